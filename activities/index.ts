@@ -1,0 +1,2 @@
+/** Every activity that a worker registers. */
+export const activities = {};

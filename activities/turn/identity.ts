@@ -1,0 +1,58 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+
+/** A pid alone proves nothing: the system hands it out again, and sooner after a reboot. */
+export interface ProcessIdentity {
+  pid: number;
+  started: string;
+  boot: string;
+}
+
+/** `null` when no such process runs. A zombie has finished running. */
+export function identify(pid: number): ProcessIdentity | null {
+  try {
+    const [state, started] = process.platform === 'linux' ? fromProc(pid) : fromPs(pid);
+    return state && started && !state.startsWith('Z') ? { pid, started, boot: bootId() } : null;
+  } catch {
+    return null;
+  }
+}
+
+export function isRunning(identity: ProcessIdentity): boolean {
+  const now = identify(identity.pid);
+  return now?.started === identity.started && now.boot === identity.boot;
+}
+
+/** Signals the process only while it is still the one that was identified. */
+export function signalProcess(identity: ProcessIdentity, signal: NodeJS.Signals): void {
+  try {
+    if (isRunning(identity)) process.kill(identity.pid, signal);
+  } catch {
+    // It ended in between.
+  }
+}
+
+let boot: string | undefined;
+
+function bootId(): string {
+  boot ??= (
+    process.platform === 'linux'
+      ? readFileSync('/proc/sys/kernel/random/boot_id', 'utf8')
+      : execFileSync('/usr/sbin/sysctl', ['-n', 'kern.bootsessionuuid'], { encoding: 'utf8' })
+  ).trim();
+  return boot;
+}
+
+function fromProc(pid: number): (string | undefined)[] {
+  const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
+  // The command name, in parentheses, may hold spaces and parentheses of its own.
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return [fields[0], fields[19]];
+}
+
+function fromPs(pid: number): (string | undefined)[] {
+  const env = { LC_ALL: 'C', TZ: 'UTC' };
+  const line = execFileSync('/bin/ps', ['-o', 'stat=,lstart=', '-p', String(pid)], { encoding: 'utf8', env });
+  const [state, ...started] = line.trim().split(/\s+/);
+  return [state, started.join(' ')];
+}

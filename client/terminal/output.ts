@@ -1,0 +1,42 @@
+import { styleText } from 'node:util';
+import { printable } from '../../core/text.ts';
+
+type Style = Parameters<typeof styleText>[0];
+
+/** Plain text, or text with a style. Either way it is made printable, so agents' words cannot drive the terminal. */
+export type Span = string | { style: Style; text: string };
+
+export function styled(style: Style, text: string): Span {
+  return { style, text };
+}
+
+export function say(...spans: Span[]): void {
+  write(process.stdout, spans);
+}
+
+/** Goes to stderr, so that `--json` output stays JSON alone. */
+export function warn(text: string): void {
+  write(process.stderr, [styled('yellow', 'note: '), text]);
+}
+
+export function complain(text: string): void {
+  write(process.stderr, [styled('red', 'error: '), text]);
+}
+
+export function sayJson(value: unknown): void {
+  // JSON.stringify leaves the C1 controls raw, and some terminals obey them.
+  const json = JSON.stringify(value, null, 2).replace(
+    /[\u007f-\u009f]/g,
+    (c) => `\\u00${c.charCodeAt(0).toString(16)}`,
+  );
+  process.stdout.write(`${json}\n`);
+}
+
+function write(stream: NodeJS.WriteStream, spans: Span[]): void {
+  const colour = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+  const parts = spans.map((span) => {
+    if (typeof span === 'string') return printable(span);
+    return colour ? styleText(span.style, printable(span.text), { stream }) : printable(span.text);
+  });
+  stream.write(`${parts.join('')}\n`);
+}

@@ -1,0 +1,39 @@
+/** A share of a subscription's allowance. All times in `core/` are milliseconds since the epoch. */
+export interface UsageWindow {
+  /** `5h`, `weekly`, or another span such as `30d`. */
+  window: string;
+  minutes: number;
+  fraction: number;
+  resetsAt: number | null;
+}
+
+/** Why a turn did not end well. `detail` is the harness's own message. */
+export type Failure =
+  | { kind: 'limit'; detail: string; resetsAt: number | null; scope: 'account' | 'model' }
+  | { kind: 'auth'; detail: string }
+  | { kind: 'credits'; detail: string }
+  | { kind: 'transient'; detail: string }
+  | { kind: 'timeout'; detail: string; cause: 'turn' | 'idle' }
+  | { kind: 'error'; detail: string; cause: ErrorCause };
+
+/** `model`: no such model. `context`: the session is full. `session`: none to resume. `missing`: no such program. */
+export type ErrorCause = 'model' | 'context' | 'session' | 'missing' | 'other';
+
+/** What a turn produced, however it ended. */
+export interface TurnFacts {
+  /** The final answer, or the last thing the agent said before it was cut off. */
+  text: string;
+  session: string | null;
+  /** Of this turn alone, subagents included. */
+  outputTokens: number;
+  /** The session's running total, where the harness reports one; the next resumed turn subtracts it. */
+  sessionOutputTokens: number | null;
+  /** Model requests in this turn. */
+  requests: number;
+  /** Of this turn alone; `null` where the harness reports none. */
+  costUsd: number | null;
+  usage: UsageWindow[];
+}
+
+/** The one thing that the rest of the product knows about how a turn went. */
+export type Outcome = TurnFacts & ({ kind: 'ok' } | Failure);
