@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import type { ChainEntry } from '../chain.ts';
+import {
+  aboveZero,
+  argument,
+  choice,
+  count,
+  duration,
+  flag,
+  key,
+  list,
+  offIs,
+  orOff,
+  section,
+  text,
+  type Value,
+} from './values.ts';
+
+export interface RoleConfig extends Omit<ChainEntry, 'harness'> {
+  /** With `null`, the chain is the harnesses that are logged in. */
+  harness: string | null;
+  timeout: number | null;
+  idle_timeout: number | null;
+  resume_for: number;
+  keep_background: boolean;
+  fallback: ChainEntry[];
+}
+
+export function roleSchema(harnesses: readonly string[], timeout: string, idle: string | null): Value<RoleConfig> {
+  const harness = choice(harnesses);
+  const entry = {
+    model: key(orOff(text), null, "The model. null is the harness's own default."),
+    // Not `orOff`: "none" and "off" are efforts that some harnesses know.
+    effort: key(text.nullable(), null, "The reasoning effort, in the harness's own words. null is its default."),
+    command: key(orOff(words()), null, 'The program and its arguments, for the harness that runs any program.'),
+    args: key(offIs([], words()), [], "More arguments for the harness's command line."),
+  };
+  const fallback = section({ harness: harness.describe('The harness to fall back on.'), ...entry }, 'harness');
+  return section(
+    {
+      harness: key(orOff(harness), null, 'The harness that plays the role. null tries each one that is logged in.'),
+      ...entry,
+      timeout: key(orOff(aboveZero(duration)), timeout, 'The longest a turn may take.'),
+      idle_timeout: key(orOff(aboveZero(duration)), idle, 'End a turn that has been silent for this long.'),
+      resume_for: key(offIs(1, count), 1, 'How many iterations share one session. 1 starts afresh each time.'),
+      keep_background: key(flag, false, 'Leave running the processes that a turn started.'),
+      fallback: key(list(fallback), [], 'What to use, in order, while the harness is blocked. Inherits nothing.'),
+    },
+    'harness',
+  );
+}
+
+/** No shell splits these, so several words in one text would reach the program as a single argument. */
+function words(): Value<string[]> {
+  return z
+    .preprocess(
+      (written, context) => {
+        if (typeof written !== 'string') return written;
+        if (/\s/.test(written))
+          context.addIssue('expected a list with one item for each argument, such as [a, --b, c].');
+        return [written];
+      },
+      z.array(argument, { error: 'expected a list with one item for each argument, such as [a, --b, c].' }),
+    )
+    .meta({ alone: true });
+}
