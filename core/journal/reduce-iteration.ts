@@ -1,0 +1,127 @@
+import type { JournalLine, Recorded, Ruled, TurnEnd } from './events.ts';
+import { iterationOf } from './select.ts';
+import type { IterationView, RunView } from './view.ts';
+
+/** The part of the reduction that follows an iteration through its steps. */
+export function reduceIteration(view: RunView, line: JournalLine): void {
+  const enter = (name: NonNullable<RunView['stage']>['name']): void => {
+    view.stage = { name, since: line.at };
+  };
+  if (line.type === 'checking') enter('checks');
+  if (!('n' in line)) return;
+  if (line.type === 'iteration_started' && !iterationOf(view, line.n)) {
+    view.iterations.push(newIteration(line.n, view.launch, line.at));
+    enter('orient');
+  }
+  const iteration = iterationOf(view, line.n);
+  if (!iteration) return;
+
+  switch (line.type) {
+    case 'turn_started': {
+      const { id, n, role, agent, promptChars, resumes } = line;
+      view.turn = { id, n, role, agent, promptChars, resumes, startedAt: line.at, end: null };
+      iteration.turns = [...iteration.turns.filter((turn) => turn.id !== id), view.turn];
+      enter(role);
+      break;
+    }
+    case 'turn_ended': {
+      const { type: _type, v: _v, key: _key, at: _at, n: _n, id, ...end } = line;
+      for (const turn of iteration.turns) if (turn.id === id) turn.end = end;
+      view.turn = null;
+      spend(view, end);
+      break;
+    }
+    case 'work':
+      iteration.work = line.work;
+      break;
+    case 'checked':
+      if (!line.baseline) Object.assign(iteration, { checks: line.checks, metric: line.metric });
+      else baseline(view, line);
+      break;
+    case 'judged':
+      iteration.critic = { ...line.answer, by: line.by };
+      iteration.did = line.answer.did;
+      break;
+    case 'ruled': {
+      const { type: _type, v: _v, key: _key, at: _at, n: _n, ...ruled } = line;
+      applyRuling(view, iteration, ruled);
+      enter('record');
+      break;
+    }
+    case 'recorded':
+      applyRecord(view, iteration, line);
+      break;
+    case 'iteration_ended':
+      iteration.endedAt ??= line.at;
+      iteration.outcome = line.outcome ?? iteration.outcome;
+      iteration.did = line.did ?? iteration.did;
+      view.stage = null;
+      break;
+    case 'iteration_dropped':
+      view.iterations = view.iterations.filter((other) => other !== iteration);
+      break;
+  }
+}
+
+function newIteration(n: number, launch: string, startedAt: number): IterationView {
+  const blank = { work: null, metric: null, critic: null, ruled: null, outcome: null, record: null, fold: null };
+  return { n, launch, startedAt, endedAt: null, turns: [], checks: [], did: '', ...blank };
+}
+
+function spend(view: RunView, { outputTokens, costUsd, asleepMs, observation }: TurnEnd): void {
+  view.outputTokens += outputTokens;
+  view.asleepMs += asleepMs;
+  if (costUsd !== null) view.costUsd = (view.costUsd ?? 0) + costUsd;
+  const { harness, account } = observation.agent;
+  for (const window of observation.usage) {
+    const known = view.usage.find((reading) => reading.account === account && reading.window === window.window);
+    const reading = { ...window, harness, account, at: observation.at };
+    if (!known) {
+      view.usage.push({ ...reading, share: 0 });
+      continue;
+    }
+    const wasReset = known.resetsAt !== null && known.resetsAt <= reading.at;
+    // What was used between launches is someone else's.
+    const used = known.at < view.launchedAt ? 0 : Math.max(0, window.fraction - (wasReset ? 0 : known.fraction));
+    Object.assign(known, reading, { share: known.share + used });
+  }
+}
+
+function baseline(view: RunView, { checks, metric }: RunView['baseline']): void {
+  const sameMetric = !metric || metric.id === view.baseline.metric?.id;
+  view.baseline = { checks, metric: sameMetric ? view.baseline.metric : metric };
+  for (const criterion of view.criteria) {
+    const status = checks.find(({ id }) => id === criterion.id)?.status;
+    if (!status || status === 'timeout' || criterion.met === (status === 'passed')) continue;
+    Object.assign(criterion, { met: !criterion.met, metIn: null, evidence: `Its check ${status} at the baseline.` });
+  }
+}
+
+function applyRuling(view: RunView, iteration: IterationView, ruled: Ruled): void {
+  iteration.ruled = ruled;
+  iteration.outcome = ruled.outcome;
+  for (const n of ruled.alongWith) {
+    const earlier = iterationOf(view, n);
+    if (earlier) earlier.outcome = ruled.action === 'keep' ? 'kept' : 'reverted';
+  }
+  for (const { id, met, evidence } of ruled.criteria) {
+    const criterion = view.criteria.find((known) => known.id === id);
+    if (criterion && criterion.met !== met)
+      Object.assign(criterion, { met, evidence, metIn: met ? iteration.n : null });
+  }
+}
+
+function applyRecord(
+  view: RunView,
+  iteration: IterationView,
+  { record, title, by, fold, summary, figures }: Recorded,
+): void {
+  iteration.record = { id: record, title, by, folded: false };
+  iteration.did ||= title;
+  iteration.fold = fold?.id ?? null;
+  if (summary) Object.assign(view, { summary, figures });
+  if (!fold) return;
+  for (const { record } of view.iterations.slice(-fold.folded.length - 50)) {
+    if (record && fold.folded.includes(record.id)) record.folded = true;
+  }
+}

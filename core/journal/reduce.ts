@@ -1,0 +1,140 @@
+import { covers } from '../limits/board.ts';
+import type { JournalLine } from './events.ts';
+import { reduceIteration } from './reduce-iteration.ts';
+import { currentIteration, finishedIterations } from './select.ts';
+import type { RunView } from './view.ts';
+
+type Line<Type> = Extract<JournalLine, { type: Type }>;
+
+/** These say nothing of whether the run is getting on. */
+const ASIDES: JournalLine['type'][] = ['control', 'notice', 'slept', 'fault', 'blocks', 'settings'];
+
+/** Applies one line, in place, so that a long journal costs no more per line than a short one. */
+export function reduce(before: RunView | null, line: JournalLine): RunView | null {
+  const view = line.type === 'launched' ? launched(before, line) : before;
+  if (!view) return null;
+  view.lastEventAt = line.at;
+  if (!ASIDES.includes(line.type)) {
+    if (view.waiting) view.waiting.until = line.at;
+    view.waiting = null;
+    view.fault = null;
+  }
+  reduceRun(view, line);
+  reduceIteration(view, line);
+  return view;
+}
+
+function reduceRun(view: RunView, line: JournalLine): void {
+  switch (line.type) {
+    case 'settings':
+      Object.assign(view, { chains: line.chains, stops: line.stops, metricGoal: line.metricGoal });
+      break;
+    case 'charter':
+      view.goal = { title: line.title, mission: line.mission };
+      view.criteria = line.criteria.map((entry) => {
+        const known = view.criteria.find(
+          ({ id, text, met }) => id === entry.id && text === entry.text && met === entry.met,
+        );
+        return { metIn: null, evidence: '', ...known, ...entry };
+      });
+      break;
+    case 'moved':
+      view.checkout = line.checkout;
+      break;
+    case 'steered':
+      for (const message of view.steering) if (line.ids.includes(message.id)) message.n = line.n;
+      break;
+    case 'blocks':
+      view.blocks = line.blocks
+        .filter((block) => block.since >= view.refreshedAt)
+        .map((block) => {
+          const known = view.blocks.find(({ account, since }) => account === block.account && since === block.since);
+          const turn = view.iterations.at(-1)?.turns.findLast(({ agent }) => covers(block, agent));
+          return { ...block, detail: known?.detail ?? turn?.end?.detail ?? '' };
+        });
+      break;
+    case 'waiting':
+      view.waiting = { reason: line.reason, since: line.at, until: line.until, after: finishedIterations(view) };
+      view.waits.push(view.waiting);
+      break;
+    case 'paused':
+      // A quick `resume` can be noted first.
+      if (view.pause) view.pause = 'paused';
+      break;
+    case 'control':
+      control(view, line);
+      break;
+    case 'notice':
+      view.notices.push({ kind: line.kind, n: line.n, text: line.text, restore: line.restore, at: line.at });
+      view.charterEdited ||= line.kind === 'charter_edit';
+      break;
+    case 'slept':
+      view.asleepMs += line.ms;
+      break;
+    case 'fault':
+      view.fault = {
+        step: line.step,
+        message: line.message,
+        since: view.fault?.since ?? line.at,
+        count: (view.fault?.count ?? 0) + 1,
+      };
+      break;
+    case 'stopped':
+      Object.assign(view, {
+        stopped: { at: line.at, reason: line.reason },
+        stage: null,
+        turn: null,
+        pause: null,
+        stopping: false,
+      });
+      break;
+  }
+}
+
+function control(view: RunView, { kind, id, at, text = '' }: Line<'control'>): void {
+  if (kind === 'stop' || kind === 'stop_now') view.stopping = !view.stopped;
+  if (kind === 'pause') view.pause ??= 'asked';
+  if (kind === 'resume') view.pause = null;
+  if (kind === 'refresh') Object.assign(view, { blocks: [], refreshedAt: at });
+  if (kind === 'steer') view.steering.push({ id, at, text, n: null });
+  if (kind === 'charter') view.charterEdited = false;
+}
+
+function launched(before: RunView | null, { type: _type, v: _v, key: _key, at, ...launch }: Line<'launched'>): RunView {
+  // An iteration that its launch could not close is done again under the same number.
+  if (before && currentIteration(before)) before.iterations.pop();
+  const lasting = before ?? {
+    firstLaunchedAt: at,
+    goal: { title: launch.run, mission: '' },
+    criteria: [],
+    iterations: [],
+    omitted: 0,
+    baseline: { checks: [], metric: null },
+    usage: [],
+    outputTokens: 0,
+    costUsd: null,
+    asleepMs: 0,
+    waits: [],
+    notices: [],
+    steering: [],
+    summary: '',
+    figures: [],
+  };
+  return {
+    ...lasting,
+    ...launch,
+    launchedAt: at,
+    lastEventAt: at,
+    earlierMs: before ? before.earlierMs + before.lastEventAt - before.launchedAt : 0,
+    stage: null,
+    turn: null,
+    waiting: null,
+    pause: null,
+    stopping: false,
+    stopped: null,
+    fault: null,
+    blocks: [],
+    refreshedAt: 0,
+    charterEdited: false,
+  };
+}

@@ -1,0 +1,44 @@
+import type { Role } from '../chain.ts';
+import { needsPerson } from '../limits/board.ts';
+import type { IterationView, RunView, TurnView } from './view.ts';
+
+export type RunStatus = 'running' | 'waiting' | 'paused' | 'interrupted' | 'stopped';
+
+/** `served` is whether a host is up to move the run along. */
+export function statusOf(view: RunView, served: boolean): RunStatus {
+  if (view.stopped) return 'stopped';
+  if (!served) return 'interrupted';
+  if (view.pause === 'paused') return 'paused';
+  return view.waiting ? 'waiting' : 'running';
+}
+
+export function iterationOf(view: RunView, n: number): IterationView | undefined {
+  return view.iterations.findLast((iteration) => iteration.n === n);
+}
+
+/** The iteration that has started and not ended. */
+export function currentIteration(view: RunView): IterationView | undefined {
+  const last = view.iterations.at(-1);
+  return last?.endedAt === null ? last : undefined;
+}
+
+/** The number of the last iteration that has ended. */
+export function finishedIterations(view: RunView): number {
+  return view.iterations.findLast(({ endedAt }) => endedAt !== null)?.n ?? (view.iterations[0]?.n ?? 1) - 1;
+}
+
+/** Iterations whose work is in the tree, and that no critic has passed. */
+export function heldIterations(view: RunView): IterationView[] {
+  return view.iterations.filter(({ outcome }) => outcome === 'held');
+}
+
+export function lastTurn(iteration: IterationView | undefined, role: Role): TurnView | undefined {
+  return iteration?.turns.findLast((turn) => turn.role === role);
+}
+
+/** Blocks that still hold. One that needs a person shows until the agent has worked again. */
+export function shownBlocks(view: RunView, now: number): RunView['blocks'] {
+  return view.blocks
+    .filter((block) => block.retryAt > now || needsPerson(block))
+    .sort((a, b) => Number(needsPerson(b)) - Number(needsPerson(a)));
+}

@@ -1,0 +1,58 @@
+import { clip } from '../text.ts';
+import type { IterationView, RunView, TurnView } from './view.ts';
+
+const ITERATIONS = 10;
+const OTHERS = 10;
+const CRITERIA = 100;
+
+/** The view, cut to a size that can go in a workflow's memo. It is what another machine sees: no prompt, no output. */
+export function snapshotOf(view: RunView): RunView {
+  return {
+    ...view,
+    goal: { title: clip(view.goal.title, 200), mission: clip(view.goal.mission, 600) },
+    criteria: view.criteria
+      .slice(0, CRITERIA)
+      .map((c) => ({ ...c, text: clip(c.text, 160), evidence: clip(c.evidence, 160) })),
+    iterations: view.iterations.slice(-ITERATIONS).map(briefIteration),
+    omitted: view.omitted + Math.max(0, view.iterations.length - ITERATIONS),
+    baseline: { ...view.baseline, checks: [] },
+    waits: view.waits.slice(-OTHERS),
+    notices: view.notices.slice(-OTHERS).map((notice) => ({ ...notice, text: clip(notice.text, 240) })),
+    steering: view.steering.slice(-OTHERS).map((message) => ({ ...message, text: clip(message.text, 240) })),
+    summary: clip(view.summary, 1200),
+    figures: [],
+  };
+}
+
+function briefIteration({ critic, ruled, work, ...iteration }: IterationView): IterationView {
+  return {
+    ...iteration,
+    turns: iteration.turns.slice(-4).map(briefTurn),
+    work: work && { ...work, files: [] },
+    checks: iteration.checks.slice(0, OTHERS).map((check) => ({ ...check, output: '' })),
+    critic: critic && {
+      ...critic,
+      reason: clip(critic.reason, 240),
+      question: clip(critic.question, 240),
+      reply: critic.question || critic.verdict === 'answer' ? clip(critic.reply, 240) : '',
+      met: [],
+      unmet: [],
+      fix_first: '',
+    },
+    ruled: ruled && {
+      ...ruled,
+      findings: [],
+      reasons: ruled.reasons.map((r) => clip(r, 160)).slice(0, 2),
+      criteria: [],
+    },
+  };
+}
+
+function briefTurn({ end, ...turn }: TurnView): TurnView {
+  const observation = end && { ...end.observation, usage: [] };
+  return {
+    ...turn,
+    resumes: null,
+    end: end && observation && { ...end, session: null, detail: clip(end.detail, 160), observation },
+  };
+}

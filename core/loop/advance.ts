@@ -1,0 +1,68 @@
+import type { Charter } from '../charter/charter.ts';
+import { rung } from '../limits/backoff.ts';
+import type { Policy } from '../run/policy.ts';
+import type { RunState } from '../run/state.ts';
+import { type LoopMemory, sighted } from './memory.ts';
+import { metricMove, withEvidence } from './proof.ts';
+import type { Case, IterationOutcome, Ruling } from './ruling.ts';
+
+/** An iteration, or a review of held work, once it is ruled on and recorded. */
+export interface Closed extends Case {
+  iteration: number;
+  ruling: Ruling;
+  outcome: IterationOutcome;
+  frontierMoved: boolean;
+  holding: boolean;
+}
+
+/** What the loop has learned from a ruling about the tree. */
+export function learn(memory: LoopMemory, closed: Closed, policy: Policy): LoopMemory {
+  const { iteration, change, evidence, ruling, outcome, holding } = closed;
+  const reverted = outcome === 'reverted';
+  const rejectedPatch = ruling.verdict === 'reject' ? change.patchId : null;
+  // If the check is still red without the change, something else broke it, and it must not reject all that follows.
+  const doubtful = reverted && ruling.findings.some(({ kind }) => kind === 'check_broken');
+  return {
+    ...memory,
+    proof: evidence && !reverted ? withEvidence(memory.proof, evidence, policy) : memory.proof,
+    checksKey: doubtful ? null : memory.checksKey,
+    trees: sighted(memory.trees, reverted ? null : change.productTree, iteration),
+    rejectedPatches: sighted(memory.rejectedPatches, rejectedPatch, iteration),
+    holding,
+  };
+}
+
+/** The memory after an iteration: what it taught, and the counters. */
+export function advance(memory: LoopMemory, closed: Closed, policy: Policy): LoopMemory {
+  const { change, evidence, ruling, outcome, frontierMoved } = closed;
+  const stays = outcome === 'kept' || outcome === 'held';
+  const improved = stays && evidence && metricMove(memory.proof, evidence, policy)?.direction === 'better';
+  const shelved = ruling.findings.some(({ kind }) => kind === 'shelved');
+  return {
+    ...learn(memory, closed, policy),
+    noProduct: stays && change.product ? 0 : memory.noProduct + 1,
+    noFrontier: frontierMoved || improved ? 0 : memory.noFrontier + 1,
+    rejects: ruling.verdict === 'reject' && !shelved ? memory.rejects + 1 : 0,
+  };
+}
+
+export function streaksAfter(state: RunState, { verdict }: Ruling): Pick<RunState, 'doneStreak' | 'stuckStreak'> {
+  return {
+    doneStreak: verdict === 'done_accepted' ? state.doneStreak + 1 : 0,
+    stuckStreak: verdict === 'stuck' ? state.stuckStreak + 1 : 0,
+  };
+}
+
+/** A pause between iterations. */
+export interface Rest {
+  ms: number;
+  reason: 'idle' | 'backoff';
+}
+
+/** `memory` is the one after the iteration. */
+export function restAfter(memory: LoopMemory, closed: Closed, exhaustion: Charter['exhaustion'], policy: Policy): Rest {
+  const { verdict } = closed.ruling;
+  if (verdict === 'done_accepted' && exhaustion === 'report_done') return { ms: policy.idleInterval, reason: 'idle' };
+  const least = verdict === 'stuck' || closed.outcome === 'failed' ? 1 : 0;
+  return { ms: rung(policy.limits.backoff, Math.max(memory.noProduct - 1, least)), reason: 'backoff' };
+}

@@ -1,0 +1,103 @@
+import type { Policy } from '../run/policy.ts';
+import type { Finding } from './finding.ts';
+
+export interface CheckResult {
+  /** A criterion's id, or a digest of a check's name and command. */
+  id: string;
+  kind: 'check' | 'criterion' | 'metric';
+  /** A timeout is inconclusive. */
+  status: 'passed' | 'failed' | 'timeout';
+}
+
+/** One run of the checks. A baseline measures the metric several times, to learn its noise. */
+export interface Evidence {
+  results: CheckResult[];
+  metric: { id: string; values: number[] } | null;
+}
+
+/** What the checks have shown of the tree as it stands. */
+export interface Proof {
+  /** Checks that are guarded: they have passed, and a change that breaks one is rejected. */
+  green: string[];
+  /** Criteria with a check, by whether it passes. */
+  criteria: Record<string, boolean>;
+  metric: { id: string; best: number; noise: number } | null;
+}
+
+export const NO_PROOF: Proof = { green: [], criteria: {}, metric: null };
+
+/** A baseline replaces what was known: whatever is red in it is no actor's fault. */
+export function withBaseline(proof: Proof, evidence: Evidence): Proof {
+  const values = evidence.metric?.values.toSorted((a, b) => a - b) ?? [];
+  const median = values[Math.floor(values.length / 2)];
+  const spread = Math.max(...values) - Math.min(...values);
+  const unsure = (id: string): boolean => evidence.results.some((r) => r.id === id && r.status === 'timeout');
+  return {
+    green: [...proof.green.filter(unsure), ...passed(evidence)],
+    criteria: criteriaAfter(proof, evidence),
+    metric:
+      evidence.metric && median !== undefined
+        ? { id: evidence.metric.id, best: median, noise: median === 0 ? 0 : spread / Math.abs(median) }
+        : proof.metric,
+  };
+}
+
+/** The proof once a change has stayed in the tree. */
+export function withEvidence(proof: Proof, evidence: Evidence, policy: Policy): Proof {
+  const [value] = evidence.metric?.values ?? [];
+  let { metric } = proof;
+  if (evidence.metric && value !== undefined) {
+    if (metric?.id !== evidence.metric.id) metric = { id: evidence.metric.id, best: value, noise: 0 };
+    else if (gainOver(metric.best, value, policy) > 0) metric = { ...metric, best: value };
+  }
+  return {
+    green: [...new Set([...proof.green, ...passed(evidence)])],
+    criteria: criteriaAfter(proof, evidence),
+    metric,
+  };
+}
+
+/** What the evidence holds against a change. */
+export function objections(proof: Proof, evidence: Evidence, policy: Policy): Finding[] {
+  const findings: Finding[] = evidence.results
+    .filter(({ id, status }) => status === 'failed' && proof.green.includes(id))
+    .map(({ id }) => ({ kind: 'check_broken', check: id }));
+  const move = metricMove(proof, evidence, policy);
+  if (!move || move.direction === 'better') return findings;
+  const { direction, ...figures } = move;
+  if (direction === 'worse') return [...findings, { kind: 'metric_worse', ...figures }];
+  return policy.metric?.require_gain ? [...findings, { kind: 'metric_flat', ...figures }] : findings;
+}
+
+interface MetricMove {
+  direction: 'better' | 'same' | 'worse';
+  value: number;
+  best: number;
+  margin: number;
+}
+
+/** How the metric compares with the best so far. Within the margin it is the same. */
+export function metricMove({ metric }: Proof, evidence: Evidence, policy: Policy): MetricMove | null {
+  const [value] = evidence.metric?.values ?? [];
+  if (!metric || value === undefined || metric.id !== evidence.metric?.id) return null;
+  const margin = policy.metric?.margin ?? metric.noise;
+  const gain = gainOver(metric.best, value, policy);
+  // The factor keeps a difference of exactly the margin inside it, despite rounding.
+  const within = Math.abs(gain) <= margin * Math.abs(metric.best) * (1 + 1e-9);
+  return { direction: within ? 'same' : gain > 0 ? 'better' : 'worse', value, best: metric.best, margin };
+}
+
+function gainOver(best: number, value: number, policy: Policy): number {
+  return policy.metric?.goal === 'min' ? best - value : value - best;
+}
+
+function passed({ results }: Evidence): string[] {
+  return results.filter(({ kind, status }) => kind !== 'criterion' && status === 'passed').map(({ id }) => id);
+}
+
+function criteriaAfter(proof: Proof, { results }: Evidence): Proof['criteria'] {
+  const checked = results.filter(({ kind }) => kind === 'criterion');
+  return Object.fromEntries(
+    checked.map(({ id, status }) => [id, status === 'timeout' ? (proof.criteria[id] ?? false) : status === 'passed']),
+  );
+}

@@ -1,0 +1,45 @@
+import { z } from 'zod';
+import { boardSchema, type Observation } from '../limits/board.ts';
+
+export const count = z.number().int().nonnegative();
+
+/** What the workflow says of any agent call. The prompt is made on the host, from the host's disk. */
+export const callSchema = z.object({
+  iteration: count,
+  call: count,
+  board: boardSchema,
+  /** The entry of the chain to begin at. */
+  prefer: count,
+  /** Replaces the entry's effort, where its harness has that rung. */
+  effort: z.string().nullable(),
+});
+export type Call = z.infer<typeof callSchema>;
+
+/** What a call's tries spent and showed. It comes back with success, and with an exhausted chain. */
+export interface CallReport {
+  observations: Observation[];
+  outputTokens: number;
+  requests: number;
+  costUsd: number;
+}
+
+/** A call in which an agent had its turn, well or badly. */
+export interface TurnReport extends CallReport {
+  ending: 'ok' | 'timeout' | 'error';
+  /** It ended without a word. */
+  silent: boolean;
+}
+
+/** The types of the failures that activities throw. */
+export const FAILURE = {
+  /** Retryable: the next attempt takes the next free entry of the chain. */
+  fallback: 'Fallback',
+  /** No entry can work now. Its details hold a `CallReport`. */
+  exhausted: 'ChainExhausted',
+  /** The user has stopped the run on its host, where a signal may not have arrived yet. */
+  halted: 'Halted',
+  /** The host does not serve this workflow. */
+  refused: 'Refused',
+  /** Anything else. The workflow backs off and repeats the step. */
+  fault: 'Fault',
+} as const;

@@ -1,0 +1,19 @@
+import { z } from 'zod';
+
+export const CONTROL_SIGNAL = 'control';
+export const MAX_STEERING = 8000;
+const MAX_CHARTER = 256 * 1024;
+
+const id = z.string().regex(/^[\w-]{1,64}$/);
+const signature = z.string().max(200).optional();
+
+/**
+ * A message to a live run. `config` carries nothing: the settings wait on the host's own disk.
+ * `wake` only makes the run look at the clock again.
+ */
+export const controlSchema = z.union([
+  z.object({ id, kind: z.enum(['stop', 'stop_now', 'pause', 'resume', 'refresh', 'config', 'wake']) }),
+  z.object({ id, kind: z.literal('steer'), text: z.string().min(1).max(MAX_STEERING), signature }),
+  z.object({ id, kind: z.literal('charter'), text: z.string().min(1).max(MAX_CHARTER), signature }),
+]);
+export type Control = z.infer<typeof controlSchema>;

@@ -1,0 +1,108 @@
+import { z } from 'zod';
+import { type Board, clearedBoard } from '../limits/board.ts';
+import { observeAll } from '../limits/observe.ts';
+import type { CallReport } from './call.ts';
+import { type Control, controlSchema } from './control.ts';
+import type { Policy } from './policy.ts';
+
+const folderName = z.string().regex(/^[a-z0-9][a-z0-9-]{0,119}$/);
+
+/** Names one launch of one run. All else about it is read from the run's folder. */
+export const runRefSchema = z.object({ run: folderName, launch: folderName });
+export type RunRef = z.infer<typeof runRefSchema>;
+
+/** Where the steps that touch the checkout are run. The epoch rises when another host takes the run over. */
+export interface Placement {
+  queue: string;
+  epoch: number;
+}
+
+/** Everything that a workflow knows, and carries across continue-as-new. `Memory` is its flow's own part. */
+export interface RunState<Memory = unknown> {
+  version: 1;
+  policy: Policy | null;
+  /** The last finished iteration. Numbers go on across launches, and `worked` counts this launch alone. */
+  iteration: number;
+  worked: number;
+  /** Numbers each agent call and each run of the checks, so that no two share a turn folder. */
+  calls: number;
+  board: Board;
+  outputTokens: number;
+  costUsd: number;
+  doneStreak: number;
+  stuckStreak: number;
+  budgetSpent: boolean;
+  stop: 'after_iteration' | 'now' | null;
+  paused: boolean;
+  /** Messages that the host has yet to note, and the ids of the latest, to drop repeats. */
+  inbox: Control[];
+  seen: string[];
+  memory: Memory | null;
+}
+
+/** A workflow's argument. The first execution of a launch has no state. */
+export interface RunInput<Memory = unknown> {
+  ref: RunRef;
+  placement: Placement;
+  state?: RunState<Memory>;
+}
+
+const INBOX_MESSAGES = 100;
+const INBOX_CHARACTERS = 1_000_000;
+const IDS_REMEMBERED = 200;
+
+export function initialState<Memory>(): RunState<Memory> {
+  return {
+    version: 1,
+    policy: null,
+    iteration: 0,
+    worked: 0,
+    calls: 0,
+    board: clearedBoard(0),
+    outputTokens: 0,
+    costUsd: 0,
+    doneStreak: 0,
+    stuckStreak: 0,
+    budgetSpent: false,
+    stop: null,
+    paused: false,
+    inbox: [],
+    seen: [],
+    memory: null,
+  };
+}
+
+/** What a signal changes. One that is malformed or repeated changes nothing, and gives `null`. */
+export function afterControl(state: RunState, payload: unknown, now: number): Partial<RunState> | null {
+  const { data: message } = controlSchema.safeParse(payload);
+  if (!message || state.seen.includes(message.id)) return null;
+  const seen = [...state.seen, message.id].slice(-IDS_REMEMBERED);
+  const inbox = [...state.inbox, message];
+  const fits = inbox.length <= INBOX_MESSAGES && JSON.stringify(inbox).length <= INBOX_CHARACTERS;
+  return { seen, inbox: fits && message.kind !== 'wake' ? inbox : state.inbox, ...effectOf(message, state, now) };
+}
+
+/** What an agent call changes, whether or not it found an agent that could work. */
+export function afterCall(state: RunState, report: CallReport, { limits }: Policy): Partial<RunState> {
+  return {
+    board: observeAll(state.board, report.observations, limits),
+    outputTokens: state.outputTokens + report.outputTokens,
+    costUsd: state.costUsd + report.costUsd,
+  };
+}
+
+function effectOf({ kind }: Control, state: RunState, now: number): Partial<RunState> {
+  switch (kind) {
+    case 'stop':
+      return { stop: state.stop ?? 'after_iteration' };
+    case 'stop_now':
+      return { stop: 'now' };
+    case 'pause':
+    case 'resume':
+      return { paused: kind === 'pause' };
+    case 'refresh':
+      return { board: clearedBoard(now) };
+    default:
+      return {};
+  }
+}

@@ -1,0 +1,37 @@
+import { z } from 'zod';
+import { isLong } from '../limits/board.ts';
+import type { Stops } from './policy.ts';
+import type { RunState } from './state.ts';
+
+/** The key under `stop:` that ended the run, or `budget` or `user`. `lost`: the cluster no longer has its workflow. */
+export const stopReasonSchema = z.enum([
+  'user',
+  'after',
+  'until',
+  'max_iterations',
+  'max_usage',
+  'max_cost_usd',
+  'on_done_accepted',
+  'max_stuck',
+  'budget',
+  'lost',
+]);
+export type StopReason = z.infer<typeof stopReasonSchema>;
+
+/** Why the run must not go on, if there is a reason. Nothing else ends a run. */
+export function stopReason(state: RunState, stops: Stops | undefined, now: number): StopReason | null {
+  if (state.budgetSpent) return 'budget';
+  if (state.stop) return 'user';
+  if (!stops) return null;
+  if (reached(state.doneStreak, stops.on_done_accepted)) return 'on_done_accepted';
+  if (reached(state.stuckStreak, stops.max_stuck)) return 'max_stuck';
+  if (reached(state.worked, stops.max_iterations)) return 'max_iterations';
+  if (reached(state.costUsd, stops.max_cost_usd)) return 'max_cost_usd';
+  const windows = state.board.usage.filter((reading) => isLong(reading) && (reading.resetsAt ?? Infinity) > now);
+  if (windows.some(({ fraction }) => reached(fraction, stops.max_usage))) return 'max_usage';
+  return stops.deadline && now >= stops.deadline.at ? stops.deadline.reason : null;
+}
+
+function reached(value: number, limit: number | null): boolean {
+  return limit !== null && value >= limit;
+}

@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import type { Charter } from './charter/charter.ts';
+import type { RunView } from './journal/view.ts';
+import { findingSchema, idSchema } from './loop/finding.ts';
+import type { Evidence, Proof } from './loop/proof.ts';
+import { type Change, type CriterionState, type IterationOutcome, type Opinion, rulingSchema } from './loop/ruling.ts';
+import { callSchema, count, type TurnReport } from './run/call.ts';
+import { controlSchema } from './run/control.ts';
+import type { Policy } from './run/policy.ts';
+import { stopReasonSchema } from './run/stop.ts';
+
+const nothing = z.object({});
+const ofIteration = z.object({ iteration: count });
+const findings = z.array(findingSchema);
+const waitReason = z.enum([
+  'limit',
+  'reserve',
+  'transient',
+  'failing',
+  'auth',
+  'credits',
+  'model',
+  'missing',
+  'idle',
+  'backoff',
+  'rest',
+]);
+
+/**
+ * What a workflow may ask of a host. Anyone who can reach the cluster can forge these, so the host parses each one,
+ * and none holds a path, a command or unsigned text that reaches an agent.
+ */
+export const stepInputs = {
+  openLaunch: nothing,
+  deliver: controlSchema,
+  noteWait: z.object({ until: z.number(), reason: waitReason }),
+  notePause: nothing,
+  publish: nothing,
+  closeLaunch: z.object({ reason: stopReasonSchema }),
+
+  findHeldWork: nothing,
+  orient: ofIteration,
+  runChecks: ofIteration.extend({
+    call: count,
+    baseline: z.boolean(),
+    /** Checks to run again if they fail, and how often to measure the metric. */
+    guarded: z.array(idSchema),
+    measurements: count.max(10),
+  }),
+  actorTurn: callSchema.extend({ findings }),
+  commitWork: ofIteration,
+  criticTurn: callSchema.extend({ findings, counters: z.object({ noProduct: count, noFrontier: count }) }),
+  rulesCritic: ofIteration,
+  enforce: ofIteration.extend({ ruling: rulingSchema }),
+  scribeTurn: callSchema,
+  record: ofIteration,
+};
+
+export type StepName = keyof typeof stepInputs;
+export type StepInput<Name extends StepName> = z.infer<(typeof stepInputs)[Name]>;
+
+/** What each step gives back. */
+export interface StepOutputs {
+  openLaunch: { policy: Policy; iteration: number };
+  deliver: { policy: Policy };
+  noteWait: null;
+  notePause: null;
+  publish: RunView;
+  closeLaunch: RunView;
+
+  findHeldWork: HeldWork | null;
+  orient: Bearings;
+  runChecks: Evidence;
+  actorTurn: TurnReport;
+  commitWork: Change;
+  criticTurn: TurnReport & { opinion: Opinion | null };
+  rulesCritic: Opinion;
+  enforce: { outcome: IterationOutcome };
+  scribeTurn: TurnReport & { valid: boolean };
+  record: { frontierMoved: boolean; holding: boolean };
+}
+
+/** Where things stand as an iteration begins. */
+export interface Bearings {
+  criteria: CriterionState[];
+  exhaustion: Charter['exhaustion'];
+  productTree: string;
+  /** Digests of all that the checks and the metric depend on, apart from the actor's work. `null`: there are none. */
+  checksKey: string | null;
+  metricKey: string | null;
+}
+
+/** Work that an earlier launch left unreviewed, with what was proved before it. */
+export interface HeldWork extends Bearings {
+  iteration: number;
+  change: Change;
+  proof: Proof;
+}
