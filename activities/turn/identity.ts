@@ -34,7 +34,7 @@ export function signalProcess(identity: ProcessIdentity, signal: NodeJS.Signals)
 
 let boot: string | undefined;
 
-function bootId(): string {
+export function bootId(): string {
   boot ??= (
     process.platform === 'linux'
       ? readFileSync('/proc/sys/kernel/random/boot_id', 'utf8')
@@ -43,16 +43,23 @@ function bootId(): string {
   return boot;
 }
 
-function fromProc(pid: number): (string | undefined)[] {
+/** The fields of `/proc/<pid>/stat`, from the state on. */
+export function statFields(pid: number): string[] {
   const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
   // The command name, in parentheses, may hold spaces and parentheses of its own.
-  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+}
+
+/** `ps` prints start times in the local language and zone. */
+export const PS_ENV = { LC_ALL: 'C', TZ: 'UTC' };
+
+function fromProc(pid: number): (string | undefined)[] {
+  const fields = statFields(pid);
   return [fields[0], fields[19]];
 }
 
 function fromPs(pid: number): (string | undefined)[] {
-  const env = { LC_ALL: 'C', TZ: 'UTC' };
-  const line = execFileSync('/bin/ps', ['-o', 'stat=,lstart=', '-p', String(pid)], { encoding: 'utf8', env });
+  const line = execFileSync('/bin/ps', ['-o', 'stat=,lstart=', '-p', String(pid)], { encoding: 'utf8', env: PS_ENV });
   const [state, ...started] = line.trim().split(/\s+/);
   return [state, started.join(' ')];
 }

@@ -30,3 +30,12 @@ export type TurnState =
   | { kind: 'running'; startedAt: number; progress: Progress | null }
   | { kind: 'finished'; result: TurnResult }
   | { kind: 'lost'; startedAt: number; lastSeenAt: number; progress: Progress | null };
+
+/** What a supervisor is sent, on its standard input. */
+export interface Order {
+  folder: string;
+  spec: TurnSpec;
+}
+
+/** Tells a supervisor to cut its turn short. It is not SIGTERM, which a shutdown sends: that turn is to be resumed. */
+export const END_SIGNAL = 'SIGUSR2';
