@@ -13,7 +13,7 @@ export interface Family {
 }
 
 /** Finds, and remembers, the processes that are marked or already known, with their children and their sessions. */
-export function findMembers(family: Family): ProcessIdentity[] {
+export function findMembers(family: Family, wanted = (_: ProcessRow): boolean => true): ProcessIdentity[] {
   const { supervisor, marker, session } = family;
   const known = new Map(family.members.map(({ pid, started }) => [pid, started]));
   const rows = processesSince(supervisor).filter(
@@ -28,5 +28,5 @@ export function findMembers(family: Family): ProcessIdentity[] {
     for (const row of rows) if (row.parent === identity.pid || row.leader === identity.pid) members.add(row);
   }
   family.members = [...members].map(({ identity }) => identity);
-  return family.members;
+  return [...members].filter(wanted).map(({ identity }) => identity);
 }

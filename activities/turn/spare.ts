@@ -52,7 +52,8 @@ export function spawnSupervisor(): IdleSupervisor {
   const reply = new Promise<string>((resolve) => {
     child.on('error', (error) => resolve(error.message));
     child.on('close', (code, signal) => resolve(`it ended with ${signal ?? `exit code ${code}`}`));
-    child.stdout.once('data', (data) => resolve(String(data)));
+    // There are no pipes when the system is out of descriptors.
+    child.stdout?.once('data', (data) => resolve(String(data)));
   });
   child.unref();
   for (const pipe of [child.stdin, child.stdout] as Socket[]) pipe.on('error', () => {}).unref();

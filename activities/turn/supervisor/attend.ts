@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Exit, Reducer } from '../../harness/adapter.ts';
 import { type Family, findMembers } from '../family.ts';
 import { FILES } from '../folder.ts';
-import { identify } from '../identity.ts';
+import { identify, isRunning } from '../identity.ts';
 import type { Order } from '../spec.ts';
 import { sweep } from '../sweep.ts';
 import type { AgentProcess } from './agent.ts';
@@ -68,9 +68,14 @@ export async function attend(turn: Turn, agent: AgentProcess, reducer: Reducer):
 
   // A turn that did not end well keeps nothing: its tools may be what hung, and may still be editing.
   const keptBackground = spec.keepBackground && first.kind === 'done';
-  await sweep(() => findMembers(family).filter(({ pid }) => !keptBackground || pid === agent.pid));
+  if (!keptBackground) await sweep(() => findMembers(family));
+  // A CLI that lingers is ended, launcher and all. Its tools have sessions of their own.
+  else if (leader && isRunning(leader)) await sweep(() => findMembers(family, (row) => row.leader === agent.pid));
   await drain();
-  const exit = await Promise.race([agent.exited, sleep(EXIT_PATIENCE_MS, { code: null, signal: null, at: Date.now() })]);
+  const exit = await Promise.race([
+    agent.exited,
+    sleep(EXIT_PATIENCE_MS, { code: null, signal: null, at: Date.now() }),
+  ]);
   clearInterval(ticker);
   if (keptBackground) for (const pipe of [agent.stdout, agent.stderr]) keepOpen(pipe);
   pulse.write(reducer.progress());

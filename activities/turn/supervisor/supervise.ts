@@ -31,7 +31,7 @@ export async function supervise(turn: Turn): Promise<void> {
   const { ending, reduced, exitCode = null, keptBackground = false } = course;
   const outcome = outcomeOf(ending, reduced);
   // With no result the turn reads as lost, and is resumed after the reboot.
-  const diedOfShutdown = turn.interruption.shuttingDown() && outcome.kind === 'error';
+  const diedOfShutdown = turn.interruption.shuttingDown() && outcome.kind !== 'ok';
   if (ending.kind === 'abandoned' || diedOfShutdown) return;
 
   const times = { startedAt: turn.startedAt, endedAt: Date.now(), asleepMs: turn.clock().asleepMs };
