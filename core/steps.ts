@@ -62,7 +62,7 @@ export type StepInput<Name extends StepName> = z.infer<(typeof stepInputs)[Name]
 /** What each step gives back. */
 export interface StepOutputs {
   openLaunch: { policy: Policy; iteration: number };
-  deliver: { policy: Policy };
+  deliver: { policy: Policy; accepted: boolean };
   noteWait: null;
   notePause: null;
   publish: RunView;
@@ -77,7 +77,7 @@ export interface StepOutputs {
   rulesCritic: Opinion;
   enforce: { outcome: IterationOutcome };
   scribeTurn: TurnReport & { valid: boolean };
-  record: { frontierMoved: boolean; holding: boolean };
+  record: { frontierMoved: boolean };
 }
 
 /** Where things stand as an iteration begins. */

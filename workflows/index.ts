@@ -1,1 +1,1 @@
-export {};
+export { ouroboros } from './ouroboros.ts';

@@ -1,9 +1,10 @@
 import type { Agent, Role } from '../chain.ts';
 import { type Block, type Board, covers, isLong, needsPerson } from './board.ts';
-import { type Limits, SHORTEST_BLOCK } from './observe.ts';
+import type { Limits } from './observe.ts';
 
 /** The entry of the chain to run now, the block to wait out first, or that the rules role stands in. */
-export type Choice = { kind: 'run'; index: number } | { kind: 'wait'; block: Block } | { kind: 'stand_in' };
+export type Choice =
+  { kind: 'run'; index: number; agent: Agent } | { kind: 'wait'; block: Block } | { kind: 'stand_in' };
 
 interface Situation {
   role: Role;
@@ -17,15 +18,15 @@ interface Situation {
 
 export function choose({ role, chain, prefer, board, limits, now }: Situation): Choice {
   const active = activeBlocks(board, limits, now);
-  const entries = chain.map((_, offset) => {
-    const index = (prefer + offset) % chain.length;
-    const blocks = active.filter((block) => chain[index] && covers(block, chain[index]));
+  const ranked = chain.map((agent, index) => ({ agent, index }));
+  const entries = [...ranked.slice(prefer), ...ranked.slice(0, prefer)].map(({ agent, index }) => {
+    const blocks = active.filter((block) => covers(block, agent));
     const hard = blocks.filter((block) => block.reason !== 'failing').sort((a, b) => b.retryAt - a.retryAt);
-    return { index, failing: blocks.length > hard.length, block: hard[0] };
+    return { agent, index, failing: blocks.length > hard.length, block: hard[0] };
   });
 
-  for (const { index, block } of [...entries.filter((e) => !e.failing), ...entries.filter((e) => e.failing)]) {
-    if (!block) return { kind: 'run', index };
+  for (const { agent, index, block } of [...entries.filter((e) => !e.failing), ...entries.filter((e) => e.failing)]) {
+    if (!block) return { kind: 'run', index, agent };
     // A passing error is waited out on the same agent, until enough of them count as a limit.
     if (block.reason === 'transient' && role !== 'scribe') return { kind: 'wait', block };
   }
@@ -40,10 +41,10 @@ export function allBlocks(board: Board, limits: Limits): Block[] {
     const { harness, account, fraction, resetsAt, at } = reading;
     // Past a full window a provider either refuses or bills.
     const full = fraction >= 1 && !limits.allow_overage;
-    const reserved = isLong(reading) && fraction >= (limits.reserve?.[harness] ?? Infinity);
+    const reserved = isLong(reading) && fraction >= (limits.reserve[harness] ?? Infinity);
     const stated = board.blocks.some((b) => b.account === account && b.scope === 'account' && b.until === resetsAt);
     if (stated || !(full || reserved)) return [];
-    const retryAt = resetsAt === null ? at + (limits.cooldown ?? SHORTEST_BLOCK) : resetsAt + (limits.grace ?? 0);
+    const retryAt = resetsAt === null ? at + limits.cooldown : resetsAt + limits.grace;
     const reason = full ? 'limit' : 'reserve';
     return [{ harness, account, scope: 'account', model: null, reason, since: at, until: resetsAt, retryAt }];
   });

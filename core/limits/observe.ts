@@ -7,7 +7,7 @@ import { type Block, type BlockReason, type Board, covers, type Observation } fr
 export type Limits = Config['limits'];
 
 /** However the limits are set, a blocked agent is never retried in a hot loop. */
-export const SHORTEST_BLOCK = 1000;
+const SHORTEST_BLOCK = 1000;
 
 export function observationOf(agent: Agent, outcome: Outcome, at: number): Observation {
   const sign = signOf(outcome);
@@ -48,10 +48,9 @@ function observe(board: Board, seen: Observation, limits: Limits): Board {
 }
 
 function blockSpan({ resetsAt, at }: Observation, relapses: number, limits: Limits): number {
-  if (resetsAt === null)
-    return Math.min((limits.cooldown ?? 0) * 2 ** Math.min(relapses, 20), limits.max_cooldown ?? Infinity);
+  if (resetsAt === null) return Math.min(limits.cooldown * 2 ** Math.min(relapses, 20), limits.max_cooldown);
   // Providers go on refusing for some minutes past the reset that they state.
-  return resetsAt > at ? resetsAt - at + (limits.grace ?? 0) : rung(limits.backoff, relapses + 1);
+  return resetsAt > at ? resetsAt - at + limits.grace : rung(limits.backoff, relapses + 1);
 }
 
 function blockFor({ agent, at, scope, resetsAt }: Observation, reason: BlockReason, span: number): Block {

@@ -6,30 +6,12 @@ import { type LoopMemory, sighted } from './memory.ts';
 import { metricMove, withEvidence } from './proof.ts';
 import type { Case, IterationOutcome, Ruling } from './ruling.ts';
 
-/** An iteration, or a review of held work, once it is ruled on and recorded. */
+/** An iteration, once it is ruled on and recorded. */
 export interface Closed extends Case {
   iteration: number;
   ruling: Ruling;
   outcome: IterationOutcome;
   frontierMoved: boolean;
-  holding: boolean;
-}
-
-/** What the loop has learned from a ruling about the tree. */
-export function learn(memory: LoopMemory, closed: Closed, policy: Policy): LoopMemory {
-  const { iteration, change, evidence, ruling, outcome, holding } = closed;
-  const reverted = outcome === 'reverted';
-  const rejectedPatch = ruling.verdict === 'reject' ? change.patchId : null;
-  // If the check is still red without the change, something else broke it, and it must not reject all that follows.
-  const doubtful = reverted && ruling.findings.some(({ kind }) => kind === 'check_broken');
-  return {
-    ...memory,
-    proof: evidence && !reverted ? withEvidence(memory.proof, evidence, policy) : memory.proof,
-    checksKey: doubtful ? null : memory.checksKey,
-    trees: sighted(memory.trees, reverted ? null : change.productTree, iteration),
-    rejectedPatches: sighted(memory.rejectedPatches, rejectedPatch, iteration),
-    holding,
-  };
 }
 
 /** The memory after an iteration: what it taught, and the counters. */
@@ -65,4 +47,20 @@ export function restAfter(memory: LoopMemory, closed: Closed, exhaustion: Charte
   if (verdict === 'done_accepted' && exhaustion === 'report_done') return { ms: policy.idleInterval, reason: 'idle' };
   const least = verdict === 'stuck' || closed.outcome === 'failed' ? 1 : 0;
   return { ms: rung(policy.limits.backoff, Math.max(memory.noProduct - 1, least)), reason: 'backoff' };
+}
+
+/** What the loop has learned from a ruling about the tree. */
+function learn(memory: LoopMemory, closed: Closed, policy: Policy): LoopMemory {
+  const { iteration, change, evidence, ruling, outcome } = closed;
+  const reverted = outcome === 'reverted';
+  const rejectedPatch = ruling.verdict === 'reject' ? change.patchId : null;
+  // If the check is still red without the change, something else broke it, and it must not reject all that follows.
+  const doubtful = reverted && ruling.findings.some(({ kind }) => kind === 'check_broken');
+  return {
+    ...memory,
+    proof: evidence && !reverted ? withEvidence(memory.proof, evidence, policy) : memory.proof,
+    checksKey: doubtful ? null : memory.checksKey,
+    trees: sighted(memory.trees, reverted ? null : change.productTree, iteration),
+    rejectedPatches: sighted(memory.rejectedPatches, rejectedPatch, iteration),
+  };
 }

@@ -1,4 +1,5 @@
-import { NO_PROOF, type Proof } from './proof.ts';
+import type { Policy } from '../run/policy.ts';
+import { type Evidence, NO_PROOF, type Proof, withBaseline } from './proof.ts';
 
 /** What the three-role loop remembers between iterations. Every list in it is bounded. */
 export interface LoopMemory {
@@ -13,8 +14,6 @@ export interface LoopMemory {
   /** The product as it stood after recent iterations, and the patches that were rejected. */
   trees: Sighting[];
   rejectedPatches: Sighting[];
-  /** Work is in the tree that no critic has passed. */
-  holding: boolean;
 }
 
 export interface Sighting {
@@ -22,7 +21,10 @@ export interface Sighting {
   iteration: number;
 }
 
+type Keys = Pick<LoopMemory, 'checksKey' | 'metricKey'>;
+
 const SIGHTINGS_KEPT = 100;
+const MEASUREMENTS_FOR_NOISE = 5;
 
 export function initialMemory(): LoopMemory {
   return {
@@ -34,7 +36,6 @@ export function initialMemory(): LoopMemory {
     rejects: 0,
     trees: [],
     rejectedPatches: [],
-    holding: false,
   };
 }
 
@@ -42,4 +43,18 @@ export function initialMemory(): LoopMemory {
 export function sighted(sightings: Sighting[], hash: string | null, iteration: number): Sighting[] {
   if (hash === null || sightings.some((known) => known.hash === hash)) return sightings;
   return [...sightings, { hash, iteration }].slice(-SIGHTINGS_KEPT);
+}
+
+/** The baseline to take before an actor starts, if one is due. */
+export function baselineDue(memory: LoopMemory, keys: Keys, policy: Policy): { measurements: number } | null {
+  const newMetric = keys.metricKey !== memory.metricKey;
+  if (!newMetric && keys.checksKey === memory.checksKey) return null;
+  return { measurements: newMetric && policy.metric?.margin === null ? MEASUREMENTS_FOR_NOISE : 1 };
+}
+
+export function afterBaseline(memory: LoopMemory, { checksKey, metricKey }: Keys, evidence: Evidence): LoopMemory {
+  const proof = withBaseline(memory.proof, evidence);
+  // A new baseline for the checks alone must not lower the bar.
+  const metric = (metricKey === memory.metricKey && memory.proof.metric) || proof.metric;
+  return { ...memory, checksKey, metricKey, proof: { ...proof, metric } };
 }

@@ -26,7 +26,6 @@ export interface Case {
   criteria: CriterionState[];
   change: Change;
   evidence: Evidence | null;
-  actorFailed: boolean;
 }
 
 /** The part of a critic's answer that decides anything. A `stand_in` is the rules critic where an agent should be. */

@@ -29,17 +29,3 @@ export interface TurnReport extends CallReport {
   /** It ended without a word. */
   silent: boolean;
 }
-
-/** The types of the failures that activities throw. */
-export const FAILURE = {
-  /** Retryable: the next attempt takes the next free entry of the chain. */
-  fallback: 'Fallback',
-  /** No entry can work now. Its details hold a `CallReport`. */
-  exhausted: 'ChainExhausted',
-  /** The user has stopped the run on its host, where a signal may not have arrived yet. */
-  halted: 'Halted',
-  /** The host does not serve this workflow. */
-  refused: 'Refused',
-  /** Anything else. The workflow backs off and repeats the step. */
-  fault: 'Fault',
-} as const;

@@ -20,7 +20,6 @@ export interface Placement {
 /** Everything that a workflow knows, and carries across continue-as-new. `Memory` is its flow's own part. */
 export interface RunState<Memory = unknown> {
   version: 1;
-  policy: Policy | null;
   /** The last finished iteration. Numbers go on across launches, and `worked` counts this launch alone. */
   iteration: number;
   worked: number;
@@ -37,24 +36,26 @@ export interface RunState<Memory = unknown> {
   /** Messages that the host has yet to note, and the ids of the latest, to drop repeats. */
   inbox: Control[];
   seen: string[];
-  memory: Memory | null;
+  memory: Memory;
 }
 
-/** A workflow's argument. The first execution of a launch has no state. */
+/** A change to the part of the state that all flows share. */
+export type StateChange = Partial<Omit<RunState, 'memory'>>;
+
+/** A workflow's argument. The first execution of a launch carries nothing. */
 export interface RunInput<Memory = unknown> {
   ref: RunRef;
   placement: Placement;
-  state?: RunState<Memory>;
+  carried?: { state: RunState<Memory>; policy: Policy };
 }
 
 const INBOX_MESSAGES = 100;
 const INBOX_CHARACTERS = 1_000_000;
 const IDS_REMEMBERED = 200;
 
-export function initialState<Memory>(): RunState<Memory> {
+export function initialState<Memory>(memory: Memory): RunState<Memory> {
   return {
     version: 1,
-    policy: null,
     iteration: 0,
     worked: 0,
     calls: 0,
@@ -68,12 +69,12 @@ export function initialState<Memory>(): RunState<Memory> {
     paused: false,
     inbox: [],
     seen: [],
-    memory: null,
+    memory,
   };
 }
 
 /** What a signal changes. One that is malformed or repeated changes nothing, and gives `null`. */
-export function afterControl(state: RunState, payload: unknown, now: number): Partial<RunState> | null {
+export function afterControl(state: RunState, payload: unknown, now: number): StateChange | null {
   const { data: message } = controlSchema.safeParse(payload);
   if (!message || state.seen.includes(message.id)) return null;
   const seen = [...state.seen, message.id].slice(-IDS_REMEMBERED);
@@ -83,7 +84,7 @@ export function afterControl(state: RunState, payload: unknown, now: number): Pa
 }
 
 /** What an agent call changes, whether or not it found an agent that could work. */
-export function afterCall(state: RunState, report: CallReport, { limits }: Policy): Partial<RunState> {
+export function afterCall(state: RunState, report: CallReport, { limits }: Policy): StateChange {
   return {
     board: observeAll(state.board, report.observations, limits),
     outputTokens: state.outputTokens + report.outputTokens,
@@ -91,7 +92,7 @@ export function afterCall(state: RunState, report: CallReport, { limits }: Polic
   };
 }
 
-function effectOf({ kind }: Control, state: RunState, now: number): Partial<RunState> {
+function effectOf({ kind }: Control, state: RunState, now: number): StateChange {
   switch (kind) {
     case 'stop':
       return { stop: state.stop ?? 'after_iteration' };

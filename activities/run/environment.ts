@@ -1,0 +1,31 @@
+import { existsSync, rmSync } from 'node:fs';
+import { readJson, writeJson } from '../disk/files.ts';
+import type { Environment } from '../harness/adapter.ts';
+import { runPath } from './launch.ts';
+
+/** Keeps the launching shell's environment for the agents, readable by its owner alone, until the run ends. */
+export function saveEnvironment(runId: string, env: Environment): void {
+  writeJson(fileOf(runId), env, { durable: true });
+}
+
+export function savedEnvironment(runId: string): Environment {
+  return readJson<Environment>(fileOf(runId)) ?? {};
+}
+
+export function hasEnvironment(runId: string): boolean {
+  return existsSync(fileOf(runId));
+}
+
+export function removeEnvironment(runId: string): void {
+  rmSync(fileOf(runId), { force: true });
+}
+
+export function ownEnvironment(): Environment {
+  return Object.fromEntries(
+    Object.entries(process.env).filter((entry): entry is [string, string] => entry[1] !== undefined),
+  );
+}
+
+function fileOf(runId: string): string {
+  return runPath(runId, 'environment.json');
+}

@@ -1,0 +1,38 @@
+import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject, sign, verify } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Control } from '../../core/run/control.ts';
+import type { RunRef } from '../../core/run/state.ts';
+import { readText, writeOnce } from '../disk/files.ts';
+import { homeFolder } from '../disk/home.ts';
+
+/** A message whose text reaches an agent, and so must come from the run's owner. */
+type Worded = Extract<Control, { text: string }>;
+
+/** The public half of this home's key. */
+export function ownerKey(): string {
+  return createPublicKey(privateKey()).export({ type: 'spki', format: 'der' }).toString('base64');
+}
+
+/** The signature covers the launch, so that a message cannot be replayed to another. */
+export function signed(ref: RunRef, message: Worded): Worded {
+  return { ...message, signature: sign(null, signedBytes(ref, message), privateKey()).toString('base64') };
+}
+
+export function isSignedBy(key: string, ref: RunRef, message: Worded): boolean {
+  const publicKey = createPublicKey({ key: Buffer.from(key, 'base64'), type: 'spki', format: 'der' });
+  return verify(null, signedBytes(ref, message), publicKey, Buffer.from(message.signature ?? '', 'base64'));
+}
+
+function signedBytes({ run, launch }: RunRef, { id, kind, text }: Worded): Buffer {
+  return Buffer.from(JSON.stringify([run, launch, id, kind, text]));
+}
+
+function privateKey(): KeyObject {
+  const file = join(homeFolder(), 'owner.key');
+  if (readText(file) === null) {
+    const pem = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });
+    writeOnce(file, String(pem), { mode: 0o600, durable: true });
+  }
+  return createPrivateKey(readFileSync(file));
+}

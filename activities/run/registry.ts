@@ -1,0 +1,31 @@
+import { digest } from '../disk/digest.ts';
+import { listFolder } from '../disk/files.ts';
+import { homePath } from '../disk/home.ts';
+import { machineId } from '../disk/machine.ts';
+import { hasEnvironment } from './environment.ts';
+import { type Launch, readLaunch } from './launch.ts';
+
+/** A run is one name, in one checkout, on one machine. */
+export function runIdOf(origin: string, run: string): string {
+  const name =
+    run
+      .toLowerCase()
+      .match(/[a-z0-9]+/g)
+      ?.join('-')
+      .slice(0, 40) ?? 'run';
+  return `${name}-${digest(`${machineId()}\0${origin}\0${run}`, 10)}`;
+}
+
+/** The latest launch of every run in this home, newest first. */
+export function allRuns(): Launch[] {
+  return launchesOf(listFolder(homePath('runs')));
+}
+
+/** Runs that have not been closed. It reads no journal, so it is cheap enough to poll. */
+export function liveRuns(): Launch[] {
+  return launchesOf(listFolder(homePath('runs')).filter(hasEnvironment));
+}
+
+function launchesOf(runIds: string[]): Launch[] {
+  return runIds.flatMap((runId) => readLaunch(runId) ?? []).sort((a, b) => b.startedAt - a.startedAt);
+}

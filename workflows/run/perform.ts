@@ -1,0 +1,53 @@
+import { ActivityCancellationType, ActivityFailure, ApplicationFailure, scheduleActivity } from '@temporalio/workflow';
+import { rung } from '../../core/limits/backoff.ts';
+import type { FailureType } from '../../core/run/failure.ts';
+import type { StepInput, StepName, StepOutputs } from '../../core/steps.ts';
+import { nap } from './nap.ts';
+import { type OpeningRun, Stopping, update } from './run.ts';
+
+export const FAULT_BACKOFF = [1000, 2000, 5000, 15_000, 30_000, 60_000];
+
+/** Runs a step on the run's host. One that faults, for a full disk or a bug, is repeated until it works or the run stops. */
+export async function perform<Name extends StepName>(
+  run: OpeningRun,
+  name: Name,
+  input: StepInput<Name>,
+  summary: string,
+): Promise<StepOutputs[Name]> {
+  for (let faults = 1; ; faults++) {
+    try {
+      return await performOnce(run, name, input, summary);
+    } catch (error) {
+      if (failureOf(error, 'Halted')) {
+        update(run, { stop: 'now' });
+        throw new Stopping();
+      }
+      if (!failureOf(error, 'Fault')) throw error;
+      run.unpublished = true;
+      await nap(run, Date.now() + rung(FAULT_BACKOFF, faults), `"${summary}" failed; trying again`);
+    }
+  }
+}
+
+export function performOnce<Name extends StepName>(
+  run: OpeningRun,
+  name: Name,
+  input: StepInput<Name>,
+  summary: string,
+): Promise<StepOutputs[Name]> {
+  return scheduleActivity(name, [run.ref, input], {
+    summary,
+    taskQueue: run.placement.queue,
+    // The supervisor times a turn, in awake time. Temporal has only to notice a worker that is gone.
+    startToCloseTimeout: '365 days',
+    heartbeatTimeout: '5 seconds',
+    retry: { initialInterval: '100 milliseconds', maximumInterval: '2 seconds' },
+    cancellationType: ActivityCancellationType.TRY_CANCEL,
+  });
+}
+
+/** The failure that a step threw, if it is of this type. */
+export function failureOf(error: unknown, type: FailureType): ApplicationFailure | null {
+  const cause = error instanceof ActivityFailure ? error.cause : null;
+  return cause instanceof ApplicationFailure && cause.type === type ? cause : null;
+}

@@ -1,0 +1,48 @@
+import { defineSearchAttributeKey } from '@temporalio/common';
+import {
+  condition,
+  setCurrentDetails,
+  sleep,
+  upsertMemo,
+  upsertSearchAttributes,
+  workflowInfo,
+} from '@temporalio/workflow';
+import { statusOf } from '../../core/journal/select.ts';
+import type { RunView } from '../../core/journal/view.ts';
+import { perform } from './perform.ts';
+import type { Run } from './run.ts';
+
+const STATE = defineSearchAttributeKey('OuroborosState', 'KEYWORD');
+const VERDICT = defineSearchAttributeKey('OuroborosVerdict', 'KEYWORD');
+
+/** Keeps the memo current, a moment behind the run, so that no step waits for it and a burst is published once. */
+export async function publishForever(run: Run): Promise<never> {
+  for (;;) {
+    await condition(() => run.unpublished);
+    await sleep('2 seconds', { summary: 'gathering news for the snapshot' });
+    run.unpublished = false;
+    show(await perform(run, 'publish', {}, 'publish the snapshot'));
+  }
+}
+
+/** Puts a snapshot where other machines and Temporal's UI can see it with no worker. */
+export function show(snapshot: RunView): void {
+  const status = statusOf(snapshot, true);
+  const verdict = snapshot.iterations.findLast(({ ruled }) => ruled?.verdict)?.ruled?.verdict ?? null;
+  const met = snapshot.criteria.filter((criterion) => criterion.met).length;
+  upsertMemo({ snapshot });
+  setCurrentDetails(
+    [
+      `**${status}**${snapshot.stage ? `, at the ${snapshot.stage.name} stage` : ''}, iteration ${snapshot.iterations.at(-1)?.n ?? 0}`,
+      verdict && `Last verdict: ${verdict}`,
+      snapshot.criteria.length > 0 && `Criteria met: ${met} of ${snapshot.criteria.length}`,
+    ]
+      .filter(Boolean)
+      .join('\n\n'),
+  );
+  // A launch sets none where the cluster has not registered them, and setting one there would wedge the workflow.
+  const known = workflowInfo().typedSearchAttributes;
+  if (known.get(STATE) === undefined) return;
+  if (known.get(STATE) !== status) upsertSearchAttributes([{ key: STATE, value: status }]);
+  if (verdict && known.get(VERDICT) !== verdict) upsertSearchAttributes([{ key: VERDICT, value: verdict }]);
+}

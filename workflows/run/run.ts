@@ -1,0 +1,37 @@
+import type { Policy } from '../../core/run/policy.ts';
+import type { Placement, RunRef, RunState } from '../../core/run/state.ts';
+import { type StopReason, stopReason } from '../../core/run/stop.ts';
+
+/** A run, as its workflow holds it. */
+export interface Run<Memory = unknown> extends OpeningRun<Memory> {
+  policy: Policy;
+}
+
+/** A run whose host may not have told it its policy yet. */
+export interface OpeningRun<Memory = unknown> {
+  ref: RunRef;
+  placement: Placement;
+  state: RunState<Memory>;
+  policy?: Policy;
+  /** Counts the messages delivered, so that a wait can tell that something has changed. */
+  news: number;
+  /** The snapshot in the memo is out of date. */
+  unpublished: boolean;
+}
+
+/** Unwinds an iteration that a stop condition has cut short. */
+export class Stopping extends Error {}
+
+export function update<Memory>(run: OpeningRun<Memory>, change: Partial<RunState<Memory>>): void {
+  run.state = { ...run.state, ...change };
+}
+
+export function reasonToStop(run: OpeningRun): StopReason | null {
+  return stopReason(run.state, run.policy?.stops, Date.now());
+}
+
+/** A number that no earlier call of this launch had. */
+export function nextCall(run: Run): number {
+  update(run, { calls: run.state.calls + 1 });
+  return run.state.calls;
+}

@@ -1,0 +1,29 @@
+import type { WaitReason } from '../../core/journal/events.ts';
+import { formatSpan } from '../../core/text.ts';
+import { nap } from './nap.ts';
+import { perform } from './perform.ts';
+import { type Run, reasonToStop, Stopping } from './run.ts';
+
+/** Waits on a durable timer, and shows it. News ends it early, and a stop throws `Stopping`. */
+export async function wait(run: Run, until: number, reason: WaitReason, summary: string): Promise<void> {
+  if (reasonToStop(run)) throw new Stopping();
+  const { news } = run;
+  await perform(run, 'noteWait', { until, reason }, summary);
+  run.unpublished = true;
+  await nap(run, until, summary, news);
+}
+
+/** The pause between two iterations. */
+export async function rest(run: Run, ms: number, reason: 'idle' | 'backoff' | 'rest'): Promise<void> {
+  if (ms <= 0 || run.state.paused) return;
+  const why = { idle: 'the goal is met', backoff: 'no progress', rest: 'between rounds' }[reason];
+  await wait(run, Date.now() + ms, reason, `resting ${formatSpan(ms)}: ${why}`);
+}
+
+export async function holdWhilePaused(run: Run): Promise<void> {
+  while (run.state.paused) {
+    await perform(run, 'notePause', {}, 'paused');
+    run.unpublished = true;
+    if (run.state.paused) await nap(run, null, 'paused until the deadline');
+  }
+}
