@@ -1,0 +1,73 @@
+import { errorAt } from '../config/problem.ts';
+import type { Criterion } from './charter.ts';
+import { isSetting, takeCheck } from './check.ts';
+import { type Item, markerOf, topItems } from './items.ts';
+import type { Line } from './lines.ts';
+import { isPlaceholder } from './placeholder.ts';
+import type { Section } from './sections.ts';
+
+/** Scripts that put no space between words, and so none where a line wraps. */
+const UNSPACED_WRAP =
+  /(?<=[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{scx=Thai}，])\n(?=[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{scx=Thai}])/gu;
+
+/** The criteria of one "Done criteria" section. It may be empty or say "none", but other prose alone is refused. */
+export function readCriteria({ body }: Section, file: string): Omit<Criterion, 'id'>[] {
+  const criteria = chooseItems(body, file).flatMap((item) => criterionOf(item, file) ?? []);
+  const said = body.find(({ text }) => /\p{L}/u.test(text));
+  if (criteria.length === 0 && said && !/^\W*(none|no criteria|n\/a|open.ended)\b/i.test(said.text)) {
+    const remedy = 'Start each with "- [ ] ", or write "None" for an open-ended run.';
+    throw errorAt(file, said.number, `"Done criteria" has text but no list of criteria. ${remedy}`);
+  }
+  return criteria;
+}
+
+function chooseItems(lines: Line[], file: string): Item[] {
+  const items = adoptSettings(topItems(lines), file);
+  if (items.some(({ box }) => box)) return items.filter(({ box }) => box);
+  const boxed = items.filter(({ body }) => body.some((line) => markerOf(line)?.box));
+  // With boxes only further in, the outer bullets are groups.
+  if (boxed.length > 0) return boxed.flatMap(({ body }) => chooseItems(body, file));
+  return items.filter(({ text }) => !/^(none|n\/a)\.?$/i.test(text));
+}
+
+/** A check that was not indented still belongs to the criterion above it. */
+function adoptSettings(items: Item[], file: string): Item[] {
+  const owners: Item[] = [];
+  for (const item of items) {
+    const owner = owners.at(-1);
+    if (!isSetting(item.line)) owners.push(item);
+    else if (owner) owner.body.push(item.line, ...item.body);
+    else
+      throw errorAt(
+        file,
+        item.line.number,
+        'this line belongs to no criterion. Put it under the claim that it checks.',
+      );
+  }
+  return owners;
+}
+
+function criterionOf(item: Item, file: string): Omit<Criterion, 'id'> | null {
+  const line = item.line.number;
+  const { check, rest } = takeCheck(item.body, file);
+  const nested = rest.map((inner) => {
+    const marker = markerOf(inner);
+    return marker ? `- ${marker.text}` : inner.text;
+  });
+  const text = [item.text, ...nested]
+    .join('\n')
+    .replace(UNSPACED_WRAP, '')
+    .replace(/\s+/g, ' ')
+    .replaceAll('\\<!--', '<!--')
+    .trim()
+    .normalize();
+  if (text === '' && !check) return null;
+  if (text === '') throw errorAt(file, line, 'this criterion has a check but no claim. Say what the check shows.');
+  if (isPlaceholder(text))
+    throw errorAt(file, line, 'this criterion is still the template. Write a claim in its place, or remove it.');
+  if (check && isPlaceholder(check.run)) {
+    const at = item.body.find((inner) => !rest.includes(inner))?.number ?? line;
+    throw errorAt(file, at, 'this check is still the template. Write a command in its place, or remove the line.');
+  }
+  return { text, ticked: item.box === 'ticked', check, line };
+}

@@ -1,0 +1,70 @@
+import { errorAt } from '../config/problem.ts';
+import { refuseConflict, unixText } from '../config/saved-text.ts';
+import { UsageError } from '../errors.ts';
+import { oneLine } from '../text.ts';
+import { type Charter, MAX_CHARTER_BYTES } from './charter.ts';
+import { readCriteria } from './criteria.ts';
+import { readExhaustion } from './exhaustion.ts';
+import { withIds } from './ids.ts';
+import { markerOf } from './items.ts';
+import { type Line, prose, readLines } from './lines.ts';
+import { isPlaceholder } from './placeholder.ts';
+import { findSections, type Heading, isSection, readHeadings, type Section } from './sections.ts';
+
+const DESIGN = 'or let `ouroboros design` write the charter with you.';
+
+/** Reads a charter. Throws a `UsageError`, as `file:line: cause. remedy`, for one that no run should start on. */
+export function parseCharter(written: string, file: string): Charter {
+  const text = unixText(written);
+  if (text.trim() === '') throw errorAt(file, 1, `the charter is empty. Write a "## Mission" section, ${DESIGN}`);
+  if (new TextEncoder().encode(text).length > MAX_CHARTER_BYTES) {
+    throw new UsageError(
+      `${file}: the charter is over ${MAX_CHARTER_BYTES / 1024} KB. Move the details to files that it names.`,
+    );
+  }
+  const lines = readLines(text, file);
+  refuseConflict(
+    lines.filter(({ code }) => !code),
+    file,
+  );
+  const headings = readHeadings(lines);
+  const mission = readMission(findSections(headings, 'Mission', file)[0], file);
+  const done = findSections(headings, 'Done criteria', file);
+  const criteria = done.flatMap((section) => readCriteria(section, file));
+  if (done.length === 0) refuseStrayBoxes(lines, file);
+  return {
+    text,
+    title: titleOf(headings) ?? oneLine(mission, 60),
+    mission,
+    criteria: withIds(criteria),
+    ladder: prose(findSections(headings, 'Horizon ladder', file)[0]?.body ?? []),
+    exhaustion: readExhaustion(findSections(headings, 'Exhaustion policy', file)[0], file),
+  };
+}
+
+function readMission(section: Section | undefined, file: string): string {
+  if (!section) throw errorAt(file, 1, `the charter has no mission. Add a "## Mission" section, ${DESIGN}`);
+  const mission = prose(section.body);
+  if (mission === '') throw errorAt(file, section.line, `the mission is empty. Say what the run is for, ${DESIGN}`);
+  if (isPlaceholder(mission)) {
+    const line = section.body.find(({ text }) => isPlaceholder(text))?.number ?? section.line;
+    throw errorAt(file, line, `the mission is still the template. Say what the run is for, ${DESIGN}`);
+  }
+  return mission;
+}
+
+/** Boxes under a heading of another name were most likely meant as the criteria. */
+function refuseStrayBoxes(lines: Line[], file: string): void {
+  const box = lines.find((line) => markerOf(line)?.box === 'open');
+  if (!box) return;
+  const remedy = 'Put "## Done criteria" above the criteria, or add that section empty for an open-ended run.';
+  throw errorAt(file, box.number, `the charter has boxes but no "Done criteria" section. ${remedy}`);
+}
+
+function titleOf(headings: Heading[]): string | null {
+  const [first] = headings;
+  const heading =
+    headings.find(({ text }) => /^goal\s?[:：]/i.test(text)) ?? (first && !isSection(first) ? first : null);
+  const title = heading?.text.replace(/^goal\s?([:：]|$)\s*/i, '').replaceAll('\\<!--', '<!--');
+  return title && !isPlaceholder(title) ? oneLine(title, 200) : null;
+}

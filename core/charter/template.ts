@@ -1,0 +1,83 @@
+import { unixText } from '../config/saved-text.ts';
+import { UsageError } from '../errors.ts';
+import { oneLine } from '../text.ts';
+import type { Exhaustion } from './charter.ts';
+import { isPlaceholder } from './placeholder.ts';
+import template from './template.md';
+
+/** The charter that `init` writes. `parseCharter` refuses it until its blanks are filled in. */
+export const CHARTER_TEMPLATE: string = template;
+
+/** The answers of an interview. Each text is Markdown, and may be empty but for the mission. */
+export interface CharterAnswers {
+  name: string;
+  mission: string;
+  criteria: { text: string; check: string | null }[];
+  ladder: string;
+  constraints: string;
+  questionPolicy: string;
+  exhaustion: Exhaustion;
+  qualityBar: string;
+}
+
+/** A charter in which no answer, whatever it holds, can turn into a heading, a criterion or a check. */
+export function renderCharter(answers: CharterAnswers): string {
+  const sections = {
+    Mission: inert(answers.mission),
+    'Done criteria': answers.criteria.map(criterion).join('\n'),
+    'Horizon ladder': inert(answers.ladder),
+    Constraints: inert(answers.constraints),
+    'Question policy': inert(answers.questionPolicy),
+    'Exhaustion policy': answers.exhaustion,
+    'Quality bar': inert(answers.qualityBar),
+  };
+  const parts = Object.entries(sections).flatMap(([heading, body]) => [`## ${heading}`, body]);
+  return `${[`# Goal: ${inline(answers.name)}`, ...parts].filter(Boolean).join('\n\n')}\n`;
+}
+
+/** The charter of `ouroboros run "GOAL"`: the goal is the mission and its one criterion. */
+export function charterForGoal(goal: string): string {
+  if (goal.trim() === '' || isPlaceholder(inline(goal))) {
+    throw new UsageError('The goal says nothing yet. Say what you want, as in: ouroboros run "make the tests pass".');
+  }
+  return renderCharter({
+    name: oneLine(goal, 60),
+    mission: goal,
+    criteria: [{ text: goal, check: null }],
+    ladder: '- **short-term:** the smallest step towards the goal.\n- **medium-term:** evidence that the goal is met.',
+    constraints: '- Change only what the goal needs.\n- Do not push, publish or deploy anything.',
+    questionPolicy: [
+      '- Take the plainest reading of the goal, and say what was assumed.',
+      '- Choose the option that is easiest to undo, then the one that follows what the repository already does.',
+    ].join('\n'),
+    exhaustion: 'report_done',
+    qualityBar: [
+      '- New behaviour comes with a test, and the existing tests still pass.',
+      '- No test is weakened, skipped or deleted to get a pass.',
+    ].join('\n'),
+  });
+}
+
+function criterion({ text, check }: CharterAnswers['criteria'][number]): string {
+  const claim = `- [ ] ${inline(text)}`;
+  const command = unixText(check ?? '').trim();
+  if (command === '') return claim;
+  if (!/[`\n\u2028\u2029]/.test(command)) return `${claim}\n  - check: \`${command}\``;
+  return `${claim}\n  - check:\n    ${fenced(command).replaceAll('\n', '\n    ')}`;
+}
+
+function inline(text: string): string {
+  return text.replace(/\s+/g, ' ').trim().replaceAll('<!--', '\\<!--');
+}
+
+/** Text with anything that gives a charter its structure goes in a fence, which `prose` takes off again. */
+function inert(markdown: string): string {
+  const text = unixText(markdown).trim();
+  return /^[^\S\n]*(#|--|==|<<<<)|```|~~~|<!--/m.test(text) ? fenced(text) : text;
+}
+
+function fenced(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}\n${text}\n${fence}`;
+}

@@ -1,0 +1,42 @@
+import { UsageError } from '../errors.ts';
+import { configJsonSchema } from './json-schema.ts';
+import { findUnknownKeys, pathName } from './keys.ts';
+import { listProblems, type Problem } from './problem.ts';
+import { fromPython } from './python.ts';
+import { refuseConflict, unixText } from './saved-text.ts';
+import { type Config, configSchema } from './schema.ts';
+import { type Path, readYaml } from './yaml.ts';
+
+export interface ParsedConfig {
+  config: Config;
+  /** What was ignored, each as `file:line: text`. */
+  notes: string[];
+}
+
+/** Reads a config file's text. Throws a `UsageError` that lists its faults, each as `file:line: cause. remedy`. */
+export function parseConfig(
+  text: string,
+  { file, harnesses }: { file: string; harnesses: readonly string[] },
+): ParsedConfig {
+  const clean = unixText(text);
+  refuseConflict(
+    clean.split('\n').map((raw, index) => ({ raw, number: index + 1 })),
+    file,
+  );
+  const { value, lineOf, notes } = fromPython(readYaml(clean, file));
+  const locate = ({ path, message }: { path: Path; message: string }): Problem => ({ line: lineOf(path), message });
+
+  const unknown = findUnknownKeys(value, configJsonSchema(harnesses));
+  // A mistyped key also leaves its section incomplete, so its faults are told first and alone.
+  const fatal = unknown.filter((key) => key.fatal);
+  if (fatal.length > 0) throw new UsageError(listProblems(file, fatal.map(locate)).join('\n'));
+
+  const result = configSchema(harnesses).safeParse(value);
+  if (!result.success) {
+    const faults = result.error.issues.map(({ path, message }) =>
+      locate({ path, message: path.length > 0 ? `${pathName(path)}: ${message}` : message }),
+    );
+    throw new UsageError(listProblems(file, faults).join('\n'));
+  }
+  return { config: result.data, notes: [...listProblems(file, notes), ...listProblems(file, unknown.map(locate))] };
+}

@@ -1,0 +1,130 @@
+import {
+  type Document,
+  type ErrorCode,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseAllDocuments,
+  type Scalar,
+  visit,
+} from 'yaml';
+import { messageOf, UsageError } from '../errors.ts';
+import { oneLine } from '../text.ts';
+import { errorAt } from './problem.ts';
+
+export type Path = readonly PropertyKey[];
+
+export interface Written {
+  /** Maps, lists, `null` and text: `1.10` and `007` stay as they were typed. A key left blank is `undefined`. */
+  value: unknown;
+  /** The line of the deepest part of the path that the file has. */
+  lineOf(path: Path): number;
+}
+
+const QUOTE_IT = 'Put the value in quotes.';
+const TABS = 'tabs make the indentation unclear. Indent with spaces.';
+const CAUSES: Partial<Record<ErrorCode, string>> = {
+  TAB_AS_INDENT: TABS,
+  DUPLICATE_KEY: 'this key is already set above. Keep one of the two.',
+  BLOCK_AS_IMPLICIT_KEY:
+    'expected one "key: value" here. Line the keys of a section up, and quote a value that holds ": ".',
+  MULTILINE_IMPLICIT_KEY: 'expected "key: value" here. Put a colon and a space after the key.',
+  BAD_DQ_ESCAPE: 'a backslash inside double quotes starts an escape. Use single quotes.',
+  BAD_SCALAR_START: `a value cannot start with this character. ${QUOTE_IT}`,
+  TAG_RESOLVE_FAILED: `a value cannot start with "!". ${QUOTE_IT}`,
+};
+
+/** YAML forbids tabs, but editors insert them. They are read when every usual tab width that parses means the same. */
+export function readYaml(text: string, file: string): Written {
+  const spaced = text
+    .replace(/^[\u00a0 -]+/gm, (start) => start.replaceAll('\u00a0', ' '))
+    .replace(/(?<=\w:)\u00a0/g, ' ');
+  const asWritten = attempt(spaced, file);
+  if (!(asWritten instanceof UsageError)) return asWritten;
+  const tabbed = spaced.split('\n').findIndex((line) => /^ *\t\s*[^\s#]/.test(line)) + 1;
+  if (tabbed === 0) throw asWritten;
+  const attempts = [2, 4, 8].map((width) => attempt(expandTabs(spaced, width), file));
+  const [first, ...others] = attempts.filter((reading): reading is Written => !(reading instanceof UsageError));
+  if (!first) throw attempts[0];
+  if (others.some((other) => JSON.stringify(other.value) !== JSON.stringify(first.value)))
+    throw errorAt(file, tabbed, TABS);
+  return first;
+}
+
+function expandTabs(text: string, width: number): string {
+  const expand = (indent: string): string =>
+    [...indent].reduce((done, blank) => done + ' '.repeat(blank === ' ' ? 1 : width - (done.length % width)), '');
+  return text.replace(/^[ \t]+/gm, expand);
+}
+
+function attempt(text: string, file: string): Written | UsageError {
+  const lineCounter = new LineCounter();
+  const lineAt = (offset = 0): number => Math.min(lineCounter.linePos(offset).line, text.trimEnd().split('\n').length);
+  const documents = parseAllDocuments(text, { lineCounter, merge: true, prettyErrors: false, logLevel: 'error' });
+  for (const { errors, warnings } of documents) {
+    const fault = errors[0] ?? warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
+    if (!fault) continue;
+    const cause =
+      CAUSES[fault.code] ??
+      `not valid YAML (${oneLine(fault.message, 120)}). Check the indentation, quotes and brackets.`;
+    return errorAt(file, lineAt(fault.pos[0]), cause);
+  }
+  const [document, second] = documents.filter(({ contents }) => contents && !isBlank(contents));
+  if (!document) return { value: {}, lineOf: () => 1 };
+  if (second) return errorAt(file, lineAt(second.range[0]), 'a second YAML document starts here. Remove the "---".');
+  const stray = keepAsTyped(document);
+  if (stray !== null)
+    return errorAt(file, lineAt(stray), `a value cannot start with "*", "&" or "!" here. ${QUOTE_IT}`);
+  try {
+    return { value: document.toJS(), lineOf: (path) => lineAt(offsetOf(document, path)) };
+  } catch (error) {
+    return errorAt(
+      file,
+      1,
+      `the anchors cannot be expanded (${oneLine(messageOf(error), 120)}). Write the values out.`,
+    );
+  }
+}
+
+/** Undoes YAML's guesses at types. Returns the offset of a glob or command that YAML took for its own syntax, if any. */
+function keepAsTyped(document: Document): number | null {
+  let stray: number | null = null;
+  visit(document, {
+    Alias(_, alias, ancestors) {
+      const target = alias.resolve(document);
+      if (!target || ancestors.includes(target)) stray ??= alias.range?.[0] ?? 0;
+    },
+    Scalar(place, scalar) {
+      if (scalar.tag === '!') stray ??= scalar.range?.[0] ?? 0;
+      if (scalar.type !== 'PLAIN' || scalar.source === '<<') return;
+      if (isBlank(scalar) && typeof place === 'number') return visit.REMOVE;
+      scalar.value = place === 'key' ? scalar.source : typed(scalar);
+      return undefined;
+    },
+  });
+  return stray;
+}
+
+function typed(scalar: Scalar): unknown {
+  if (isBlank(scalar)) return undefined;
+  // Word processors curl the quotes, which YAML then takes as part of the value.
+  return scalar.value === null ? null : scalar.source?.replace(/^[“„]([^“”]*)[”“]$|^‘([^‘’]*)’$/, '$1$2');
+}
+
+function isBlank(node: unknown): boolean {
+  return isScalar(node) && node.type === 'PLAIN' && node.source === '';
+}
+
+function offsetOf(document: Document, path: Path): number | undefined {
+  let node: unknown = document.contents;
+  let offset = document.contents?.range?.[0];
+  for (const step of path) {
+    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.value === step) : undefined;
+    node = isSeq(node) ? node.items[Number(step)] : pair?.value;
+    const start = pair?.key ?? node;
+    if (isNode(start)) offset = start.range?.[0];
+  }
+  return offset;
+}
