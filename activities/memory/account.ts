@@ -1,0 +1,90 @@
+import { oneLine } from '../../core/text.ts';
+import { digest } from '../disk/digest.ts';
+import { type CriterionChange, describeChange } from './criterion.ts';
+import { quote } from './fold/plan.ts';
+import { formatSections, prose } from './format/prose.ts';
+import { DEAD_END, type Impact, type RecordDraft } from './format/record.ts';
+import { claimName } from './layout.ts';
+import type { Memory } from './store.ts';
+
+/** What a scribe and the loop have to say of one iteration. */
+export interface Account {
+  title: string;
+  what: string;
+  why: string;
+  method: string;
+  result: string;
+  impacts: { claim: string; change: string }[];
+  deadEnd: { reason: string } | null;
+  /** The criteria whose state the loop changed in this iteration. */
+  criteria: CriterionChange[];
+  /** The ids of all this charter's criteria. */
+  gates: string[];
+  shelved: { title: string; reason: string } | null;
+}
+
+const MAX_SECTION = 6000;
+const MAX_IMPACTS = 20;
+
+/** Makes a valid record of any account, and adds to `mended` what had to be changed. */
+export function writeUp(
+  memory: Memory,
+  account: Account,
+  mended: string[],
+): Pick<RecordDraft, 'title' | 'body' | 'impacts' | 'none'> {
+  const section = (text: string): string => prose(text, MAX_SECTION) || '_(not recorded)_';
+  const rejection = account.deadEnd
+    ? `Rejected: ${oneLine(account.deadEnd.reason, 1000) || 'no reason given'}\n\n`
+    : '';
+  const ofLoop = [
+    ...account.criteria.map((change) => ({ claim: change.id, change: describeChange(change) })),
+    ...(account.shelved ? [shelfOf(account.shelved)] : []),
+  ];
+  return {
+    title: titleOf(account),
+    body: formatSections({
+      What: section(account.what),
+      Why: section(account.why),
+      Method: section(account.method),
+      Result: rejection + section(account.result),
+    }),
+    impacts: [...scribeImpacts(memory, account, mended), ...ofLoop].map(
+      ({ claim, change }): Impact => ({ claim, change, isNew: !memory.claims.has(claim) }),
+    ),
+    none: account.deadEnd ? 'the change was rejected' : 'no claim was named',
+  };
+}
+
+/** The claim that a shelved unit becomes. */
+export function shelfOf(unit: { title: string; reason: string }): { claim: string; title: string; change: string } {
+  const title = oneLine(unit.title, 200).replace(DEAD_END, '');
+  return {
+    claim: `shelved-${claimName(title) ?? digest(title, 8)}`,
+    title: `Shelved: ${title}`.trim(),
+    change: `Shelved: ${oneLine(unit.reason, 1000) || 'no reason given'}`,
+  };
+}
+
+function titleOf({ title, deadEnd }: Account): string {
+  // Both prefixes have a meaning that only the loop may give.
+  const plain = oneLine(title, 200).replace(/^(?:(?:dead[ -]end|Ouroboros run):\s*)+/i, '') || 'Untitled';
+  return deadEnd ? DEAD_END + plain : plain;
+}
+
+function scribeImpacts(memory: Memory, { impacts, gates, criteria }: Account, mended: string[]): Account['impacts'] {
+  if (impacts.length > MAX_IMPACTS) mended.push(`only the first ${MAX_IMPACTS} of ${impacts.length} impacts were kept`);
+  return impacts.slice(0, MAX_IMPACTS).flatMap((impact) => {
+    const given = impact.claim.trim().replace(/^NEW /, '');
+    const claim = memory.claims.has(given) || gates.includes(given) ? given : claimName(given);
+    const change = oneLine(impact.change, 500);
+    const unclaimedGate = claim && gates.includes(claim) && !memory.claims.has(claim);
+    if (!claim || !change || (unclaimedGate && !criteria.some(({ id }) => id === claim))) {
+      mended.push(`the impact on ${quote(given)} was left out: it names no ${change ? 'claim' : 'change'}`);
+      return [];
+    }
+    if (!unclaimedGate && !memory.claims.has(claim)) {
+      mended.push(`${quote(given)} is not a claim yet, so its impact is on NEW ${claim}`);
+    }
+    return { claim, change };
+  });
+}

@@ -1,0 +1,104 @@
+import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { z } from 'zod';
+import { listFolder, readJson, writeOnce, writeWhole } from '../../disk/files.ts';
+import { formatClaim } from '../format/claim.ts';
+import { type FoldStep, formatFold } from '../format/fold.ts';
+import { GRAPH, KINDS, nextId, pathOf } from '../layout.ts';
+import { type Memory, openMemory } from '../store.ts';
+import type { Draft } from './draft.ts';
+
+/** A fold touches several files, so it is first written whole here. Whoever writes next finishes it. */
+const PENDING = `${GRAPH}/pending.json`;
+
+const pendingSchema = z.object({
+  version: z.literal(1),
+  id: z.string().regex(KINDS.fold.id),
+  text: z.string(),
+  claims: z.array(z.object({ id: z.string().regex(KINDS.claim.id), text: z.string(), damaged: z.boolean() })),
+});
+
+/** Opens the memory after finishing what a crash cut short. */
+export function openForWriting(root: string): Memory {
+  const pending = readPending(root);
+  if (pending) finish(root, pending);
+  return openMemory(root);
+}
+
+/** Writes the draft's claims and the fold's own file, and returns the fold's id. */
+export function commitFold(draft: Draft, fold: { at: number; folded: string[]; step?: FoldStep }): string {
+  const { memory } = draft;
+  const claims = [...draft.written];
+  const folded = new Set(fold.folded);
+  const through = memory.records.at(-1);
+  const pending = {
+    version: 1 as const,
+    id: nextId('f', memory.folds),
+    text: formatFold({
+      step: null,
+      ...fold,
+      claims,
+      created: claims.filter((id) => !memory.claims.has(id)),
+      reach: through ? { through, except: memory.unfolded.filter((id) => !folded.has(id)) } : null,
+    }),
+    claims: [...draft.claims.values()]
+      .filter(({ id }) => draft.written.has(id))
+      .map((claim) => ({ id: claim.id, text: formatClaim(claim), damaged: isDamaged(memory, claim.id) })),
+  };
+  writeWhole(join(memory.root, PENDING), JSON.stringify(pending), { durable: true });
+  finish(memory.root, pending);
+  return pending.id;
+}
+
+/** Says which damaged files a commit of this draft will replace, and where each is kept. */
+export function damageNotes({ memory, written }: Draft): string[] {
+  const fold = nextId('f', memory.folds);
+  return [...written]
+    .filter((id) => isDamaged(memory, id))
+    .map((id) => `${pathOf('claim', id)} was damaged or edited by hand; it is kept as ${keptAs(id, fold)}`);
+}
+
+/** Removes the temporary files of a writer that was killed, before they are committed with the rest. */
+export function sweep(root: string): void {
+  for (const folder of ['', ...Object.values(KINDS).map((kind) => kind.folder)]) {
+    const path = join(root, GRAPH, folder);
+    for (const name of listFolder(path)) {
+      if (name.endsWith('.tmp') && /\.(?:md|json)\.[\da-f]{8}\.tmp$/.test(name))
+        rmSync(join(path, name), { force: true });
+    }
+  }
+}
+
+function finish(root: string, { id, text, claims }: z.infer<typeof pendingSchema>): void {
+  const foldFile = join(root, pathOf('fold', id));
+  if (!existsSync(foldFile)) {
+    for (const claim of claims) {
+      const file = join(root, pathOf('claim', claim.id));
+      const kept = join(root, keptAs(claim.id, id));
+      if (claim.damaged && existsSync(file) && !existsSync(kept)) {
+        mkdirSync(dirname(kept), { recursive: true });
+        renameSync(file, kept);
+      }
+      writeWhole(file, claim.text, { durable: true });
+    }
+    writeOnce(foldFile, text, { durable: true });
+  }
+  rmSync(join(root, PENDING), { force: true });
+}
+
+function readPending(root: string): z.infer<typeof pendingSchema> | undefined {
+  try {
+    return pendingSchema.safeParse(readJson(join(root, PENDING))).data;
+  } catch {
+    // It is written by rename, so one that is not JSON is no fold of ours.
+    return undefined;
+  }
+}
+
+function isDamaged(memory: Memory, id: string): boolean {
+  return memory.unreadable.includes(id) || memory.claims.get(id)?.intact === false;
+}
+
+function keptAs(claim: string, fold: string): string {
+  return `${GRAPH}/damaged/${claim}.before-${fold}.md`;
+}

@@ -1,0 +1,58 @@
+import { join } from 'node:path';
+import { listFolder } from '../disk/files.ts';
+
+export const GRAPH = '.ouroboros/graph';
+
+/** The parent of whatever has no other. */
+export const ROOT = 'root';
+
+export const KINDS = {
+  record: { folder: 'records', extension: '.md', id: /^r-\d{4,15}$/ },
+  claim: { folder: 'claims', extension: '.md', id: /^(?!root$|r-\d{4,}$)[a-z0-9]+(?:-[a-z0-9]+)*$/ },
+  fold: { folder: 'folds', extension: '.json', id: /^f-\d{4,15}$/ },
+} as const;
+
+export type Kind = keyof typeof KINDS;
+
+export function isId(kind: Kind, id: string): boolean {
+  return KINDS[kind].id.test(id);
+}
+
+/** The path from the checkout, as messages name it. */
+export function pathOf(kind: Kind, id: string): string {
+  return `${GRAPH}/${KINDS[kind].folder}/${id}${KINDS[kind].extension}`;
+}
+
+/** The names of a kind's files, valid ids or not, without the extension. */
+export function listNames(root: string, kind: Kind): string[] {
+  const { folder, extension } = KINDS[kind];
+  return listFolder(join(root, GRAPH, folder))
+    .filter((name) => name.endsWith(extension) && !name.startsWith('.'))
+    .map((name) => name.slice(0, -extension.length));
+}
+
+/** Records and folds come oldest first. A damaged file is listed too, so its id is never given out again. */
+export function listIds(root: string, kind: Kind): string[] {
+  return listNames(root, kind)
+    .filter((name) => isId(kind, name))
+    .sort((a, b) => a.length - b.length || (a < b ? -1 : 1));
+}
+
+export function numberOf(id: string | undefined): number {
+  return id ? Number(id.slice(2)) : 0;
+}
+
+export function nextId(prefix: 'r' | 'f', ids: string[]): string {
+  return `${prefix}-${String(numberOf(ids.at(-1)) + 1).padStart(4, '0')}`;
+}
+
+/** The nearest valid claim name, or `null` for text with nothing to make one of. */
+export function claimName(text: string): string | null {
+  const words =
+    text
+      .slice(0, 200)
+      .toLowerCase()
+      .match(/[a-z0-9]+/g) ?? [];
+  const name = words.join('-').slice(0, 80).replace(/-$/, '');
+  return isId('claim', name) ? name : null;
+}

@@ -1,0 +1,17 @@
+import { checkMemory } from '../../../activities/memory/check.ts';
+import { listIds } from '../../../activities/memory/layout.ts';
+import { plural } from '../../../core/text.ts';
+import { say, styled } from '../../terminal/output.ts';
+import { memoryRoot } from './checkout.ts';
+
+export function check(): void {
+  const root = memoryRoot();
+  const faults = checkMemory(root);
+  if (faults.length > 0) {
+    say(`${faults.join('\n')}\n`, styled('red', plural(faults.length, 'fault')));
+    process.exitCode = 1;
+    return;
+  }
+  const counts = (['record', 'claim', 'fold'] as const).map((kind) => plural(listIds(root, kind).length, kind));
+  say(styled('green', 'ok'), `: ${counts.join(', ')}`);
+}

@@ -1,0 +1,30 @@
+import { foldByHand } from '../../../activities/memory/by-hand.ts';
+import { openMemory } from '../../../activities/memory/store.ts';
+import { describeUnfolded } from '../../../activities/memory/view/sections.ts';
+import { messageOf, UsageError } from '../../../core/errors.ts';
+import { plural } from '../../../core/text.ts';
+import { say, warn } from '../../terminal/output.ts';
+import { memoryRoot } from './checkout.ts';
+import { readInput } from './input.ts';
+
+export async function fold({ apply }: { apply?: string }): Promise<void> {
+  const root = memoryRoot();
+  if (apply === undefined) {
+    const { unfolded } = openMemory(root);
+    say(
+      [plural(unfolded.length, 'unfolded record'), ...unfolded.map((id) => describeUnfolded(root, id, 0))].join('\n'),
+    );
+    return;
+  }
+  const { id, folded, claims, notes } = foldByHand(root, parse(apply, await readInput('--apply', apply)), Date.now());
+  for (const note of notes) warn(note);
+  say(`${id} folded ${plural(folded.length, 'record')} and wrote ${plural(claims.length, 'claim')}`);
+}
+
+function parse(file: string, text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new UsageError(`"${file}" is not JSON (${messageOf(error)}). "ouroboros mem fold --help" shows a fold.`);
+  }
+}

@@ -1,0 +1,22 @@
+import { createReadStream } from 'node:fs';
+import { messageOf, UsageError } from '../../../core/errors.ts';
+
+const MAX_BYTES = 1024 * 1024;
+
+/** The text of the file that an option names, or of stdin for `-`. */
+export async function readInput(option: string, file: string): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of file === '-' ? process.stdin : createReadStream(file)) {
+      size += chunk.length;
+      if (size > MAX_BYTES) throw new Error('it is larger than 1 MB');
+      chunks.push(chunk);
+    }
+    const bytes = Buffer.concat(chunks);
+    const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch (error) {
+    throw new UsageError(`${option} expects a text file, but "${file}" cannot be used: ${messageOf(error)}`);
+  }
+}

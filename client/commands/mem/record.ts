@@ -1,0 +1,46 @@
+import { spawnSync } from 'node:child_process';
+import { recordByHand } from '../../../activities/memory/by-hand.ts';
+import type { Impact } from '../../../activities/memory/format/record.ts';
+import { pathOf } from '../../../activities/memory/layout.ts';
+import { UsageError } from '../../../core/errors.ts';
+import { say } from '../../terminal/output.ts';
+import { memoryRoot } from './checkout.ts';
+import { readInput } from './input.ts';
+
+interface Options {
+  title: string;
+  body: string;
+  impact?: string[];
+  new?: string[];
+  none?: string;
+  parent?: string;
+}
+
+export async function record(options: Options): Promise<void> {
+  const root = memoryRoot();
+  const id = recordByHand(root, {
+    title: options.title,
+    impacts: [...parseImpacts('--impact', options.impact), ...parseImpacts('--new', options.new)],
+    body: await readInput('--body', options.body),
+    none: options.none ?? null,
+    parent: options.parent ?? null,
+    at: Date.now(),
+    branch: describeHead(root, '--abbrev-ref'),
+    commit: describeHead(root, '--short=12'),
+  });
+  say(`${id} written to ${pathOf('record', id)}`);
+}
+
+function parseImpacts(option: '--impact' | '--new', values: string[] = []): Impact[] {
+  return values.map((value) => {
+    const colon = value.indexOf(':');
+    if (colon < 0) throw new UsageError(`${option} expects "name: what changed", found "${value}".`);
+    return { claim: value.slice(0, colon).trim(), change: value.slice(colon + 1), isNew: option === '--new' };
+  });
+}
+
+/** `null` in a repository with no commit yet. */
+function describeHead(root: string, form: string): string | null {
+  const { status, stdout } = spawnSync('git', ['rev-parse', form, 'HEAD'], { cwd: root, encoding: 'utf8' });
+  return status === 0 ? stdout.trim() : null;
+}
