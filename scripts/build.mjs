@@ -1,5 +1,7 @@
 // Builds dist/: one bundle per process, with prompts and other text inlined, so that a running host needs no source.
-import { chmod, rm, writeFile } from 'node:fs/promises';
+import { createHash } from 'node:crypto';
+import { chmod, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
+import { fileURLToPath } from 'node:url';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
 
@@ -18,11 +20,22 @@ const shared = {
 
 async function buildWorkflows() {
   const { code } = await bundleWorkflowCode({
-    workflowsPath: new URL('../workflows/index.ts', import.meta.url).pathname,
-    payloadConverterPath: new URL('../workflows/payload-converter.ts', import.meta.url).pathname,
+    workflowsPath: fileURLToPath(new URL('../workflows/index.ts', import.meta.url)),
+    payloadConverterPath: fileURLToPath(new URL('../workflows/payload-converter.ts', import.meta.url)),
     logger: new DefaultLogger('WARN'),
   });
   await writeFile('dist/workflows.js', code);
+}
+
+/** A running host compares this id with a command's to learn that it has been upgraded. */
+async function describeBuild() {
+  const manifest = await readFile('package.json', 'utf8');
+  const hash = createHash('sha256').update(manifest);
+  for (const name of (await readdir('dist', { recursive: true })).sort()) {
+    if ((await stat(`dist/${name}`)).isFile()) hash.update(name).update(await readFile(`dist/${name}`));
+  }
+  const id = hash.digest('hex').slice(0, 16);
+  await writeFile('dist/build.json', JSON.stringify({ id, version: JSON.parse(manifest).version }));
 }
 
 await rm('dist', { recursive: true, force: true });
@@ -45,3 +58,4 @@ await Promise.all([
 ]);
 await buildWorkflows();
 await chmod('dist/ouroboros.js', 0o755);
+await describeBuild();

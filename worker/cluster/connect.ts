@@ -1,0 +1,33 @@
+import { Client, Connection } from '@temporalio/client';
+import { messageOf } from '../../core/errors.ts';
+import { connectionOptions } from './access.ts';
+import type { Cluster } from './cluster.ts';
+
+/** Connects, or says within seconds why it cannot. Close it with `client.connection.close()`. */
+export async function connect(cluster: Cluster): Promise<Client> {
+  const connection = Connection.lazy({
+    ...connectionOptions(cluster),
+    // The embedded server may be between two lives, and is back within a second.
+    connectTimeout: cluster.embedded ? 15_000 : 5000,
+    channelArgs: {
+      'grpc.initial_reconnect_backoff_ms': 100,
+      'grpc.max_reconnect_backoff_ms': 1000,
+      ...(cluster.embedded && { 'grpc.enable_http_proxy': 0 }),
+    },
+  });
+  try {
+    await connection.ensureConnected();
+  } catch (error) {
+    await connection.close();
+    throw unreachable(cluster, error);
+  }
+  return new Client({ connection, namespace: cluster.namespace });
+}
+
+export function unreachable(cluster: Cluster, error: unknown): Error {
+  const remedy = cluster.embedded
+    ? 'Run "ouroboros up".'
+    : 'Check the network, and the address, namespace, TLS settings and key in TEMPORAL_* or your Temporal profile.';
+  const where = `${cluster.address} (namespace "${cluster.namespace}")`;
+  return new Error(`Cannot reach Temporal at ${where}: ${messageOf(error).replace(/\.$/, '')}. ${remedy}`);
+}

@@ -1,0 +1,102 @@
+import { spawn } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { homeFolder } from '../../activities/disk/home.ts';
+import { builtFile, currentBuild } from '../../activities/disk/installation.ts';
+import { type ClusterAccess, rememberedCluster } from '../cluster/access.ts';
+import type { Cluster } from '../cluster/cluster.ts';
+import { logFile, withLog } from '../log.ts';
+import { isOlder } from '../server/version.ts';
+import { hostEnvironment } from './environment.ts';
+import { markWanted } from './idle.ts';
+import { chosenCluster, clusterOfLiveRuns, planHost, type Report } from './plan.ts';
+import type { HostPlan } from './run.ts';
+import { causeOfDeath } from './session.ts';
+import { endProcess, type HostRecord, hostRecord, hostState } from './state.ts';
+
+const START_LIMIT_MS = 90_000;
+
+/** Starts the host if none runs, and resolves when workflows can be started. The worker may still be loading. */
+export async function ensureHost(report: Report = () => {}): Promise<Cluster> {
+  return reachHost(chosenCluster(), report);
+}
+
+/** `ensureHost` for commands about runs that exist: in a shell that names no cluster, it goes to where they are. */
+export async function reviveHost(report: Report = () => {}): Promise<Cluster> {
+  return reachHost(clusterOfLiveRuns(report), report);
+}
+
+/** Resolves when the host's worker takes tasks. */
+export async function workerReady(): Promise<void> {
+  for (const deadline = performance.now() + START_LIMIT_MS; performance.now() < deadline; await sleep(25)) {
+    const state = hostState();
+    if (state.workerReady) return;
+    if (state.fault || !state.running) throw failure(state.fault ?? 'The host ended', 'worker');
+  }
+  throw failure('The worker is still not ready', 'worker');
+}
+
+async function reachHost(access: ClusterAccess | null, report: Report): Promise<Cluster> {
+  let plan: HostPlan | undefined;
+  let ours: SpawnedHost | undefined;
+  let deadline = performance.now() + START_LIMIT_MS;
+  for (markWanted(); performance.now() < deadline; await sleep(15)) {
+    const { running, cluster, fault, pids } = hostState();
+    const record = hostRecord();
+    const isAnswering = record?.host.pid === pids.host && (cluster !== null || fault !== null);
+    const change = isAnswering ? reasonToReplace(record, access) : null;
+    if (isAnswering && !change) {
+      if (!cluster) throw failure(String(fault), 'server');
+      if (fault) report(failure(fault, 'worker').message);
+      return cluster;
+    }
+    if (ours?.failure) throw failure(ours.failure, 'host');
+    if (!change && (running || ours?.running)) continue;
+    if (!plan) {
+      // First, so that a cluster that does not answer leaves the old host as it was. Then everything is read afresh.
+      plan = await planHost(access, report);
+      deadline = performance.now() + START_LIMIT_MS;
+      markWanted();
+    } else if (change && record) {
+      report(`Restarting the host ${change}.`);
+      await endProcess(record.host, 10_000);
+    } else {
+      ours = spawnHost(plan);
+    }
+  }
+  throw failure('The host does not answer. Run "ouroboros down" and try again', 'host');
+}
+
+function reasonToReplace({ build }: HostRecord, access: ClusterAccess | null): string | null {
+  if (JSON.stringify(access) !== JSON.stringify(rememberedCluster())) return "for this shell's Temporal settings";
+  const { id, version } = currentBuild();
+  return id === build.id || isOlder(version, build.version) ? null : `on this build of Ouroboros ${version}`;
+}
+
+interface SpawnedHost {
+  running: boolean;
+  failure: string | null;
+}
+
+/** Of several hosts spawned at once, one takes the lock and the others end without a word. */
+function spawnHost(plan: HostPlan): SpawnedHost {
+  const { started: child, written } = withLog('host', (fd) =>
+    spawn(process.execPath, [builtFile('host.js')], {
+      cwd: homeFolder(),
+      env: hostEnvironment(),
+      detached: true,
+      stdio: ['pipe', fd, fd],
+    }),
+  );
+  child.stdin?.on('error', () => {}).end(JSON.stringify(plan));
+  child.unref();
+  const host: SpawnedHost = { running: true, failure: null };
+  void causeOfDeath(child, written).then((cause) => {
+    host.running = false;
+    if (child.exitCode !== 0 && !child.signalCode) host.failure = cause;
+  });
+  return host;
+}
+
+function failure(cause: string, log: 'host' | 'server' | 'worker'): Error {
+  return new Error(`${cause.replace(/\.$/, '')}. See ${logFile(log)}.`);
+}

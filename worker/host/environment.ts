@@ -1,0 +1,29 @@
+import { delimiter, isAbsolute } from 'node:path';
+import { homePath } from '../../activities/disk/home.ts';
+
+const KEPT = new RegExp(
+  '^(HOME|USER|LOGNAME|LANG|LC_\\w+|TZ|TMPDIR|XDG_\\w+|DBUS_SESSION_BUS_ADDRESS|DEVELOPER_DIR' +
+    '|GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|EXEC_PATH)|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS' +
+    '|OUROBOROS_(HOST_IDLE_MS|KEEP_AWAKE|METRICS_ADDRESS))$',
+);
+
+/**
+ * What the host and the worker keep of the shell that happened to start them. Keys stay out, and so does the marker
+ * of an agent's turn, which would have the host ended with that turn.
+ */
+export function hostEnvironment(): Record<string, string> {
+  const kept = Object.entries(process.env).filter(([name]) => KEPT.test(name));
+  const path = new Set([...pathFolders(), '/usr/local/bin', '/usr/bin', '/bin']);
+  return { ...Object.fromEntries(kept), PATH: [...path].join(delimiter), OUROBOROS_HOME: homePath() };
+}
+
+/** The folders of `PATH` that mean the same from any working directory. */
+export function pathFolders(): string[] {
+  return (process.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
+}
+
+/** How long the host stays with nothing to do. */
+export function idleLimitMs(): number {
+  const asked = Number(process.env.OUROBOROS_HOST_IDLE_MS);
+  return asked > 0 ? asked : 30 * 60_000;
+}

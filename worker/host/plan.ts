@@ -1,0 +1,49 @@
+import { UsageError } from '../../core/errors.ts';
+import { type ClusterAccess, configuredCluster, isSameCluster, rememberedCluster } from '../cluster/access.ts';
+import type { HostPlan } from './run.ts';
+import { hostRecord } from './state.ts';
+
+export type Report = (line: string) => void;
+
+/** The cluster that this shell asks for. A home serves one cluster at a time, so live runs elsewhere forbid it. */
+export function chosenCluster(): ClusterAccess | null {
+  const wanted = configuredCluster();
+  const served = rememberedCluster();
+  if (isSameCluster(wanted, served) || !hasLiveRun()) return wanted;
+  const setting = served
+    ? `Set TEMPORAL_ADDRESS=${served.address} and TEMPORAL_NAMESPACE=${served.namespace}`
+    : 'Unset TEMPORAL_ADDRESS and any Temporal profile';
+  throw new UsageError(
+    `This machine has live runs on ${describe(served)}, but this shell asks for ${describe(wanted)}. ` +
+      `${setting}, or stop those runs first, or set another OUROBOROS_HOME.`,
+  );
+}
+
+/** As `chosenCluster`, but a shell that names no cluster, such as a service's after a reboot, follows the live runs. */
+export function clusterOfLiveRuns(report: Report): ClusterAccess | null {
+  const served = rememberedCluster();
+  if (!served || configuredCluster() || !hasLiveRun()) return chosenCluster();
+  report(`Using ${describe(served)}, where this machine's live runs are.`);
+  return served;
+}
+
+/** Does what may be slow or may fail, such as a download, in the command that the user is watching. */
+export async function planHost(access: ClusterAccess | null, report: Report): Promise<HostPlan> {
+  if (access) {
+    const { prepareSharedCluster } = await import('../cluster/namespace.ts');
+    return { access, cluster: await prepareSharedCluster(access) };
+  }
+  const [{ findServerBinary }, { databaseBinary }] = await Promise.all([
+    import('../server/binary.ts'),
+    import('../server/database.ts'),
+  ]);
+  return { access, binary: await findServerBinary(databaseBinary(), report) };
+}
+
+function describe(access: ClusterAccess | null): string {
+  return access ? `the cluster at ${access.address} (namespace "${access.namespace}")` : 'the embedded server';
+}
+
+function hasLiveRun(): boolean {
+  return hostRecord()?.busy === true;
+}

@@ -1,0 +1,70 @@
+import { once } from 'node:events';
+import { writeJson } from '../../activities/disk/files.ts';
+import { homeFolder, homePath } from '../../activities/disk/home.ts';
+import { commandFolder } from '../../activities/disk/shim.ts';
+import { identify, type ProcessIdentity } from '../../activities/turn/identity.ts';
+import { messageOf } from '../../core/errors.ts';
+import type { ClusterAccess } from '../cluster/access.ts';
+import type { Cluster } from '../cluster/cluster.ts';
+import { log, rotateLogs } from '../log.ts';
+import type { ServerBinary } from '../server/binary.ts';
+import { claim } from './claim.ts';
+import { watchIdleness } from './idle.ts';
+import { wakeLock } from './power.ts';
+import { keepServer } from './server.ts';
+import { attempt, hasHome, newSession, publish, type Session } from './session.ts';
+import { pruneBuilds, stageBuild } from './stage.ts';
+import { endChildren, endOrphans } from './state.ts';
+import { keepWorker } from './worker.ts';
+
+/** What a host is to serve. It may hold keys, so it travels by pipe. */
+export type HostPlan = { access: null; binary: ServerBinary } | { access: ClusterAccess; cluster: Cluster };
+
+/** Makes this process the home's host, unless there is one, and resolves with its exit code when it should end. */
+export async function runHost(plan: HostPlan): Promise<number> {
+  if (!claim(homeFolder('host', 'lock'))) return 0;
+  const session = newSession(identify(process.pid) as ProcessIdentity);
+  const { signal } = session.ending;
+  for (const name of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(name, () => session.ending.abort(`it got ${name}`));
+  log('info', 'Host starting', { pid: process.pid, build: session.record.build });
+
+  await endOrphans();
+  // For its owner's eyes only. With it, the worker connects, and the runs go on after a reboot.
+  writeJson(homePath('host', 'cluster.json'), { version: 1, access: plan.access }, { durable: true });
+  publish(session, { cluster: plan.access ? plan.cluster : null });
+  if (!plan.access) void keepServer(session, plan.binary);
+  superviseWorker(session);
+  setInterval(() => (hasHome() ? attempt(rotateLogs) : session.ending.abort('its home was deleted')), 1000);
+
+  if (!signal.aborted) await once(signal, 'abort');
+  attempt(() => publish(session, { cluster: null }));
+  await endChildren(session.record);
+  const failed = signal.reason instanceof Error;
+  log(failed ? 'error' : 'info', failed ? messageOf(signal.reason) : `Host ended: ${signal.reason}`);
+  return failed ? 1 : 0;
+}
+
+function superviseWorker(session: Session): void {
+  const keepAwake = wakeLock();
+  const noteOpenWorkflows = watchIdleness(session);
+  let hasReported = false;
+  void keepWorker(session, ({ openWorkflows }) => {
+    // Not before the first report: until then the server and the worker need the processor.
+    if (!hasReported) void secureBuild();
+    hasReported = true;
+    const busy = openWorkflows === null ? session.record.busy : openWorkflows > 0;
+    keepAwake(busy);
+    if (busy !== session.record.busy) attempt(() => publish(session, { busy }));
+    attempt(() => noteOpenWorkflows(openWorkflows));
+  });
+}
+
+async function secureBuild(): Promise<void> {
+  try {
+    await stageBuild();
+    commandFolder();
+    await pruneBuilds();
+  } catch (error) {
+    log('warn', 'Cannot keep a copy of this build', { error: messageOf(error) });
+  }
+}

@@ -1,0 +1,95 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { readJson } from '../../activities/disk/files.ts';
+import { homePath } from '../../activities/disk/home.ts';
+import type { Build } from '../../activities/disk/installation.ts';
+import { isRunning, type ProcessIdentity, signalProcess } from '../../activities/turn/identity.ts';
+import type { Cluster } from '../cluster/cluster.ts';
+import { claimant } from './claim.ts';
+
+/** `host/state.json`, which only the holder of the host's lock writes. It outlives the host, to name its orphans. */
+export interface HostRecord {
+  version: 1;
+  build: Build;
+  host: ProcessIdentity;
+  server: ProcessIdentity | null;
+  worker: ProcessIdentity | null;
+  /** Set while workflows can be started. */
+  cluster: Cluster | null;
+  workerReady: boolean;
+  /** Whether a workflow was open on its queue when the worker last looked. */
+  busy: boolean;
+  /** Why the server or the worker keeps dying. */
+  faults: { server?: string; worker?: string };
+}
+
+export interface HostState {
+  running: boolean;
+  /** `null` unless workflows can be started there now. */
+  cluster: Cluster | null;
+  /** Of those that run. A server and a worker may outlive a host that was killed. */
+  pids: { host: number | null; server: number | null; worker: number | null };
+  workerReady: boolean;
+  /** Why the server or the worker keeps dying, if one does. */
+  fault: string | null;
+}
+
+/** Reads two small files, and starts nothing. */
+export function hostState(): HostState {
+  const host = runningHost();
+  const record = hostRecord();
+  const own = host && isRecordOf(host, record) ? record : null;
+  const pids = { host: host?.pid ?? null, server: livingPid(record?.server), worker: livingPid(record?.worker) };
+  const cluster = own?.cluster && (!own.cluster.embedded || pids.server) ? own.cluster : null;
+  return {
+    running: host !== null,
+    cluster,
+    pids,
+    workerReady: Boolean(own?.workerReady && pids.worker),
+    fault: own?.faults.server ?? own?.faults.worker ?? null,
+  };
+}
+
+/** Ends the host, or what a killed one left, and says whether there was any. Agents' turns go on. */
+export async function stopHost(): Promise<boolean> {
+  const found = Object.values(hostState().pids).some(Boolean);
+  await endProcess(runningHost(), 10_000);
+  await endOrphans();
+  return found;
+}
+
+export async function endOrphans(): Promise<void> {
+  const record = hostRecord();
+  if (record && !isRunning(record.host)) await endChildren(record);
+}
+
+/** The worker goes first, so that it can hand its activities back to the server. */
+export async function endChildren({ worker, server }: HostRecord): Promise<void> {
+  await endProcess(worker, server && !isRunning(server) ? 0 : 3000);
+  // Every commit is on disk already, and a polite shutdown only waits for pollers.
+  await endProcess(server, 200);
+}
+
+export async function endProcess(identity: ProcessIdentity | null, graceMs: number): Promise<void> {
+  if (!identity) return;
+  signalProcess(identity, 'SIGTERM');
+  signalProcess(identity, 'SIGCONT');
+  for (const deadline = Date.now() + graceMs; isRunning(identity); await sleep(20)) {
+    if (Date.now() >= deadline) signalProcess(identity, 'SIGKILL');
+  }
+}
+
+export function runningHost(): ProcessIdentity | null {
+  return claimant(homePath('host', 'lock'));
+}
+
+export function hostRecord(): HostRecord | null {
+  return readJson<HostRecord>(homePath('host', 'state.json'));
+}
+
+function isRecordOf(host: ProcessIdentity, record: HostRecord | null): boolean {
+  return record?.host.pid === host.pid && record.host.started === host.started && record.host.boot === host.boot;
+}
+
+function livingPid(identity: ProcessIdentity | null | undefined): number | null {
+  return identity && isRunning(identity) ? identity.pid : null;
+}

@@ -1,0 +1,63 @@
+import { spawn } from 'node:child_process';
+import { homePath } from '../../activities/disk/home.ts';
+import { builtFile } from '../../activities/disk/installation.ts';
+import { identify } from '../../activities/turn/identity.ts';
+import { withLog } from '../log.ts';
+import { hostEnvironment } from './environment.ts';
+import { attempt, causeOfDeath, keepAlive, publish, type Session } from './session.ts';
+
+/** Sent when the worker is ready, and every few seconds after. */
+export interface WorkerReport {
+  /** On this host's queue; `null` when the cluster has not said. */
+  openWorkflows: number | null;
+}
+
+/** After an outage this long the SDK's own backoff is slower than a new worker. */
+const LONG_OUTAGE_MS = 6000;
+
+export function keepWorker(session: Session, onReport: (report: WorkerReport) => void): Promise<void> {
+  return keepAlive(session, 'worker', () => work(session, onReport));
+}
+
+async function work(session: Session, onReport: (report: WorkerReport) => void): Promise<string> {
+  const { started: child, written } = withLog('worker', (fd) =>
+    spawn(process.execPath, [builtFile('worker.js')], {
+      cwd: homePath(),
+      env: hostEnvironment(),
+      detached: true,
+      stdio: ['ignore', fd, fd, 'ipc'],
+    }),
+  );
+  const death = causeOfDeath(child, written);
+  let address: string | null = null;
+  let lostAt: number | null = null;
+
+  function followCluster(): void {
+    const { cluster } = session.record;
+    if (!cluster) {
+      if (address) lostAt ??= performance.now();
+      return;
+    }
+    if (!address) child.send(cluster, () => {});
+    else if (address !== cluster.address || (lostAt && performance.now() - lostAt > LONG_OUTAGE_MS)) child.kill();
+    address = cluster.address;
+    lostAt = null;
+  }
+
+  child.on('message', (report: WorkerReport) => {
+    if (!session.record.workerReady) {
+      attempt(() => publish(session, { workerReady: true, faults: { ...session.record.faults, worker: undefined } }));
+    }
+    onReport(report);
+  });
+  try {
+    // It does nothing until it hears of the cluster, by which time it is on record.
+    session.listeners.add(followCluster);
+    publish(session, { worker: child.pid ? identify(child.pid) : null });
+    return await death;
+  } finally {
+    session.listeners.delete(followCluster);
+    child.kill('SIGKILL');
+    publish(session, { worker: null, workerReady: false });
+  }
+}

@@ -1,0 +1,67 @@
+import { execFile } from 'node:child_process';
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { homePath } from '../../activities/disk/home.ts';
+import { UsageError } from '../../core/errors.ts';
+import type { Report } from '../host/plan.ts';
+import { cachedBinary, installBinary } from './install.ts';
+import { findPrograms } from './programs.ts';
+import { PINNED } from './release.ts';
+import { isOlder, sharesSchema } from './version.ts';
+
+export interface ServerBinary {
+  path: string;
+  serverVersion: string;
+  /** Size and time of change. While they hold, the program is not asked for its version again. */
+  stamp: string;
+}
+
+/** Finds Temporal's CLI, or installs it. `last` is the one that ran on the database, whose version is kept to. */
+export async function findServerBinary(last: ServerBinary | null, report: Report): Promise<ServerBinary> {
+  const named = process.env.OUROBOROS_TEMPORAL_BIN;
+  if (named) return namedBinary(resolve(named), last);
+  for (const path of new Set([...(last ? [last.path] : []), ...findPrograms('temporal'), cachedBinary()])) {
+    const binary = await inspect(path, last);
+    if (binary && suits(binary.serverVersion, last)) return binary;
+  }
+  if (last && !suits(PINNED.serverVersion, last)) throw wrongVersion(last, 'none was found');
+  await installBinary(report);
+  const installed = await inspect(cachedBinary(), null);
+  if (!installed) throw new Error(`${cachedBinary()} does not run here. Set OUROBOROS_TEMPORAL_BIN to one that does.`);
+  return installed;
+}
+
+async function namedBinary(path: string, last: ServerBinary | null): Promise<ServerBinary> {
+  const binary = await inspect(path, last);
+  if (!binary) {
+    throw new UsageError(`OUROBOROS_TEMPORAL_BIN should name Temporal's CLI, but ${path} is not it. Mend or unset it.`);
+  }
+  if (last && !suits(binary.serverVersion, last)) throw wrongVersion(last, `${path} has ${binary.serverVersion}`);
+  return binary;
+}
+
+function suits(version: string, last: ServerBinary | null): boolean {
+  return last ? sharesSchema(version, last.serverVersion) : !isOlder(version, PINNED.serverVersion);
+}
+
+async function inspect(path: string, last: ServerBinary | null): Promise<ServerBinary | null> {
+  try {
+    const { size, mtimeMs } = statSync(path);
+    const stamp = `${size}:${mtimeMs}`;
+    if (last?.path === path && last.stamp === stamp) return last;
+    const { stdout } = await promisify(execFile)(path, ['--version'], { timeout: 30_000 });
+    // Some builds call themselves 0.0.0-DEV, so only the server's own version tells.
+    const serverVersion = /\(Server (\d+\.\d+\.\d+)/i.exec(stdout)?.[1];
+    return serverVersion ? { path, serverVersion, stamp } : null;
+  } catch {
+    return null;
+  }
+}
+
+function wrongVersion(last: ServerBinary, found: string): UsageError {
+  return new UsageError(
+    `The database needs Temporal server ${last.serverVersion}, and ${found}. Set OUROBOROS_TEMPORAL_BIN to a CLI ` +
+      `with that server, or delete ${homePath('server')} to start afresh: live runs end, their branches and reports stay.`,
+  );
+}

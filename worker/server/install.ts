@@ -1,0 +1,81 @@
+import { execFile } from 'node:child_process';
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { listFolder } from '../../activities/disk/files.ts';
+import { messageOf } from '../../core/errors.ts';
+import { claim, claimant } from '../host/claim.ts';
+import type { Report } from '../host/plan.ts';
+import { findPrograms } from './programs.ts';
+import { downloadRelease, PINNED, pinnedRelease } from './release.ts';
+
+/** One way to get the program into a scratch folder. It resolves with the program's path there. */
+export interface Source {
+  name: string;
+  fetch: (draft: string, report: Report) => Promise<string>;
+}
+
+/** In the user's cache, which all homes share. */
+export function cachedBinary(): string {
+  const usual = join(homedir(), process.platform === 'darwin' ? 'Library/Caches' : '.cache');
+  return join(process.env.XDG_CACHE_HOME || usual, 'ouroboros', `temporal-${PINNED.cliVersion}`, 'temporal');
+}
+
+/** Fills the cache from the first source that works. Of several commands at once, one installs and the rest wait. */
+export async function installBinary(report: Report, sources: Source[] = [...condaSources(), RELEASE]): Promise<void> {
+  const folder = dirname(cachedBinary());
+  const lock = join(folder, 'lock');
+  mkdirSync(folder, { recursive: true });
+  for (let waits = 0; !existsSync(cachedBinary()); waits++) {
+    if (claimant(lock)?.pid === process.pid || claim(lock)) return installFirst(sources, folder, report);
+    if (waits === 0) report('Waiting for another command to install the Temporal server.');
+    await sleep(200);
+  }
+}
+
+/** conda-forge's build, through each of its installers that is on `PATH`. */
+export function condaSources(): Source[] {
+  const spec = `temporalio-cli==${PINNED.cliVersion}`;
+  return ['micromamba', 'mamba', 'conda', 'pixi'].flatMap((tool) => {
+    const [program] = findPrograms(tool);
+    if (!program) return [];
+    const fetch = async (draft: string): Promise<string> => {
+      const prefix = join(draft, 'envs', 'temporalio-cli');
+      const command =
+        tool === 'pixi'
+          ? ['global', 'install']
+          : ['create', '--yes', '--quiet', '--prefix', prefix, '--override-channels'];
+      const options = { cwd: draft, env: { ...process.env, PIXI_HOME: draft }, timeout: 20 * 60_000 };
+      await promisify(execFile)(program, [...command, '--channel', 'conda-forge', spec], options);
+      return join(prefix, 'bin', 'temporal');
+    };
+    return [{ name: `conda-forge, with ${tool}`, fetch }];
+  });
+}
+
+const RELEASE: Source = {
+  name: "Temporal's release",
+  fetch: (draft, report) => downloadRelease(pinnedRelease(), draft, report),
+};
+
+async function installFirst(sources: Source[], folder: string, report: Report): Promise<void> {
+  if (existsSync(cachedBinary())) return;
+  const faults: string[] = [];
+  for (const { name, fetch } of sources) {
+    report(`Installing the Temporal server from ${name}. This happens once.`);
+    try {
+      renameSync(await fetch(mkdtempSync(join(folder, 'draft-')), report), cachedBinary());
+      return;
+    } catch (error) {
+      faults.push(`  ${name}: ${messageOf(error).trim().split('\n').at(-1)}`);
+    } finally {
+      // Those of an install that was killed, too.
+      const drafts = listFolder(folder).filter((entry) => entry.startsWith('draft-'));
+      for (const draft of drafts) rmSync(join(folder, draft), { recursive: true, force: true });
+    }
+  }
+  const remedy = `Install Temporal's CLI ${PINNED.cliVersion} on your PATH, or set OUROBOROS_TEMPORAL_BIN to it.`;
+  throw new Error(['The Temporal server could not be installed.', ...faults, remedy].join('\n'));
+}
