@@ -1,3 +1,36 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 
-export function addWatching(_program: Command): void {}
+const RUN = "a run's name (default: this checkout's latest run)";
+
+/** The commands that show a run. None of them starts or resumes one. */
+export function addWatching(program: Command): void {
+  program
+    .command('status')
+    .description('Show what a run is for, how far it got and what is in the way')
+    .argument('[run]', RUN)
+    .option('--json', 'print JSON')
+    .action(async (run, options) => (await import('../commands/status.ts')).status(run, options));
+  program
+    .command('list')
+    .description('List the runs, newest first')
+    .option('--json', 'print JSON')
+    .action(async (options) => (await import('../commands/list.ts')).list(options));
+  program
+    .command('logs')
+    .description('Print a line for each step of a run')
+    .argument('[run]', RUN)
+    .option('-f, --follow', 'print the current launch as it goes, until it stops')
+    .addOption(
+      new Option('--turn <n[:role]>', "print a turn's folder, prompt and answer, such as 12 or 12:critic").conflicts(
+        'follow',
+      ),
+    )
+    .option('--raw', 'with --turn: print everything that the harness printed')
+    .action(async (run, options) => (await import('../commands/logs.ts')).logs(run, options));
+  program
+    .command('report')
+    .description('Tell what happened, in Markdown')
+    .argument('[run]', RUN)
+    .option('--json', 'print JSON')
+    .action(async (run, options) => (await import('../commands/report.ts')).report(run, options));
+}

@@ -1,0 +1,30 @@
+import { needsOf } from '../../core/journal/digest/needs.ts';
+import { criteriaTally, iterationCount } from '../../core/journal/digest/progress.ts';
+import { formatSpan, oneLine } from '../../core/text.ts';
+import { listRuns, type RunNow } from '../runs/find.ts';
+import { statusJson } from '../status/json.ts';
+import { STATUS_COLOURS } from '../terminal/colours.ts';
+import { alignColumns } from '../terminal/layout.ts';
+import { type Span, say, sayJson, styled } from '../terminal/output.ts';
+
+const HEADINGS = ['RUN', 'OWNER', 'HOST', 'REPOSITORY', 'FLOW', 'STATE', 'LAST STEP', 'PROGRESS'];
+
+export async function list(options: { json?: boolean }): Promise<void> {
+  const runs = await Promise.all((await listRuns()).map((run) => run.read()));
+  const now = Date.now();
+  if (options.json) return sayJson(runs.map((run) => statusJson(run, now)));
+  if (runs.length === 0) return say('No runs yet. Start one with "ouroboros run", or try "ouroboros demo".');
+  const headings = HEADINGS.map((heading) => styled('dim', heading));
+  for (const line of alignColumns([headings, ...runs.map((run) => row(run, now))])) say(...line);
+}
+
+function row({ view, status }: RunNow, now: number): Span[] {
+  const needed = status !== 'interrupted' && needsOf(view, status, now).length > 0;
+  return [
+    styled('bold', oneLine(view.run, 80)),
+    ...[view.owner, view.host, view.repository, view.flow].map((cell) => oneLine(cell, 40)),
+    needed ? styled('red', `${status}, needs you`) : styled(STATUS_COLOURS[status], status),
+    `${formatSpan(now - view.lastEventAt).split(' ')[0]} ago`,
+    [iterationCount(view), criteriaTally(view)].filter(Boolean).join(', '),
+  ];
+}

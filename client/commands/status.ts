@@ -1,0 +1,17 @@
+import { type FoundRun, findRun } from '../runs/find.ts';
+import { statusJson } from '../status/json.ts';
+import { liveTools } from '../status/live.ts';
+import { statusLines } from '../status/text.ts';
+import { terminalWidth } from '../terminal/layout.ts';
+import { say, sayJson } from '../terminal/output.ts';
+
+export async function status(name: string | undefined, options: { json?: boolean }): Promise<void> {
+  const run = await findRun(name);
+  if (options.json) sayJson(statusJson(await run.read(), Date.now()));
+  else await printStatus(run);
+}
+
+export async function printStatus(run: FoundRun): Promise<void> {
+  const current = await run.read();
+  for (const line of statusLines(current, liveTools(run, current.view), Date.now(), terminalWidth())) say(...line);
+}

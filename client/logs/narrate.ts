@@ -1,0 +1,160 @@
+import { agentLabel } from '../../core/chain.ts';
+import { formatCount, formatValue, STOP_WORDS, WAIT_WORDS } from '../../core/journal/digest/words.ts';
+import type { JournalLine, TurnEnd } from '../../core/journal/events.ts';
+import { iterationOf } from '../../core/journal/select.ts';
+import type { IterationView, RunView } from '../../core/journal/view.ts';
+import type { Control } from '../../core/run/control.ts';
+import { formatSpan, plural } from '../../core/text.ts';
+import { formatMoment } from '../terminal/clock.ts';
+import { type Colour, OUTCOME_COLOURS } from '../terminal/colours.ts';
+
+/** One line of the log. */
+export interface Step {
+  label: string;
+  text: string;
+  colour?: Colour;
+}
+
+type Line<Type> = Extract<JournalLine, { type: Type }>;
+
+const ENDINGS: Record<Exclude<TurnEnd['ending'], 'ok'>, string> = {
+  limit: 'hit a usage limit',
+  auth: 'was not logged in',
+  credits: 'ran out of credit',
+  transient: 'met a passing error',
+  timeout: 'timed out',
+  error: 'failed',
+  lost: 'was lost with its supervisor',
+  cut: 'was cut short',
+  stale: 'could not continue its session',
+};
+
+const REQUESTS: Record<Control['kind'], string | null> = {
+  stop: 'stop after this iteration',
+  stop_now: 'stop now',
+  pause: 'pause after this iteration',
+  resume: 'resume',
+  refresh: 'clear the blocks and try again',
+  config: 'apply the config',
+  charter: 'use a new charter from the next iteration',
+  steer: 'steer',
+  wake: null,
+};
+
+/** What to say of a journal line. `view` already holds it. */
+export function narrate(line: JournalLine, view: RunView): Step[] {
+  switch (line.type) {
+    case 'launched':
+      return step(
+        'launched',
+        `${line.run} (${line.flow})${line.branch ? ` on ${line.branch}` : ''} in ${line.checkout}`,
+      );
+    case 'charter':
+      return step(
+        'goal',
+        line.title + (line.criteria.length ? ` (${plural(line.criteria.length, 'criterion', 'criteria')})` : ''),
+      );
+    case 'settings':
+      return step('settings', 'the changed config is in force');
+    case 'steered':
+      return line.ids.length > 0 ? step('steered', `the actor gets ${plural(line.ids.length, 'message')}`) : [];
+    case 'turn_started':
+      return step(
+        line.role,
+        `${line.resumes ? 'continues its session' : 'started'} on ${agentLabel(line.agent)}`,
+        'gray',
+      );
+    case 'turn_ended':
+      return turnEnded(line, view);
+    case 'work': {
+      const { commit, fileCount, insertions, deletions } = line.work;
+      return step('commit', `${commit.slice(0, 7)} ${plural(fileCount, 'file')}, +${insertions} -${deletions}`);
+    }
+    case 'checked':
+      return checked(line);
+    case 'judged':
+      return judged(line);
+    case 'ruled':
+      return ruled(line, view);
+    case 'recorded':
+      return step('record', `${line.record} ${line.title}${line.fold ? ` (fold ${line.fold.id})` : ''}`);
+    case 'iteration_ended': {
+      const iteration = iterationOf(view, line.n);
+      return iteration ? [iterationStep(iteration)] : [];
+    }
+    case 'iteration_dropped':
+      return step('dropped', 'the iteration had done nothing yet, and does not count');
+    case 'waiting': {
+      const until = `${formatMoment(line.until, line.at)} (${formatSpan(line.until - line.at)})`;
+      return step('wait', `${WAIT_WORDS[line.reason]}, until ${until}`, 'yellow');
+    }
+    case 'paused':
+      return step('paused', '"ouroboros resume" continues the run', 'yellow');
+    case 'control': {
+      const request = REQUESTS[line.kind];
+      return request ? step('request', line.kind === 'steer' ? `${request}: ${line.text}` : request, 'cyan') : [];
+    }
+    case 'notice':
+      return step('note', `${line.text}${line.restore ? ` To restore: ${line.restore}` : ''}`, 'yellow');
+    case 'slept':
+      return step('asleep', `the machine slept for ${formatSpan(line.ms)}`, 'yellow');
+    case 'fault':
+      return step('fault', `${line.step} failed, and will be tried again: ${line.message}`, 'red');
+    case 'stopped':
+      return step('stopped', STOP_WORDS[line.reason], 'cyan');
+    default:
+      return [];
+  }
+}
+
+/** A whole iteration in one line. */
+export function iterationStep({ outcome, did, startedAt, endedAt }: IterationView): Step {
+  const text = `${did} (${formatSpan((endedAt ?? startedAt) - startedAt)})`;
+  return outcome ? { label: outcome, text, colour: OUTCOME_COLOURS[outcome] } : { label: 'ended', text };
+}
+
+function turnEnded({ n, id, ending, detail, ms, outputTokens }: Line<'turn_ended'>, view: RunView): Step[] {
+  const role = iterationOf(view, n)?.turns.find((turn) => turn.id === id)?.role ?? 'turn';
+  if (ending !== 'ok')
+    return step(role, `${ENDINGS[ending]} after ${formatSpan(ms)}${detail && `: ${detail}`}`, 'yellow');
+  return step(
+    role,
+    `finished in ${formatSpan(ms)}${outputTokens > 0 ? `, ${formatCount(outputTokens)} tokens` : ''}`,
+    'gray',
+  );
+}
+
+function checked({ baseline, checks, metric }: Line<'checked'>): Step[] {
+  const bad = checks.filter(({ status }) => status !== 'passed');
+  const passed = checks.filter(({ status, kind }) => status === 'passed' && kind !== 'metric').length;
+  const parts = [
+    ...bad.map(({ name, status }) => `${name} ${status === 'timeout' ? 'timed out' : 'failed'}`),
+    passed > 0 && `${passed} passed`,
+    metric?.values.length && `metric ${metric.values.map(formatValue).join(' ')}`,
+  ].filter(Boolean);
+  if (parts.length === 0) return [];
+  return step(baseline ? 'baseline' : 'checks', parts.join(', '), bad.length > 0 && !baseline ? 'red' : undefined);
+}
+
+function judged({ by, answer: { verdict, reason, question, reply } }: Line<'judged'>): Step[] {
+  return [
+    ...step('verdict', `${verdict}${by === 'agent' ? '' : ' (by the rules)'}${reason && `: ${reason}`}`),
+    ...(question ? step('question', question, 'cyan') : []),
+    ...(question || verdict === 'answer' ? step('answer', reply, 'cyan') : []),
+  ];
+}
+
+function ruled({ n, verdict, reasons, criteria }: Line<'ruled'>, view: RunView): Step[] {
+  const overruled = verdict && verdict !== iterationOf(view, n)?.critic?.verdict;
+  return [
+    ...reasons.flatMap((reason) => step('evidence', reason, 'yellow')),
+    ...(overruled ? step('verdict', `${verdict}, on the evidence`, 'yellow') : []),
+    ...view.criteria
+      .filter(({ id, metIn }) => metIn === n && criteria.some((changed) => changed.id === id))
+      .flatMap(({ text }) => step('met', text, 'green')),
+  ];
+}
+
+function step(label: string, text: string, colour?: Colour): Step[] {
+  return [{ label, text, colour }];
+}

@@ -1,0 +1,23 @@
+import { oneLine } from '../../core/text.ts';
+import { formatDay, formatTime } from '../terminal/clock.ts';
+import { terminalWidth, wrap } from '../terminal/layout.ts';
+import { say, styled } from '../terminal/output.ts';
+import type { Step } from './narrate.ts';
+
+export type PrintStep = (at: number, n: number | null, step: Step) => void;
+
+const MAX_TEXT = 600;
+
+/** Gives the function that prints a step, under the date whenever that changes. */
+export function stepPrinter(): PrintStep {
+  let day = '';
+  return (at, n, { label, text, colour }) => {
+    if (day !== formatDay(at)) say(styled('dim', formatDay(at)));
+    day = formatDay(at);
+    const margin = `${formatTime(at)} ${(n ? `#${n}` : '').padEnd(4)} `;
+    const indent = margin.length + 10;
+    const [first = [], ...rest] = wrap([oneLine(text, MAX_TEXT)], terminalWidth() - indent);
+    say(styled('dim', margin), styled(colour ?? 'bold', label.padEnd(10)), ...first);
+    for (const line of rest) say(' '.repeat(indent), ...line);
+  };
+}

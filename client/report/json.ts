@@ -1,0 +1,56 @@
+import { decisionsOf } from '../../core/journal/digest/decisions.ts';
+import { endedIterations, verdictOf } from '../../core/journal/digest/progress.ts';
+import { spendingOf, timeWaited } from '../../core/journal/digest/spending.ts';
+import { lastTurn } from '../../core/journal/select.ts';
+import type { IterationView } from '../../core/journal/view.ts';
+import type { RunNow } from '../runs/find.ts';
+import { statusJson } from '../status/json.ts';
+import { isoMoment } from '../terminal/clock.ts';
+
+/** `report --json`. Scripts rely on these names: add to them, and change none. */
+export function reportJson(current: RunNow, now: number): Record<string, unknown> {
+  const { view } = current;
+  return {
+    ...statusJson(current, now),
+    base: view.base,
+    summary: view.summary,
+    decisions: decisionsOf(view),
+    notices: view.notices.map((notice) => ({ ...notice, at: isoMoment(notice.at) })),
+    steering: view.steering.map(({ at, text, n }) => ({ at: isoMoment(at), text, n })),
+    spending: spendingOf(view).map(({ ms, ...row }) => ({ ...row, seconds: seconds(ms) })),
+    waits: timeWaited(view, now).map(({ reason, ms }) => ({ reason, seconds: seconds(ms) })),
+    omitted: view.omitted,
+    iterations: endedIterations(view).map(iterationJson),
+  };
+}
+
+function iterationJson(iteration: IterationView): Record<string, unknown> {
+  const { n, outcome, did, critic, ruled, record, work, startedAt, endedAt, turns } = iteration;
+  const agent = lastTurn(iteration, 'actor')?.agent;
+  return {
+    n,
+    verdict: verdictOf(iteration),
+    outcome,
+    harness: agent?.harness ?? null,
+    did,
+    doing: critic?.doing ?? '',
+    seconds: seconds((endedAt ?? startedAt) - startedAt),
+    record: record?.id ?? null,
+    folded: record?.folded ?? false,
+    commit: work?.commit ?? null,
+    model: agent?.model ?? null,
+    effort: agent?.effort ?? null,
+    startedAt: isoMoment(startedAt),
+    outputTokens: turns.reduce((sum, { end }) => sum + (end?.outputTokens ?? 0), 0),
+    judgedBy: critic?.by ?? null,
+    reason: critic?.reason ?? '',
+    findings: ruled?.reasons ?? [],
+    restore: ruled?.restore ?? null,
+    checks: iteration.checks.map(({ name, kind, status }) => ({ name, kind, status })),
+    metric: iteration.metric?.values[0] ?? null,
+  };
+}
+
+function seconds(ms: number): number {
+  return Math.round(ms / 1000);
+}

@@ -1,0 +1,51 @@
+import { isThreeRoles } from '../../core/journal/digest/progress.ts';
+import { BLOCK_WORDS, blockedName, formatCount, formatPercent } from '../../core/journal/digest/words.ts';
+import { shownBlocks } from '../../core/journal/select.ts';
+import type { RunView } from '../../core/journal/view.ts';
+import { formatSpan, plural } from '../../core/text.ts';
+import { formatMoment } from '../terminal/clock.ts';
+
+type Block = RunView['blocks'][number];
+
+/** An agent whose turns keep failing is still tried, so it is not in the way. */
+export function blocksInTheWay(view: RunView, now: number): Block[] {
+  return shownBlocks(view, now).filter(({ reason }) => reason !== 'failing');
+}
+
+/** `claude: usage limit, resets 02:50 (in 47m)`. */
+export function blockWords(block: Block, now: number): string {
+  const stated = block.until !== null && block.until > now ? block.until : null;
+  const retry = block.retryAt > now ? `next try ${when(block.retryAt, now)}` : 'next try when it is needed';
+  return `${blockedName(block)}: ${BLOCK_WORDS[block.reason]}, ${stated ? `resets ${when(stated, now)}` : retry}`;
+}
+
+/** Readings of windows that have not been reset since. */
+export function currentUsage({ usage }: RunView, now: number): RunView['usage'] {
+  return usage.filter(({ resetsAt }) => resetsAt === null || resetsAt > now);
+}
+
+/** Each condition that will end the run, as a phrase that follows "stops". */
+export function stopConditions(view: RunView, now: number): string[] {
+  const { deadline, max_iterations, max_usage, max_cost_usd, on_done_accepted, max_stuck } = view.stops;
+  return [
+    deadline && `at ${when(deadline.at, now)}`,
+    max_iterations !== null && `after ${plural(max_iterations, isThreeRoles(view) ? 'iteration' : 'round')}`,
+    max_usage !== null && `at ${formatPercent(max_usage)} usage`,
+    max_cost_usd !== null && `at ${formatDollars(max_cost_usd)}`,
+    on_done_accepted !== null && `at ${plural(on_done_accepted, 'accepted "done" verdict')}`,
+    max_stuck !== null && `at ${plural(max_stuck, '"stuck" verdict')}`,
+  ].filter((phrase) => typeof phrase === 'string');
+}
+
+/** `81.2k output tokens, $4.10`. */
+export function spentWords({ outputTokens, costUsd }: RunView): string {
+  return `${formatCount(outputTokens)} output tokens${costUsd ? `, ${formatDollars(costUsd)}` : ''}`;
+}
+
+export function formatDollars(usd: number): string {
+  return `$${usd.toFixed(2)}`;
+}
+
+function when(at: number, now: number): string {
+  return `${formatMoment(at, now)} (${at > now ? `in ${formatSpan(at - now)}` : 'past'})`;
+}

@@ -1,0 +1,54 @@
+import { needsOf } from '../../core/journal/digest/needs.ts';
+import { happeningNow } from '../../core/journal/digest/now.ts';
+import { metricChange } from '../../core/journal/digest/progress.ts';
+import { elapsedMs } from '../../core/journal/digest/spending.ts';
+import { currentIteration, finishedIterations } from '../../core/journal/select.ts';
+import type { RunNow } from '../runs/find.ts';
+import { isoMoment } from '../terminal/clock.ts';
+import { blocksInTheWay } from './facts.ts';
+
+/** `status --json`. Scripts rely on these names: add to them, and change none. */
+export function statusJson({ view, status }: RunNow, now: number): Record<string, unknown> {
+  return {
+    run: view.run,
+    flow: view.flow,
+    branch: view.branch,
+    state: status,
+    stage: view.stage?.name ?? null,
+    iteration: currentIteration(view)?.n ?? finishedIterations(view),
+    waitingUntil: isoMoment(view.waiting?.until),
+    stopReason: view.stopped?.reason ?? null,
+    outputTokens: view.outputTokens,
+    blocked: blocksInTheWay(view, now).map(({ harness, reason, until, scope, model, retryAt, detail }) => ({
+      harness,
+      reason,
+      until: isoMoment(until),
+      model: scope === 'model' ? model : null,
+      retryAt: isoMoment(retryAt),
+      detail,
+    })),
+    usage: view.usage.map(({ harness, window, fraction, resetsAt, share }) => ({
+      harness,
+      window,
+      fraction,
+      resetsAt: isoMoment(resetsAt),
+      share: Number(share.toFixed(4)),
+    })),
+    criteria: view.criteria.map(({ id, text, met, metIn, evidence }) => ({ id, text, met, metIn, evidence })),
+    temporal: view.temporal,
+    goal: view.goal,
+    now: happeningNow(view, status, now),
+    needs: needsOf(view, status, now),
+    owner: view.owner,
+    host: view.host,
+    repository: view.repository,
+    checkout: view.checkout,
+    launchedAt: isoMoment(view.launchedAt),
+    stoppedAt: isoMoment(view.stopped?.at),
+    deadline: isoMoment(view.stops.deadline?.at),
+    seconds: Math.round(elapsedMs(view, status, now) / 1000),
+    asleepSeconds: Math.round(view.asleepMs / 1000),
+    costUsd: view.costUsd,
+    metric: metricChange(view),
+  };
+}

@@ -1,0 +1,11 @@
+import { turnFolder } from '../../activities/run/launch.ts';
+import { readTurn } from '../../activities/turn/state.ts';
+import type { RunView } from '../../core/journal/view.ts';
+import { oneLine } from '../../core/text.ts';
+import type { FoundRun } from '../runs/find.ts';
+
+/** The running turn's last few tool calls, oldest first. They never leave the run's own machine. */
+export function liveTools({ launch }: FoundRun, { turn }: RunView): string[] {
+  const state = launch && turn && readTurn(turnFolder(launch, turn.id));
+  return state?.kind === 'running' ? (state.progress?.tools ?? []).map((tool) => oneLine(tool, 300)) : [];
+}

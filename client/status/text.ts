@@ -1,0 +1,105 @@
+import { type Need, needsOf } from '../../core/journal/digest/needs.ts';
+import { happeningNow } from '../../core/journal/digest/now.ts';
+import {
+  criteriaTally,
+  endedIterations,
+  isThreeRoles,
+  iterationTally,
+  metricWords,
+  verdictOf,
+} from '../../core/journal/digest/progress.ts';
+import { elapsedMs } from '../../core/journal/digest/spending.ts';
+import { formatPercent } from '../../core/journal/digest/words.ts';
+import type { RunView } from '../../core/journal/view.ts';
+import { formatSpan, oneLine, plural } from '../../core/text.ts';
+import type { RunNow } from '../runs/find.ts';
+import { OUTCOME_COLOURS, STATUS_COLOURS } from '../terminal/colours.ts';
+import { wrap } from '../terminal/layout.ts';
+import { type Span, styled } from '../terminal/output.ts';
+import { blocksInTheWay, blockWords, currentUsage, spentWords, stopConditions } from './facts.ts';
+
+/** One paragraph beside a label. */
+type Entry = Span[] | string | null | undefined | false;
+
+const LABEL_WIDTH = 10;
+const CRITERIA_SHOWN = 8;
+
+/** The lines of `status`: what needs a person, then what the run is for, how far it got and what is in the way. */
+export function statusLines({ view, status }: RunNow, tools: string[], now: number, width: number): Span[][] {
+  const elapsed = formatSpan(elapsedMs(view, status, now));
+  const asleep = view.asleepMs > 0 ? `, ${formatSpan(view.asleepMs)} of it asleep` : '';
+  const unread = view.steering.filter(({ n }) => n === null).length;
+  const last = endedIterations(view).at(-1);
+  const rows: [string, Entry[]][] = [
+    ['Run', [[styled('bold', view.run), ' is ', styled(STATUS_COLOURS[status], status), flowNote(view)]]],
+    ['Goal', [[styled('bold', oneLine(view.goal.title, 200))], oneLine(view.goal.mission, 200)]],
+    ['Now', [happeningNow(view, status, now), tools.slice(-1).map((tool) => styled('dim', oneLine(tool, 120)))]],
+    ['Blocked', view.stopped ? [] : blocksInTheWay(view, now).map((b) => [styled('yellow', blockWords(b, now))])],
+    ['Retrying', [view.fault?.count === 1 && `${view.fault.step}: ${oneLine(view.fault.message, 200)}`]],
+    ['Criteria', [criteriaTally(view), ...criteria(view)]],
+    ['Progress', [iterationTally(view)]],
+    ['Metric', [metricWords(view)]],
+    ['Last', lastIteration(view)],
+    ['Next', [!view.stopped && oneLine(last?.critic?.doing ?? '', 200)]],
+    ['Steering', [unread > 0 && !view.stopped && `${plural(unread, 'message')} for the next iteration`]],
+    ['Usage', view.stopped ? [] : usage(view, now)],
+    ['Spent', [`${elapsed}${asleep}; ${spentWords(view)}`]],
+    ['Stops', [!view.stopped && stops(view, now)]],
+    ['Where', [view.branch ? `${view.branch} in ${view.checkout}` : view.checkout]],
+  ];
+  return [
+    ...needsOf(view, status, now).flatMap((need) => needLines(need, width)),
+    ...rows.flatMap(([label, entries]) => labelled(styled('dim', label.padEnd(LABEL_WIDTH)), entries, width)),
+  ];
+}
+
+function needLines({ text, command }: Need, width: number): Span[][] {
+  const lines = labelled(styled(['bold', 'red'], 'Needs you'.padEnd(LABEL_WIDTH)), [text], width);
+  return [...lines, ...(command ? [[' '.repeat(LABEL_WIDTH + 2), styled('bold', command)]] : []), []];
+}
+
+function labelled(label: Span, entries: Entry[], width: number): Span[][] {
+  return entries
+    .flatMap((entry) => (entry && entry.length > 0 ? wrap([entry].flat(), width - LABEL_WIDTH) : []))
+    .map((line, at) => [at === 0 ? label : ' '.repeat(LABEL_WIDTH), ...line]);
+}
+
+function flowNote(view: RunView): string {
+  return isThreeRoles(view) ? '' : ` (${view.flow})`;
+}
+
+/** Of a long list, the open ones say the most. */
+function criteria({ criteria }: RunView): Entry[] {
+  const shown = criteria.length <= CRITERIA_SHOWN ? criteria : criteria.filter(({ met }) => !met);
+  const more = shown.length - CRITERIA_SHOWN;
+  return [
+    ...shown.slice(0, CRITERIA_SHOWN).map(({ met, text }) => [met ? styled('green', '✓ ') : '○ ', oneLine(text, 140)]),
+    more > 0 && [styled('dim', `and ${more} more that are open`)],
+  ];
+}
+
+function lastIteration(view: RunView): Entry[] {
+  const last = endedIterations(view).at(-1);
+  if (!last) return [];
+  const verdict = verdictOf(last);
+  const outcome = last.outcome ? styled(OUTCOME_COLOURS[last.outcome], last.outcome) : 'ended';
+  const why = verdict !== 'continue' && oneLine(last.ruled?.reasons[0] ?? last.critic?.reason ?? '', 200);
+  return [
+    [`#${last.n} `, outcome, verdict ? ` (${verdict})` : '', last.did && `: ${oneLine(last.did, 200)}`],
+    why && [styled('dim', why)],
+  ];
+}
+
+function usage(view: RunView, now: number): Entry[] {
+  const readings = currentUsage(view, now);
+  return [...new Set(readings.map(({ account }) => account))].map((account) => {
+    const own = readings.filter((reading) => reading.account === account);
+    return `${own[0]?.harness}: ${own.map(({ window, fraction }) => `${window} ${formatPercent(fraction)}`).join(', ')}`;
+  });
+}
+
+function stops(view: RunView, now: number): string {
+  const conditions = stopConditions(view, now);
+  if (conditions.length > 0) return conditions.join(', or ');
+  return isThreeRoles(view) ? 'only on "ouroboros stop"' : 'on "ouroboros stop", or at its token budget if it has one';
+}

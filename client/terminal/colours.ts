@@ -1,0 +1,20 @@
+import type { RunStatus } from '../../core/journal/select.ts';
+import type { IterationOutcome } from '../../core/loop/ruling.ts';
+
+export type Colour = 'green' | 'yellow' | 'red' | 'cyan' | 'gray';
+
+export const STATUS_COLOURS: Record<RunStatus, Colour> = {
+  running: 'green',
+  waiting: 'yellow',
+  paused: 'yellow',
+  interrupted: 'red',
+  stopped: 'cyan',
+};
+
+export const OUTCOME_COLOURS: Record<IterationOutcome, Colour> = {
+  kept: 'green',
+  held: 'yellow',
+  reverted: 'red',
+  unchanged: 'gray',
+  failed: 'red',
+};

@@ -1,0 +1,37 @@
+import { agentLabel } from '../../chain.ts';
+import { formatSpan } from '../../text.ts';
+import { currentIteration, type RunStatus } from '../select.ts';
+import type { RunView } from '../view.ts';
+import { STOP_WORDS, WAIT_WORDS } from './words.ts';
+
+const STEPS = {
+  orient: 'reading the charter and the memory',
+  actor: "committing the actor's work",
+  checks: 'running the checks',
+  critic: "applying the critic's verdict",
+  scribe: 'writing the record',
+  record: 'writing the record',
+};
+
+/** What is happening now, as a phrase in lower case that makes sense by itself. */
+export function happeningNow(view: RunView, status: RunStatus, now: number): string {
+  const n = currentIteration(view)?.n;
+  if (view.stopped) return `stopped ${STOP_WORDS[view.stopped.reason]}, ${formatSpan(now - view.stopped.at)} ago`;
+  if (status === 'interrupted') {
+    return `interrupted${n ? ` in #${n}` : ''}; its last step was ${formatSpan(now - view.lastEventAt)} ago`;
+  }
+  if (status === 'paused') return `paused; "ouroboros resume" continues it`;
+  const next = view.stopping ? '; then it stops' : view.pause ? '; then it pauses' : '';
+  return `${activity(view, n, now)}${next}`;
+}
+
+function activity({ waiting, turn, stage, iterations }: RunView, n: number | undefined, now: number): string {
+  if (waiting) {
+    const left = waiting.until > now ? `${formatSpan(waiting.until - now)} left` : 'due now';
+    return `${WAIT_WORDS[waiting.reason]}, ${left}`;
+  }
+  if (turn)
+    return `#${turn.n} ${turn.role} working on ${agentLabel(turn.agent)} for ${formatSpan(now - turn.startedAt)}`;
+  if (stage) return `${n ? `#${n} ` : ''}${STEPS[stage.name]} for ${formatSpan(now - stage.since)}`;
+  return iterations.length === 0 ? 'starting' : 'between iterations';
+}

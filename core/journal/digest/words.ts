@@ -1,0 +1,77 @@
+import type { BlockReason } from '../../limits/board.ts';
+import type { StopReason } from '../../run/stop.ts';
+import type { WaitReason } from '../events.ts';
+
+/** Each follows "stopped". */
+export const STOP_WORDS: Record<StopReason, string> = {
+  user: 'on request',
+  after: 'when its time was up',
+  until: 'at the time that was set',
+  max_iterations: 'at its iteration limit',
+  max_usage: 'at its usage limit',
+  max_cost_usd: 'at its cost limit',
+  on_done_accepted: 'with the goal met',
+  max_stuck: 'after too many "stuck" verdicts',
+  budget: 'with its token budget spent',
+  lost: 'because the cluster no longer has its workflow',
+};
+
+export const BLOCK_WORDS: Record<BlockReason, string> = {
+  limit: 'usage limit',
+  reserve: 'reserve reached',
+  transient: 'passing error',
+  failing: 'turns keep failing',
+  auth: 'not logged in',
+  credits: 'out of credit',
+  model: 'no such model',
+  missing: 'not installed',
+};
+
+/** What the run is doing while it waits. */
+export const WAIT_WORDS: Record<WaitReason, string> = {
+  limit: 'waiting for a usage limit to reset',
+  reserve: 'waiting, to keep your usage reserve',
+  transient: 'backing off after a passing error',
+  failing: 'backing off after failed turns',
+  auth: 'waiting for a login',
+  credits: 'waiting for credit',
+  model: 'waiting for a model that exists',
+  missing: 'waiting for a harness to be installed',
+  idle: 'resting, with the goal met',
+  backoff: 'backing off after no progress',
+  rest: 'resting between rounds',
+};
+
+/** The harness, and the model where only that is blocked. */
+export function blockedName({
+  harness,
+  scope,
+  model,
+}: {
+  harness: string;
+  scope: string;
+  model: string | null;
+}): string {
+  return scope === 'model' && model ? `${harness}/${model}` : harness;
+}
+
+/** `950`, `81.2k`, `4.03M`. */
+export function formatCount(count: number): string {
+  const rounded = Number(count.toPrecision(3));
+  if (rounded >= 1e6) return `${rounded / 1e6}M`;
+  return rounded >= 1e3 ? `${rounded / 1e3}k` : String(count);
+}
+
+export function formatPercent(fraction: number): string {
+  return `${Math.round(fraction * 100)}%`;
+}
+
+/** A measurement, without the digits that floating point adds. */
+export function formatValue(value: number): string {
+  return String(Number.isInteger(value) ? value : Number(value.toPrecision(6)));
+}
+
+/** A command line that a POSIX shell splits back into exactly these words. */
+export function commandLine(...words: string[]): string {
+  return words.map((word) => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
+}
