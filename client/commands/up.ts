@@ -1,3 +1,4 @@
+import { UsageError } from '../../core/errors.ts';
 import { reviveHost, workerReady } from '../../worker/host/ensure.ts';
 import { clusterOfLiveRuns, planHost } from '../../worker/host/plan.ts';
 import { runHost } from '../../worker/host/run.ts';
@@ -14,6 +15,7 @@ export async function up({ foreground }: { foreground?: boolean }): Promise<void
 
 /** Takes over from a background host, so that the service manager watches the real one. */
 async function becomeHost(): Promise<never> {
+  if (process.env.OUROBOROS_ROLE) throw new UsageError('An agent may not replace the host. Leave out --foreground.');
   const plan = await planHost(clusterOfLiveRuns(warn), warn);
   await stopHost();
   process.exit(await runHost(plan));

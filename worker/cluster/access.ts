@@ -68,12 +68,15 @@ export function connectionOptions(cluster: Cluster): ConnectionOptions {
   };
 }
 
-function loadSettings(): ReturnType<typeof loadClientConnectConfig> {
+function loadSettings(disableFile = false): ReturnType<typeof loadClientConnectConfig> {
   // To a shell's user an empty variable is an unset one. To envconfig, an empty API key turns TLS on.
   const set = Object.entries(process.env).filter((entry): entry is [string, string] => Boolean(entry[1]));
   try {
-    return loadClientConnectConfig({ overrideEnvVars: Object.fromEntries(set) });
+    return loadClientConnectConfig({ overrideEnvVars: Object.fromEntries(set), disableFile });
   } catch (error) {
+    // envconfig trips over a file with no profile in it, such as an empty one.
+    const hasNoProfiles = error instanceof TypeError && error.message.endsWith("(reading 'default')");
+    if (hasNoProfiles && !disableFile) return loadSettings(true);
     // The first line only: a TOML error goes on to quote the file, keys and all.
     const [cause] = messageOf(error).split('\n');
     throw new UsageError(`Temporal's settings cannot be read: ${cause}. Check TEMPORAL_* and temporal.toml.`);

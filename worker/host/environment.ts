@@ -1,5 +1,6 @@
 import { delimiter, isAbsolute } from 'node:path';
 import { homePath } from '../../activities/disk/home.ts';
+import { NO_TURN, TURN_MARKER } from '../../activities/turn/marker.ts';
 
 const KEPT = new RegExp(
   '^(HOME|USER|LOGNAME|LANG|LC_\\w+|TZ|TMPDIR|XDG_\\w+|DBUS_SESSION_BUS_ADDRESS|DEVELOPER_DIR' +
@@ -8,13 +9,18 @@ const KEPT = new RegExp(
 );
 
 /**
- * What the host and the worker keep of the shell that happened to start them. Keys stay out, and so does the marker
- * of an agent's turn, which would have the host ended with that turn.
+ * What the host and the worker keep of the shell that happened to start them. Keys stay out. If that shell was an
+ * agent's, the host is marked as no part of its turn, or it would be ended with it.
  */
 export function hostEnvironment(): Record<string, string> {
   const kept = Object.entries(process.env).filter(([name]) => KEPT.test(name));
   const path = new Set([...pathFolders(), '/usr/local/bin', '/usr/bin', '/bin']);
-  return { ...Object.fromEntries(kept), PATH: [...path].join(delimiter), OUROBOROS_HOME: homePath() };
+  return {
+    ...Object.fromEntries(kept),
+    PATH: [...path].join(delimiter),
+    OUROBOROS_HOME: homePath(),
+    [TURN_MARKER]: NO_TURN,
+  };
 }
 
 /** The folders of `PATH` that mean the same from any working directory. */

@@ -1,7 +1,7 @@
+import { liveRuns } from '../../activities/run/registry.ts';
 import { UsageError } from '../../core/errors.ts';
 import { type ClusterAccess, configuredCluster, isSameCluster, rememberedCluster } from '../cluster/access.ts';
 import type { HostPlan } from './run.ts';
-import { hostRecord } from './state.ts';
 
 export type Report = (line: string) => void;
 
@@ -9,7 +9,7 @@ export type Report = (line: string) => void;
 export function chosenCluster(): ClusterAccess | null {
   const wanted = configuredCluster();
   const served = rememberedCluster();
-  if (isSameCluster(wanted, served) || !hasLiveRun()) return wanted;
+  if (isSameCluster(wanted, served) || liveRuns().length === 0) return wanted;
   const setting = served
     ? `Set TEMPORAL_ADDRESS=${served.address} and TEMPORAL_NAMESPACE=${served.namespace}`
     : 'Unset TEMPORAL_ADDRESS and any Temporal profile';
@@ -22,7 +22,7 @@ export function chosenCluster(): ClusterAccess | null {
 /** As `chosenCluster`, but a shell that names no cluster, such as a service's after a reboot, follows the live runs. */
 export function clusterOfLiveRuns(report: Report): ClusterAccess | null {
   const served = rememberedCluster();
-  if (!served || configuredCluster() || !hasLiveRun()) return chosenCluster();
+  if (!served || configuredCluster() || liveRuns().length === 0) return chosenCluster();
   report(`Using ${describe(served)}, where this machine's live runs are.`);
   return served;
 }
@@ -42,8 +42,4 @@ export async function planHost(access: ClusterAccess | null, report: Report): Pr
 
 function describe(access: ClusterAccess | null): string {
   return access ? `the cluster at ${access.address} (namespace "${access.namespace}")` : 'the embedded server';
-}
-
-function hasLiveRun(): boolean {
-  return hostRecord()?.busy === true;
 }

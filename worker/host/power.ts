@@ -36,17 +36,19 @@ export function wakeLock(): (on: boolean) => void {
 }
 
 /** Whether the machine runs on its battery. `false` where that cannot be told. */
-export function onBattery(supplies = '/sys/class/power_supply'): boolean {
+export function onBattery(): boolean {
   try {
-    if (process.platform === 'darwin') {
-      return execFileSync('/usr/bin/pmset', ['-g', 'batt'], { encoding: 'utf8' }).includes("'Battery Power'");
-    }
-    return listFolder(supplies).some((name) => {
-      const read = (file: string): string | undefined => readText(join(supplies, name, file))?.trim();
-      // A mouse's battery has the scope "Device".
-      return read('type') === 'Battery' && read('scope') !== 'Device' && read('status') === 'Discharging';
-    });
+    if (process.platform !== 'darwin') return onLinuxBattery('/sys/class/power_supply');
+    return execFileSync('/usr/bin/pmset', ['-g', 'batt'], { encoding: 'utf8' }).includes("'Battery Power'");
   } catch {
     return false;
   }
+}
+
+export function onLinuxBattery(supplies: string): boolean {
+  return listFolder(supplies).some((name) => {
+    const read = (file: string): string | undefined => readText(join(supplies, name, file))?.trim();
+    // A mouse's battery has the scope "Device".
+    return read('type') === 'Battery' && read('scope') !== 'Device' && read('status') === 'Discharging';
+  });
 }

@@ -48,13 +48,11 @@ function superviseWorker(session: Session): void {
   const keepAwake = wakeLock();
   const noteOpenWorkflows = watchIdleness(session);
   let hasReported = false;
-  void keepWorker(session, ({ openWorkflows }) => {
+  void keepWorker(session, ({ liveRuns, openWorkflows }) => {
     // Not before the first report: until then the server and the worker need the processor.
     if (!hasReported) void secureBuild();
     hasReported = true;
-    const busy = openWorkflows === null ? session.record.busy : openWorkflows > 0;
-    keepAwake(busy);
-    if (busy !== session.record.busy) attempt(() => publish(session, { busy }));
+    keepAwake(liveRuns > 0);
     attempt(() => noteOpenWorkflows(openWorkflows));
   });
 }

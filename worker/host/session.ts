@@ -7,7 +7,7 @@ import { currentBuild } from '../../activities/disk/installation.ts';
 import type { ProcessIdentity } from '../../activities/turn/identity.ts';
 import { messageOf } from '../../core/errors.ts';
 import { causeIn, log } from '../log.ts';
-import { type HostRecord, hostRecord } from './state.ts';
+import type { HostRecord } from './state.ts';
 
 const HEALTHY_MS = 10_000;
 const BACKOFF_MS = [0, 100, 250, 1000, 2000, 5000, 15_000, 30_000];
@@ -23,8 +23,7 @@ export interface Session {
 
 export function newSession(host: ProcessIdentity): Session {
   const empty = { server: null, worker: null, cluster: null, workerReady: false, faults: {} };
-  const busy = hostRecord()?.busy ?? false;
-  const record: HostRecord = { version: 1, build: currentBuild(), host, busy, ...empty };
+  const record: HostRecord = { version: 1, build: currentBuild(), host, ...empty };
   return { record, ending: new AbortController(), listeners: new Set() };
 }
 

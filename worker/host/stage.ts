@@ -24,6 +24,9 @@ export async function stageBuild(): Promise<void> {
     await copyDependencies(source, draft);
     if (readBuild(source).id !== currentBuild().id) throw new Error('The package was replaced while it was copied.');
     await rename(draft, stagedPackage());
+  } catch (error) {
+    // Another process may have been quicker.
+    if (!existsSync(stagedPackage())) throw error;
   } finally {
     await rm(draft, { recursive: true, force: true });
   }

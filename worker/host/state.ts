@@ -16,8 +16,6 @@ export interface HostRecord {
   /** Set while workflows can be started. */
   cluster: Cluster | null;
   workerReady: boolean;
-  /** Whether a workflow was open on its queue when the worker last looked. */
-  busy: boolean;
   /** Why the server or the worker keeps dying. */
   faults: { server?: string; worker?: string };
 }

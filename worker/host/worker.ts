@@ -8,6 +8,7 @@ import { attempt, causeOfDeath, keepAlive, publish, type Session } from './sessi
 
 /** Sent when the worker is ready, and every few seconds after. */
 export interface WorkerReport {
+  liveRuns: number;
   /** On this host's queue; `null` when the cluster has not said. */
   openWorkflows: number | null;
 }
@@ -23,7 +24,8 @@ async function work(session: Session, onReport: (report: WorkerReport) => void):
   const { started: child, written } = withLog('worker', (fd) =>
     spawn(process.execPath, [builtFile('worker.js')], {
       cwd: homePath(),
-      env: hostEnvironment(),
+      // Its keys are those that the host was given, whatever a profile says.
+      env: { ...hostEnvironment(), TEMPORAL_CONFIG_FILE: '/dev/null' },
       detached: true,
       stdio: ['ignore', fd, fd, 'ipc'],
     }),
