@@ -3,7 +3,7 @@ import { UsageError } from '../../core/errors.ts';
 import type { Failure } from '../../core/outcome.ts';
 import { digest } from '../disk/digest.ts';
 import type { Adapter, Environment, Exit, Invocation, Readiness, Reducer, TurnRequest, TurnSite } from './adapter.ts';
-import { isInstalled, notReady } from './program.ts';
+import { isInstalled, notReady, ready } from './program.ts';
 import { keepEnds } from './stream/ends.ts';
 import { describeExit } from './stream/exit.ts';
 import { classifyWording, detailOf } from './wording/classify.ts';
@@ -39,7 +39,7 @@ async function probe(entry: ChainEntry, env: Environment): Promise<Readiness> {
   if (!fromCheckout && !isInstalled(file, env)) {
     return notReady('missing', null, `"${file}" was not found or is not executable. Check "command" in the config.`);
   }
-  return { state: 'ready', version: null, payer: null, meters: { usage: false, cost: false }, problem: null };
+  return ready(null, null, { usage: false, cost: false });
 }
 
 async function invoke({ entry, prompt }: TurnRequest, site: TurnSite): Promise<Invocation> {

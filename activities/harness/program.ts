@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
+import { oneLine } from '../../core/text.ts';
 import type { Environment, Readiness } from './adapter.ts';
 
 export interface Reply {
@@ -29,8 +30,28 @@ export function ask(file: string, args: string[], env: Environment): Promise<Rep
   });
 }
 
+export function ready(version: string | null, payer: string | null, meters: Readiness['meters']): Readiness {
+  return { state: 'ready', version, payer, meters, problem: null };
+}
+
 export function notReady(state: Readiness['state'], version: string | null, problem: string): Readiness {
   return { state, version, payer: null, meters: { usage: false, cost: false }, problem };
+}
+
+/** The CLI's version, or why it cannot be used at all. */
+export async function versionOf(file: string, npmPackage: string, env: Environment): Promise<string | Readiness> {
+  const remedy = `Install it with "npm install -g ${npmPackage}".`;
+  if (!isInstalled(file, env)) return notReady('missing', null, `"${file}" is not on PATH. ${remedy}`);
+  const { ok, stdout, stderr } = await ask(file, ['--version'], env);
+  const version = /\d+\.\d+\.\d+/.exec(`${stdout}\n${stderr}`)?.[0];
+  if (ok) return version ?? 'unknown';
+  const cause = /^\w*Error\b.*/m.exec(stderr)?.[0] ?? (stderr || stdout);
+  return notReady('unsupported', null, `"${file} --version" failed: ${oneLine(cause, 200)}. ${remedy}`);
+}
+
+/** `--name value`, or nothing when there is no value. */
+export function option(name: string, value: string | null | undefined): string[] {
+  return value ? [name, value] : [];
 }
 
 function isExecutable(path: string): boolean {

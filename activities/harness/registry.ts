@@ -1,14 +1,18 @@
 import type { Agent, ChainEntry } from '../../core/chain.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { Adapter } from './adapter.ts';
+import { claude } from './claude/adapter.ts';
+import { codex } from './codex/adapter.ts';
 import { command } from './command.ts';
+import { pi } from './pi/adapter.ts';
+
+const CLIS = [claude, codex, pi];
+const ADAPTERS = [...CLIS, command];
+
+export const HARNESS_NAMES: readonly string[] = ADAPTERS.map(({ name }) => name);
 
 /** The harnesses that are looked for when the user names none, in order of preference. */
-export const DETECTED_HARNESSES: readonly string[] = ['claude', 'codex', 'pi'];
-
-export const HARNESS_NAMES: readonly string[] = [...DETECTED_HARNESSES, command.name];
-
-const ADAPTERS = [command];
+export const DETECTED_HARNESSES: readonly string[] = CLIS.map(({ name }) => name);
 
 export function adapterFor(name: string): Adapter {
   const adapter = ADAPTERS.find((each) => each.name === name);

@@ -16,12 +16,14 @@ const LIMIT = anyOf(
 const BARE_LIMIT = /limit (?:has been |was )?(?:reached|exceeded)/i;
 const ONE_MODEL = /\b(?:opus|sonnet|haiku)\b[\w .-]{0,20} limit|limit for (?!your|the|this account)\S/i;
 const AUTH = anyOf(
-  /not logged in|(?:log|sign) ?in again|please (?:run \S*login|log ?in|sign in)|no api key|unauthori[sz]ed/,
+  /not logged in|(?:log|sign) ?in again|please (?:run \S*login|log ?in|sign in)|no api key|no models available|unauthori[sz]ed/,
   /authentication[_ ](?:error|failed|required)|(?:invalid|incorrect|missing)[_ ](?:x-)?api[-_ ]key|invalid_grant/,
   /(?:token|login|credentials?) (?:has |have |is |was )?(?:been )?(?:expired|revoked)|could not be refreshed/,
   /(?:token|oauth) refresh failed|failed to (?:authenticate|refresh)/,
   status('401'),
 );
+const SESSION =
+  /no (?:conversation|rollout|session) found|session found in different project|session id .{1,80} in use/i;
 const CONTEXT = /prompt is too long|context[_ ](?:window|length)|ran out of room|request_too_large/i;
 const MODEL = anyOf(
   /model[_ ]not[_ ]found|(?:unknown|invalid|unsupported|no such) model|not_found_error.{0,40}model/,
@@ -36,7 +38,7 @@ const TRANSIENT = anyOf(
 );
 
 /** A throttle that names a longer wait than this is a limit: backing off would only knock on a shut door. */
-const LONGEST_THROTTLE = 60_000;
+export const LONGEST_THROTTLE = 60_000;
 const LONGEST_MESSAGE = 8000;
 
 /** Classifies an error message. Never give it a tool's output or an agent's prose, which may say anything. */
@@ -53,6 +55,7 @@ export function classifyWording(message: string, clock: Clock): Failure {
     return resetsAt && resetsAt - clock.now > LONGEST_THROTTLE ? limit : { kind: 'transient', detail };
   }
   if (resetsAt && BARE_LIMIT.test(text)) return limit;
+  if (SESSION.test(text)) return { kind: 'error', detail, cause: 'session' };
   if (CONTEXT.test(text)) return { kind: 'error', detail, cause: 'context' };
   if (MODEL.test(text)) return { kind: 'error', detail, cause: 'model' };
   if (TRANSIENT.test(text)) return { kind: 'transient', detail };

@@ -1,0 +1,17 @@
+import type { Adapter } from '../adapter.ts';
+import { invoke } from './invoke.ts';
+import { probe } from './login.ts';
+import { reducer } from './reducer.ts';
+
+export const claude: Adapter = {
+  name: 'claude',
+  efforts: ['low', 'medium', 'high', 'xhigh', 'max'],
+  hasGoal: true,
+  canResume: true,
+  skillFolders: { project: '.claude/skills', user: '.claude/skills' },
+  account: () => 'claude',
+  probe,
+  invoke,
+  reducer,
+  interactive: (prompt) => ({ file: 'claude', args: ['--', prompt] }),
+};

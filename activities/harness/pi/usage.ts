@@ -1,0 +1,41 @@
+import { amount, type Fields, fields } from '../stream/fields.ts';
+import { anthropicHeaderGauge } from '../usage/anthropic.ts';
+import type { Gauge } from '../usage/gauge.ts';
+import { openaiGauge, openaiHeaderGauge } from '../usage/openai.ts';
+
+/**
+ * Pi prints nothing of usage, but shows an extension what the provider sends: headers over HTTP, and an event over
+ * ChatGPT's WebSocket. This one copies what tells of limits, and nothing else, to stderr.
+ */
+export const USAGE_EXTENSION = `export default (pi) => {
+  const print = (event) => console.error(JSON.stringify(event));
+  const telling = /^(anthropic-ratelimit-unified-|x-codex-(primary|secondary|credits)-|retry-after$)/;
+  pi.on('after_provider_response', ({ type, status, headers }) => {
+    print({ type, status, headers: Object.fromEntries(Object.entries(headers).filter(([name]) => telling.test(name))) });
+  });
+  pi.on('provider_stream_event', ({ data }) => {
+    if (data?.type === 'codex.rate_limits') print(data);
+  });
+};
+`;
+
+export interface Reading {
+  gauge: Gauge;
+  /** The wait that a refusal asks for. */
+  retryAfterMs: number | null;
+}
+
+/** Reads one of the extension's lines. */
+export function readingOf(event: Fields): Reading | null {
+  if (event.type === 'codex.rate_limits') {
+    const limits = { ...fields(event.rate_limits), credits: event.credits, limit_id: event.metered_limit_name };
+    return { gauge: openaiGauge(limits), retryAfterMs: null };
+  }
+  if (event.type !== 'after_provider_response') return null;
+  const headers = fields(event.headers);
+  const read = Object.keys(headers).some((name) => name.startsWith('x-codex-'))
+    ? openaiHeaderGauge
+    : anthropicHeaderGauge;
+  const seconds = event.status === 429 ? amount(headers['retry-after']) : null;
+  return { gauge: read(headers, event.status === 200), retryAfterMs: seconds === null ? null : seconds * 1000 };
+}
