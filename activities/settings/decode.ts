@@ -1,7 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { errorAt } from '../../core/config/problem.ts';
 import { unixText } from '../../core/config/saved-text.ts';
-import { UsageError } from '../../core/errors.ts';
 
 /** Bytes 0x80 to 0x9f of Windows-1252. Some releases of Node decode them as Latin-1, so `TextDecoder` will not do. */
 const WINDOWS_1252 = '€\ufffd‚ƒ„…†‡ˆ‰Š‹Œ\ufffdŽ\ufffd\ufffd‘’“”•–—˜™š›œ\ufffdžŸ';
@@ -12,7 +11,7 @@ export function decodeText(bytes: Buffer, label: string): string {
   const text = unixText(decodeWide(bytes) ?? decodeNarrow(bytes, label))
     // biome-ignore lint/suspicious/noControlCharactersInRegex: the end-of-file mark of DOS
     .replace(/\u001a\n?$/, '');
-  if (isBinary(text)) throw notText(label);
+  refuseBinary(text, label);
   return text;
 }
 
@@ -39,7 +38,7 @@ function decodeUtf32(bytes: Buffer, littleEndian: boolean): string | null {
 function decodeNarrow(bytes: Buffer, label: string): string {
   if (isUtf8(bytes)) return bytes.toString('utf8');
   const latin = unixText(bytes.toString('latin1'));
-  if (isBinary(latin.slice(0, -2))) throw notText(label);
+  refuseBinary(latin, label);
   const lines = latin.split('\n').map((line, index) => {
     const original = Buffer.from(line, 'latin1');
     if (isUtf8(original)) return original.toString('utf8');
@@ -53,11 +52,13 @@ function decodeNarrow(bytes: Buffer, label: string): string {
   return lines.join('\n');
 }
 
-function isBinary(text: string): boolean {
+function refuseBinary(text: string, label: string): void {
   // biome-ignore lint/suspicious/noControlCharactersInRegex: no text holds these
-  return /[\u0000-\u0006\u000e-\u0019]|^\{\\rtf|^%PDF-/.test(text);
-}
-
-function notText(label: string): UsageError {
-  return new UsageError(`${label}: this is not a plain text file. ${RESAVE}`);
+  const at = text.search(/[\u0000-\u0006\u000e-\u0019]|^\{\\rtf|^%PDF-/);
+  if (at >= 0)
+    throw errorAt(
+      label,
+      text.slice(0, at).split('\n').length,
+      `expected plain text, found binary data or a document. ${RESAVE}`,
+    );
 }

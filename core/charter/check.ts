@@ -7,6 +7,8 @@ import type { Line } from './lines.ts';
 
 const LABEL = /^[*_]{0,2}(check|timeout)s?[*_]{0,2}\s?[:：](?:[*_]{1,2}(?=\s|$))?\s*(.*)$/i;
 const CODE_SPAN = /^(`+)(?!`)(.*?[^`])\1(?!`)(.*)$/;
+/** Run as a command, a sentence would fail all night and keep its criterion open. */
+const SENTENCE = /^(the|an?|that|all|every|no|it|by|manual(ly)?|visually|none)(\s|$)|[a-z]\.$/i;
 const FORM = 'Write it as - check: `command`.';
 
 interface Setting {
@@ -70,7 +72,9 @@ function commandOf({ value, lines }: Setting, file: string): string {
   const command = (block.length > 0 ? block.join('\n') : (span ?? value.replace(/^["“]([^"“”]*)["”]$/, '$1'))).trim();
   if (command === '') throw errorAt(file, line.number, `this check has no command. ${FORM}`);
   // Bare words after an unbulleted "check:" may be a sentence that happened to wrap there.
-  const unclear = span ? /`|^\s*(&&|\|)/.test(remark) : value.includes('`') || (value !== '' && !markerOf(line));
+  const unclear = span
+    ? /`|^\s*(&&|\|)/.test(remark)
+    : value.includes('`') || SENTENCE.test(value) || (value !== '' && !markerOf(line));
   if (unclear) throw errorAt(file, line.number, `it is unclear what this check should run. ${FORM}`);
   if (span && /\btime ?out\b/i.test(remark)) {
     throw errorAt(file, line.number, 'a timeout needs a line of its own. Write it under the check as - timeout: 20m.');

@@ -50,7 +50,7 @@ export function prose(lines: Line[]): string {
 
 function lineAt(index: number, raw: string, code: Line['code']): Line {
   const blanks = raw.slice(0, raw.length - raw.trimStart().length);
-  const indent = blanks.replaceAll('\t', '    ').replaceAll('\u3000', '  ').replaceAll('\ufeff', '').length;
+  const indent = blanks.replaceAll('\t', '    ').replaceAll('\u3000', '  ').length;
   return { number: index + 1, raw, text: raw.trim(), indent, code };
 }
 
@@ -73,7 +73,7 @@ function withoutComments(source: string[], index: number, file: string): { rest:
     let closing = tail;
     if (close < 0) {
       // In the middle of a line, "<!--" is plain text unless it closes within its paragraph.
-      const barrier = ownLine ? /^\s*<!--/ : /^\s*($|#|[-*+] |\d+[.)] |<!--)/;
+      const barrier = ownLine ? /^\s*<!--/ : /^\s*($|#|[-*+] |\d+[.)] )|<!--/;
       const end = findFrom(source, last + 1, (line) => barrier.test(line) || line.includes('-->'));
       closing = source[end] ?? '';
       if (end < 0 || barrier.test(closing)) {

@@ -1,5 +1,5 @@
 import { errorAt } from '../config/problem.ts';
-import { refuseConflict, unixText } from '../config/saved-text.ts';
+import { refuseConflict, unixText, unpasted } from '../config/saved-text.ts';
 import { UsageError } from '../errors.ts';
 import { oneLine } from '../text.ts';
 import { type Charter, MAX_CHARTER_BYTES } from './charter.ts';
@@ -22,7 +22,7 @@ export function parseCharter(written: string, file: string): Charter {
       `${file}: the charter is over ${MAX_CHARTER_BYTES / 1024} KB. Move the details to files that it names.`,
     );
   }
-  const lines = readLines(text, file);
+  const lines = readLines(unpasted(text), file);
   refuseConflict(
     lines.filter(({ code }) => !code),
     file,

@@ -76,8 +76,7 @@ export function isSection({ name }: Pick<Heading, 'name'>): boolean {
 
 function sectionAt(heading: Heading, headings: Heading[]): Section {
   const beside = /[:：]\W*?\s(.+)$/.exec(heading.text)?.[1];
-  // What follows the colon of "Done criteria: phase 2" names the section; it is not a criterion.
-  const first = beside && heading.name !== 'done criteria' ? [{ ...heading.line, raw: beside, text: beside }] : [];
+  const first = beside ? [{ ...heading.line, raw: beside, text: beside }] : [];
   const parts = [first, heading.body];
   for (let index = headings.indexOf(heading) + 1; index < headings.length; index++) {
     const next = headings[index] as Heading;

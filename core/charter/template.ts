@@ -1,4 +1,4 @@
-import { unixText } from '../config/saved-text.ts';
+import { unixText, visibleText } from '../config/saved-text.ts';
 import { UsageError } from '../errors.ts';
 import { oneLine } from '../text.ts';
 import type { Exhaustion } from './charter.ts';
@@ -37,7 +37,7 @@ export function renderCharter(answers: CharterAnswers): string {
 
 /** The charter of `ouroboros run "GOAL"`: the goal is the mission and its one criterion. */
 export function charterForGoal(goal: string): string {
-  if (goal.trim() === '' || isPlaceholder(inline(goal))) {
+  if (inline(goal) === '' || isPlaceholder(inline(goal))) {
     throw new UsageError('The goal says nothing yet. Say what you want, as in: ouroboros run "make the tests pass".');
   }
   return renderCharter({
@@ -60,19 +60,19 @@ export function charterForGoal(goal: string): string {
 
 function criterion({ text, check }: CharterAnswers['criteria'][number]): string {
   const claim = `- [ ] ${inline(text)}`;
-  const command = unixText(check ?? '').trim();
+  const command = visibleText(unixText(check ?? '')).trim();
   if (command === '') return claim;
   if (!/[`\n\u2028\u2029]/.test(command)) return `${claim}\n  - check: \`${command}\``;
   return `${claim}\n  - check:\n    ${fenced(command).replaceAll('\n', '\n    ')}`;
 }
 
 function inline(text: string): string {
-  return text.replace(/\s+/g, ' ').trim().replaceAll('<!--', '\\<!--');
+  return visibleText(unixText(text)).replace(/\s+/g, ' ').trim().replaceAll('<!--', '\\<!--');
 }
 
 /** Text with anything that gives a charter its structure goes in a fence, which `prose` takes off again. */
 function inert(markdown: string): string {
-  const text = unixText(markdown).trim();
+  const text = visibleText(unixText(markdown)).trim();
   return /^[^\S\n]*(#|--|==|<<<<)|```|~~~|<!--/m.test(text) ? fenced(text) : text;
 }
 

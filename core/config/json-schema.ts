@@ -25,6 +25,7 @@ function withShortForms({ alone, shorthand, ...schema }: JsonSchema): JsonSchema
   if (schema.properties) {
     const entries = Object.entries(schema.properties).map(([name, value]) => [name, withShortForms(value)]);
     schema.properties = Object.fromEntries(entries);
+    schema.additionalProperties = false;
   }
   if (schema.type !== 'object' && schema.type !== 'array') return schema;
   const types = [schema.type, 'null', ...(alone || shorthand ? ['string'] : [])];

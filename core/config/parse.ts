@@ -3,7 +3,7 @@ import { configJsonSchema } from './json-schema.ts';
 import { findUnknownKeys, pathName } from './keys.ts';
 import { listProblems, type Problem } from './problem.ts';
 import { fromPython } from './python.ts';
-import { refuseConflict, unixText } from './saved-text.ts';
+import { refuseConflict, unixText, unpasted } from './saved-text.ts';
 import { type Config, configSchema } from './schema.ts';
 import { type Path, readYaml } from './yaml.ts';
 
@@ -18,7 +18,7 @@ export function parseConfig(
   text: string,
   { file, harnesses }: { file: string; harnesses: readonly string[] },
 ): ParsedConfig {
-  const clean = unixText(text);
+  const clean = unpasted(unixText(text));
   refuseConflict(
     clean.split('\n').map((raw, index) => ({ raw, number: index + 1 })),
     file,

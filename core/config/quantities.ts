@@ -68,7 +68,7 @@ function readDuration(text: string): number | null {
     .replace(/^(\d+):([0-5]\d):([0-5]\d)$/, '$1h$2m$3s')
     .replace(/^p((?:[\d.]+[wd])*)(?:t((?:[\d.]+[hms])+))?$/, '$1$2')
     .replace(/^(an?|one) /, '1 ');
-  const parts = [...spelled.matchAll(/([\d.,]+) ?([a-z]+)\.?(?:,? and |, | )?/gy)];
+  const parts = [...spelled.matchAll(/([\d.,][\d.,_' ]*?) ?([a-z]+)\.?(?:,? and |, | )?/gy)];
   if (parts.length === 0 || parts.map(([part]) => part).join('') !== spelled) return null;
   let total = 0;
   for (const [, digits = '', name = ''] of parts) {

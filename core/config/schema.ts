@@ -127,8 +127,8 @@ export function configSchema(harnesses: readonly string[]) {
   return section({
     run: key(runName, 'run', 'The name of the run.'),
     goal: key(text, '.ouroboros/goal.md', 'The path of the charter, from the root of the repository.'),
-    critic: key(player, 'agent', 'Who judges: an agent, or fixed rules that call no model.'),
-    scribe: key(player, 'agent', 'Who writes the memory: an agent, or fixed rules that call no model.'),
+    critic: key(player, 'agent', 'Who judges: agent, or rules, which call no model.'),
+    scribe: key(player, 'agent', 'Who writes the memory: agent, or rules, which call no model.'),
     idle_interval: key(offIs(0, duration), '30m', 'The rest after an accepted "done" under the report_done policy.'),
     roles: key(section(roles), {}, 'The harness and model of each role.'),
     git: key(section(git), {}, 'The run branch.'),

@@ -17,8 +17,8 @@ export const text: Value<string> = scalar('text', { type: 'string' }, (written) 
 export const argument: Value<string> = scalar('text', { type: ['string', 'number', 'boolean'] }, (written) => written);
 
 export const runName: Value<string> = scalar('a name', { type: 'string' }, (written) => {
-  if (/^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]*$/u.test(written) && !/\.\.|\.$|\.lock$/.test(written)) return written;
-  throw expected('a name that can end a branch name: letters, digits, "-", "_" and "."', written);
+  if (/^[\p{L}\p{N}_][\p{L}\p{M}\p{N}._+-]*$/u.test(written) && !/\.\.|\.$|\.lock$/.test(written)) return written;
+  throw expected('a name that can end a branch name: letters, digits, "-", "_" and inner dots', written);
 });
 
 export const flag: Value<boolean> = scalar('true or false', { type: 'boolean' }, (written) => {

@@ -6,6 +6,7 @@ import {
   isScalar,
   isSeq,
   LineCounter,
+  type Node,
   parseAllDocuments,
   type Scalar,
   visit,
@@ -24,6 +25,7 @@ export interface Written {
 }
 
 const QUOTE_IT = 'Put the value in quotes.';
+const BANG = `a value cannot start with "!". ${QUOTE_IT}`;
 const TABS = 'tabs make the indentation unclear. Indent with spaces.';
 const CAUSES: Partial<Record<ErrorCode, string>> = {
   TAB_AS_INDENT: TABS,
@@ -33,19 +35,16 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
   MULTILINE_IMPLICIT_KEY: 'expected "key: value" here. Put a colon and a space after the key.',
   BAD_DQ_ESCAPE: 'a backslash inside double quotes starts an escape. Use single quotes.',
   BAD_SCALAR_START: `a value cannot start with this character. ${QUOTE_IT}`,
-  TAG_RESOLVE_FAILED: `a value cannot start with "!". ${QUOTE_IT}`,
+  TAG_RESOLVE_FAILED: BANG,
 };
 
 /** YAML forbids tabs, but editors insert them. They are read when every usual tab width that parses means the same. */
 export function readYaml(text: string, file: string): Written {
-  const spaced = text
-    .replace(/^[\u00a0 -]+/gm, (start) => start.replaceAll('\u00a0', ' '))
-    .replace(/(?<=\w:)\u00a0/g, ' ');
-  const asWritten = attempt(spaced, file);
+  const asWritten = attempt(text, file);
   if (!(asWritten instanceof UsageError)) return asWritten;
-  const tabbed = spaced.split('\n').findIndex((line) => /^ *\t\s*[^\s#]/.test(line)) + 1;
+  const tabbed = text.split('\n').findIndex((line) => /^ *\t\s*[^\s#]/.test(line)) + 1;
   if (tabbed === 0) throw asWritten;
-  const attempts = [2, 4, 8].map((width) => attempt(expandTabs(spaced, width), file));
+  const attempts = [2, 4, 8].map((width) => attempt(expandTabs(text, width), file));
   const [first, ...others] = attempts.filter((reading): reading is Written => !(reading instanceof UsageError));
   if (!first) throw attempts[0];
   if (others.some((other) => JSON.stringify(other.value) !== JSON.stringify(first.value)))
@@ -61,7 +60,8 @@ function expandTabs(text: string, width: number): string {
 
 function attempt(text: string, file: string): Written | UsageError {
   const lineCounter = new LineCounter();
-  const lineAt = (offset = 0): number => Math.min(lineCounter.linePos(offset).line, text.trimEnd().split('\n').length);
+  const end = text.trimEnd().length;
+  const lineAt = (offset = 0): number => lineCounter.linePos(Math.min(offset, end)).line;
   const documents = parseAllDocuments(text, { lineCounter, merge: true, prettyErrors: false, logLevel: 'error' });
   for (const { errors, warnings } of documents) {
     const fault = errors[0] ?? warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
@@ -75,8 +75,7 @@ function attempt(text: string, file: string): Written | UsageError {
   if (!document) return { value: {}, lineOf: () => 1 };
   if (second) return errorAt(file, lineAt(second.range[0]), 'a second YAML document starts here. Remove the "---".');
   const stray = keepAsTyped(document);
-  if (stray !== null)
-    return errorAt(file, lineAt(stray), `a value cannot start with "*", "&" or "!" here. ${QUOTE_IT}`);
+  if (stray) return errorAt(file, lineAt(stray.offset), stray.cause);
   try {
     return { value: document.toJS(), lineOf: (path) => lineAt(offsetOf(document, path)) };
   } catch (error) {
@@ -88,23 +87,30 @@ function attempt(text: string, file: string): Written | UsageError {
   }
 }
 
-/** Undoes YAML's guesses at types. Returns the offset of a glob or command that YAML took for its own syntax, if any. */
-function keepAsTyped(document: Document): number | null {
-  let stray: number | null = null;
+/** Undoes YAML's guesses at types. Returns the first value of which YAML took a part for its own syntax. */
+function keepAsTyped(document: Document): { offset?: number; cause: string } | undefined {
+  const strays: { offset?: number; cause: string }[] = [];
+  const stray = (node: Node, cause: string): void => void strays.push({ offset: node.range?.[0], cause });
   visit(document, {
     Alias(_, alias, ancestors) {
       const target = alias.resolve(document);
-      if (!target || ancestors.includes(target)) stray ??= alias.range?.[0] ?? 0;
+      if (!target || ancestors.includes(target)) stray(alias, `a value cannot start with "*". ${QUOTE_IT}`);
+    },
+    Pair(_, { key, value }) {
+      // In { margin: 0,02 } the margin would be 0, beside a key "02".
+      if (value !== null || !isScalar(key)) return;
+      const remedy = 'Put a space after a colon, and quotes around a value that holds a comma.';
+      stray(key, `"${oneLine(String(key.source), 60)}" is read as a key with no value. ${remedy}`);
     },
     Scalar(place, scalar) {
-      if (scalar.tag === '!') stray ??= scalar.range?.[0] ?? 0;
+      if (scalar.tag === '!') stray(scalar, BANG);
       if (scalar.type !== 'PLAIN' || scalar.source === '<<') return;
       if (isBlank(scalar) && typeof place === 'number') return visit.REMOVE;
       scalar.value = place === 'key' ? scalar.source : typed(scalar);
       return undefined;
     },
   });
-  return stray;
+  return strays[0];
 }
 
 function typed(scalar: Scalar): unknown {
