@@ -18,7 +18,7 @@ export function orient(root: string, maxChars: number): string {
   return fit(
     summary(memory),
     [
-      frontierSection(memory, 1000),
+      frontierSection(memory, maxChars / 4, 1000),
       negativeSection(memory, recent),
       unfoldedSection(memory, 500),
       { heading: 'Latest folded records', items: latest, rest: `see ${GRAPH}/records/`, weight: 1 },
@@ -32,7 +32,7 @@ export function orient(root: string, maxChars: number): string {
 export function frontier(root: string, maxChars: number): string {
   const memory = openMemory(root);
   const sections = [
-    frontierSection(memory, 300),
+    frontierSection(memory, maxChars / 4, 300),
     { ...negativeSection(memory, recentlyFolded(memory)), weight: 2 },
     { ...unfoldedSection(memory, 0), weight: 1 },
   ];
@@ -50,7 +50,7 @@ export function foldBrief(root: string, maxChars: number): string {
     `The record you are writing will be ${coming}, and a fold may cite it. To fold: ${ids}.`,
     [
       unfoldedSection(memory, 300),
-      frontierSection(memory, 1000),
+      frontierSection(memory, maxChars / 4, 1000),
       { heading: 'Other claims (one with no status is a component)', items, rest: WHOLE_STATE, weight: 3 },
     ],
     maxChars,

@@ -16,7 +16,7 @@ export function describeState(root: string): string {
   return fit(
     '# State\n\nRendered from the claims and records by `ouroboros mem render`. Edits here are lost.',
     [
-      frontierSection(memory, 400),
+      frontierSection(memory, Number.POSITIVE_INFINITY, 400),
       unfoldedSection(memory, 0),
       { heading: 'Claims', items: tree, empty: 'None yet.', rest: '', weight: 1 },
     ],

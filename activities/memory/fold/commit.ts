@@ -96,7 +96,8 @@ function readPending(root: string): z.infer<typeof pendingSchema> | undefined {
 }
 
 function isDamaged(memory: Memory, id: string): boolean {
-  return memory.unreadable.includes(id) || memory.claims.get(id)?.intact === false;
+  const claim = memory.claims.get(id);
+  return claim ? !claim.intact || claim.statusText !== (claim.status ?? '') : memory.unreadable.includes(id);
 }
 
 function keptAs(claim: string, fold: string): string {

@@ -34,7 +34,7 @@ export function fit(lead: string, sections: Section[], maxChars: number): string
     share.used += item.length + 1;
     room -= item.length + 1;
   }
-  return clip(text(), maxChars);
+  return text().slice(0, maxChars);
 }
 
 function format({ heading, items, total = items.length, empty, rest }: Section, shown: string[]): string {

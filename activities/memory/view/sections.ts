@@ -12,10 +12,13 @@ export const WHOLE_STATE = '`ouroboros mem show` lists every claim';
 /** More than a prompt has room for, so the files beyond these are never read. */
 const MOST = { unfolded: 100, negative: 300 };
 
-export function frontierSection(memory: Memory, maxText: number): Section {
+/** The claims share `room` for their texts, so that a long frontier shortens them before it loses any claim. */
+export function frontierSection(memory: Memory, room: number, maxText: number): Section {
+  const claims = frontierOf(memory);
+  const each = Math.min(maxText, Math.max(120, Math.floor(room / claims.length)));
   return {
     heading: 'Frontier',
-    items: frontierOf(memory).map((claim) => describeClaim(claim, maxText)),
+    items: claims.map((claim) => describeClaim(claim, each)),
     empty: 'Nothing is open, broken or blocked.',
     rest: WHOLE_STATE,
     weight: 4,

@@ -1,4 +1,5 @@
 import { createReadStream } from 'node:fs';
+import { decodeText } from '../../../activities/settings/decode.ts';
 import { messageOf, UsageError } from '../../../core/errors.ts';
 
 const MAX_BYTES = 1024 * 1024;
@@ -13,10 +14,8 @@ export async function readInput(option: string, file: string): Promise<string> {
       if (size > MAX_BYTES) throw new Error('it is larger than 1 MB');
       chunks.push(chunk);
     }
-    const bytes = Buffer.concat(chunks);
-    const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch (error) {
     throw new UsageError(`${option} expects a text file, but "${file}" cannot be used: ${messageOf(error)}`);
   }
+  return decodeText(Buffer.concat(chunks), file);
 }
