@@ -8,7 +8,7 @@ import type { Memory } from './store.ts';
 /** Writes the next record, and notes it in `memory`. No file is ever replaced. */
 export function appendRecord(memory: Memory, draft: RecordDraft): string {
   for (;;) {
-    const id = nextId('r', memory.records);
+    const id = nextId('record', memory.records);
     const written = writeOnce(join(memory.root, pathOf('record', id)), formatRecord(id, draft), { durable: true });
     memory.records.push(id);
     memory.unfolded.push(id);

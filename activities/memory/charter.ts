@@ -1,7 +1,7 @@
 import type { Charter, Criterion } from '../../core/charter/charter.ts';
 import { appendRecord, nodeIdOf } from './append.ts';
 import { type CriterionChange, criterionTitle, describeChange, setCriterion } from './criterion.ts';
-import { commitFold, damageNotes, openForWriting, sweep } from './fold/commit.ts';
+import { commitFold, damageNotes, openForWriting } from './fold/commit.ts';
 import { cite, revise, startDraft } from './fold/draft.ts';
 import {
   type CharterVersion,
@@ -15,6 +15,7 @@ import type { Provenance } from './format/record.ts';
 import { ROOT } from './layout.ts';
 import { renderState } from './render.ts';
 import { type Memory, newestFirst, openMemory } from './store.ts';
+import { sweep } from './sweep.ts';
 
 export interface CharterInput extends Provenance {
   run: string;

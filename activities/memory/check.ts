@@ -2,7 +2,8 @@ import { type Claim, citesOf, isComponent, STATUSES } from './format/claim.ts';
 import type { Fold } from './format/fold.ts';
 import type { Node } from './format/front-matter.ts';
 import type { MemoryRecord } from './format/record.ts';
-import { isId, type Kind, listNames, pathOf, ROOT } from './layout.ts';
+import { isId, type Kind, pathOf, ROOT } from './layout.ts';
+import { listAfresh } from './listing.ts';
 import { inspect, type Parsed } from './store.ts';
 
 /** By file name, so that one damaged file is one fault, not one in every file that refers to it. */
@@ -12,7 +13,7 @@ const NAMING = { record: 'r-0001.md', claim: 'lower-case-words.md', fold: 'f-000
 
 /** Every fault in the memory, as `file: cause`. It reads each file afresh. */
 export function checkMemory(root: string): string[] {
-  const list = (kind: Kind): Set<string> => new Set(listNames(root, kind).sort());
+  const list = (kind: Kind): Set<string> => new Set(listAfresh(root, kind).names);
   const names = { record: list('record'), claim: list('claim'), fold: list('fold') };
   return [
     ...checkKind(root, 'record', names, recordFaults),

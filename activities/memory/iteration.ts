@@ -3,7 +3,7 @@ import { type Account, shelfOf, writeUp } from './account.ts';
 import { appendRecord, nodeIdOf } from './append.ts';
 import { describeChange, setCriterion } from './criterion.ts';
 import { applyPlan } from './fold/apply.ts';
-import { commitFold, damageNotes, openForWriting, sweep } from './fold/commit.ts';
+import { commitFold, damageNotes, openForWriting } from './fold/commit.ts';
 import { cite, type Draft, revise, startDraft } from './fold/draft.ts';
 import { noteDeadEnd, noteImpacts, openNewClaims } from './fold/mechanical.ts';
 import { isFrontier } from './format/claim.ts';
@@ -11,6 +11,7 @@ import type { Provenance } from './format/record.ts';
 import { nextId, ROOT } from './layout.ts';
 import { renderState } from './render.ts';
 import { loadAll, type Memory, openMemory } from './store.ts';
+import { sweep } from './sweep.ts';
 
 export interface IterationInput extends Account, Provenance {
   /** Names the step, so that a repeat of it after a crash writes nothing twice. */
@@ -58,7 +59,7 @@ export function unfoldedCount(root: string): number {
 /** What is wrong with a scribe's fold, which may cite and fold the record that is about to be written. */
 export function foldProblems(root: string, fold: unknown): string[] {
   const memory = openMemory(root);
-  const record = nextId('r', memory.records);
+  const record = nextId('record', memory.records);
   memory.records.push(record);
   memory.unfolded.push(record);
   return fewest(applyPlan(startDraft(memory), fold, { record, gates: new Set() }).problems);

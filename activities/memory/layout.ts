@@ -1,6 +1,3 @@
-import { join } from 'node:path';
-import { listFolder } from '../disk/files.ts';
-
 export const GRAPH = '.ouroboros/graph';
 
 /** The parent of whatever has no other. */
@@ -23,27 +20,12 @@ export function pathOf(kind: Kind, id: string): string {
   return `${GRAPH}/${KINDS[kind].folder}/${id}${KINDS[kind].extension}`;
 }
 
-/** The names of a kind's files, valid ids or not, without the extension. */
-export function listNames(root: string, kind: Kind): string[] {
-  const { folder, extension } = KINDS[kind];
-  return listFolder(join(root, GRAPH, folder))
-    .filter((name) => name.endsWith(extension) && !name.startsWith('.'))
-    .map((name) => name.slice(0, -extension.length));
-}
-
-/** Records and folds come oldest first. A damaged file is listed too, so its id is never given out again. */
-export function listIds(root: string, kind: Kind): string[] {
-  return listNames(root, kind)
-    .filter((name) => isId(kind, name))
-    .sort((a, b) => a.length - b.length || (a < b ? -1 : 1));
-}
-
 export function numberOf(id: string | undefined): number {
   return id ? Number(id.slice(2)) : 0;
 }
 
-export function nextId(prefix: 'r' | 'f', ids: string[]): string {
-  return `${prefix}-${String(numberOf(ids.at(-1)) + 1).padStart(4, '0')}`;
+export function nextId(kind: 'record' | 'fold', ids: readonly string[]): string {
+  return `${kind[0]}-${String(numberOf(ids.at(-1)) + 1).padStart(4, '0')}`;
 }
 
 /** The nearest valid claim name, or `null` for text with nothing to make one of. */

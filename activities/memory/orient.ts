@@ -42,7 +42,7 @@ export function frontier(root: string, maxChars: number): string {
 /** What a scribe needs to name claims and write a fold. */
 export function foldBrief(root: string, maxChars: number): string {
   const memory = openMemory(root);
-  const coming = nextId('r', memory.records);
+  const coming = nextId('record', memory.records);
   const ids = [...memory.unfolded.slice(-20), coming].join(', ');
   const others = [...memory.claims.values()].filter((claim) => !isFrontier(claim)).sort(byRecency);
   const items = others.map((claim) => describeClaim(claim, claim.status === 'superseded' ? 0 : 300));

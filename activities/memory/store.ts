@@ -1,9 +1,10 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { messageOf } from '../../core/errors.ts';
 import { type Claim, parseClaim } from './format/claim.ts';
 import { type Fold, parseFold } from './format/fold.ts';
 import { type MemoryRecord, parseRecord } from './format/record.ts';
-import { type Kind, listIds, numberOf, pathOf } from './layout.ts';
+import { type Kind, numberOf, pathOf } from './layout.ts';
+import { CACHED_CHECKOUTS, list, stampOf } from './listing.ts';
 
 /** The state, and the names of the rest. Records and folds are read only when they are needed. */
 export interface Memory {
@@ -30,8 +31,8 @@ const PARSERS: { [K in Kind]: (text: string, id: string) => Parsed[K] } = {
 };
 
 export function openMemory(root: string): Memory {
-  const records = listIds(root, 'record');
-  const folds = listIds(root, 'fold');
+  const records = [...list(root, 'record').ids];
+  const folds = [...list(root, 'fold').ids];
   return { root, records, folds, unfolded: findUnfolded(root, records, folds), ...loadClaims(root) };
 }
 
@@ -70,19 +71,18 @@ function findUnfolded(root: string, records: string[], folds: string[]): string[
     const through = numberOf(fold.reach.through);
     const later = records.findLastIndex((id) => numberOf(id) <= through) + 1;
     const except = new Set(fold.reach.except);
-    candidates = records.filter((id, index) => index >= later || except.has(id));
+    candidates = except.size > 0 ? records.filter((id, at) => at >= later || except.has(id)) : records.slice(later);
     break;
   }
   return candidates.filter((id) => !folded.has(id));
 }
 
-const CACHED_CHECKOUTS = 16;
 const cache = new Map<string, Map<string, { stamp: string; claim: Claim | null }>>();
 
 /** A worker reads the claims several times an iteration, and parses only those whose files changed. */
 function loadClaims(root: string): Pick<Memory, 'claims' | 'unreadable'> {
   const before = cache.get(root);
-  const entries = listIds(root, 'claim').map((id) => {
+  const entries = list(root, 'claim').ids.map((id) => {
     const stamp = stampOf(`${root}/${pathOf('claim', id)}`);
     const known = before?.get(id);
     return [id, known?.stamp === stamp ? known : { stamp, claim: load(root, 'claim', id) }] as const;
@@ -94,13 +94,4 @@ function loadClaims(root: string): Pick<Memory, 'claims' | 'unreadable'> {
     claims: new Map(claims.map((claim) => [claim.id, claim])),
     unreadable: entries.filter(([, { claim }]) => !claim).map(([id]) => id),
   };
-}
-
-function stampOf(file: string): string {
-  try {
-    const { ino, size, ctimeMs } = statSync(file);
-    return `${ino}/${size}/${ctimeMs}`;
-  } catch {
-    return 'unreadable';
-  }
 }

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
-import { listFolder, readJson, writeOnce, writeWhole } from '../../disk/files.ts';
+import { readJson, writeOnce, writeWhole } from '../../disk/files.ts';
 import { formatClaim } from '../format/claim.ts';
 import { type FoldStep, formatFold } from '../format/fold.ts';
 import { GRAPH, KINDS, nextId, pathOf } from '../layout.ts';
@@ -33,7 +33,7 @@ export function commitFold(draft: Draft, fold: { at: number; folded: string[]; s
   const through = memory.records.at(-1);
   const pending = {
     version: 1 as const,
-    id: nextId('f', memory.folds),
+    id: nextId('fold', memory.folds),
     text: formatFold({
       step: null,
       ...fold,
@@ -52,21 +52,10 @@ export function commitFold(draft: Draft, fold: { at: number; folded: string[]; s
 
 /** Says which damaged files a commit of this draft will replace, and where each is kept. */
 export function damageNotes({ memory, written }: Draft): string[] {
-  const fold = nextId('f', memory.folds);
+  const fold = nextId('fold', memory.folds);
   return [...written]
     .filter((id) => isDamaged(memory, id))
     .map((id) => `${pathOf('claim', id)} was damaged or edited by hand; it is kept as ${keptAs(id, fold)}`);
-}
-
-/** Removes the temporary files of a writer that was killed, before they are committed with the rest. */
-export function sweep(root: string): void {
-  for (const folder of ['', ...Object.values(KINDS).map((kind) => kind.folder)]) {
-    const path = join(root, GRAPH, folder);
-    for (const name of listFolder(path)) {
-      if (name.endsWith('.tmp') && /\.(?:md|json)\.[\da-f]{8}\.tmp$/.test(name))
-        rmSync(join(path, name), { force: true });
-    }
-  }
 }
 
 function finish(root: string, { id, text, claims }: z.infer<typeof pendingSchema>): void {

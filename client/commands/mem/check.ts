@@ -1,5 +1,5 @@
 import { checkMemory } from '../../../activities/memory/check.ts';
-import { listIds } from '../../../activities/memory/layout.ts';
+import { list } from '../../../activities/memory/listing.ts';
 import { plural } from '../../../core/text.ts';
 import { say, styled } from '../../terminal/output.ts';
 import { memoryRoot } from './checkout.ts';
@@ -12,6 +12,6 @@ export function check(): void {
     process.exitCode = 1;
     return;
   }
-  const counts = (['record', 'claim', 'fold'] as const).map((kind) => plural(listIds(root, kind).length, kind));
+  const counts = (['record', 'claim', 'fold'] as const).map((kind) => plural(list(root, kind).ids.length, kind));
   say(styled('green', 'ok'), `: ${counts.join(', ')}`);
 }

@@ -96,7 +96,7 @@ test('a claim stays bounded, keeping its latest entries and its first evidence',
   const { current, negative, cites } = claimOf(root, 'gap-fast');
   expect(current.match(/try \d+/g)).toEqual(['try 50', 'try 52', 'try 54', 'try 56', 'try 58']);
   expect(negative.length).toBeLessThanOrEqual(8000);
-  expect(negative).toMatch(/^_\(Older entries[^]*no 59/);
+  expect(negative).toMatch(/^_\(Older entries.*no 59/s);
   expect(cites).toContain('r-0001');
   expect(graphFiles(root)['claims/gap-fast.md'].match(/^- r-/gm)).toHaveLength(30);
   expect(checkMemory(root)).toEqual([]);

@@ -33,13 +33,14 @@ test('a large memory fits any room, keeps the criteria and the last dead end, an
   for (const room of [0, 300, 2000, 6000, 20_000]) {
     for (const view of [orient, frontier, foldBrief]) expect(view(root, room).length).toBeLessThanOrEqual(room);
   }
-  for (const room of [2000, 20_000]) {
+  for (const room of [2000, 6000]) {
     const text = orient(root, room);
     expect(text).toContain('`gap-tests-pass` The tests pass');
     expect(text).toContain('Use a regex — Rejected: it backtracks');
     expect(text).toMatch(/- … \d+ more: `ouroboros mem show`/);
     expect(text.length).toBeGreaterThan(room * 0.8);
   }
+  expect(orient(root, 20_000).match(/`c-\d+` c \d+ — Much to say/g)).toHaveLength(40);
 });
 
 test('a scribe is told the claims, the records to fold and the id of its own', () => {
