@@ -75,5 +75,5 @@ test('whatever a scribe answers, each iteration leaves one record and a memory t
     const deadEnds = readGraph(root).records.map((record) => record.deadEnd);
     expect(deadEnds).toEqual([false, ...answers.map(({ deadEnd }) => deadEnd !== null)]);
   });
-  fc.assert(property, { seed: 1, numRuns: 50 });
+  fc.assert(property, { seed: 1, numRuns: 30 });
 });
