@@ -34,7 +34,7 @@ test('the JSON Schema takes what users write, and flags a mistyped key', () => {
 });
 
 test('docs/config.md lists every key with its default, and no other', () => {
-  const rows = [...page.matchAll(/^\| `([\w.[\]*]+)` \| (required|`.+?`) \|/gm)].flatMap(([, key, cell]) => {
+  const rows = [...page.matchAll(/^\| `([\w.[\]*]+)` +\| (required|`.+?`) +\|/gm)].flatMap(([, key, cell]) => {
     const keys = key.includes('*') ? ['actor', 'critic', 'scribe'].map((role) => key.replace('*', role)) : [key];
     return keys.map((name) => [name, parse(cell.replaceAll('`', ''))]);
   });

@@ -2,14 +2,14 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { parseConfig } from '../../../core/config/parse.ts';
 import { defaultConfig } from '../../../core/config/schema.ts';
-import { UsageError } from '../../../core/errors.ts';
 
 const parse = (text) => parseConfig(text, { file: 'c.yml', harnesses: ['claude', 'codex', 'command'] });
 const fixture = (name) => readFileSync(new URL(`../../fixtures/settings/${name}`, import.meta.url), 'utf8');
 const clean = fixture('config.yml');
+const parsed = parse(clean);
 
 test('values arrive as milliseconds, fractions and whole chain entries', () => {
-  const { config, notes } = parse(clean);
+  const { config, notes } = parsed;
   expect(notes).toEqual([]);
   expect(config).toMatchObject({
     run: 'night',
@@ -51,7 +51,7 @@ describe('as people save it', () => {
       'one item for a list': clean.replace('\n  - bench/**', ' bench/**'),
       'an empty list item': clean.replace('protect:', 'protect:\n  -'),
     }),
-  )('%s', (_, text) => expect(parse(text)).toEqual(parse(clean)));
+  )('%s', (_, text) => expect(parse(text)).toEqual(parsed));
 
   test.each(['', '# Nothing yet.\n', '---\n', '{}', 'null', 'roles:\n  actor:\n    timeout:\nchecks:\n'])(
     '%j gives the defaults',
@@ -118,8 +118,9 @@ describe('faults', () => {
     ['roles:\n  actor:\n\tcritic:', 'c.yml:3: tabs make the indentation unclear'],
     ['hypergraph:\n  pressure: many', 'c.yml:2: graph.pressure: expected a whole number'],
   ])('%j', (text, message) => {
-    expect(() => parse(text)).toThrow(UsageError);
-    expect(() => parse(text)).toThrow(message);
+    expect(() => parse(text)).toThrow(
+      expect.objectContaining({ name: 'UsageError', message: expect.stringContaining(message) }),
+    );
   });
 
   test('every bad value is told at once, in the order of the file', () => {
