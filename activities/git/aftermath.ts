@@ -1,0 +1,133 @@
+import { addCommit, claimCommits, type Draft, leadBranch, tell, tellAll } from './draft.ts';
+import { changedAfter } from './files.ts';
+import { clearLocks } from './layout.ts';
+import { leftOutNotes } from './left-out.ts';
+import { flattenNested } from './nested.ts';
+import { guardedIn, isSecret, naming } from './paths.ts';
+import { isAtHome } from './person.ts';
+import { type Outcome, rejoin, returnToBranch, watchOtherBranches } from './position.ts';
+import { branchRef } from './refs.ts';
+import { saveChange, saveSnapshot } from './saved.ts';
+import { type EndedTurn, readScene, type Scene, tipAtEnd } from './scene.ts';
+import { sparing } from './spared.ts';
+import { reclaimStashes } from './stash.ts';
+import { snapshot } from './status.ts';
+import { survey } from './survey.ts';
+import { addedPaths, type Change, diffTrees, editTree, pathsOf, reversed, treeOf } from './trees.ts';
+
+/** Decides what is kept of a turn, and plans the way from the checkout as it was left to that. */
+export async function takeOver(draft: Draft, turn: EndedTurn): Promise<void> {
+  const { dir, ledger, plan, before } = draft;
+  const isActor = turn.access === 'write';
+  const scene = await clearScene(draft, turn);
+  const { status } = scene;
+  const isGuarded = guardedIn(draft.checkout);
+  const isLate = (path: string, isDeleted: boolean): boolean =>
+    !(isDeleted && isGuarded(path) && !scene.isTaken) && changedAfter(dir, path, turn.endedAt);
+
+  const { headTree, taken } = await survey(draft, status, isActor);
+  const late = new Set(pathsOf(taken.filter(({ path, isDeleted }) => isLate(path, isDeleted))));
+  const entries = taken.filter(({ path }) => !late.has(path));
+  const [start, onDisk] = await Promise.all([
+    editTree(dir, ledger.tree, ledger.partial),
+    snapshot(dir, status, headTree, entries),
+  ]);
+
+  let outcome: Outcome = { commit: ledger.head, tree: onDisk };
+  if (scene.isTaken) {
+    const commit = await tipAtEnd(draft, scene);
+    outcome = { commit, tree: await editTree(dir, await treeOf(dir, commit), await diffTrees(dir, headTree, onDisk)) };
+  } else if (isActor) outcome = await rejoin(draft, scene, { start, headTree, onDisk, entries });
+  const found = scene.isTaken ? outcome.tree : onDisk;
+  outcome.tree = await reclaimStashes(draft, scene, outcome.tree);
+
+  const kept = isActor ? await keepWork(draft, start, outcome.tree) : { tree: start, partial: null };
+  if (!isActor && found !== start) await undo(draft, turn, start, found);
+  await adoptCommits(draft, scene, outcome.commit, kept.tree);
+  ledger.partial =
+    ledger.head === before.head && kept.partial ? kept.partial : await diffTrees(dir, ledger.tree, kept.tree);
+  if (kept.tree !== start || ledger.head !== before.head) await saveSnapshot(draft, kept.tree);
+  if (isActor) tellAll(draft, leftOutNotes(ledger.leftOut, before.leftOut));
+
+  if (!scene.isTaken || isAtHome(draft, status)) {
+    const files = await diffTrees(dir, found, kept.tree);
+    const isSpared = sparing(draft);
+    const isPersons = ({ path, before }: Change): boolean => late.has(path) || (scene.isTaken && isLate(path, !before));
+    plan.files = plan.files.concat(
+      files.filter((change) => !isPersons(change) && (change.after || !isSpared(change.path))),
+    );
+  }
+  if (!scene.isTaken) {
+    leadBranch(draft, scene.tip);
+    await returnToBranch(draft, scene);
+    await watchOtherBranches(draft, scene);
+    plan.resetIndex = ledger.head !== status.head || plan.forgetOperation || !status.isIndexClean;
+  }
+  if (turn.access === 'check') ledger.untold = before.untold;
+  ledger.turn = null;
+}
+
+async function clearScene(draft: Draft, turn: EndedTurn): Promise<Scene> {
+  if (await clearLocks(draft.dir, [branchRef(draft.ledger.branch)], turn.endedAt)) {
+    tell(draft, 'repaired', 'Removed a lock file that an interrupted git command left behind.');
+  }
+  const scene = await readScene(draft, turn);
+  return !scene.isTaken && (await flattenNested(draft, scene)) ? readScene(draft, turn) : scene;
+}
+
+/** The actor's tree less what it may not change, and where it is known already, how that differs from the head. */
+async function keepWork(
+  draft: Draft,
+  start: string,
+  left: string,
+): Promise<{ tree: string; partial: Change[] | null }> {
+  const { dir, ledger } = draft;
+  const changes = await diffTrees(dir, start, left);
+  const refused = changes.filter(refusing(draft));
+  const tree = await editTree(dir, left, reversed(refused));
+  const isGuarded = guardedIn(draft.checkout);
+  const guarded = refused.filter(({ path }) => isGuarded(path));
+  if (guarded.length > 0) {
+    const restore = await saveChange(draft, 'guarded', { without: tree, with: await editTree(dir, tree, guarded) });
+    tell(
+      draft,
+      'restored',
+      `The actor changed ${naming(pathsOf(guarded))}, which no agent may. That was put back.`,
+      restore,
+    );
+  }
+  const secrets = pathsOf(refused.filter(({ path }) => !isGuarded(path)));
+  if (secrets.length > 0) {
+    const text = `The actor committed ${naming(secrets)}. It is untracked again but still in the branch's history, so look before you push.`;
+    tell(draft, 'left_out', text);
+  }
+  ledger.spared = [...new Set([...ledger.spared, ...addedPaths(changes).filter(sparing(draft))])];
+  return { tree, partial: refused.length === 0 && start === ledger.tree ? changes : null };
+}
+
+async function undo(draft: Draft, turn: EndedTurn, start: string, found: string): Promise<void> {
+  const paths = pathsOf(await diffTrees(draft.dir, start, found));
+  const restore = await saveChange(draft, turn.access, { without: start, with: found });
+  tell(draft, 'undone', `A turn that may only read changed ${naming(paths)}. That was undone.`, restore);
+}
+
+/** Takes the agent's commits as the iteration's own, with one more if they changed what they may not. */
+async function adoptCommits(draft: Draft, scene: Scene, commit: string, kept: string): Promise<void> {
+  const { dir, ledger } = draft;
+  const from = ledger.head;
+  if (commit === from) return;
+  ledger.head = commit;
+  ledger.tree = await treeOf(dir, commit);
+  if (!scene.isTaken) {
+    const isRefused = refusing(draft);
+    const mends = reversed((await diffTrees(dir, kept, ledger.tree)).filter(isRefused));
+    const subject = `Put back ${naming(pathsOf(mends))}`;
+    await addCommit(draft, await editTree(dir, ledger.tree, mends), { step: 'restore', subject });
+  }
+  claimCommits(draft, from);
+}
+
+function refusing({ checkout }: Draft): (change: Change) => boolean {
+  const isGuarded = guardedIn(checkout);
+  return ({ path, before }) => isGuarded(path) || (!before && isSecret(path));
+}

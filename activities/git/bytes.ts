@@ -1,0 +1,28 @@
+import { isUtf8 } from 'node:buffer';
+
+const ESCAPE_BASE = 0xdc00;
+const ESCAPED_BYTE = /([\udc80-\udcff])/u;
+
+/** File names need not be UTF-8. The bytes of one that is not become lone surrogates, which `encode` turns back. */
+export function decode(bytes: Buffer): string {
+  if (isUtf8(bytes)) return bytes.toString();
+  return bytes.toString('latin1').replace(/[\x80-\xff]+/g, (run) => {
+    const part = Buffer.from(run, 'latin1');
+    return isUtf8(part)
+      ? part.toString()
+      : Array.from(part, (byte) => String.fromCharCode(ESCAPE_BASE + byte)).join('');
+  });
+}
+
+export function encode(text: string): Buffer {
+  const parts = text.split(ESCAPED_BYTE);
+  return Buffer.concat(
+    parts.map((part, at) => (at % 2 ? Buffer.of(part.charCodeAt(0) - ESCAPE_BASE) : Buffer.from(part))),
+  );
+}
+
+/** A file's text as an editor saved it: UTF-8, or UTF-16 with its byte order mark. */
+export function textOfFile(bytes: Buffer): string {
+  const mark = bytes.subarray(0, 2).toString('hex');
+  return new TextDecoder({ fffe: 'utf-16le', feff: 'utf-16be' }[mark] ?? 'utf-8').decode(bytes);
+}

@@ -1,0 +1,64 @@
+import type { Checkout } from './checkout.ts';
+import { fields, git } from './command.ts';
+import { addCommit, beginDraft, type Draft, publish } from './draft.ts';
+import { readSpans, recall, remember, type Span } from './ledger.ts';
+import { transplant } from './merge.ts';
+import { catchUp, commitPartial, isAtHome, settle } from './person.ts';
+import { saveChange } from './saved.ts';
+import { sparing } from './spared.ts';
+import { readStatus } from './status.ts';
+import { diffTrees } from './trees.ts';
+
+type Reverted = { kind: 'reverted'; commit: string | null; restore: string };
+
+interface Revert {
+  /** Whose changes to reverse. */
+  iterations: number[];
+  /** The iteration that is running. */
+  iteration: number;
+  subject: string;
+  reason: string;
+}
+
+/** Reverses those iterations' own changes in one commit. A person's edits and the memory stay. */
+export async function revertWork(checkout: Checkout, revert: Revert): Promise<Reverted | { kind: 'conflict' }> {
+  const draft = await beginDraft(checkout, revert.iteration);
+  const { dir, ledger, plan } = draft;
+  const key = `revert ${revert.iteration} ${revert.iterations}`;
+  const answer = recall<Reverted>(ledger, key);
+  if (answer) return answer;
+
+  const status = await readStatus(dir, checkout.charterPath);
+  const isHere = isAtHome(draft, status);
+  await (isHere ? settle(draft, status) : catchUp(draft));
+  await commitPartial(draft, { step: 'partial', subject: 'Keep unfinished work' });
+  const rejected = ledger.tree;
+  let tree: string | null = rejected;
+  for (const iteration of [...new Set(revert.iterations)].sort((one, other) => other - one)) {
+    for (const { from, to } of (await spansOf(draft, iteration)).toReversed())
+      tree &&= await transplant(dir, tree, to, from);
+  }
+  if (!tree) return { kind: 'conflict' };
+
+  const restore = await saveChange(draft, 'rejected', { without: tree, with: rejected });
+  const commit = await addCommit(draft, tree, { step: 'revert', subject: revert.subject, body: revert.reason });
+  if (isHere) {
+    const isSpared = sparing(draft);
+    const files = await diffTrees(dir, rejected, tree);
+    plan.files = plan.files.concat(files.filter(({ path, after }) => after || !isSpared(path)));
+    plan.resetIndex = true;
+  }
+  const reverted = remember<Reverted>(ledger, key, { kind: 'reverted', commit, restore });
+  await publish(draft);
+  return reverted;
+}
+
+/** Where the list of an iteration's commits is gone, as on another host, their trailers still name most. */
+async function spansOf({ checkout, dir, ledger, plan }: Draft, iteration: number): Promise<Span[]> {
+  const listed = (iteration === plan.iteration && plan.spans) || readSpans(checkout, iteration);
+  if (listed) return listed;
+  const greps = [`--grep=^Ouroboros-Iteration: ${iteration}$`, '--grep=^Ouroboros-Step: (work|partial)$'];
+  const range = [ledger.head, `^${ledger.base}`];
+  const commits = await git(dir, ['rev-list', '--reverse', '--extended-regexp', '--all-match', ...greps, ...range]);
+  return fields(commits, '\n').map((commit) => ({ from: `${commit}^`, to: commit }));
+}

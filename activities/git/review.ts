@@ -1,0 +1,84 @@
+import { oneLine, plural } from '../../core/text.ts';
+import type { Checkout } from './checkout.ts';
+import { type FileStat, readPatch, readStats, splitPatch } from './diff.ts';
+import { beginDraft, publish } from './draft.ts';
+import type { Span } from './ledger.ts';
+import { OWN_FOLDER, quoted } from './paths.ts';
+import { pathsOf } from './trees.ts';
+import { findWeakenedTests } from './weakened.ts';
+
+const WITHOUT_OWN = `:(exclude)${OWN_FOLDER}`;
+const MAX_FILES_SHOWN = 300;
+/** How much more than fits is read, so that one file with very long lines does not hide those after it. */
+const READ_AHEAD_BYTES = 2 ** 20;
+const GENERATED =
+  /(^|\/)(dist|build|vendor|node_modules|generated|__snapshots__)\/|[.-]lock(\.json|\.yaml|b)?$|(^|\/)go\.sum$|\.(min\.\w+|map|snap|svg|pb\.go)$|_pb2\.py$|\.generated\./;
+
+/** Notes that the critic has seen everything up to the loop's head. */
+export async function markReviewed(checkout: Checkout): Promise<void> {
+  const draft = await beginDraft(checkout, 0);
+  draft.ledger.reviewed = draft.ledger.head;
+  await publish(draft);
+}
+
+/** What the critic has not seen yet, in at most `maxChars` characters. */
+export async function describeChanges(
+  checkout: Checkout,
+  maxChars: number,
+): Promise<{ text: string; empty: boolean; weakenedTests: string[] }> {
+  const { dir, ledger } = await beginDraft(checkout, 0);
+  const span = { from: ledger.reviewed, to: ledger.head };
+  const files = span.from === span.to ? [] : await readStats(dir, span.from, span.to, [WITHOUT_OWN]);
+  const [text, weakenedTests] = await Promise.all([
+    render(dir, span, files, maxChars),
+    findWeakenedTests(dir, span, files),
+  ]);
+  return { text, empty: files.length === 0, weakenedTests };
+}
+
+/** The diff between two commits without `.ouroboros/`, in at most `maxChars` characters. */
+export async function diffBetween(dir: string, from: string, to: string, maxChars: number): Promise<string> {
+  return render(dir, { from, to }, await readStats(dir, from, to, [WITHOUT_OWN]), maxChars);
+}
+
+async function render(dir: string, span: Span, files: FileStat[], maxChars: number): Promise<string> {
+  const read = (chosen: FileStat[], maxBytes: number): ReturnType<typeof readPatch> =>
+    readPatch(dir, span, { paths: pathsOf(chosen), maxBytes, context: 3, findRenames: true });
+  if (files.length <= MAX_FILES_SHOWN) {
+    const whole = await read(files, maxChars * 3);
+    if (!whole.cut && whole.text.length <= maxChars) return whole.text;
+  }
+
+  const bySize = files.toSorted((one, other) => linesOf(one) - linesOf(other));
+  const groups = [false, true].map((isGenerated) => bySize.filter(({ path }) => GENERATED.test(path) === isGenerated));
+  let text = heading(span, groups.flat(), maxChars / 3);
+  let tooLong: string | undefined;
+  for (const group of groups) {
+    const { text: patch, cut } = await read(group.slice(0, MAX_FILES_SHOWN), maxChars + READ_AHEAD_BYTES);
+    const parts = splitPatch(patch).slice(0, cut ? -1 : undefined);
+    for (const part of parts.toSorted((one, other) => one.length - other.length)) {
+      if (text.length + part.length <= maxChars) text += part;
+      else tooLong ??= part;
+    }
+    if (cut) tooLong ??= splitPatch(patch).at(-1);
+  }
+  const mark = '[The rest of this file is left out.]\n';
+  const start = tooLong?.slice(0, Math.max(0, maxChars - text.length - mark.length)) ?? '';
+  if (start.includes('\n@@')) text += start.slice(0, start.lastIndexOf('\n') + 1) + mark;
+  return text.slice(0, maxChars);
+}
+
+function heading({ from, to }: Span, files: FileStat[], maxChars: number): string {
+  const command = `git diff ${[from, to].map((name) => quoted(name.replace(/^([\da-f]{12})[\da-f]{28,}$/, '$1'))).join(' ')} -- . '${WITHOUT_OWN}'`;
+  let text = `This diff of ${plural(files.length, 'file')} is too large to show whole; the parts that fit follow its stat. See the rest with: ${command}\n\n`;
+  for (const [at, file] of files.entries()) {
+    const line = `${oneLine(file.path, 200)} | +${file.insertions} -${file.deletions}\n`;
+    if (text.length + line.length > maxChars) return `${text}and ${plural(files.length - at, 'more file')}\n\n`;
+    text += line;
+  }
+  return `${text}\n`;
+}
+
+function linesOf({ insertions, deletions }: FileStat): number {
+  return insertions + deletions;
+}

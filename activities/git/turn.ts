@@ -1,0 +1,78 @@
+import { uptime } from 'node:os';
+import { takeOver } from './aftermath.ts';
+import type { Access, Checkout, GitNote } from './checkout.ts';
+import { beginDraft, publish, takeNotes } from './draft.ts';
+import { clearLocks } from './layout.ts';
+import { type OpenTurn, recall, remember } from './ledger.ts';
+import { isAtHome, settle } from './person.ts';
+import { branchRef, readRefs } from './refs.ts';
+import { readStatus } from './status.ts';
+
+type Ready = { kind: 'ready'; partial: boolean; notes: GitNote[] };
+
+interface Opening {
+  iteration: number;
+  /** Unique to one try. With `null` no turn begins, and the call only takes in a person's edits. */
+  turn: string | null;
+  /** How to close the turn should nobody else do it. `write`, which undoes the least, when not given. */
+  access?: Access;
+}
+
+interface Closing {
+  iteration: number;
+  turn: string;
+  access: Access;
+  /** Whatever changed after this is a person's. */
+  endedAt: number;
+}
+
+/**
+ * Readies the checkout for a turn or check, committing what a person changed since the last one. `partial` says that
+ * the tree holds uncommitted work of the actor's. `left` says that a person has taken the checkout elsewhere.
+ */
+export async function openTurn(checkout: Checkout, opening: Opening): Promise<Ready | { kind: 'left' }> {
+  const { iteration, turn, access = 'write' } = opening;
+  const draft = await beginDraft(checkout, iteration);
+  const { dir, ledger } = draft;
+  const key = `open ${iteration} ${turn}`;
+  const answer = recall<Ready>(ledger, key);
+  if (answer && turn !== null) return answer;
+  if (ledger.turn) {
+    await closeAbandoned(checkout, ledger.turn);
+    return openTurn(checkout, opening);
+  }
+
+  const [status, refs] = await Promise.all([
+    readStatus(dir, checkout.charterPath),
+    turn === null ? null : readRefs(dir),
+  ]);
+  if (!isAtHome(draft, status)) return { kind: 'left' };
+  await clearLocks(dir, [branchRef(ledger.branch)]);
+  await settle(draft, status);
+  if (turn !== null && refs) ledger.turn = { id: turn, iteration, access, openedAt: Date.now(), refs };
+  const repeated = ledger.answers.at(-1)?.[0] === key ? (answer?.notes ?? []) : [];
+  const notes = [...repeated, ...takeNotes(draft)];
+  const ready = remember<Ready>(ledger, key, { kind: 'ready', partial: ledger.partial.length > 0, notes });
+  await publish(draft);
+  return ready;
+}
+
+/** Takes the checkout back from an agent or check: repairs it, puts guarded paths back, and notes what is its work. */
+export async function closeTurn(checkout: Checkout, closing: Closing): Promise<{ notes: GitNote[] }> {
+  const draft = await beginDraft(checkout, closing.iteration);
+  const { turn } = draft.ledger;
+  const key = `close ${closing.iteration} ${closing.turn}`;
+  if (turn?.id !== closing.turn) return { notes: recall<GitNote[]>(draft.ledger, key) ?? [] };
+  await takeOver(draft, { ...turn, access: closing.access, endedAt: closing.endedAt, wasWatched: true });
+  const notes = remember(draft.ledger, key, takeNotes(draft));
+  await publish(draft);
+  return { notes };
+}
+
+/** Nobody saw this turn end, but it did not outlive a reboot. */
+async function closeAbandoned(checkout: Checkout, turn: OpenTurn): Promise<void> {
+  const draft = await beginDraft(checkout, turn.iteration);
+  const bootedAt = Date.now() - uptime() * 1000;
+  await takeOver(draft, { ...turn, endedAt: bootedAt > turn.openedAt ? bootedAt : Date.now(), wasWatched: false });
+  await publish(draft);
+}
