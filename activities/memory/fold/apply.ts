@@ -6,7 +6,7 @@ import { cite, type Draft, revise } from './draft.ts';
 import { addNegative, entriesOf, MAX_NEGATIVE, unknownEntries } from './negative.ts';
 import { type Entry, quote, readPlan } from './plan.ts';
 
-export const MAX_CURRENT = 4000;
+const MAX_CURRENT = 4000;
 
 /** A scribe has fewer rights than a person: see `gates`, and it only adds to negative knowledge. */
 export interface Scribe {
