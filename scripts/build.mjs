@@ -46,6 +46,9 @@ await Promise.all([
     entryPoints: { ouroboros: 'client/main.ts' },
     splitting: true,
     chunkNames: 'chunks/[name]-[hash]',
+    // For ink: it names a debugger that is not installed, and React's development build hoards timing marks.
+    external: [...shared.external, 'react-devtools-core'],
+    define: { 'process.env.NODE_ENV': '"production"' },
   }),
   build({
     ...shared,
