@@ -10,12 +10,12 @@ import { type Span, say, sayJson, styled } from '../terminal/output.ts';
 const HEADINGS = ['RUN', 'OWNER', 'HOST', 'REPOSITORY', 'FLOW', 'STATE', 'LAST STEP', 'PROGRESS'];
 
 export async function list(options: { json?: boolean }): Promise<void> {
-  const runs = await Promise.all((await listRuns()).map((run) => run.read()));
+  const runs = await Promise.all((await listRuns()).map(async (run) => ({ run, current: await run.read() })));
   const now = Date.now();
-  if (options.json) return sayJson(runs.map((run) => statusJson(run, now)));
+  if (options.json) return sayJson(runs.map(({ run, current }) => statusJson(run, current, now)));
   if (runs.length === 0) return say('No runs yet. Start one with "ouroboros run", or try "ouroboros demo".');
   const headings = HEADINGS.map((heading) => styled('dim', heading));
-  for (const line of alignColumns([headings, ...runs.map((run) => row(run, now))])) say(...line);
+  for (const line of alignColumns([headings, ...runs.map(({ current }) => row(current, now))])) say(...line);
 }
 
 function row({ view, status }: RunNow, now: number): Span[] {

@@ -1,14 +1,14 @@
 import { reportJson } from '../report/json.ts';
 import { findRun } from '../runs/find.ts';
-import { sayJson } from '../terminal/output.ts';
-import { printStatus } from './status.ts';
+import { say, sayJson } from '../terminal/output.ts';
 
 export interface ReportOptions {
   json?: boolean;
+  all?: boolean;
 }
 
 export async function report(name: string | undefined, options: ReportOptions): Promise<void> {
   const run = await findRun(name);
-  if (options.json) sayJson(reportJson(await run.read(), Date.now()));
-  else await printStatus(run);
+  if (options.json) sayJson(await reportJson(run, Date.now()));
+  else say(await (await import('../report/report.ts')).reportMarkdown(run, options));
 }

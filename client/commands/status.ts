@@ -7,7 +7,7 @@ import { say, sayJson } from '../terminal/output.ts';
 
 export async function status(name: string | undefined, options: { json?: boolean }): Promise<void> {
   const run = await findRun(name);
-  if (options.json) sayJson(statusJson(await run.read(), Date.now()));
+  if (options.json) sayJson(statusJson(run, await run.read(), Date.now()));
   else await printStatus(run);
 }
 

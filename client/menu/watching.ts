@@ -31,6 +31,12 @@ export function addWatching(program: Command): void {
     .command('report')
     .description('Tell what happened, in Markdown')
     .argument('[run]', RUN)
+    .option('--all', 'cut no list short')
     .option('--json', 'print JSON')
     .action(async (run, options) => (await import('../commands/report.ts')).report(run, options));
+  program
+    .command('ui')
+    .description("Open Temporal's UI at a run")
+    .argument('[run]', RUN)
+    .action(async (run) => (await import('../commands/ui.ts')).ui(run));
 }

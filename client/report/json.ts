@@ -3,15 +3,16 @@ import { endedIterations, verdictOf } from '../../core/journal/digest/progress.t
 import { spendingOf, timeWaited } from '../../core/journal/digest/spending.ts';
 import { lastTurn } from '../../core/journal/select.ts';
 import type { IterationView } from '../../core/journal/view.ts';
-import type { RunNow } from '../runs/find.ts';
+import type { FoundRun } from '../runs/find.ts';
 import { statusJson } from '../status/json.ts';
 import { isoMoment } from '../terminal/clock.ts';
 
 /** `report --json`. Scripts rely on these names: add to them, and change none. */
-export function reportJson(current: RunNow, now: number): Record<string, unknown> {
+export async function reportJson(run: FoundRun, now: number): Promise<Record<string, unknown>> {
+  const current = await run.read();
   const { view } = current;
   return {
-    ...statusJson(current, now),
+    ...statusJson(run, current, now),
     base: view.base,
     summary: view.summary,
     decisions: decisionsOf(view),

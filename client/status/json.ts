@@ -3,12 +3,13 @@ import { happeningNow } from '../../core/journal/digest/now.ts';
 import { metricChange } from '../../core/journal/digest/progress.ts';
 import { elapsedMs } from '../../core/journal/digest/spending.ts';
 import { currentIteration, finishedIterations } from '../../core/journal/select.ts';
-import type { RunNow } from '../runs/find.ts';
+import type { FoundRun, RunNow } from '../runs/find.ts';
 import { isoMoment } from '../terminal/clock.ts';
 import { blocksInTheWay } from './facts.ts';
+import { temporalOf } from './temporal.ts';
 
 /** `status --json`. Scripts rely on these names: add to them, and change none. */
-export function statusJson({ view, status }: RunNow, now: number): Record<string, unknown> {
+export function statusJson(run: FoundRun, { view, status }: RunNow, now: number): Record<string, unknown> {
   return {
     run: view.run,
     flow: view.flow,
@@ -35,7 +36,7 @@ export function statusJson({ view, status }: RunNow, now: number): Record<string
       share: Number(share.toFixed(4)),
     })),
     criteria: view.criteria.map(({ id, text, met, metIn, evidence }) => ({ id, text, met, metIn, evidence })),
-    temporal: view.temporal,
+    temporal: temporalOf(run, view),
     goal: view.goal,
     now: happeningNow(view, status, now),
     needs: needsOf(view, status, now),

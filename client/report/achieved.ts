@@ -1,0 +1,71 @@
+import { endedIterations, metricWords } from '../../core/journal/digest/progress.ts';
+import type { CriterionView, IterationView, RunView } from '../../core/journal/view.ts';
+import { plural } from '../../core/text.ts';
+import type { BranchFacts } from './branch.ts';
+import { type Blocks, code, item, leftOut, section, text } from './markdown.ts';
+import { lineCounts, numbered, type Sources, shortHash } from './sources.ts';
+import { plainParagraphs } from './summary.ts';
+
+const FILES_NAMED = 5;
+
+export function criteriaSection({ view }: Sources): Blocks {
+  const group = (heading: string, belongs: (criterion: CriterionView) => boolean): Blocks => {
+    const items = view.criteria.filter(belongs).map(({ text: claim, met, metIn, evidence, checked }) => {
+      const how =
+        metIn === null ? '' : `${numbered(view, metIn)}, ${checked ? 'by its check' : "in the critic's judgement"}. `;
+      return item(`[${met ? 'x' : ' '}] ${text(claim)}`, `${how}${text(evidence)}`.trim());
+    });
+    return items.length > 0 ? [heading, items.join('\n')] : [];
+  };
+  return section('Criteria', [
+    ...group('Met by this run:', ({ met, metIn }) => met && metIn !== null),
+    ...group('Still open:', ({ met }) => !met),
+    ...group("Met without this run's work:", ({ met, metIn }) => met && metIn === null),
+  ]);
+}
+
+export function landedSection({ view, git, most }: Sources): Blocks {
+  const landed = endedIterations(view).filter(({ outcome }) => outcome === 'kept' || outcome === 'held');
+  const shown = weightiest(view, landed, most);
+  const metric = metricWords(view);
+  const summary = plainParagraphs(view.summary).map((paragraph) => `> ${text(paragraph, 1200)}`);
+  return section(view.branch ? 'What landed' : 'What was done', [
+    summary.join('\n>\n'),
+    [git && sizeOf(git), checksOf(view, landed), metric && `Metric: ${metric}.`].filter(Boolean).join(' '),
+    shown.map((iteration) => item(landedLine(view, iteration))).join('\n') || 'No change has been kept.',
+    leftOut(landed.length - shown.length, view.branch ? 'smaller' : 'earlier'),
+  ]);
+}
+
+/** Those that met a criterion, then the largest, then the latest; given back in their own order. */
+function weightiest(view: RunView, landed: IterationView[], most: number): IterationView[] {
+  const meeting = new Set(view.criteria.map(({ metIn }) => metIn));
+  const size = ({ work }: IterationView): number => (work?.product ? work.insertions + work.deletions : 0);
+  return landed
+    .toSorted((a, b) => Number(meeting.has(b.n)) - Number(meeting.has(a.n)) || size(b) - size(a) || b.n - a.n)
+    .slice(0, most)
+    .sort((a, b) => a.n - b.n);
+}
+
+function landedLine(view: RunView, { n, did, work, outcome }: IterationView): string {
+  const facts = [work && shortHash(work.commit), work && lineCounts(work), outcome === 'held' && '**held**'].filter(
+    Boolean,
+  );
+  return `${numbered(view, n)}${did && `: ${text(did, 200)}`}${facts.length > 0 ? ` (${facts.join(', ')})` : ''}`;
+}
+
+function sizeOf({ commits, files }: BranchFacts): string {
+  const sum = (key: 'insertions' | 'deletions'): number => files.reduce((total, file) => total + file[key], 0);
+  const lines = lineCounts({ insertions: sum('insertions'), deletions: sum('deletions') });
+  const named = files.slice(0, FILES_NAMED).map(({ path }) => code(path));
+  const which = files.length > 0 ? `${files.length > FILES_NAMED ? ', most of all' : ':'} ${named.join(', ')}` : '';
+  return `The branch has ${plural(commits, 'commit')}. Outside \`.ouroboros/\` it changes ${plural(files.length, 'file')} (${lines})${which}.`;
+}
+
+function checksOf(view: RunView, landed: IterationView[]): string | null {
+  const last = landed.findLast(({ checks, launch }) => checks.length > 0 && launch === view.launch);
+  const checks = (last ?? view.baseline).checks.filter(({ kind }) => kind === 'check');
+  const words = { passed: 'passed', failed: '**failed**', timeout: '**timed out**' };
+  if (checks.length === 0) return null;
+  return `Checks, when last run on it: ${checks.map(({ name, status }) => `${text(name, 80)} ${words[status]}`).join(', ')}.`;
+}

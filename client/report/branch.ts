@@ -1,0 +1,46 @@
+import { fields, tryGit } from '../../activities/git/command.ts';
+import type { RunView } from '../../core/journal/view.ts';
+
+/** What git says of the run's branch. */
+export interface BranchFacts {
+  commits: number;
+  /** What differs from the base, outside `.ouroboros/`. The most changed comes first. */
+  files: { path: string; insertions: number; deletions: number }[];
+  /** The user's branch that the run began from, where that can be told. */
+  target: string | null;
+  merged: boolean;
+}
+
+/** A pathspec for everything but the run's own charter, config and memory. */
+export const PRODUCT_ONLY = ':(top,exclude).ouroboros';
+
+/** `null` when the run has no branch, or the branch or its repository is gone. */
+export async function readBranch(root: string, { branch, base }: RunView): Promise<BranchFacts | null> {
+  if (!branch || !base) return null;
+  const tip = `refs/heads/${branch}`;
+  const ask = (...args: string[]): Promise<string | null> => tryGit(root, args).catch(() => null);
+  const branches = async (...filter: string[]): Promise<string[]> =>
+    fields(await ask('for-each-ref', '--format=%(refname:lstrip=2)', ...filter, 'refs/heads'), '\n').filter(
+      (name) => name !== branch && !name.startsWith('ouroboros/'),
+    );
+  const [commits, numstat, atBase, fromBase, holding] = await Promise.all([
+    ask('rev-list', '--count', `${base}..${tip}`),
+    ask('diff', '--numstat', '--no-renames', '-z', base, tip, '--', ':/', PRODUCT_ONLY),
+    branches('--points-at', base),
+    branches('--contains', base),
+    branches('--contains', tip),
+  ]);
+  if (commits === null) return null;
+  const target = likeliest(holding) ?? likeliest(atBase) ?? likeliest(fromBase);
+  const files = fields(numstat).map((line) => {
+    const [insertions, deletions, ...path] = line.split('\t');
+    // A binary file has "-" for both.
+    return { path: path.join('\t'), insertions: Number(insertions) || 0, deletions: Number(deletions) || 0 };
+  });
+  files.sort((a, b) => b.insertions + b.deletions - a.insertions - a.deletions);
+  return { commits: Number(commits), files, target, merged: target !== null && holding.includes(target) };
+}
+
+function likeliest(names: string[]): string | null {
+  return (names.length === 1 ? names[0] : names.find((name) => name === 'main' || name === 'master')) ?? null;
+}

@@ -1,0 +1,41 @@
+import { elapsedMs, spendingOf, timeWaited } from '../../core/journal/digest/spending.ts';
+import { formatCount, formatPercent, WAIT_WORDS } from '../../core/journal/digest/words.ts';
+import { formatSpan } from '../../core/text.ts';
+import { formatDollars, spentWords } from '../status/facts.ts';
+import { type Blocks, cell, section, table } from './markdown.ts';
+import type { Sources } from './sources.ts';
+
+export function costsSection(sources: Sources): Blocks {
+  const { view, status, now } = sources;
+  const asleep = view.asleepMs > 0 ? ` The machine was asleep for ${formatSpan(view.asleepMs)} of that time.` : '';
+  const usage = view.usage.map(({ harness, window, fraction, share }) => [
+    cell(harness),
+    cell(window),
+    formatPercent(fraction),
+    formatPercent(share),
+  ]);
+  return section('Time, tokens and usage', [
+    `In all: ${formatSpan(elapsedMs(view, status, now))}, ${spentWords(view)}.${asleep}`,
+    spendingTable(sources),
+    table(['Harness', 'Window', 'Last reading', 'Used during the run'], usage, 2),
+    view.usage.some(({ share }) => share > 1) && 'More than 100% is the sum over several resets of a window.',
+  ]);
+}
+
+function spendingTable({ view, status, now }: Sources): string | false {
+  const checksMs = view.iterations.flatMap(({ checks }) => checks).reduce((sum, { ms }) => sum + ms, 0);
+  const rows = [
+    ...spendingOf(view).map(({ role, agent, ms, turns, outputTokens, costUsd }) => [
+      `${role} on ${cell(agent)}`,
+      formatSpan(ms),
+      String(turns),
+      formatCount(outputTokens),
+      costUsd === null ? '' : formatDollars(costUsd),
+    ]),
+    ...(checksMs > 0 ? [['checks', formatSpan(checksMs)]] : []),
+    ...timeWaited(view, status === 'interrupted' ? view.lastEventAt : now)
+      .filter(({ ms }) => ms >= 1000)
+      .map(({ reason, ms }) => [WAIT_WORDS[reason], formatSpan(ms)]),
+  ];
+  return table(['Spent on', 'Time', 'Turns', 'Output tokens', ...(view.costUsd ? ['Cost'] : [])], rows, 1);
+}

@@ -1,0 +1,35 @@
+import { commandLine } from '../../core/journal/digest/words.ts';
+import { PRODUCT_ONLY } from './branch.ts';
+import { type Blocks, code, commands, section, text } from './markdown.ts';
+import { type Sources, shortHash } from './sources.ts';
+
+export function mergingSection(sources: Sources): Blocks {
+  const { view, root, git } = sources;
+  const { branch, base } = view;
+  if (!branch || !base) {
+    return section('Review', [
+      `This run makes no commits. Its work is in ${code(view.checkout)}, as the agent left it.`,
+    ]);
+  }
+  if (root && !git) return section('Review', [`The branch ${code(branch)} is no longer in ${code(root)}.`]);
+  const range = `${shortHash(base)}..${branch}`;
+  const review = [
+    ...(root ? [commandLine('cd', root)] : []),
+    commandLine('git', 'log', '--oneline', range),
+    commandLine('git', 'diff', range, '--', ':/', PRODUCT_ONLY),
+  ];
+  return section('Review and merge', [
+    !root && `The branch is in ${code(view.checkout)} on ${text(view.host, 80)}. Fetch it, or run these there.`,
+    commands(review),
+    ...merging(sources, branch),
+  ]);
+}
+
+function merging({ view, git }: Sources, branch: string): Blocks {
+  if (git?.commits === 0) return ['There is nothing to merge yet.'];
+  if (git?.merged && git.target) return [`The branch is already merged into ${code(git.target)}.`];
+  const merge = commandLine('git', 'merge', branch);
+  const when = view.stopped ? '' : `, once ${code(commandLine('ouroboros', 'stop', view.run))} has ended the run`;
+  if (!git?.target) return [`To merge it, on your own branch${when}:`, commands([merge])];
+  return [`To merge it${when}:`, commands([`${commandLine('git', 'switch', git.target)} && ${merge}`])];
+}

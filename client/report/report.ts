@@ -1,0 +1,59 @@
+import { happeningNow } from '../../core/journal/digest/now.ts';
+import { criteriaTally, iterationTally } from '../../core/journal/digest/progress.ts';
+import { elapsedMs } from '../../core/journal/digest/spending.ts';
+import { STOP_WORDS } from '../../core/journal/digest/words.ts';
+import { formatSpan } from '../../core/text.ts';
+import type { FoundRun } from '../runs/find.ts';
+import { formatDay, formatTime } from '../terminal/clock.ts';
+import { criteriaSection, landedSection } from './achieved.ts';
+import { decisionsSection, needsSection } from './attention.ts';
+import { readBranch } from './branch.ts';
+import { costsSection } from './costs.ts';
+import { type Blocks, code, text } from './markdown.ts';
+import { mergingSection } from './merging.ts';
+import { scrutinySection } from './scrutiny.ts';
+import type { Sources } from './sources.ts';
+import { deadEndsSection, notesSection, setAsideSection } from './undone.ts';
+
+const SECTIONS = [
+  opening,
+  needsSection,
+  decisionsSection,
+  criteriaSection,
+  landedSection,
+  deadEndsSection,
+  setAsideSection,
+  scrutinySection,
+  notesSection,
+  costsSection,
+  mergingSection,
+];
+const LONGEST_LIST = 12;
+
+/** The morning report. Unless `all` is set its lists are cut short, so that it fits in a pull request. */
+export async function reportMarkdown(run: FoundRun, options: { all?: boolean }): Promise<string> {
+  const { view, status } = await run.read();
+  const root = run.launch?.origin ?? null;
+  const git = root ? await readBranch(root, view) : null;
+  const most = options.all ? Number.POSITIVE_INFINITY : LONGEST_LIST;
+  const sources = { view, status, now: Date.now(), root, git, most };
+  return SECTIONS.flatMap((write) => write(sources))
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function opening({ view, status, now }: Sources): Blocks {
+  const elapsed = formatSpan(elapsedMs(view, status, now));
+  const state = view.stopped
+    ? `ran for ${elapsed} and stopped ${STOP_WORDS[view.stopped.reason]} (${formatDay(view.stopped.at)}, ${formatTime(view.stopped.at).slice(0, 5)})`
+    : `is ${status}, ${elapsed} in`;
+  const working = status === 'running' || status === 'waiting';
+  const criteria = criteriaTally(view);
+  return [
+    `# ${text(view.goal.title, 200)}`,
+    `${criteria ? `**${criteria}.** ` : ''}${iterationTally(view)}. The run ${code(view.run)} ${state}.`,
+    working && `Now: ${text(happeningNow(view, status, now).replace(/^#/, 'iteration '))}.`,
+    view.omitted > 0 &&
+      `This is from the snapshot that ${text(view.host, 80)} published. The lists and tables leave out the first ${view.omitted} iterations.`,
+  ];
+}

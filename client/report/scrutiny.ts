@@ -1,0 +1,59 @@
+import { isThreeRoles, verdictOf } from '../../core/journal/digest/progress.ts';
+import { commandLine } from '../../core/journal/digest/words.ts';
+import { lastTurn } from '../../core/journal/select.ts';
+import type { IterationView, RunView } from '../../core/journal/view.ts';
+import { type Blocks, code, item, leftOut, section, text } from './markdown.ts';
+import { lineCounts, numbered, type Sources, shortHash } from './sources.ts';
+
+/** Past this many changed lines, a review is likely to have missed something. */
+const LARGE_CHANGE = 400;
+
+/** The work on the branch that was never reviewed, or that deserves the hardest look; the gravest first. */
+export function scrutinySection({ view, most }: Sources): Blocks {
+  const staying = view.iterations.filter(({ outcome, work }) => work && (outcome === 'kept' || outcome === 'held'));
+  const unjudged = staying.length > 0 && (!isThreeRoles(view) || staying.every(({ critic }) => critic?.by === 'rules'));
+  const doubtful = staying
+    .map((iteration) => ({ iteration, doubts: doubtsOf(view, iteration, unjudged) }))
+    .filter(({ doubts }) => doubts.some(Boolean))
+    .sort((a, b) => a.doubts.findIndex(Boolean) - b.doubts.findIndex(Boolean) || size(b.iteration) - size(a.iteration));
+  const items = doubtful
+    .slice(0, most)
+    .map(({ iteration: { n, did, work }, doubts }) =>
+      item(
+        `${numbered(view, n)}${did && `: ${text(did, 200)}`}`,
+        doubts.filter(Boolean).join(' '),
+        work && code(commandLine('git', 'diff', shortHash(work.from), shortHash(work.commit))),
+      ),
+    );
+  return section('Look hardest at', [
+    unjudged && 'No agent reviewed any of these commits: this run has no critic that reads them.',
+    items.join('\n'),
+    leftOut(doubtful.length - items.length, 'more'),
+  ]);
+}
+
+/** Each kind of doubt has its own place in the list, in order of gravity. */
+function doubtsOf(view: RunView, iteration: IterationView, unjudged: boolean): Blocks {
+  const { n, outcome, critic, ruled, checks, work } = iteration;
+  const verdict = verdictOf(iteration);
+  const noted = (kind: string): string[] =>
+    view.notices.filter((notice) => notice.n === n && notice.kind === kind).map((notice) => notice.text);
+  const timedOut = checks.filter(({ status }) => status === 'timeout').map(({ name }) => name);
+  const ending = lastTurn(iteration, 'actor')?.end?.ending ?? 'ok';
+  const why = text(ruled?.reasons[0] ?? critic?.reason ?? '');
+  return [
+    verdict === 'reject' && `**Rejected, and still on the branch.** ${why}`,
+    verdict !== 'reject' && outcome === 'held' && '**Never reviewed.**',
+    !unjudged && outcome === 'kept' && critic?.by === 'rules' && '**Never reviewed:** fixed rules passed it.',
+    text(noted('weakened_tests').join(' '), 400),
+    noted('restored').length > 0 && 'Guarded files were changed, and put back.',
+    timedOut.length > 0 && `Checks timed out, and so proved nothing: ${text(timedOut.join(', '))}.`,
+    ending !== 'ok' && "The actor's turn did not finish, so the work may be partial.",
+    (verdict === 'stuck' || verdict === 'looping') && `The critic's verdict was "${verdict}".`,
+    work && size(iteration) > LARGE_CHANGE && `A large change (${lineCounts(work)}).`,
+  ];
+}
+
+function size({ work }: IterationView): number {
+  return work ? work.insertions + work.deletions : 0;
+}

@@ -1,0 +1,60 @@
+import type { RunView } from '../../core/journal/view.ts';
+import { type Blocks, code, item, latest, section, text } from './markdown.ts';
+import { numbered, type Sources } from './sources.ts';
+
+export function deadEndsSection({ view, most }: Sources): Blocks {
+  // Held work is reverted together with the later iteration that was rejected.
+  const rejectedWith = new Map(
+    view.iterations.flatMap((later) => later.ruled?.alongWith.map((n) => [n, later] as const) ?? []),
+  );
+  const items = view.iterations
+    .filter(({ outcome }) => outcome === 'reverted')
+    .map((iteration) => {
+      const { n, critic, ruled } = rejectedWith.get(iteration.n) ?? iteration;
+      const why = [...(ruled?.reasons ?? []), critic?.verdict === 'reject' ? critic.reason : ''].join(' ').trim();
+      return item(
+        `${numbered(view, iteration.n)}${iteration.did && `: ${text(iteration.did, 200)}`}`,
+        n === iteration.n ? why && `Why: ${text(why, 400)}` : `It was reverted along with iteration ${n}.`,
+        restoring(ruled?.restore),
+      );
+    });
+  return section('Dead ends', latest(items, most));
+}
+
+export function setAsideSection({ view, most }: Sources): Blocks {
+  const items = view.notices
+    .filter(({ restore }) => restore)
+    .map(({ n, text: words, restore }) => item(during(view, n, text(words, 400)), restoring(restore)));
+  return section('Undone or set aside', latest(items, most));
+}
+
+/** The user's own steering, and what the loop noted that has no other place. A repeated note is told once. */
+export function notesSection({ view, most }: Sources): Blocks {
+  const notes = new Map<string, { at: number; n: number; times: number }>();
+  for (const { at, n, kind, restore, text: words } of view.notices) {
+    if (!restore && kind !== 'weakened_tests') notes.set(words, { at, n, times: (notes.get(words)?.times ?? 0) + 1 });
+  }
+  const lines = [
+    ...[...notes].map(([words, { at, n, times }]) => ({
+      at,
+      line: during(view, n, `${text(words, 400)}${times > 1 ? ` (${times} times in all)` : ''}`),
+    })),
+    ...view.steering.map(({ at, n, text: words }) => ({
+      at,
+      line:
+        n === null
+          ? `Your steering has not reached an agent: ${text(words)}`
+          : during(view, n, `You steered: ${text(words)}`),
+    })),
+  ];
+  const items = lines.sort((a, b) => a.at - b.at).map(({ line }) => item(line));
+  return section('Along the way', latest(items, most));
+}
+
+function during(view: RunView, n: number, line: string): string {
+  return n > 0 ? `${numbered(view, n)}: ${line}` : line;
+}
+
+function restoring(command: string | null | undefined): string | null {
+  return command ? `To restore it: ${code(command)}` : null;
+}
