@@ -3,7 +3,7 @@ import { oneLine } from '../../../core/text.ts';
 import type { Environment, Readiness, TurnRequest } from '../adapter.ts';
 import { readSettings, settingsFolder, without } from '../environment.ts';
 import { ask, notReady, ready, versionOf } from '../program.ts';
-import { type Fields, parseFields, string } from '../stream/fields.ts';
+import { type Fields, fields, parseFields, string } from '../stream/fields.ts';
 
 /** What a Claude Code session sets for its tools. With these, a turn would take itself for part of that session. */
 const PARENT_SESSION =
@@ -18,6 +18,10 @@ export async function probe(_entry: ChainEntry, env: Environment, billing: TurnR
   }
   if (status.loggedIn !== true) {
     return notReady('unsupported', version, '"claude auth status" gave no answer. Run "claude update".');
+  }
+  // The status does not tell a gateway's token, which wins, from a subscription's.
+  if (env.ANTHROPIC_AUTH_TOKEN || fields(claudeFile(env, 'settings.json').env).ANTHROPIC_AUTH_TOKEN) {
+    return ready(version, 'the token in ANTHROPIC_AUTH_TOKEN', { usage: false, cost: true });
   }
   return ready(version, payerOf(status), { usage: isSubscription(status), cost: true });
 }

@@ -1,5 +1,5 @@
 import type { Failure } from '../../../core/outcome.ts';
-import { clip } from '../../../core/text.ts';
+import { clip, printable } from '../../../core/text.ts';
 import type { Exit, Reducer, TurnRequest, TurnSite } from '../adapter.ts';
 import { unexplainedExit } from '../stream/exit.ts';
 import { amount, type Fields, fields, list, parseFields, string } from '../stream/fields.ts';
@@ -61,7 +61,7 @@ export function reducer(request: TurnRequest, site: TurnSite): Reducer {
   return {
     push(stream, line) {
       if (stream === 'stdout') onEvent(state, parseFields(line), meter.update);
-      else if (!LOG_LINE.test(line)) noteComplaint(state, line);
+      else if (!LOG_LINE.test(printable(line.slice(0, 100)))) noteComplaint(state, line);
     },
     progress() {
       meter.update();

@@ -33,7 +33,8 @@ const RATE = anyOf(/rate[-_ ]?limit|too many requests|resource[_ ]exhausted/, st
 const TRANSIENT = anyOf(
   /overloaded|at capacity|high demand|temporarily|service unavailable|bad gateway|gateway time-?out|server[_ ]error/,
   /connection (?:error|refused|reset|closed|failed|lost)|stream (?:disconnected|ended)|request timed out|network error/,
-  /fetch failed|socket hang up|error sending request|^terminated$|\bE(?:CONNRESET|CONNREFUSED|TIMEDOUT|AI_AGAIN|NOTFOUND)\b/,
+  /fetch failed|socket hang up|error sending request|^terminated(?::|$)|other side closed|websocket (?:error|closed)/,
+  /\bUND_ERR_|\bE(?:CONNRESET|CONNREFUSED|TIMEDOUT|AI_AGAIN|NOTFOUND)\b/,
   status('5\\d\\d|408'),
 );
 

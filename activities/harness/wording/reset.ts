@@ -15,7 +15,7 @@ const FARTHEST = 400 * DAY;
 
 const EPOCH = /(?:\||(?:reset|again|until)[\w-]{0,12}(?: at)?[\\"': =]{1,6})(\d{13}|\d{10})(?!\d)/i;
 const SECONDS = /(?:resets?_(?:in|after)_seconds|retry[-_]after)[\\"': =]{1,6}(\d+)(?![\d:-]| ?[a-z])/i;
-const CUE = /\b(?:reset(?:s|ting)?|again|retry|until|renews?|refreshes|resumes?|available|back|wait)(?![a-z])/gi;
+const CUE = /\b(?:reset(?:s|ting)?|again|access|retry|until|renews?|refreshes|resumes?|available|back|wait)(?![a-z])/gi;
 const AFTER_CUE = /^(?:[ _:="\\~-]|(?:at|on|in|after|for|is|time|delay|about|around|approximately)(?![a-z]))*/i;
 const SPAN =
   /^(?:[ ,]|and\b)*(\d+(?:\.\d+)?|an?(?= )|one) ?(ms|milliseconds?|w(?:eeks?)?|d(?:ays?)?|h(?:(?:ou)?rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)(?![a-z])/i;
