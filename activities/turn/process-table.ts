@@ -30,21 +30,51 @@ export function parsePs(listing: string, first: ProcessIdentity): ProcessRow[] {
   });
 }
 
+const MAX_LISTINGS = 20;
+const EXEC_PATIENCE_MS = 50;
+
+/** Flags in `/proc/<pid>/stat` of processes that have no environment. */
+const EXITING = 0x4;
+const KERNEL_THREAD = 0x20_0000;
+
 function runPs(): string {
   const args = ['-axwwE', '-o', 'pid=,ppid=,pgid=,stat=,lstart=,command='];
   return execFileSync('/bin/ps', args, { encoding: 'utf8', env: PS_ENV, maxBuffer: 256 * 2 ** 20 });
 }
 
+/** `/proc` is no snapshot: a daemon forks and exits while it is being read. So it is listed until nothing is new. */
 function fromProc(first: ProcessIdentity): ProcessRow[] {
-  return readdirSync('/proc').flatMap((name) => {
-    const pid = Number(name);
-    const fields = pid ? orNothing(() => statFields(pid)) : [];
-    const [state, parent, , leader] = fields;
-    const started = fields[19];
-    if (!started || state === 'Z' || Number(started) < Number(first.started)) return [];
-    const markers = markersIn(orNothing(() => readFileSync(`/proc/${pid}/environ`, 'latin1').split('\0')));
-    return [{ identity: { pid, started, boot: first.boot }, parent: Number(parent), leader: Number(leader), markers }];
-  });
+  const rows = new Map<number, ProcessRow | null>();
+  for (let left = MAX_LISTINGS; left > 0; left--) {
+    const unread = readdirSync('/proc')
+      .map(Number)
+      .filter((pid) => pid && !rows.has(pid));
+    if (unread.length === 0) break;
+    for (const pid of unread) rows.set(pid, readRow(pid, first));
+  }
+  return [...rows.values()].filter((row) => row !== null);
+}
+
+function readRow(pid: number, first: ProcessIdentity): ProcessRow | null {
+  const fields = orNothing(() => statFields(pid));
+  const [state, parent, , leader] = fields;
+  const started = fields[19];
+  if (!started || state === 'Z' || Number(started) < Number(first.started)) return null;
+  const markers = markersIn(orNothing(() => readEnvironment(pid)));
+  return { identity: { pid, started, boot: first.boot }, parent: Number(parent), leader: Number(leader), markers };
+}
+
+/** In the middle of an `exec` the environment reads as empty. Its bounds tell that from one that is empty. */
+function readEnvironment(pid: number): string[] {
+  for (let waited = 0; waited < EXEC_PATIENCE_MS; waited++) {
+    const text = readFileSync(`/proc/${pid}/environ`, 'latin1');
+    if (text) return text.split('\0');
+    const fields = statFields(pid);
+    const [flags, start, end] = [fields[6], fields[47], fields[48]];
+    if (Number(flags) & (EXITING | KERNEL_THREAD) || (start === end && end !== '0')) break;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+  }
+  return [];
 }
 
 function markersIn(variables: string[]): string[] {

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { existsSync, mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect } from 'vitest';
 import { endTurn } from '../../../activities/turn/end.ts';
 import { readClaim, readPulse, writeClaim, writePulse } from '../../../activities/turn/folder.ts';
@@ -96,7 +97,7 @@ describe.concurrent('ending a turn', () => {
     await startTurn(folder, site.spec(`${tool('tool')}; echo answer`));
     const pid = await site.pidOf('tool');
     await until(() => !isAlive(pid));
-    await new Promise((resolve) => setTimeout(resolve, 300));
+    await sleep(300);
 
     for (const path of obstacles) rmdirSync(path);
     expect((await ended(folder)).result.outcome).toMatchObject({ kind: 'ok', text: 'answer' });
@@ -113,6 +114,15 @@ describe.concurrent('what a turn leaves running', () => {
     expect((await ended(folder)).result.outcome.kind).toBe('ok');
     const pids = await Promise.all(['tool', 'unmarked', 'orphan'].map(site.pidOf));
     expect(pids.filter(isAlive)).toEqual([]);
+  });
+
+  test('is ended even while it forks and exits, as a daemon does', async ({ site }) => {
+    // Each generation starts the next and exits. The last one stays.
+    writeFileSync(join(site.cwd, 'hop'), '[ $1 = 0 ] && exec sleep 600\nsh hop $(($1 - 1)) &');
+    const script = `node -e 'child_process.spawn("sh", ["hop", "300"], { detached: true, stdio: "ignore" }).unref()'`;
+    const { folder } = await site.run(script);
+    await sleep(500);
+    expect(await endTurn(folder)).toEqual({ survivors: false });
   });
 
   test('with keepBackground outlives its supervisor and later turns, and can still print', async ({ site }) => {
