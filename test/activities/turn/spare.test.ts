@@ -1,7 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import { afterEach, describe, expect, vi } from 'vitest';
 import { builtFile } from '../../../activities/disk/installation.ts';
@@ -34,10 +33,13 @@ async function buildWorker(site, folder, spec) {
     keepSpareSupervisor();
     startTurn(${JSON.stringify(folder)}, ${JSON.stringify(spec)}).then(() => console.log('started'));
     process.stdin.resume();`;
-  const dist = mkdtempSync(join(site.cwd, 'dist-'));
-  const outfile = join(dist, 'worker.mjs');
-  await build({ stdin: { contents, resolveDir: '.' }, outfile, bundle: true, platform: 'node', format: 'esm' });
-  for (const name of ['ouroboros.js', 'supervisor.js']) symlinkSync(builtFile(name), join(dist, name));
+  const outfile = join(site.cwd, `worker-${basename(folder)}.mjs`);
+  const installation = { contents: `export const builtFile = () => ${JSON.stringify(builtFile('supervisor.js'))}` };
+  const plugins = [
+    { name: 'installation', setup: (on) => on.onLoad({ filter: /installation\.ts$/ }, () => installation) },
+  ];
+  const stdin = { contents, resolveDir: '.' };
+  await build({ stdin, outfile, plugins, bundle: true, platform: 'node', format: 'esm' });
   return outfile;
 }
 
