@@ -1,8 +1,10 @@
+import { cpSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
 import { hostQueue } from '../../activities/disk/machine.ts';
-import { until, writeFiles } from '../support/scratch.ts';
+import { CLI } from '../support/host.ts';
+import { scratchFolder, until, writeFiles } from '../support/scratch.ts';
 
 export async function up(home, options) {
   const result = await home.ouroboros(['up'], options);
@@ -26,6 +28,15 @@ export async function expectWorkerServes(home, client) {
   expect(failure.message).toContain('no such function is exported');
   expect(Number.parseInt(identity, 10)).toBe(home.state().pids.worker);
   await handle.terminate();
+}
+
+/** A copy of the built package that goes by another id and version. */
+export function installPackage(build) {
+  const [source, folder] = [dirname(dirname(CLI)), scratchFolder()];
+  for (const name of ['dist', 'package.json']) cpSync(join(source, name), join(folder, name), { recursive: true });
+  symlinkSync(join(source, 'node_modules'), join(folder, 'node_modules'));
+  writeFileSync(join(folder, 'dist/build.json'), JSON.stringify(build));
+  return { folder, cli: join(folder, 'dist/ouroboros.js') };
 }
 
 /** The least that the registry counts as a live run. */

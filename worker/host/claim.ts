@@ -22,8 +22,17 @@ export function claimant(folder: string): ProcessIdentity | null {
   return livingClaimant(folder, lastClaim(folder));
 }
 
+/** Whether this process has the lock, which it loses only if the folder is deleted. */
+export function holdsClaim(folder: string): boolean {
+  return readClaim(folder, lastClaim(folder))?.pid === process.pid;
+}
+
+function readClaim(folder: string, number: number): ProcessIdentity | null {
+  return readJson<ProcessIdentity>(join(folder, String(number)));
+}
+
 function livingClaimant(folder: string, number: number): ProcessIdentity | null {
-  const identity = readJson<ProcessIdentity>(join(folder, String(number)));
+  const identity = readClaim(folder, number);
   return identity && isRunning(identity) ? identity : null;
 }
 

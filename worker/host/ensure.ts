@@ -4,7 +4,7 @@ import { homeFolder } from '../../activities/disk/home.ts';
 import { builtFile, currentBuild } from '../../activities/disk/installation.ts';
 import { type ClusterAccess, rememberedCluster } from '../cluster/access.ts';
 import type { Cluster } from '../cluster/cluster.ts';
-import { logFile, withLog } from '../log.ts';
+import { type LogName, logFile, withLog } from '../log.ts';
 import { isOlder } from '../server/version.ts';
 import { hostEnvironment } from './environment.ts';
 import { markWanted } from './idle.ts';
@@ -42,10 +42,9 @@ async function reachHost(access: ClusterAccess | null, report: Report): Promise<
   for (markWanted(); performance.now() < deadline; await sleep(15)) {
     const { running, cluster, fault, pids } = hostState();
     const record = hostRecord();
-    const isAnswering = record?.host.pid === pids.host && (cluster !== null || fault !== null);
+    const isAnswering = record?.host.pid === pids.host && Boolean(cluster || record.faults.server);
     const change = isAnswering ? reasonToReplace(record, access) : null;
-    if (isAnswering && !change) {
-      if (!cluster) throw failure(String(fault), 'server');
+    if (isAnswering && cluster && !change) {
       if (fault) report(failure(fault, 'worker').message);
       return cluster;
     }
@@ -66,7 +65,9 @@ async function reachHost(access: ClusterAccess | null, report: Report): Promise<
   throw failure('The host does not answer. Run "ouroboros down" and try again', 'host');
 }
 
-function reasonToReplace({ build }: HostRecord, access: ClusterAccess | null): string | null {
+function reasonToReplace({ build, faults }: HostRecord, access: ClusterAccess | null): string | null {
+  // Its binary may have been removed. A new host looks for one again, or fails with the cause.
+  if (faults.server) return 'because its server keeps ending';
   if (JSON.stringify(access) !== JSON.stringify(rememberedCluster())) return "for this shell's Temporal settings";
   const { id, version } = currentBuild();
   return id === build.id || isOlder(version, build.version) ? null : `on this build of Ouroboros ${version}`;
@@ -97,6 +98,6 @@ function spawnHost(plan: HostPlan): SpawnedHost {
   return host;
 }
 
-function failure(cause: string, log: 'host' | 'server' | 'worker'): Error {
+function failure(cause: string, log: LogName): Error {
   return new Error(`${cause.replace(/\.$/, '')}. See ${logFile(log)}.`);
 }

@@ -34,7 +34,7 @@ export async function runHost(plan: HostPlan): Promise<number> {
   publish(session, { cluster: plan.access ? plan.cluster : null });
   if (!plan.access) void keepServer(session, plan.binary);
   superviseWorker(session);
-  setInterval(() => (hasHome() ? attempt(rotateLogs) : session.ending.abort('its home was deleted')), 1000);
+  setInterval(attempt, 1000, () => (hasHome() ? rotateLogs() : session.ending.abort('its home was deleted')));
 
   if (!signal.aborted) await once(signal, 'abort');
   attempt(() => publish(session, { cluster: null }));
@@ -48,12 +48,11 @@ function superviseWorker(session: Session): void {
   const keepAwake = wakeLock();
   const noteOpenWorkflows = watchIdleness(session);
   let hasReported = false;
-  void keepWorker(session, ({ liveRuns, openWorkflows }) => {
+  void keepWorker(session, (report) => {
     // Not before the first report: until then the server and the worker need the processor.
     if (!hasReported) void secureBuild();
     hasReported = true;
-    keepAwake(liveRuns > 0);
-    attempt(() => noteOpenWorkflows(openWorkflows));
+    attempt(() => ('liveRuns' in report ? keepAwake(report.liveRuns > 0) : noteOpenWorkflows(report.openWorkflows)));
   });
 }
 

@@ -1,5 +1,4 @@
 import type { ChildProcess } from 'node:child_process';
-import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { writeJson } from '../../activities/disk/files.ts';
 import { homePath } from '../../activities/disk/home.ts';
@@ -7,10 +6,11 @@ import { currentBuild } from '../../activities/disk/installation.ts';
 import type { ProcessIdentity } from '../../activities/turn/identity.ts';
 import { messageOf } from '../../core/errors.ts';
 import { causeIn, log } from '../log.ts';
+import { holdsClaim } from './claim.ts';
 import type { HostRecord } from './state.ts';
 
 const HEALTHY_MS = 10_000;
-const BACKOFF_MS = [0, 100, 250, 1000, 2000, 5000, 15_000, 30_000];
+const BACKOFF_MS = [0, 250, 1000, 2000, 5000, 15_000, 30_000];
 
 /** What the parts of one running host share. */
 export interface Session {
@@ -34,8 +34,9 @@ export function publish(session: Session, change: Partial<HostRecord>): void {
   for (const listener of session.listeners) listener();
 }
 
+/** False once the home is deleted, even if another host has since made it anew. */
 export function hasHome(): boolean {
-  return existsSync(homePath('host', 'lock'));
+  return holdsClaim(homePath('host', 'lock'));
 }
 
 /** Runs one life of a child after another until the host ends. A life resolves with the cause of its death. */
@@ -50,6 +51,8 @@ export async function keepAlive(
     const cause = await live().catch(messageOf);
     if (signal.aborted) return;
     if (performance.now() - born > HEALTHY_MS) deaths = 0;
+    // Being killed from outside, however often, is no sign that the next life will fail.
+    if (cause === 'killed by SIGKILL') deaths = Math.min(deaths, 1);
     const waitMs = BACKOFF_MS[Math.min(deaths, BACKOFF_MS.length - 1)];
     log('warn', `The ${name} ended`, { cause, restartInMs: waitMs });
     if (deaths >= 2) attempt(() => setFault(session, name, `The ${name} keeps ending: ${cause}`));

@@ -6,12 +6,8 @@ import { withLog } from '../log.ts';
 import { hostEnvironment } from './environment.ts';
 import { attempt, causeOfDeath, keepAlive, publish, type Session } from './session.ts';
 
-/** Sent when the worker is ready, and every few seconds after. */
-export interface WorkerReport {
-  liveRuns: number;
-  /** On this host's queue; `null` when the cluster has not said. */
-  openWorkflows: number | null;
-}
+/** What a worker tells its host, from when it is ready. `openWorkflows` is `null` when the cluster will not say. */
+export type WorkerReport = { liveRuns: number } | { openWorkflows: number | null };
 
 /** After an outage this long the SDK's own backoff is slower than a new worker. */
 const LONG_OUTAGE_MS = 6000;

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { listFolder } from '../../activities/disk/files.ts';
 import { messageOf } from '../../core/errors.ts';
-import { claim, claimant } from '../host/claim.ts';
+import { claim, holdsClaim } from '../host/claim.ts';
 import type { Report } from '../host/plan.ts';
 import { findPrograms } from './programs.ts';
 import { downloadRelease, PINNED, pinnedRelease } from './release.ts';
@@ -29,7 +29,7 @@ export async function installBinary(report: Report, sources: Source[] = [...cond
   const lock = join(folder, 'lock');
   mkdirSync(folder, { recursive: true });
   for (let waits = 0; !existsSync(cachedBinary()); waits++) {
-    if (claimant(lock)?.pid === process.pid || claim(lock)) return installFirst(sources, folder, report);
+    if (holdsClaim(lock) || claim(lock)) return installFirst(sources, folder, report);
     if (waits === 0) report('Waiting for another command to install the Temporal server.');
     await sleep(200);
   }

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
@@ -7,9 +7,18 @@ import { identify } from '../../../activities/turn/identity.ts';
 import { prepareDatabase } from '../../../worker/server/database.ts';
 import { scratchHome } from '../../support/host.ts';
 import { scratchFolder, until, writeFiles } from '../../support/scratch.ts';
-import { expectWorkerServes, freePort, openWorkflow, plantLiveRun, up } from '../support.ts';
+import { expectWorkerServes, freePort, installPackage, openWorkflow, plantLiveRun, up } from '../support.ts';
 
 const living = (pids) => Object.values(pids).filter((pid) => identify(pid));
+const hostLog = (home) => readFileSync(join(home.folder, 'logs/host.log'), 'utf8').trim().split('\n').map(JSON.parse);
+
+function standInServer(script) {
+  const binary = join(scratchFolder(), 'temporal');
+  writeFileSync(binary, `#!/bin/sh\n[ "$1" = --version ] && echo '(Server 1.31.0)' && exit\n${script}\n`, {
+    mode: 0o755,
+  });
+  return binary;
+}
 
 test('commands at once get one working host, over a stale lock and a database whose first start was killed', async () => {
   const metrics = `127.0.0.1:${await freePort()}`;
@@ -21,8 +30,7 @@ test('commands at once get one working host, over a stale lock and a database wh
 
   await Promise.all([up(home), up(home), up(home)]);
 
-  const hostLog = readFileSync(join(home.folder, 'logs/host.log'), 'utf8').trim().split('\n').map(JSON.parse);
-  expect(hostLog.filter(({ msg }) => msg === 'Host starting')).toHaveLength(1);
+  expect(hostLog(home).filter(({ msg }) => msg === 'Host starting')).toHaveLength(1);
   const client = await home.client();
   await expectWorkerServes(home, client);
   await openWorkflow(home, client, { searchAttributes: { OuroborosRun: ['night'] } });
@@ -34,6 +42,7 @@ test('commands at once get one working host, over a stale lock and a database wh
   expect(stdout).toContain('OUROBOROS_TURN=none');
   expect(stdout).not.toContain('planted-secret');
 
+  await until(() => existsSync(join(home.folder, 'bin/ouroboros')));
   const { pids } = home.state();
   rmSync(home.folder, { recursive: true, maxRetries: 10 });
   await until(() => living(pids).length === 0);
@@ -104,10 +113,7 @@ test('the host keeps the machine awake for a live run, and leaves only when no w
 });
 
 test('a server that cannot start is reported with its own words', async () => {
-  const binary = join(scratchFolder(), 'temporal');
-  const script = `[ "$1" = --version ] && echo 'temporal (Server 1.31.0)' && exit; echo 'Error: disk on fire' >&2; exit 1`;
-  writeFileSync(binary, `#!/bin/sh\n${script}\n`);
-  chmodSync(binary, 0o755);
+  const binary = standInServer('echo "Error: disk on fire" >&2; exit 1');
   const home = scratchHome({ OUROBOROS_TEMPORAL_BIN: binary });
 
   const { exitCode, stderr } = await home.ouroboros(['up']);
@@ -115,4 +121,17 @@ test('a server that cannot start is reported with its own words', async () => {
   expect(exitCode).toBe(1);
   expect(stderr).toContain('The Temporal server did not start: disk on fire');
   expect(living(home.state().pids)).toEqual([]);
+});
+
+test('a worker that keeps dying is restarted ever more slowly, and "up" says why', async () => {
+  const { folder, cli } = installPackage({ id: 'broken', version: '1.0.0' });
+  writeFileSync(join(folder, 'dist/worker.js'), "throw new Error('no such native module');");
+  const home = scratchHome({ OUROBOROS_TEMPORAL_BIN: standInServer('echo "Server: up"; exec sleep 600') });
+
+  const { exitCode, stderr } = await home.ouroboros(['up'], { cli });
+
+  expect(exitCode).toBe(1);
+  expect(stderr).toContain('The worker keeps ending: no such native module');
+  const waits = hostLog(home).flatMap(({ restartInMs }) => restartInMs ?? []);
+  expect(waits.slice(0, 3)).toEqual([0, 250, 1000]);
 });

@@ -1,18 +1,10 @@
-import { cpSync, existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { CLI, scratchHome } from '../../support/host.ts';
-import { scratchFolder, until } from '../../support/scratch.ts';
-import { expectWorkerServes, openWorkflow, up } from '../support.ts';
-
-function installPackage(build) {
-  const [source, folder] = [dirname(dirname(CLI)), scratchFolder()];
-  for (const name of ['dist', 'package.json']) cpSync(join(source, name), join(folder, name), { recursive: true });
-  symlinkSync(join(source, 'node_modules'), join(folder, 'node_modules'));
-  writeFileSync(join(folder, 'dist/build.json'), JSON.stringify(build));
-  return { folder, cli: join(folder, 'dist/ouroboros.js') };
-}
+import { scratchHome } from '../../support/host.ts';
+import { until } from '../../support/scratch.ts';
+import { expectWorkerServes, installPackage, openWorkflow, up } from '../support.ts';
 
 test('the host outlives its package, gives way to a newer build, and not to an older one', async () => {
   const home = scratchHome({}, "it's 100% home");
