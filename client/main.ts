@@ -4,6 +4,7 @@ import { hasCode, messageOf, UsageError } from '../core/errors.ts';
 import { version } from '../package.json';
 import { addHosting } from './menu/hosting.ts';
 import { addMemory } from './menu/memory.ts';
+import { addPage } from './menu/page.ts';
 import { addRunning } from './menu/running.ts';
 import { addWatching } from './menu/watching.ts';
 import { complain } from './terminal/output.ts';
@@ -13,7 +14,7 @@ const program = new Command('ouroboros')
   .description('Run your coding agent all night.')
   .version(version)
   .exitOverride();
-for (const add of [addRunning, addWatching, addMemory, addHosting]) add(program);
+for (const add of [addRunning, addWatching, addPage, addMemory, addHosting]) add(program);
 
 process.stdout.on('error', (error) => process.exit(hasCode(error, 'EPIPE') ? 0 : 1));
 

@@ -1,0 +1,94 @@
+/** @jsxImportSource preact */
+import type { ComponentChildren, VNode } from 'preact';
+import { formatCount, formatValue } from '../../../../core/journal/digest/words.ts';
+import { formatSpan, plural } from '../../../../core/text.ts';
+import type { Detail, Row } from '../../data.ts';
+import { useStored } from '../context.ts';
+import { Mark } from '../marks.tsx';
+import { moment } from '../text/format.ts';
+import { Markdown, Words } from '../text/markdown.tsx';
+import { Absent, Diff, RecordText } from '../text/stored.tsx';
+
+/** An iteration in full: what was said and run, the record, and the diff. */
+export function Opened({ row }: { row: Row }): VNode {
+  const detail = useStored('details', row.n, JSON.stringify(row));
+  const known = detail && 'turns' in detail ? detail : null;
+  const work = known?.work;
+  return (
+    <div class="panes">
+      <div>
+        {known ? <Facts row={row} detail={known} /> : <Absent why={detail && 'missing' in detail ? detail : null} />}
+      </div>
+      {row.record && (
+        <Pane title={`Record ${row.record}${row.fold ? ` · fold ${row.fold}` : ''}`}>
+          <RecordText id={row.record} />
+        </Pane>
+      )}
+      {work && (
+        <div class="wide">
+          <Pane
+            title={`Diff · ${work.commit.slice(0, 8)} · ${plural(work.fileCount, 'file')} · +${work.insertions} −${work.deletions}`}
+          >
+            <Diff key={work.commit} n={row.n} />
+          </Pane>
+        </div>
+      )}
+    </div>
+  );
+}
+
+const CRITICS = { agent: 'The critic', rules: 'The rules critic', stand_in: 'The rules, standing in for the critic' };
+
+function Facts({ row, detail: { critic, findings, restore, turns, checks } }: { row: Row; detail: Detail }): VNode {
+  return (
+    <>
+      {critic?.reason && <Said title={CRITICS[critic.by]} text={critic.reason} />}
+      {findings.length > 0 && <Said title="The loop found" text={findings.join('\n\n')} />}
+      {critic?.question && <Said title="The actor asked" text={critic.question} />}
+      {critic?.reply && <Said title="Told to the next actor" text={critic.reply} />}
+      {restore && (
+        <Pane title="To bring this work back">
+          <code class="command">{restore}</code>
+        </Pane>
+      )}
+      {checks.length > 0 && (
+        <Pane title={row.metric === null ? 'Checks' : `Checks · metric ${formatValue(row.metric)}`}>
+          {checks.map(({ name, status, output }, index) => (
+            <div key={index}>
+              <Mark name={status} /> <Words text={name} />
+              {output && <pre>{output}</pre>}
+            </div>
+          ))}
+        </Pane>
+      )}
+      <Pane title={`Turns · from ${moment(row.startedAt)}`}>
+        {turns.map(({ role, agent, ms, tokens, ending, detail }, index) => (
+          <p key={index}>
+            <i class={`swatch ${role}`} /> {role} on {agent}
+            <span class="faint">
+              {ending !== 'running' && ` · ${formatSpan(ms)} · ${formatCount(tokens)} tokens`}
+              {ending !== 'ok' && ` · ${ending}${detail && `: ${detail}`}`}
+            </span>
+          </p>
+        ))}
+      </Pane>
+    </>
+  );
+}
+
+function Said({ title, text }: { title: string; text: string }): VNode {
+  return (
+    <Pane title={title}>
+      <Markdown text={text} />
+    </Pane>
+  );
+}
+
+function Pane({ title, children }: { title: string; children: ComponentChildren }): VNode {
+  return (
+    <div class="pane">
+      <h3>{title}</h3>
+      {children}
+    </div>
+  );
+}

@@ -1,0 +1,69 @@
+/** @jsxImportSource preact */
+import type { VNode } from 'preact';
+import { formatSpan } from '../../../../core/text.ts';
+import type { Row } from '../../data.ts';
+import { Labelled, Mark, VerdictTag } from '../marks.tsx';
+import { outcomeOf, timeOf } from '../text/format.ts';
+import { Words } from '../text/markdown.tsx';
+import { Opened } from './opened.tsx';
+
+interface Props {
+  row: Row;
+  judged: boolean;
+  open: boolean;
+  onToggle(): void;
+}
+
+export function IterationRow({ row, judged, open, onToggle }: Props): VNode {
+  const { n, verdict, did, reason, next, record, fold, ended } = row;
+  // Selecting text to copy it is no request to open the row.
+  const onClick = ({ target }: MouseEvent): void => {
+    if (getSelection()?.isCollapsed !== false || (target as Element).closest('button')) onToggle();
+  };
+  return (
+    <tbody class={open ? 'open' : ''}>
+      <tr class="brief" onClick={onClick}>
+        <th class="n" scope="row">
+          <button
+            type="button"
+            id={`iteration-${n}`}
+            aria-expanded={open}
+            aria-label={`Iteration ${n}, ${outcomeOf(row)}`}
+          >
+            {n}
+          </button>
+          <Labelled name={outcomeOf(row)} />
+        </th>
+        {judged && <td class="verdict">{verdict && <VerdictTag verdict={verdict} />}</td>}
+        <Cell name="did" text={did || (ended ? '' : '…')} />
+        {judged && <Cell name="reason" text={reason} />}
+        {judged && <Cell name="next" text={next} />}
+        <td class="time">{timeOf(row) > 0 && formatSpan(timeOf(row))}</td>
+        {judged && (
+          <td class="record">
+            {record} {fold && <Mark name="fold" />}
+          </td>
+        )}
+      </tr>
+      {open && (
+        <tr class="opened">
+          <td colSpan={judged ? 7 : 3}>
+            <Opened row={row} />
+          </td>
+        </tr>
+      )}
+    </tbody>
+  );
+}
+
+function Cell({ name, text }: { name: string; text: string }): VNode {
+  return (
+    <td class={name}>
+      {text && (
+        <span class="clamp">
+          <Words text={text} />
+        </span>
+      )}
+    </td>
+  );
+}

@@ -1,0 +1,102 @@
+/** @jsxImportSource preact */
+import type { VNode } from 'preact';
+import type { Now, Overview } from '../../data.ts';
+import { IterationLink, VerdictTag } from '../marks.tsx';
+import { moment } from '../text/format.ts';
+import { Markdown, Words } from '../text/markdown.tsx';
+
+/** What the run is for and how it is going, for someone who has ten seconds. */
+export function Hero({ overview, now }: { overview: Overview; now: Now }): VNode {
+  const { goal, summary, verdict, judged } = overview;
+  return (
+    <div class="hero">
+      <div class="goal">
+        <h1>
+          <Words text={goal.title} />
+        </h1>
+        {goal.mission && goal.mission !== goal.title && <Mission text={goal.mission} />}
+      </div>
+      <div class="card present">
+        <Activity now={now} judged={judged} />
+        {verdict && <LastVerdict {...verdict} />}
+      </div>
+      {summary && (
+        <section id="summary" aria-label="Summary">
+          <h2 class="eyebrow story">The story so far</h2>
+          <Markdown text={summary} />
+        </section>
+      )}
+    </div>
+  );
+}
+
+const SHORT_MISSION = 320;
+
+function Mission({ text }: { text: string }): VNode {
+  if (text.length <= SHORT_MISSION) return <Markdown text={text} />;
+  return (
+    <details class="mission">
+      <summary>
+        <span>{text.slice(0, SHORT_MISSION).replace(/\s+\S*$/, '')}… </span>
+      </summary>
+      <Markdown text={text} />
+    </details>
+  );
+}
+
+const STEPS = ['actor', 'checks', 'critic', 'scribe'];
+const STEP_OF: Record<string, string> = { orient: 'actor', record: 'scribe' };
+
+function Activity({ now, judged }: { now: Now; judged: boolean }): VNode {
+  const { status, headline, stage, turn, until, tools } = now;
+  const reached = stage ? STEPS.indexOf(STEP_OF[stage] ?? stage) : -1;
+  return (
+    <section id="now" aria-label="Now">
+      <h2 class="eyebrow">
+        {status === 'stopped' ? 'How it ended' : 'Right now'}
+        {turn && <span>{turn}</span>}
+      </h2>
+      <p class="headline">{headline}</p>
+      {until !== null && <p class="faint">Until {moment(until)}</p>}
+      {stage && judged && (
+        <ol class="steps">
+          {STEPS.map((step, index) => (
+            <li key={step} class={index <= reached ? step : ''} aria-current={index === reached && 'step'}>
+              {step}
+            </li>
+          ))}
+        </ol>
+      )}
+      {tools.length > 0 && (
+        <ol class="tools" aria-label="Latest tool calls">
+          {tools.map((tool, index) => (
+            <li key={index} class="clip" title={tool}>
+              {tool}
+            </li>
+          ))}
+        </ol>
+      )}
+    </section>
+  );
+}
+
+function LastVerdict({ n, verdict, reason, next }: NonNullable<Overview['verdict']>): VNode {
+  return (
+    <section id="verdict" aria-label="Last verdict">
+      <h2 class="eyebrow">
+        Last verdict
+        <span>
+          <VerdictTag verdict={verdict} /> <IterationLink n={n} />
+        </span>
+      </h2>
+      <p class="clamp">
+        <Words text={reason} />
+      </p>
+      {next && (
+        <p class="faint">
+          Next: <Words text={next} />
+        </p>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,75 @@
+/** @jsxImportSource preact */
+import type { Nodes, Table } from 'mdast';
+import { fromMarkdown } from 'mdast-util-from-markdown';
+import { gfmTableFromMarkdown } from 'mdast-util-gfm-table';
+import { gfmTable } from 'micromark-extension-gfm-table';
+import { type ComponentChildren, h, type VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+
+/** An agent's Markdown, built node by node. HTML stays text, an image is its description, and only web links link. */
+export function Markdown({ text }: { text: string }): VNode {
+  const content = useMemo(() => {
+    try {
+      return draw(fromMarkdown(text, { extensions: [gfmTable()], mdastExtensions: [gfmTableFromMarkdown()] }), 0);
+    } catch {
+      // The parser recurses, and nesting can be as deep as the text is long.
+      return <pre>{text}</pre>;
+    }
+  }, [text]);
+  return <div class="prose">{content}</div>;
+}
+
+/** A line in which only `code` is marked up. */
+export function Words({ text }: { text: string }): VNode {
+  return <>{text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>;
+}
+
+const DEEPEST = 24;
+const TAGS: Partial<Record<Nodes['type'], string>> = {
+  paragraph: 'p',
+  heading: 'h4',
+  emphasis: 'em',
+  strong: 'strong',
+  blockquote: 'blockquote',
+  listItem: 'li',
+  inlineCode: 'code',
+  code: 'pre',
+  break: 'br',
+  thematicBreak: 'hr',
+};
+
+function draw(node: Nodes, depth: number): ComponentChildren {
+  if (depth > DEEPEST) return '…';
+  if (node.type === 'table') return drawTable(node, depth);
+  if (node.type === 'image' || node.type === 'imageReference') return node.alt;
+  const inside =
+    'children' in node ? node.children.map((child) => draw(child, depth + 1)) : 'value' in node ? node.value : null;
+  if (node.type === 'list') return node.ordered ? <ol start={node.start ?? 1}>{inside}</ol> : <ul>{inside}</ul>;
+  if (node.type === 'link' && /^https?:\/\//i.test(node.url)) {
+    return (
+      <a href={node.url} title={node.url} target="_blank" rel="noopener noreferrer">
+        {inside}
+      </a>
+    );
+  }
+  const tag = TAGS[node.type];
+  return tag ? h(tag, null, inside) : inside;
+}
+
+function drawTable({ children, align }: Table, depth: number): VNode {
+  const [head, ...body] = children.map((row, index) =>
+    h(
+      'tr',
+      null,
+      row.children.map((cell, column) => h(index ? 'td' : 'th', { class: align?.[column] }, draw(cell, depth + 1))),
+    ),
+  );
+  return (
+    <div class="scrolls">
+      <table>
+        <thead>{head}</thead>
+        <tbody>{body}</tbody>
+      </table>
+    </div>
+  );
+}

@@ -1,0 +1,24 @@
+import { agentLabel } from '../../../core/chain.ts';
+import type { IterationView } from '../../../core/journal/view.ts';
+import type { Detail } from '../data.ts';
+
+/** What a row opens to. Sessions and accounts stay out: the page may be passed on. */
+export function detailOf({ critic, ruled, turns, checks, work }: IterationView): Detail {
+  return {
+    critic: critic && { by: critic.by, reason: critic.reason, reply: critic.reply, question: critic.question },
+    findings: ruled?.reasons ?? [],
+    restore: ruled?.restore ?? null,
+    turns: turns.map(({ role, agent, end }) => ({
+      role,
+      agent: agentLabel(agent),
+      ms: end?.ms ?? 0,
+      tokens: end?.outputTokens ?? 0,
+      ending: end?.ending ?? 'running',
+      detail: end?.detail ?? '',
+    })),
+    checks: checks.map(({ name, status, output }) => ({ name, status, output })),
+    work: work?.fileCount
+      ? { commit: work.commit, fileCount: work.fileCount, insertions: work.insertions, deletions: work.deletions }
+      : null,
+  };
+}

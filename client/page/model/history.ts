@@ -1,0 +1,46 @@
+import { metricChange, verdictOf } from '../../../core/journal/digest/progress.ts';
+import { timeByRole } from '../../../core/journal/digest/spending.ts';
+import type { IterationView, RunView, Wait } from '../../../core/journal/view.ts';
+import { oneLine } from '../../../core/text.ts';
+import type { History, Row } from '../data.ts';
+
+/** Rests and backoffs are the loop's own pace, and would hide the waits that cost the night. */
+const PACING: Wait['reason'][] = ['idle', 'backoff', 'rest'];
+
+export function historyOf(view: RunView): History {
+  const change = metricChange(view);
+  return {
+    rows: view.iterations.map((iteration) => rowOf(iteration, view.baseline.metric?.id)),
+    omitted: view.omitted,
+    waits: view.waits
+      .filter(({ reason, after }) => !PACING.includes(reason) && after >= (view.iterations[0]?.n ?? 1) - 1)
+      .map((wait) => ({ ...wait })),
+    metric: change && view.metricGoal && { goal: view.metricGoal, ...change },
+  };
+}
+
+/** Where the evidence overruled the critic, its own words would not explain the verdict. */
+export function reasonOf(iteration: IterationView): string {
+  const { critic, ruled } = iteration;
+  const found = ruled?.reasons.join(' ') ?? '';
+  return (verdictOf(iteration) === critic?.verdict ? critic.reason || found : found || critic?.reason) ?? '';
+}
+
+/** Values of a metric that has since been replaced do not share an axis with the present one's. */
+function rowOf(iteration: IterationView, metricId: string | undefined): Row {
+  const { n, startedAt, endedAt, outcome, did, critic, checks, record, fold, metric } = iteration;
+  return {
+    n,
+    startedAt,
+    outcome,
+    ended: endedAt !== null,
+    verdict: verdictOf(iteration),
+    did: oneLine(did, 200),
+    reason: oneLine(reasonOf(iteration), 160),
+    next: oneLine(critic?.doing ?? '', 120),
+    ms: { ...timeByRole([iteration]), checks: checks.reduce((sum, { ms }) => sum + ms, 0) },
+    record: record?.id ?? null,
+    fold,
+    metric: metric && metric.id === metricId ? (metric.values[0] ?? null) : null,
+  };
+}

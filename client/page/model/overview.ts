@@ -1,0 +1,73 @@
+import { decisionsOf } from '../../../core/journal/digest/decisions.ts';
+import { needsOf } from '../../../core/journal/digest/needs.ts';
+import { isThreeRoles, verdictOf } from '../../../core/journal/digest/progress.ts';
+import { BLOCK_WORDS, blockedName } from '../../../core/journal/digest/words.ts';
+import { heldIterations } from '../../../core/journal/select.ts';
+import type { RunView } from '../../../core/journal/view.ts';
+import { isLong, needsPerson } from '../../../core/limits/board.ts';
+import { clip, plural } from '../../../core/text.ts';
+import type { FoundRun, RunNow } from '../../runs/find.ts';
+import { blocksInTheWay } from '../../status/facts.ts';
+import type { Item, Overview } from '../data.ts';
+import { reasonOf } from './history.ts';
+
+/** A long run answers hundreds of questions. The table has them all. */
+const DECISIONS = 200;
+
+export function overviewOf({ launch }: FoundRun, { view, status }: RunNow, at: number): Overview {
+  const { run, flow, branch, goal, summary, criteria, outputTokens, costUsd, launchedAt, earlierMs, stops } = view;
+  return {
+    ...{ run, flow, branch, goal, summary, criteria, outputTokens, costUsd, launchedAt, earlierMs, stops },
+    usage: view.usage.map(({ account: _, ...reading }) => ({ ...reading, long: isLong(reading) })),
+    elsewhere: launch ? null : view.host,
+    judged: isThreeRoles(view),
+    verdict: lastVerdict(view),
+    needs: needsOf(view, status, at).map(({ text, command }) => ({ title: text, command })),
+    problems: problemsOf(view, at),
+    decisions: decidedOf(view),
+  };
+}
+
+function lastVerdict({ iterations }: RunView): Overview['verdict'] {
+  const iteration = iterations.findLast(verdictOf);
+  const verdict = iteration && verdictOf(iteration);
+  if (!iteration || !verdict) return null;
+  return { n: iteration.n, verdict, reason: reasonOf(iteration), next: iteration.critic?.doing ?? '' };
+}
+
+function decidedOf(view: RunView): Item[] {
+  const answers = decisionsOf(view).map(({ n, question, answer }) => ({
+    n,
+    title: clip(question || answer, 400),
+    text: question && clip(answer, 400),
+  }));
+  const notices = view.notices.map(({ n, text, restore }) => ({ n, title: text, command: restore }));
+  return [...answers, ...notices].sort((a, b) => b.n - a.n).slice(0, DECISIONS);
+}
+
+/** What the journal knows to be in the way. The memory's frontier adds to it. */
+function problemsOf(view: RunView, at: number): Item[] {
+  const blocks = view.stopped ? [] : blocksInTheWay(view, at).filter((block) => !needsPerson(block));
+  const held = heldIterations(view);
+  const checked = view.iterations.findLast(
+    ({ checks, outcome }) => checks.length > 0 && outcome && outcome !== 'reverted',
+  );
+  const failing = (checked ?? view.baseline).checks.filter(
+    ({ kind, status }) => kind !== 'criterion' && status !== 'passed',
+  );
+  return [
+    ...blocks.map((block) => ({
+      title: `${blockedName(block)}: ${BLOCK_WORDS[block.reason]}`,
+      until: block.until ?? block.retryAt,
+    })),
+    ...failing.map(({ name, status }) => ({
+      title: `The check "${name}" ${status === 'failed' ? 'fails' : 'times out'}`,
+      n: checked?.n,
+    })),
+    ...held.slice(-1).map(({ n }) => ({
+      title: `Work from ${plural(held.length, 'iteration')} is held`,
+      text: 'It is on the branch, and no critic has passed it.',
+      n,
+    })),
+  ];
+}

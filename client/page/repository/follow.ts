@@ -1,0 +1,63 @@
+import { rmSync } from 'node:fs';
+import { readGraph } from '../../../activities/memory/graph.ts';
+import type { Launch } from '../../../activities/run/launch.ts';
+import type { WorkEntry } from '../../../core/journal/events.ts';
+import type { RunView } from '../../../core/journal/view.ts';
+import type { Missing, Parts, Text } from '../data.ts';
+import { readDiff } from './diff.ts';
+import { readFigures } from './figures.ts';
+import { recordText, unpackMemory } from './memory.ts';
+import { locate } from './place.ts';
+
+/** What the page shows that the journal does not hold. */
+export interface Repository extends Pick<Parts, 'memory' | 'figures'> {
+  record(id: string): Text;
+  diff(work: WorkEntry | null, maxChars: number): Promise<Text>;
+}
+
+export interface Follower {
+  read(view: RunView): Promise<Repository>;
+  close(): void;
+}
+
+/** Reads the repository again only when its branch has moved, or the run has written a record. */
+export function followRepository(launch: Launch | null): Follower {
+  let known: { stamp: string; repository: Repository } | null = null;
+  let scratch: string | null = null;
+  const close = (): void => {
+    if (scratch) rmSync(scratch, { recursive: true, force: true });
+    scratch = null;
+  };
+
+  const read = async (view: RunView): Promise<Repository> => {
+    if (!launch)
+      return unreadable(view, { missing: `The repository is on ${view.host}. Open the page there for this.` });
+    // A run can move to a worktree while the page is open.
+    const dirs = { dir: view.checkout, origin: launch.origin };
+    const place = await locate({ ...launch, ...dirs });
+    const diff: Repository['diff'] = (work, maxChars) => readDiff(place?.dir ?? dirs.origin, work, maxChars);
+    if (!place)
+      return { ...unreadable(view, { missing: `The run's branch, ${view.branch}, no longer exists.` }), diff };
+
+    const stamp = JSON.stringify([place, view.figures, view.iterations.findLast(({ record }) => record)?.n]);
+    if (known?.stamp === stamp) return known.repository;
+    const unpacked = place.live || !place.commit ? null : await unpackMemory(place.dir, place.commit);
+    const figures = await readFigures(place, view);
+    close();
+    scratch = unpacked;
+    const root = unpacked ?? place.dir;
+    known = { stamp, repository: { memory: readGraph(root), figures, record: (id) => recordText(root, id), diff } };
+    return known.repository;
+  };
+
+  return { read, close };
+}
+
+function unreadable({ figures }: RunView, why: Missing): Repository {
+  return {
+    memory: why,
+    figures: figures.map((figure) => ({ ...figure, ...why })),
+    record: () => why,
+    diff: async () => why,
+  };
+}
