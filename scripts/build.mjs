@@ -4,6 +4,7 @@ import { chmod, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises'
 import { fileURLToPath } from 'node:url';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
+import { buildPage } from './build-page.mjs';
 
 const shared = {
   bundle: true,
@@ -40,6 +41,7 @@ async function describeBuild() {
 
 await rm('dist', { recursive: true, force: true });
 await Promise.all([
+  buildPage(),
   // Split, so that a command loads only its own code.
   build({
     ...shared,
