@@ -8,9 +8,11 @@ import type { History, Row } from '../data.ts';
 const PACING: Wait['reason'][] = ['idle', 'backoff', 'rest'];
 
 export function historyOf(view: RunView): History {
-  const change = metricChange(view);
+  const measured = view.baseline.metric ?? view.iterations.findLast(({ metric }) => metric)?.metric;
+  const rows = view.iterations.map((iteration) => rowOf(iteration, measured?.id));
+  const change = metricChange(view) ?? changeOver(rows);
   return {
-    rows: view.iterations.map((iteration) => rowOf(iteration, view.baseline.metric?.id)),
+    rows,
     omitted: view.omitted,
     waits: view.waits
       .filter(({ reason, after }) => !PACING.includes(reason) && after >= (view.iterations[0]?.n ?? 1) - 1)
@@ -24,6 +26,13 @@ export function reasonOf(iteration: IterationView): string {
   const { critic, ruled } = iteration;
   const found = ruled?.reasons.join(' ') ?? '';
   return (verdictOf(iteration) === critic?.verdict ? critic.reason || found : found || critic?.reason) ?? '';
+}
+
+/** A metric has no baseline when its command only began to work during the run. */
+function changeOver(rows: Row[]): { from: number; to: number } | null {
+  const values = rows.flatMap(({ outcome, metric }) => (outcome === 'reverted' ? [] : (metric ?? [])));
+  const [from] = values;
+  return from === undefined ? null : { from, to: values.at(-1) ?? from };
 }
 
 /** Values of a metric that has since been replaced do not share an axis with the present one's. */

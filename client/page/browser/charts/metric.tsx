@@ -26,7 +26,7 @@ export function Metric({ history: { rows, metric } }: { history: History }): VNo
   return (
     <Section id="metric" title="Metric" aside={legend}>
       <p class="reading">
-        <b>{formatValue(latest)}</b> from a baseline of {formatValue(baseline)}
+        <b>{formatValue(latest)}</b> now, {formatValue(baseline)} at the start
         {change ? ` (${change > 0 ? '+' : '−'}${Math.abs(change).toFixed(1)}%)` : ''}
       </p>
       <Plot measured={measured} kept={kept} baseline={baseline} from={(rows[0]?.n ?? 1) - 1} />

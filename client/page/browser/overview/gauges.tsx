@@ -27,7 +27,9 @@ export function Gauges({ now, overview, history }: Pick<Parts, 'now' | 'overview
           <h3 class="eyebrow">{harness} usage</h3>
           {usage.map(
             (reading, index) =>
-              reading.harness === harness && <Usage key={index} reading={reading} maxUsage={stops.max_usage} now={now.at} />,
+              reading.harness === harness && (
+                <Usage key={index} reading={reading} maxUsage={stops.max_usage} now={now.at} />
+              ),
           )}
         </div>
       ))}
@@ -60,7 +62,9 @@ function Gauge({ label, value, unit, parts, children }: Props): VNode {
 function Meter({ parts, limit }: Pick<Props, 'parts'> & { limit?: number | null }): VNode {
   return (
     <div class="meter" aria-hidden="true">
-      {parts.map(([tone, fraction]) => fraction > 0 && <i key={tone} class={tone} style={{ width: `${100 * fraction}%` }} />)}
+      {parts.map(
+        ([tone, fraction]) => fraction > 0 && <i key={tone} class={tone} style={{ width: `${100 * fraction}%` }} />,
+      )}
       {limit ? <u style={{ left: formatPercent(limit) }} /> : null}
     </div>
   );

@@ -54,7 +54,7 @@ function Activity({ now, judged }: { now: Now; judged: boolean }): VNode {
     <section id="now" aria-label="Now">
       <h2 class="eyebrow">
         {status === 'stopped' ? 'How it ended' : 'Right now'}
-        {turn && <span>{turn}</span>}
+        {turn && <span class="beside">{turn}</span>}
       </h2>
       <p class="headline">{headline}</p>
       {until !== null && <p class="faint">Until {moment(until)}</p>}
@@ -85,7 +85,7 @@ function LastVerdict({ n, verdict, reason, next }: NonNullable<Overview['verdict
     <section id="verdict" aria-label="Last verdict">
       <h2 class="eyebrow">
         Last verdict
-        <span>
+        <span class="beside">
           <VerdictTag verdict={verdict} /> <IterationLink n={n} />
         </span>
       </h2>
