@@ -1,9 +1,11 @@
-import { addCommit, claimCommits, type Draft, leadBranch, tell, tellAll } from './draft.ts';
+import { uptime } from 'node:os';
+import { type Draft, draftOn, leadBranch, publish, tell, tellAll } from './draft.ts';
 import { changedAfter } from './files.ts';
+import { adoptCommits, keepWork } from './guard.ts';
 import { clearLocks } from './layout.ts';
 import { leftOutNotes } from './left-out.ts';
 import { flattenNested } from './nested.ts';
-import { guardedIn, isSecret, naming } from './paths.ts';
+import { guardedIn, naming } from './paths.ts';
 import { isAtHome } from './person.ts';
 import { type Outcome, rejoin, returnToBranch, watchOtherBranches } from './position.ts';
 import { branchRef } from './refs.ts';
@@ -13,7 +15,7 @@ import { sparing } from './spared.ts';
 import { reclaimStashes } from './stash.ts';
 import { snapshot } from './status.ts';
 import { survey } from './survey.ts';
-import { addedPaths, type Change, diffTrees, editTree, pathsOf, reversed, treeOf } from './trees.ts';
+import { type Change, diffTrees, editTree, pathsOf, treeOf } from './trees.ts';
 
 /** Decides what is kept of a turn, and plans the way from the checkout as it was left to that. */
 export async function takeOver(draft: Draft, turn: EndedTurn): Promise<void> {
@@ -67,6 +69,18 @@ export async function takeOver(draft: Draft, turn: EndedTurn): Promise<void> {
   ledger.turn = null;
 }
 
+/** Closes a turn that nobody closed, if there is one, after which the caller's draft is out of date. */
+export async function closeAbandoned({ checkout, before }: Draft): Promise<boolean> {
+  const { turn } = before;
+  if (!turn) return false;
+  const draft = draftOn(checkout, before, turn.iteration);
+  // Nobody saw it end, but it did not outlive a reboot.
+  const bootedAt = Date.now() - uptime() * 1000;
+  await takeOver(draft, { ...turn, endedAt: bootedAt > turn.openedAt ? bootedAt : Date.now(), wasWatched: false });
+  await publish(draft);
+  return true;
+}
+
 async function clearScene(draft: Draft, turn: EndedTurn): Promise<Scene> {
   if (await clearLocks(draft.dir, [branchRef(draft.ledger.branch)], turn.endedAt)) {
     tell(draft, 'repaired', 'Removed a lock file that an interrupted git command left behind.');
@@ -75,59 +89,8 @@ async function clearScene(draft: Draft, turn: EndedTurn): Promise<Scene> {
   return !scene.isTaken && (await flattenNested(draft, scene)) ? readScene(draft, turn) : scene;
 }
 
-/** The actor's tree less what it may not change, and where it is known already, how that differs from the head. */
-async function keepWork(
-  draft: Draft,
-  start: string,
-  left: string,
-): Promise<{ tree: string; partial: Change[] | null }> {
-  const { dir, ledger } = draft;
-  const changes = await diffTrees(dir, start, left);
-  const refused = changes.filter(refusing(draft));
-  const tree = await editTree(dir, left, reversed(refused));
-  const isGuarded = guardedIn(draft.checkout);
-  const guarded = refused.filter(({ path }) => isGuarded(path));
-  if (guarded.length > 0) {
-    const restore = await saveChange(draft, 'guarded', { without: tree, with: await editTree(dir, tree, guarded) });
-    tell(
-      draft,
-      'restored',
-      `The actor changed ${naming(pathsOf(guarded))}, which no agent may. That was put back.`,
-      restore,
-    );
-  }
-  const secrets = pathsOf(refused.filter(({ path }) => !isGuarded(path)));
-  if (secrets.length > 0) {
-    const text = `The actor committed ${naming(secrets)}. It is untracked again but still in the branch's history, so look before you push.`;
-    tell(draft, 'left_out', text);
-  }
-  ledger.spared = [...new Set([...ledger.spared, ...addedPaths(changes).filter(sparing(draft))])];
-  return { tree, partial: refused.length === 0 && start === ledger.tree ? changes : null };
-}
-
 async function undo(draft: Draft, turn: EndedTurn, start: string, found: string): Promise<void> {
   const paths = pathsOf(await diffTrees(draft.dir, start, found));
   const restore = await saveChange(draft, turn.access, { without: start, with: found });
   tell(draft, 'undone', `A turn that may only read changed ${naming(paths)}. That was undone.`, restore);
-}
-
-/** Takes the agent's commits as the iteration's own, with one more if they changed what they may not. */
-async function adoptCommits(draft: Draft, scene: Scene, commit: string, kept: string): Promise<void> {
-  const { dir, ledger } = draft;
-  const from = ledger.head;
-  if (commit === from) return;
-  ledger.head = commit;
-  ledger.tree = await treeOf(dir, commit);
-  if (!scene.isTaken) {
-    const isRefused = refusing(draft);
-    const mends = reversed((await diffTrees(dir, kept, ledger.tree)).filter(isRefused));
-    const subject = `Put back ${naming(pathsOf(mends))}`;
-    await addCommit(draft, await editTree(dir, ledger.tree, mends), { step: 'restore', subject });
-  }
-  claimCommits(draft, from);
-}
-
-function refusing({ checkout }: Draft): (change: Change) => boolean {
-  const isGuarded = guardedIn(checkout);
-  return ({ path, before }) => isGuarded(path) || (!before && isSecret(path));
 }

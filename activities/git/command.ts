@@ -16,7 +16,7 @@ interface GitResult {
   cut: boolean;
 }
 
-const SETTINGS = [
+export const SETTINGS = [
   'core.hooksPath=/dev/null',
   'core.fsmonitor=',
   'core.quotePath=false',
@@ -26,7 +26,8 @@ const SETTINGS = [
   'log.showSignature=false',
   'submodule.recurse=false',
   'user.useConfigOnly=true',
-].flatMap((setting) => ['-c', setting]);
+];
+const SETTING_FLAGS = SETTINGS.flatMap((setting) => ['-c', setting]);
 
 // The rest of git's variables point at another repository or index, or change what commands print.
 const HARMLESS =
@@ -53,7 +54,9 @@ export async function gitBytes(dir: string, args: string[], options: GitOptions 
 export function runGit(dir: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
   const { input, maxBytes = Number.POSITIVE_INFINITY } = options;
   return new Promise((resolve, reject) => {
-    const child = spawn('git', ['-C', dir, ...SETTINGS, ...args], { env: { ...gitEnvironment(), ...options.env } });
+    const child = spawn('git', ['-C', dir, ...SETTING_FLAGS, ...args], {
+      env: { ...gitEnvironment(), ...options.env },
+    });
     const chunks: Buffer[] = [];
     let size = 0;
     let stderr = '';
@@ -71,9 +74,11 @@ export function runGit(dir: string, args: string[], options: GitOptions = {}): P
     child.stdin.on('error', () => {});
     child.stdin.end(typeof input === 'string' ? encode(input) : input);
     child.on('error', reject);
-    child.on('close', (code) => {
+    child.on('close', (code, signal) => {
       const cut = size > maxBytes;
-      resolve({ ok: code === 0 || cut, stdout: Buffer.concat(chunks, Math.min(size, maxBytes)), stderr, cut });
+      // A git that was killed has not answered no.
+      if (signal && !cut) reject(new Error(`git ${args[0]} was ended by ${signal} in ${dir}.`));
+      else resolve({ ok: code === 0 || cut, stdout: Buffer.concat(chunks, Math.min(size, maxBytes)), stderr, cut });
     });
   });
 }
@@ -91,7 +96,7 @@ export function literal(path: string): string {
   return `:(literal)${path}`;
 }
 
-function gitEnvironment(): NodeJS.ProcessEnv {
+export function gitEnvironment(): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('GIT_') || HARMLESS.test(name));
   return { ...Object.fromEntries(inherited), GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C' };
 }

@@ -16,7 +16,7 @@ export interface Draft {
   plan: Plan;
 }
 
-interface Message {
+export interface Message {
   step: string;
   subject: string;
   body?: string | null;
@@ -29,16 +29,18 @@ const STAND_IN_ENV = Object.fromEntries(
   ),
 );
 
-export async function beginDraft(checkout: Checkout, iteration: number): Promise<Draft> {
+/** Without an iteration, the step belongs to the same one as the step before. */
+export async function beginDraft(checkout: Checkout, iteration?: number): Promise<Draft> {
   gitDirOf(checkout.dir);
-  return draftOn(checkout, await finishPending(checkout, await loadLedger(checkout)), iteration);
+  const ledger = await finishPending(checkout, await loadLedger(checkout));
+  return draftOn(checkout, ledger, iteration ?? ledger.iteration);
 }
 
 export function draftOn(checkout: Checkout, before: Ledger, iteration: number): Draft {
   const refs = { branch: null, refs: {}, spans: null, stashes: null };
   const tree = { attach: null, forgetOperation: false, files: [], resetIndex: false };
   const plan: Plan = { decidedAt: Date.now(), iteration, ...refs, ...tree };
-  return { checkout, dir: checkout.dir, before, ledger: { ...before, dir: checkout.dir }, plan };
+  return { checkout, dir: checkout.dir, before, ledger: { ...before, dir: checkout.dir, iteration }, plan };
 }
 
 export async function publish({ checkout, before, ledger, plan }: Draft): Promise<void> {
@@ -72,7 +74,9 @@ export async function makeCommit(draft: Draft, tree: string, parents: string[], 
   const trailers = { Launch: draft.checkout.launch, Iteration: draft.plan.iteration, Step: message.step };
   const paragraphs = [
     oneLine(message.subject, 200),
-    printable(message.body ?? '').trim(),
+    printable(message.body ?? '')
+      .replace(/^\n+/, '')
+      .trimEnd(),
     Object.entries(trailers)
       .map(([name, value]) => `Ouroboros-${name}: ${value}`)
       .join('\n'),

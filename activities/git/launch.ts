@@ -71,10 +71,11 @@ export async function launchOn(
   );
   await commitDirt(draft, headTree, dirt);
   await saveStaged(draft, status, headTree);
-  const { env: _, ...worthTelling } = leftOut;
-  tellAll(draft, leftOutNotes(worthTelling, {}));
+  tellAll(draft, leftOutNotes({ ...leftOut, env: [] }, {}));
   Object.assign(ledger, { leftOut, ignored: status.ignored });
 
+  if (!status.branch && status.head && !(await descends(dir, start.commit, status.head)))
+    saveCommit(draft, 'commits', status.head);
   leadBranch(draft, start.tip);
   draft.plan.attach = status.branch === start.branch ? null : { from: status.branch };
   draft.plan.files = await diffTrees(dir, onDisk, ledger.tree);

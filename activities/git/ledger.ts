@@ -29,6 +29,7 @@ export interface Ledger {
   version: 1;
   launch: string;
   dir: string;
+  iteration: number;
   /** The branch asked for, and the one in use: they differ once a person's merge or rebase has held the first. */
   asked: string;
   branch: string;
@@ -77,7 +78,7 @@ export async function loadLedger(checkout: Checkout): Promise<Ledger> {
 }
 
 export async function newLedger({ launch, dir, branch }: Checkout, head: string): Promise<Ledger> {
-  const place = { launch, dir, asked: branch, branch };
+  const place = { launch, dir, iteration: 0, asked: branch, branch };
   const commits = { base: head, head, tree: await treeOf(dir, head), reviewed: head, person: null };
   const files = { partial: [], leftOut: {}, ignored: [], spared: [] };
   return { version: 1, ...place, ...commits, ...files, turn: null, untold: [], answers: [], pending: null };

@@ -1,6 +1,6 @@
 import { textOfFile } from './bytes.ts';
 import { git, gitBytes } from './command.ts';
-import { addCommit, claimCommits, type Draft, leadBranch, tell, tellAll } from './draft.ts';
+import { addCommit, claimCommits, type Draft, leadBranch, type Message, tell, tellAll } from './draft.ts';
 import { operationBranch, operationIn } from './layout.ts';
 import { leftOutNotes } from './left-out.ts';
 import { CONFIG_PATH, covering, isCharter, isEnvFile, MEMORY_FOLDER, naming, OWN_FOLDER, within } from './paths.ts';
@@ -27,7 +27,7 @@ export async function settle(draft: Draft, status: Status, written: string[] = [
     headTree,
     taken.filter(({ path }) => !isWritten(path)),
   );
-  tellAll(draft, leftOutNotes(ledger.leftOut, leftOut));
+  tellAll(draft, leftOutNotes({ ...ledger.leftOut, env: [] }, leftOut));
   await saveStaged(draft, status, headTree);
   leadBranch(draft, status.head);
   plan.files = await takeIn(draft, status.head ?? ledger.head, found);
@@ -60,18 +60,11 @@ export function stepAside(draft: Draft, branches: Record<string, string>): void 
   const held = ledger.branch;
   for (let count = 2; branches[ledger.branch]; count++) ledger.branch = `${ledger.asked}-${count}`;
   leadBranch(draft, null);
-  tell(
-    draft,
-    'repaired',
-    `A person is in the middle of a merge or rebase on ${held}, so the run goes on in ${ledger.branch}.`,
-  );
+  tell(draft, 'repaired', `A person is at work on ${held}, so the run goes on in ${ledger.branch}.`);
 }
 
 /** Commits the actor's uncommitted work as the iteration's own. */
-export async function commitPartial(
-  draft: Draft,
-  message: { step: string; subject: string; body?: string | null },
-): Promise<void> {
+export async function commitPartial(draft: Draft, message: Message): Promise<void> {
   const { dir, ledger } = draft;
   const from = ledger.head;
   await addCommit(draft, await editTree(dir, ledger.tree, ledger.partial), message);
@@ -158,7 +151,7 @@ function refusedEdits({ checkout }: Draft, changes: Change[]): Change[] {
   const losesMemory = changes.some(({ path, after }) => !after && within(path, MEMORY_FOLDER));
   return changes.filter(
     ({ path, after }) =>
-      isCharter(path, checkout.charterPath) ||
+      (isCharter(path, checkout.charterPath) && path !== CONFIG_PATH) ||
       (losesMemory && within(path, OWN_FOLDER) && !(path === CONFIG_PATH && after)),
   );
 }

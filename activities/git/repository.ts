@@ -2,10 +2,11 @@ import { existsSync, realpathSync } from 'node:fs';
 import { basename } from 'node:path';
 import { hasCode, UsageError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
-import { git, runGit, tryGit } from './command.ts';
+import { runGit, tryGit } from './command.ts';
 import { operationIn } from './layout.ts';
 import { dirtOf } from './left-out.ts';
 import { naming, quoted } from './paths.ts';
+import { porcelain } from './porcelain.ts';
 import { branchRef, listWorktrees, readRefs } from './refs.ts';
 import { readStatus } from './status.ts';
 
@@ -74,7 +75,7 @@ export async function checkBranch(root: string, branch: string, worktree: string
   const clash = Object.keys(branches).find((name) => name.startsWith(`${branch}/`) || branch.startsWith(`${name}/`));
   if (clash)
     throw new UsageError(
-      `Git cannot have both the branch ${branch} and your branch ${clash}. Rename yours. ${remedy.replace('Choose', 'Or choose')}`,
+      `Git cannot have both the branch ${branch} and your branch ${clash}. Rename yours with \`git branch -m\`, or set git.branch to another name.`,
     );
   if (
     branches[branch] &&
@@ -96,7 +97,7 @@ export async function checkBranch(root: string, branch: string, worktree: string
 
 /** Marks a branch with a name of the user's choosing as a run's. Git drops the mark with the branch. */
 export async function markBranch(root: string, branch: string, run: string): Promise<void> {
-  if (!branch.startsWith('ouroboros/')) await git(root, ['config', markerOf(branch), run]);
+  if (!branch.startsWith('ouroboros/')) await porcelain(root).addConfig(markerOf(branch), run);
 }
 
 function markerOf(branch: string): string {
@@ -123,5 +124,5 @@ async function refuseFolder(cwd: string): Promise<never> {
 }
 
 function withoutCredentials(url: string): string {
-  return url.replace(/^(\w[\w+.-]*:\/\/)?.*@(?=[^@]*[/:])/, '$1').replace(/[?#].*/, '');
+  return url.replace(/^(\w[\w+.-]*:\/\/)?[^/]*@/, '$1').replace(/[?#].*/, '');
 }

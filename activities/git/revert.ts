@@ -1,3 +1,4 @@
+import { closeAbandoned } from './aftermath.ts';
 import type { Checkout } from './checkout.ts';
 import { fields, git } from './command.ts';
 import { addCommit, beginDraft, type Draft, publish } from './draft.ts';
@@ -27,6 +28,7 @@ export async function revertWork(checkout: Checkout, revert: Revert): Promise<Re
   const key = `revert ${revert.iteration} ${revert.iterations}`;
   const answer = recall<Reverted>(ledger, key);
   if (answer) return answer;
+  if (await closeAbandoned(draft)) return revertWork(checkout, revert);
 
   const status = await readStatus(dir, checkout.charterPath);
   const isHere = isAtHome(draft, status);

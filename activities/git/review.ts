@@ -9,14 +9,16 @@ import { findWeakenedTests } from './weakened.ts';
 
 const WITHOUT_OWN = `:(exclude)${OWN_FOLDER}`;
 const MAX_FILES_SHOWN = 300;
-/** How much more than fits is read, so that one file with very long lines does not hide those after it. */
-const READ_AHEAD_BYTES = 2 ** 20;
+const MAX_READS = 8;
+/** How much more than fits is read at once, so that there is a choice of parts. */
+const READ_AHEAD_BYTES = 2 ** 18;
+const FOR_READING = { context: 3, findRenames: true };
 const GENERATED =
   /(^|\/)(dist|build|vendor|node_modules|generated|__snapshots__)\/|[.-]lock(\.json|\.yaml|b)?$|(^|\/)go\.sum$|\.(min\.\w+|map|snap|svg|pb\.go)$|_pb2\.py$|\.generated\./;
 
 /** Notes that the critic has seen everything up to the loop's head. */
 export async function markReviewed(checkout: Checkout): Promise<void> {
-  const draft = await beginDraft(checkout, 0);
+  const draft = await beginDraft(checkout);
   draft.ledger.reviewed = draft.ledger.head;
   await publish(draft);
 }
@@ -26,7 +28,7 @@ export async function describeChanges(
   checkout: Checkout,
   maxChars: number,
 ): Promise<{ text: string; empty: boolean; weakenedTests: string[] }> {
-  const { dir, ledger } = await beginDraft(checkout, 0);
+  const { dir, ledger } = await beginDraft(checkout);
   const span = { from: ledger.reviewed, to: ledger.head };
   const files = span.from === span.to ? [] : await readStats(dir, span.from, span.to, [WITHOUT_OWN]);
   const [text, weakenedTests] = await Promise.all([
@@ -42,30 +44,48 @@ export async function diffBetween(dir: string, from: string, to: string, maxChar
 }
 
 async function render(dir: string, span: Span, files: FileStat[], maxChars: number): Promise<string> {
-  const read = (chosen: FileStat[], maxBytes: number): ReturnType<typeof readPatch> =>
-    readPatch(dir, span, { paths: pathsOf(chosen), maxBytes, context: 3, findRenames: true });
   if (files.length <= MAX_FILES_SHOWN) {
-    const whole = await read(files, maxChars * 3);
+    const whole = await readPatch(dir, span, { ...FOR_READING, paths: pathsOf(files), maxBytes: maxChars * 3 });
     if (!whole.cut && whole.text.length <= maxChars) return whole.text;
   }
-
   const bySize = files.toSorted((one, other) => linesOf(one) - linesOf(other));
   const groups = [false, true].map((isGenerated) => bySize.filter(({ path }) => GENERATED.test(path) === isGenerated));
   let text = heading(span, groups.flat(), maxChars / 3);
-  let tooLong: string | undefined;
   for (const group of groups) {
-    const { text: patch, cut } = await read(group.slice(0, MAX_FILES_SHOWN), maxChars + READ_AHEAD_BYTES);
-    const parts = splitPatch(patch).slice(0, cut ? -1 : undefined);
+    const parts = await readParts(dir, span, pathsOf(group.slice(0, MAX_FILES_SHOWN)), maxChars);
     for (const part of parts.toSorted((one, other) => one.length - other.length)) {
-      if (text.length + part.length <= maxChars) text += part;
-      else tooLong ??= part;
+      if (text.length + part.length > maxChars)
+        return (text + startOf(part, maxChars - text.length)).slice(0, maxChars);
+      text += part;
     }
-    if (cut) tooLong ??= splitPatch(patch).at(-1);
   }
-  const mark = '[The rest of this file is left out.]\n';
-  const start = tooLong?.slice(0, Math.max(0, maxChars - text.length - mark.length)) ?? '';
-  if (start.includes('\n@@')) text += start.slice(0, start.lastIndexOf('\n') + 1) + mark;
   return text.slice(0, maxChars);
+}
+
+/** Each file's patch, of a huge one only the start. Git prints by path, so reading goes on after such a file. */
+async function readParts(dir: string, span: Span, paths: string[], maxChars: number): Promise<string[]> {
+  const parts: string[] = [];
+  let rest = paths.toSorted();
+  for (let round = 0; round < MAX_READS && rest.length > 0; round++) {
+    const { text, cut } = await readPatch(dir, span, {
+      ...FOR_READING,
+      paths: rest,
+      maxBytes: maxChars * 3 + READ_AHEAD_BYTES,
+    });
+    const read = splitPatch(text);
+    const last = cut ? (read.pop() ?? '') : '';
+    parts.push(...read, ...(last.length > maxChars ? [last] : []));
+    const header = last.split('\n', 1)[0] ?? '';
+    const at = rest.findIndex((path) => header.endsWith(` b/${path}`));
+    rest = at < 0 ? [] : rest.slice(last.length > maxChars ? at + 1 : at);
+  }
+  return parts;
+}
+
+function startOf(part: string, room: number): string {
+  const mark = '[The rest of this file is left out.]\n';
+  const start = part.slice(0, Math.max(0, room - mark.length));
+  return start.includes('\n@@') ? start.slice(0, start.lastIndexOf('\n') + 1) + mark : '';
 }
 
 function heading({ from, to }: Span, files: FileStat[], maxChars: number): string {

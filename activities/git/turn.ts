@@ -1,9 +1,8 @@
-import { uptime } from 'node:os';
-import { takeOver } from './aftermath.ts';
+import { closeAbandoned, takeOver } from './aftermath.ts';
 import type { Access, Checkout, GitNote } from './checkout.ts';
 import { beginDraft, publish, takeNotes } from './draft.ts';
-import { clearLocks } from './layout.ts';
-import { type OpenTurn, recall, remember } from './ledger.ts';
+import { clearLocks, operationIn } from './layout.ts';
+import { loadLedger, recall, remember } from './ledger.ts';
 import { isAtHome, settle } from './person.ts';
 import { branchRef, readRefs } from './refs.ts';
 import { readStatus } from './status.ts';
@@ -37,10 +36,7 @@ export async function openTurn(checkout: Checkout, opening: Opening): Promise<Re
   const key = `open ${iteration} ${turn}`;
   const answer = recall<Ready>(ledger, key);
   if (answer && turn !== null) return answer;
-  if (ledger.turn) {
-    await closeAbandoned(checkout, ledger.turn);
-    return openTurn(checkout, opening);
-  }
+  if (await closeAbandoned(draft)) return openTurn(checkout, opening);
 
   const [status, refs] = await Promise.all([
     readStatus(dir, checkout.charterPath),
@@ -69,10 +65,9 @@ export async function closeTurn(checkout: Checkout, closing: Closing): Promise<{
   return { notes };
 }
 
-/** Nobody saw this turn end, but it did not outlive a reboot. */
-async function closeAbandoned(checkout: Checkout, turn: OpenTurn): Promise<void> {
-  const draft = await beginDraft(checkout, turn.iteration);
-  const bootedAt = Date.now() - uptime() * 1000;
-  await takeOver(draft, { ...turn, endedAt: bootedAt > turn.openedAt ? bootedAt : Date.now(), wasWatched: false });
-  await publish(draft);
+/** Whether the checkout is on the run's branch with nothing half done. Changes nothing. */
+export async function isOnBranch(checkout: Checkout): Promise<boolean> {
+  if (operationIn(checkout.dir)) return false;
+  const [{ current }, { branch }] = await Promise.all([readRefs(checkout.dir), loadLedger(checkout)]);
+  return current === branch;
 }

@@ -8,7 +8,7 @@ const MAX_BYTES = 2 ** 22;
 const MAX_FINDINGS = 40;
 
 const TEST_FILE =
-  /(^|\/)([Tt]ests?|specs?|__tests__|e2e)\/|(^|\/)(test_[^/]*|tests|conftest)\.\w+$|[._-](tests?|spec|cy)\.\w+$|[a-z\d](Tests?|Spec|IT)\.\w+$|\.bats$/;
+  /(^|\/)([Tt]ests?|specs?|__tests__|e2e)\/|(^|\/)(test_[^/]*|tests|conftest)\.\w+$|[._-](tests?|spec|cy)\.\w+$|\w(Tests?|Spec)\.\w+$|[a-z]IT\.\w+$|\.bats$/;
 /** Rust and Zig keep tests beside the code. */
 const INLINE_TESTS = /\.(rs|zig)$/;
 

@@ -1,7 +1,9 @@
 import { posix } from 'node:path';
+import { closeAbandoned } from './aftermath.ts';
 import type { Checkout } from './checkout.ts';
 import { addCommit, beginDraft, leadBranch, publish } from './draft.ts';
 import { loadLedger, readSpans, recall, remember } from './ledger.ts';
+import { sift } from './left-out.ts';
 import { covering, naming } from './paths.ts';
 import { catchUp, commitPartial, isAtHome } from './person.ts';
 import { hashProduct } from './product.ts';
@@ -20,6 +22,7 @@ export async function commitWork(
   { iteration, subject, body }: { iteration: number; subject: string | null; body?: string | null },
 ): Promise<Work> {
   const draft = await beginDraft(checkout, iteration);
+  if (await closeAbandoned(draft)) return commitWork(checkout, { iteration, subject, body });
   const { ledger, plan } = draft;
   if (ledger.partial.length > 0) {
     const isHere = await catchUp(draft);
@@ -41,15 +44,16 @@ export async function commitOwn(
   const only = paths.map((path) => posix.relative(dir, posix.resolve(dir, path)));
   const status = only.length > 0 ? await readStatus(dir, checkout.charterPath, { only, readOnly: true }) : null;
   if (status && !isAtHome(draft, status)) throw new Error(`The checkout ${dir} has left the branch ${ledger.branch}.`);
-  if (!status?.entries.length) return recall<string | null>(ledger, key) ?? null;
+  const { taken } = await sift(dir, status?.entries ?? [], { charterPath: checkout.charterPath });
+  if (!status || taken.length === 0) return recall<string | null>(ledger, key) ?? null;
 
   let tree: string;
   if (status.head === ledger.head) {
     leadBranch(draft, status.head);
-    tree = await snapshot(dir, status, ledger.tree, status.entries);
+    tree = await snapshot(dir, status, ledger.tree, taken);
   } else {
     await catchUp(draft, only);
-    const written = await snapshot(dir, status, 'HEAD', status.entries);
+    const written = await snapshot(dir, status, 'HEAD', taken);
     tree = await editTree(dir, ledger.tree, await diffTrees(dir, 'HEAD', written));
     plan.files = plan.files.filter(({ path }) => !covering(only)(path));
   }

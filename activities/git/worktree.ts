@@ -2,28 +2,22 @@ import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { UsageError } from '../../core/errors.ts';
 import { listFolder, readText } from '../disk/files.ts';
-import type { Checkout, GitNote } from './checkout.ts';
+import type { Checkout } from './checkout.ts';
 import { git } from './command.ts';
-import { beginDraft, publish, takeNotes, tell } from './draft.ts';
+import { beginDraft, publish } from './draft.ts';
 import { statOf } from './files.ts';
 import { launchOn, type Opened, resumeLaunch } from './launch.ts';
 import { clearLocks, commonDirOf, gitDirOf, operationIn } from './layout.ts';
-import { recall, remember } from './ledger.ts';
 import { sift } from './left-out.ts';
 import { isEnvFile, isOwn, naming, OWN_FOLDER, quoted } from './paths.ts';
 import { catchUp, stepAside } from './person.ts';
+import { porcelain } from './porcelain.ts';
 import { copyPrivateFiles } from './private-files.ts';
 import { listWorktrees, readRefs } from './refs.ts';
 import { checkBranch, markBranch } from './repository.ts';
 import { whereToStart } from './start.ts';
 import { readStatus, snapshot } from './status.ts';
 import { diffTrees, editTree, pathsOf } from './trees.ts';
-
-interface Moved {
-  /** The run's branch from now on: a new one if the person's merge or rebase holds the old. */
-  branch: string;
-  notes: GitNote[];
-}
 
 /** As `openBranch`, in a worktree at `target`. The user's checkout, which `checkout` names, is only read. */
 export async function addWorktree(checkout: Checkout, target: string, { copy }: { copy: string[] }): Promise<Opened> {
@@ -49,12 +43,18 @@ export async function addWorktree(checkout: Checkout, target: string, { copy }: 
   return launchOn({ ...checkout, dir: target }, start, earlier, { carried, copied });
 }
 
-/** Goes on in a worktree at `target`, with the actor's uncommitted work, because a person has taken the checkout. */
-export async function moveToWorktree(checkout: Checkout, target: string, { copy }: { copy: string[] }): Promise<Moved> {
-  const draft = await beginDraft(checkout, 0);
+/**
+ * Goes on in a worktree at `target`, with the actor's uncommitted work, because a person has taken the checkout.
+ * The branch is a new one if their checkout still holds the run's; later calls follow it by themselves.
+ */
+export async function moveToWorktree(
+  checkout: Checkout,
+  target: string,
+  { copy }: { copy: string[] },
+): Promise<{ branch: string }> {
+  const draft = await beginDraft(checkout);
   const { dir, ledger, plan } = draft;
-  if (draft.before.dir === target && existsSync(target))
-    return recall<Moved>(ledger, 'move') ?? { branch: ledger.branch, notes: [] };
+  if (draft.before.dir === target && existsSync(target)) return { branch: ledger.branch };
   if (await catchUp(draft)) {
     // The person is back on the branch, or has conflicts open on it. Two checkouts cannot share one.
     stepAside(draft, (await readRefs(dir)).branches);
@@ -67,10 +67,8 @@ export async function moveToWorktree(checkout: Checkout, target: string, { copy 
   plan.attach = { from: (await readRefs(target)).current };
   plan.resetIndex = true;
   Object.assign(ledger, { dir: target, turn: null, leftOut: {}, ignored });
-  tell(draft, 'repaired', `A person has taken the checkout elsewhere, so the run goes on in ${target}.`);
-  const moved = remember<Moved>(ledger, 'move', { branch: ledger.branch, notes: takeNotes(draft) });
   await publish(draft);
-  return moved;
+  return { branch: ledger.branch };
 }
 
 /** Removes a worktree, with its ignored files. Its branch stays, and uncommitted work stops this. */
@@ -83,7 +81,7 @@ export async function removeWorktree(root: string, target: string): Promise<void
   if (statOf(target, '.git')) await refuseUncommitted(target, root);
   else if (listFolder(target).length > 0)
     throw new UsageError(`${target} has lost its .git file. Look it over, and delete it yourself.`);
-  await git(root, ['worktree', 'remove', '--force', path]);
+  await porcelain(root).raw(['worktree', 'remove', '--force', path]);
 }
 
 /** Repeatable at any point: git writes the index last, so a worktree without one is not filled yet. */
@@ -92,7 +90,7 @@ async function ensureWorktree(root: string, target: string, commit: string): Pro
     if (listFolder(target).length > 0) throw new UsageError(`${target} exists and is not a worktree. Move it away.`);
     mkdirSync(dirname(target), { recursive: true });
     // Forced twice, git replaces its record of a worktree whose folder is gone.
-    await git(root, ['worktree', 'add', '--force', '--force', '--no-checkout', '--detach', target, commit]);
+    await porcelain(root).raw(['worktree', 'add', '--force', '--force', '--no-checkout', '--detach', target, commit]);
   }
   if (realpathSync(commonDirOf(target)) !== realpathSync(commonDirOf(root))) {
     throw new UsageError(`${target} belongs to another repository. Move it away.`);

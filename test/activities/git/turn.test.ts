@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { closeTurn } from '../../../activities/git/turn.ts';
+import { closeTurn, isOnBranch } from '../../../activities/git/turn.ts';
 import { lastPersonCommit } from '../../../activities/git/work.ts';
 import { BRANCH, CHARTER, kinds, LINES, night, RECORD } from './story.ts';
 
@@ -14,13 +14,14 @@ describe('between turns', () => {
     expect(run.steps()).toEqual(['launch', 'person']);
     expect([run.status(), run.read('spec.txt'), run.read('.ouroboros/config.yml')]).toEqual(['', 'mine\n', 'a: 2\n']);
     expect(await lastPersonCommit(run.checkout)).toBe(run.git('rev-parse', 'HEAD'));
+    expect(await isOnBranch(run.checkout)).toBe(true);
     expect((await run.commit()).commit).toBeNull();
   });
 
   test.each([
     ['uncommitted', '', ['launch']],
     ['committed', 'git commit -qam Mine', ['launch', 'Mine', 'restore']],
-  ])('an %s edit of the charter is set aside', async (_, then, steps) => {
+  ])('an edit of the charter is set aside when %s', async (_, then, steps) => {
     const run = await night();
     run.sh(`echo Other > ${CHARTER}; ${then}`);
     const note = (await run.open()).notes.find(({ kind }) => kind === 'charter_edit');
@@ -68,6 +69,7 @@ describe('between turns', () => {
     const state = () => run.git('status', '--branch', '--porcelain=v2') + run.git('for-each-ref');
     const before = state();
     expect(await run.open()).toEqual({ kind: 'left' });
+    expect(await isOnBranch(run.checkout)).toBe(false);
     expect(state()).toBe(before);
   });
 
@@ -151,6 +153,7 @@ describe('when the worker was down after the turn', () => {
     await run.turn('echo a > a.txt', { afterwards: 'git switch -q main; echo mine > app.txt' });
     expect((await run.commit()).files).toEqual(['a.txt']);
     expect(await run.open()).toEqual({ kind: 'left' });
+    expect(await isOnBranch(run.checkout)).toBe(false);
     expect(run.git('status', '--porcelain', '--branch')).toBe('## main\n M app.txt\n?? a.txt');
     expect(run.git('show', `${BRANCH}:a.txt`)).toBe('a');
   });
