@@ -1,7 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { writeFiles } from '../support/scratch.ts';
+import { parseAgent } from '../../activities/harness/registry.ts';
+import { startTurn } from '../../activities/turn/start.ts';
+import { readTurn } from '../../activities/turn/state.ts';
+import { turnRequest } from '../activities/harness/replay.ts';
+import { until, writeFiles } from '../support/scratch.ts';
 import { API_KEY, openLab } from './support/lab.ts';
 import { answer, goalMetAfter, usageLimit, writeFile } from './support/steps.ts';
 import { takeTurn } from './support/turn.ts';
@@ -62,4 +66,20 @@ test('a goal that Claude Code refuses is an error', async () => {
   writeFiles(lab.home, { '.claude/settings.json': '{ "disableAllHooks": true }' });
 
   expect(await takeTurn(lab, 'claude', goal)).toMatchObject({ kind: 'error', detail: expect.stringMatching(/hooks/) });
+});
+
+test("Codex's goal driver, which is run from its own source, survives being bundled into the supervisor", async () => {
+  const lab = await openLab();
+  const folder = join(lab.root, 'turn');
+  const request = turnRequest(parseAgent('codex'), goal);
+  const limits = { timeoutMs: 50_000, idleTimeoutMs: null, keepBackground: false };
+  lab.model.script = goalMetAfter(answer('Not yet.'), answer('Done.'));
+
+  await startTurn(folder, { request, cwd: lab.repository, env: lab.env, ...limits });
+
+  expect((await until(() => readTurn(folder).result)).outcome).toMatchObject({
+    kind: 'ok',
+    text: 'Done.',
+    requests: 3,
+  });
 });
