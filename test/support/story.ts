@@ -34,7 +34,6 @@ export function tellRun({ launched, iterations, ending, startsAt, commit }) {
     mission: 'Make the invoice importer read any bank export correctly, then quickly. Correctness comes first.',
     criteria: threeRoles ? CRITERIA.map((criterion) => ({ ...criterion, met: false })) : [],
   });
-  if (threeRoles) check(night, 1, { baseline: true, passed: false, values: [938, 940, 951] });
   for (let n = 1; n <= iterations; n++) (threeRoles ? iterate : round)(night, n);
 
   const n = iterations + 1;
@@ -57,6 +56,7 @@ function iterate(night, n) {
   const verdict = n % 11 === 3 ? 'reject' : n % 17 === 2 ? 'answer' : n % 23 === 4 ? 'done_rejected' : 'continue';
   const rejected = verdict === 'reject';
   emit(night, { type: 'iteration_started', n });
+  if (n === 1) check(night, n, { baseline: true, passed: false, values: [938, 940, 951] });
   if (n % 40 === 4) night.now = meetLimit(night, n);
   turn(night, n, 'actor', n % 9 > 6 ? CODEX : CLAUDE, 2);
   if (n % 40 === 4) emit(night, { type: 'blocks', blocks: [] });
