@@ -32,6 +32,7 @@ export function addWatching(program: Command): void {
     .description('Tell what happened, in Markdown')
     .argument('[run]', RUN)
     .option('--all', 'cut no list short')
+    .option('--html <file>', "write the run's page as one self-contained file")
     .option('--json', 'print JSON')
     .action(async (run, options) => (await import('../commands/report.ts')).report(run, options));
   program

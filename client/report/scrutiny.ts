@@ -42,8 +42,8 @@ function doubtsOf(view: RunView, iteration: IterationView, unjudged: boolean): B
   const ending = lastTurn(iteration, 'actor')?.end?.ending ?? 'ok';
   const why = text(ruled?.reasons[0] ?? critic?.reason ?? '');
   return [
-    verdict === 'reject' && `**Rejected, and still on the branch.** ${why}`,
-    verdict !== 'reject' && outcome === 'held' && '**Never reviewed.**',
+    outcome === 'held' && verdict === 'reject' && `**Rejected, and still on the branch.** ${why}`,
+    outcome === 'held' && verdict !== 'reject' && '**Never reviewed.**',
     !unjudged && outcome === 'kept' && critic?.by === 'rules' && '**Never reviewed:** fixed rules passed it.',
     text(noted('weakened_tests').join(' '), 400),
     noted('restored').length > 0 && 'Guarded files were changed, and put back.',
