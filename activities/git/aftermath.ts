@@ -1,5 +1,5 @@
 import { uptime } from 'node:os';
-import { type Draft, draftOn, leadBranch, publish, tell, tellAll } from './draft.ts';
+import { type Draft, draftOn, expectedTree, leadBranch, publish, tell, tellAll } from './draft.ts';
 import { changedAfter } from './files.ts';
 import { adoptCommits, keepWork } from './guard.ts';
 import { clearLocks } from './layout.ts';
@@ -30,10 +30,7 @@ export async function takeOver(draft: Draft, turn: EndedTurn): Promise<void> {
   const { headTree, taken } = await survey(draft, status, isActor);
   const late = new Set(pathsOf(taken.filter(({ path, isDeleted }) => isLate(path, isDeleted))));
   const entries = taken.filter(({ path }) => !late.has(path));
-  const [start, onDisk] = await Promise.all([
-    editTree(dir, ledger.tree, ledger.partial),
-    snapshot(dir, status, headTree, entries),
-  ]);
+  const [start, onDisk] = await Promise.all([expectedTree(draft), snapshot(dir, status, headTree, entries)]);
 
   let outcome: Outcome = { commit: ledger.head, tree: onDisk };
   if (scene.isTaken) {
@@ -48,6 +45,7 @@ export async function takeOver(draft: Draft, turn: EndedTurn): Promise<void> {
   await adoptCommits(draft, scene, outcome.commit, kept.tree);
   ledger.partial =
     ledger.head === before.head && kept.partial ? kept.partial : await diffTrees(dir, ledger.tree, kept.tree);
+  ledger.withPartial = { on: ledger.tree, tree: kept.tree };
   if (kept.tree !== start || ledger.head !== before.head) await saveSnapshot(draft, kept.tree);
   if (isActor) tellAll(draft, leftOutNotes(ledger.leftOut, before.leftOut));
 

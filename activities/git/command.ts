@@ -19,6 +19,9 @@ interface GitResult {
 export const SETTINGS = [
   'core.hooksPath=/dev/null',
   'core.fsmonitor=',
+  // The ledger is flushed to disk, and after a power cut it must not name objects that were not.
+  'core.fsync=loose-object,reference',
+  'core.fsyncMethod=batch',
   'core.quotePath=false',
   'core.safecrlf=false',
   'i18n.commitEncoding=UTF-8',

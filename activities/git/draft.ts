@@ -5,6 +5,7 @@ import { gitDirOf } from './layout.ts';
 import { type Ledger, loadLedger, readSpans, writeLedger } from './ledger.ts';
 import { carryOut, finishPending, type Plan } from './plan.ts';
 import { runRef } from './refs.ts';
+import { editTree } from './trees.ts';
 
 /** One step's decisions. Until `publish`, they only add objects that nothing refers to. */
 export interface Draft {
@@ -54,6 +55,12 @@ export async function publish({ checkout, before, ledger, plan }: Draft): Promis
   }
   writeLedger(checkout, { ...before, pending: { plan, next: ledger } });
   await carryOut(checkout, plan, ledger);
+}
+
+/** The loop's head with the actor's uncommitted work: what the checkout holds if nobody has touched it. */
+export async function expectedTree({ dir, ledger }: Draft): Promise<string> {
+  if (ledger.partial.length > 0 && ledger.withPartial?.on === ledger.tree) return ledger.withPartial.tree;
+  return editTree(dir, ledger.tree, ledger.partial);
 }
 
 /** Has the run's branch, which stands at `tip`, end up at the loop's head. It fails if the branch moves meanwhile. */

@@ -41,6 +41,8 @@ export interface Ledger {
   person: string | null;
   /** The actor's uncommitted work, against `head`. */
   partial: Change[];
+  /** The tree that `partial` makes of the tree `on`, so as not to build it again. */
+  withPartial?: { on: string; tree: string };
   turn: OpenTurn | null;
   leftOut: LeftOut;
   ignored: string[];

@@ -1,6 +1,6 @@
 import { textOfFile } from './bytes.ts';
 import { git, gitBytes } from './command.ts';
-import { addCommit, claimCommits, type Draft, leadBranch, type Message, tell, tellAll } from './draft.ts';
+import { addCommit, claimCommits, type Draft, expectedTree, leadBranch, type Message, tell, tellAll } from './draft.ts';
 import { operationBranch, operationIn } from './layout.ts';
 import { leftOutNotes } from './left-out.ts';
 import { CONFIG_PATH, covering, isCharter, isEnvFile, MEMORY_FOLDER, naming, OWN_FOLDER, within } from './paths.ts';
@@ -65,9 +65,9 @@ export function stepAside(draft: Draft, branches: Record<string, string>): void 
 
 /** Commits the actor's uncommitted work as the iteration's own. */
 export async function commitPartial(draft: Draft, message: Message): Promise<void> {
-  const { dir, ledger } = draft;
+  const { ledger } = draft;
   const from = ledger.head;
-  await addCommit(draft, await editTree(dir, ledger.tree, ledger.partial), message);
+  await addCommit(draft, await expectedTree(draft), message);
   claimCommits(draft, from);
   ledger.partial = [];
 }
@@ -96,10 +96,10 @@ export async function saveStaged(draft: Draft, status: Status, headTree: string)
 /** `onDisk` is the tree that the person left, or `null` if only their commits count. Returns the files to put back. */
 async function takeIn(draft: Draft, tip: string, onDisk: string | null): Promise<Change[]> {
   const { dir, ledger } = draft;
-  const expected = await editTree(dir, ledger.tree, ledger.partial);
+  const expected = await expectedTree(draft);
   if (tip === ledger.head && onDisk === expected) return [];
   await acceptCommits(draft, tip);
-  const found = onDisk ?? (await editTree(dir, ledger.tree, ledger.partial));
+  const found = onDisk ?? (await expectedTree(draft));
   const putBack = reversed(refusedEdits(draft, await diffTrees(dir, expected, found)));
   const kept = await editTree(dir, found, putBack);
   if (putBack.length > 0) {
@@ -109,7 +109,7 @@ async function takeIn(draft: Draft, tip: string, onDisk: string | null): Promise
     const subject = `Put back ${naming(pathsOf(committed))}`;
     await addCommit(draft, await editTree(dir, ledger.tree, committed), { step: 'restore', subject });
   }
-  const edited = pathsOf(await diffTrees(dir, await editTree(dir, ledger.tree, ledger.partial), kept));
+  const edited = pathsOf(await diffTrees(dir, await expectedTree(draft), kept));
   if (edited.length > 0) {
     await commitPartial(draft, {
       step: 'partial',

@@ -4,7 +4,7 @@ import { UsageError } from '../../core/errors.ts';
 import { listFolder, readText } from '../disk/files.ts';
 import type { Checkout } from './checkout.ts';
 import { git } from './command.ts';
-import { beginDraft, publish } from './draft.ts';
+import { beginDraft, expectedTree, publish } from './draft.ts';
 import { statOf } from './files.ts';
 import { launchOn, type Opened, resumeLaunch } from './launch.ts';
 import { clearLocks, commonDirOf, gitDirOf, operationIn } from './layout.ts';
@@ -17,7 +17,7 @@ import { listWorktrees, readRefs } from './refs.ts';
 import { checkBranch, markBranch } from './repository.ts';
 import { whereToStart } from './start.ts';
 import { readStatus, snapshot } from './status.ts';
-import { diffTrees, editTree, pathsOf } from './trees.ts';
+import { diffTrees, pathsOf } from './trees.ts';
 
 /** As `openBranch`, in a worktree at `target`. The user's checkout, which `checkout` names, is only read. */
 export async function addWorktree(checkout: Checkout, target: string, { copy }: { copy: string[] }): Promise<Opened> {
@@ -63,7 +63,7 @@ export async function moveToWorktree(
   await ensureWorktree(dir, target, ledger.head);
   await refuseUncommitted(target, dir);
   const ignored = await copyPrivateFiles(checkout, target, copy);
-  plan.files = await diffTrees(target, 'HEAD', await editTree(dir, ledger.tree, ledger.partial));
+  plan.files = await diffTrees(target, 'HEAD', await expectedTree(draft));
   plan.attach = { from: (await readRefs(target)).current };
   plan.resetIndex = true;
   Object.assign(ledger, { dir: target, turn: null, leftOut: {}, ignored });
