@@ -1,4 +1,5 @@
 import { existsSync, rmSync } from 'node:fs';
+import { redact } from '../../core/redact.ts';
 import { readJson, writeJson } from '../disk/files.ts';
 import type { Environment } from '../harness/adapter.ts';
 import { runPath } from './launch.ts';
@@ -10,6 +11,11 @@ export function saveEnvironment(runId: string, env: Environment): void {
 
 export function savedEnvironment(runId: string): Environment {
   return readJson<Environment>(fileOf(runId)) ?? {};
+}
+
+/** Whatever an agent, a check or an error says passes through here before it is stored or shared. */
+export function redactFor(runId: string, text: string): string {
+  return text && redact(text, savedEnvironment(runId));
 }
 
 export function hasEnvironment(runId: string): boolean {

@@ -1,0 +1,95 @@
+import { type CriticAnswer, criticAnswerSchema, parseAnswer } from '../../core/answers.ts';
+import { heldIterations, iterationOf } from '../../core/journal/select.ts';
+import type { RunView } from '../../core/journal/view.ts';
+import { rulesCritic as judgeByRules } from '../../core/loop/rules-critic.ts';
+import type { Opinion } from '../../core/loop/ruling.ts';
+import { describeFinding } from '../../core/loop/wording.ts';
+import type { StepInput, StepOutputs } from '../../core/steps.ts';
+import { clip, oneLine } from '../../core/text.ts';
+import { takeTurn } from '../agent/take-turn.ts';
+import { describeChanges } from '../git/review.ts';
+import { note, notice, viewOf } from '../journal/write.ts';
+import { frontier } from '../memory/orient.ts';
+import { charterInForce } from '../run/charter.ts';
+import { checkoutOf } from '../run/checkout.ts';
+import type { Launch } from '../run/launch.ts';
+import { latestAnswer, noteBadAnswer, quotedReport, type Reader, reportOf } from './answer.ts';
+import { BUDGET, bullets, checksText, compose, criteriaSection, EXHAUSTION, housekeeping, metricText, quoted, secondAsking, section } from './prompt.ts';
+import instructions from './prompts/critic.md';
+
+type Input = StepInput<'criticTurn'>;
+
+const DECISIONS_SHOWN = 20;
+const STEERING_SHOWN = 10;
+
+const read: Reader<CriticAnswer> = (reply) => parseAnswer(reply, criticAnswerSchema, 'verdict');
+
+export async function criticTurn(launch: Launch, input: Input, signal: AbortSignal): Promise<StepOutputs['criticTurn']> {
+  const n = input.iteration;
+  const report = await takeTurn(launch, { role: 'critic', call: input, prompt: () => criticPrompt(launch, input) }, signal);
+  const { answer, problems = [] } = latestAnswer(launch, n, 'critic', read) ?? {};
+  if (!answer) noteBadAnswer(launch, n, 'critic', problems);
+  return { ...report, opinion: answer ? noteOpinion(launch, n, 'agent', answer) : null };
+}
+
+export function rulesCritic(launch: Launch, { iteration: n }: StepInput<'rulesCritic'>): Opinion {
+  const view = viewOf(launch);
+  const answer = judgeByRules(reportOf(launch, n), Boolean(iterationOf(view, n)?.work), view.criteria);
+  return noteOpinion(launch, n, launch.chains.critic.length > 0 ? 'stand_in' : 'rules', answer);
+}
+
+/** The words stay in the journal. The workflow gets the verdict, and ids that the charter knows. */
+function noteOpinion(launch: Launch, n: number, by: Opinion['by'], answer: CriticAnswer): Opinion {
+  note(launch, { type: 'judged', n, by, answer }, `${n}/judged`);
+  const known = (ids: string[]): string[] => viewOf(launch).criteria.map(({ id }) => id).filter((id) => ids.includes(id));
+  return { by, verdict: answer.verdict, met: known(answer.met), unmet: known(answer.unmet) };
+}
+
+async function criticPrompt(launch: Launch, { iteration: n, findings, counters }: Input): Promise<string> {
+  const changes = await describeChanges(checkoutOf(launch), BUDGET.criticDiff);
+  const weakened = changes.weakenedTests.slice(0, 20);
+  if (weakened.length > 0) notice(launch, n, { kind: 'weakened_tests', text: clip(`Tests were deleted or skipped: ${weakened.join('; ')}`, 600) });
+  const view = viewOf(launch);
+  const charter = charterInForce(launch);
+  const iteration = iterationOf(view, n);
+  const held = heldIterations(view).slice(-20).map((each) => `#${each.n}`);
+  const steering = view.steering.slice(-STEERING_SHOWN).map((message) => `(${message.n ? `given to #${message.n}` : 'new'}) ${message.text}`);
+  return compose(
+    instructions,
+    charter,
+    section('The exhaustion policy, once every criterion is met', EXHAUSTION[charter.exhaustion]),
+    section('The frontier of the memory', frontier(launch.dir, BUDGET.frontier)),
+    criteriaSection(view),
+    section('Your last decisions', bullets(decisions(view, n))),
+    section('Steering from the owner', bullets(steering)),
+    section('What the actor was asked', clip(iterationOf(view, n - 1)?.critic?.reply ?? '', 2000)),
+    section(`The actor's report, iteration ${n}`, quotedReport(launch, n)),
+    section(
+      'The diff since the last reviewed commit',
+      held.length > 0 && `It includes held work that no critic has passed (${held.join(', ')}). Unless you reject, you pass that too.`,
+      !iteration?.work && 'This turn changed nothing.',
+      !changes.empty && quoted(changes.text),
+    ),
+    section('Tests that this diff deletes or skips', bullets(weakened), weakened.length > 0 && 'Find out whether each is justified.'),
+    section("The loop's own checks", checksText(iteration?.checks ?? []), iteration && metricText(iteration, view)),
+    housekeeping(view, n),
+    section(
+      'What the loop has established',
+      bullets([
+        ...findings.map((finding) => describeFinding(finding, view)),
+        `Before this one, iterations in a row that kept no product change: ${counters.noProduct}; that moved no criterion or claim: ${counters.noFrontier}.`,
+      ]),
+    ),
+    secondAsking(latestAnswer(launch, n, 'critic', read)?.problems ?? []),
+  );
+}
+
+function decisions({ iterations }: RunView, before: number): string[] {
+  return iterations
+    .slice(-DECISIONS_SHOWN - 1)
+    .filter(({ n }) => n < before)
+    .map(({ n, ruled, outcome, critic, did }) => {
+      const answered = critic?.question ? ` Asked "${oneLine(critic.question, 120)}", you said "${oneLine(critic.reply, 160)}"` : '';
+      return `#${n} ${ruled?.verdict ?? 'unreviewed'}, ${outcome}: ${oneLine(did, 100)}. ${oneLine(critic?.reason ?? '', 160)}${answered}`;
+    });
+}

@@ -1,0 +1,81 @@
+import type { Charter } from '../../core/charter/charter.ts';
+import type { CheckEntry } from '../../core/journal/events.ts';
+import type { IterationView, RunView } from '../../core/journal/view.ts';
+import { clipMiddle, oneLine } from '../../core/text.ts';
+
+type Part = string | null | undefined | false;
+
+/** In characters. They keep a prompt the same size however long the run. */
+export const BUDGET = { memory: 16_000, frontier: 8000, report: 8000, criticDiff: 60_000, scribeDiff: 24_000, checks: 12_000 };
+
+export const EXHAUSTION: Record<Charter['exhaustion'], string> = {
+  creative:
+    'Go on up the horizon ladder: take the nearest rung that is not finished, short-term before medium-term before long-term. Past the top, choose what would most serve the mission. Keep every criterion true.',
+  maintain:
+    'Add no features. Keep every criterion true: find and fix real bugs, and strengthen weak tests. If nothing is worth changing, change nothing.',
+  report_done:
+    'Start no new work. Check afresh that every criterion still holds, mend any that does not, and otherwise change nothing and report the evidence.',
+};
+
+/** The role's instructions and the charter come first, because they do not change, and so providers' caches hit. */
+export function compose(instructions: string, charter: Charter, ...sections: Part[]): string {
+  return `${paragraphs(instructions.trim(), section('The charter', quoted(charter.text)), ...sections)}\n`;
+}
+
+/** A section with nothing to say is left out. */
+export function section(heading: string, ...parts: Part[]): string {
+  const body = paragraphs(...parts);
+  return body && `# ${heading}\n\n${body}`;
+}
+
+export function paragraphs(...parts: Part[]): string {
+  return parts.filter(Boolean).join('\n\n');
+}
+
+export function bullets(items: string[]): string {
+  return items.map((item) => `- ${item.replaceAll('\n', '\n  ')}`).join('\n');
+}
+
+/** Fences text that others wrote, so that its headings cannot pass for the prompt's own. */
+export function quoted(text: string): string {
+  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}\n${text.trim()}\n${fence}`;
+}
+
+export function criteriaSection({ criteria }: RunView): string {
+  const lines = criteria.map(
+    ({ id, text, met, checked }) => `${id} (${met ? 'met' : 'open'}${checked ? ', decided by its check' : ''}): ${oneLine(text, 200)}`,
+  );
+  return section('The done criteria, as this iteration began', bullets(lines));
+}
+
+export function checksText(checks: CheckEntry[]): string {
+  const share = Math.floor(BUDGET.checks / Math.max(1, checks.filter(({ output }) => output).length));
+  const words = { passed: 'passed', failed: 'FAILED', timeout: 'timed out, which is inconclusive' };
+  return paragraphs(
+    ...checks.map(({ name, status, output }) => paragraphs(`${name}: ${words[status]}`, output && quoted(clipMiddle(output, share)))),
+  );
+}
+
+export function metricText({ metric }: IterationView, { baseline, metricGoal }: RunView): string | null {
+  const start = baseline.metric?.values.toSorted((a, b) => a - b).at(baseline.metric.values.length / 2);
+  if (!metric) return null;
+  return `The metric is ${metric.values[0]}${start === undefined ? '' : `; it began at ${start}`}. ${metricGoal === 'min' ? 'Lower' : 'Higher'} is better.`;
+}
+
+/** What the loop did to the checkout around these iterations, which an agent would otherwise find puzzling. */
+export function housekeeping({ notices }: RunView, from: number): string {
+  const kinds = ['person_edit', 'restored', 'undone', 'repaired', 'left_out', 'moved'];
+  const told = notices.slice(-50).filter(({ n, kind }) => n >= from && kinds.includes(kind));
+  return section('What the loop did in the checkout', bullets([...new Set(told.map(({ text }) => text))].slice(-10)));
+}
+
+/** The section that asks a role to answer again. */
+export function secondAsking(problems: string[]): string {
+  return section(
+    'Your last answer could not be used',
+    bullets(problems),
+    problems.length > 0 && 'Answer again, and end with the one JSON object that is described above.',
+  );
+}

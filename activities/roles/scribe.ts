@@ -1,0 +1,61 @@
+import { parseAnswer, type ScribeAnswer, scribeAnswerSchema } from '../../core/answers.ts';
+import { iterationOf } from '../../core/journal/select.ts';
+import type { StepInput, StepOutputs } from '../../core/steps.ts';
+import { takeTurn } from '../agent/take-turn.ts';
+import { diffBetween } from '../git/review.ts';
+import { viewOf } from '../journal/write.ts';
+import { foldProblems } from '../memory/iteration.ts';
+import { foldBrief } from '../memory/orient.ts';
+import { charterInForce } from '../run/charter.ts';
+import type { Launch } from '../run/launch.ts';
+import { latestAnswer, noteBadAnswer, quotedReport, type Reader } from './answer.ts';
+import { BUDGET, bullets, checksText, compose, metricText, quoted, secondAsking, section } from './prompt.ts';
+import instructions from './prompts/scribe.md';
+
+const read: Reader<ScribeAnswer> = (reply) => parseAnswer(reply, scribeAnswerSchema, 'title');
+
+export async function scribeTurn(launch: Launch, call: StepInput<'scribeTurn'>, signal: AbortSignal): Promise<StepOutputs['scribeTurn']> {
+  const n = call.iteration;
+  const report = await takeTurn(launch, { role: 'scribe', call, prompt: () => scribePrompt(launch, n) }, signal);
+  const problems = problemsOf(launch, n);
+  if (problems.length > 0) noteBadAnswer(launch, n, 'scribe', problems);
+  return { ...report, valid: problems.length === 0 };
+}
+
+/** The scribe's answer, if it gave one that parses. A fold that is still wrong is mended when it is written. */
+export function scribeAnswer(launch: Launch, n: number): ScribeAnswer | undefined {
+  return latestAnswer(launch, n, 'scribe', read)?.answer;
+}
+
+function problemsOf(launch: Launch, n: number): string[] {
+  const { answer, problems = [] } = latestAnswer(launch, n, 'scribe', read) ?? {};
+  return answer?.fold ? foldProblems(launch.dir, answer.fold).slice(0, 10) : problems;
+}
+
+async function scribePrompt(launch: Launch, n: number): Promise<string> {
+  const view = viewOf(launch);
+  const iteration = iterationOf(view, n);
+  const { work, critic, ruled } = iteration ?? {};
+  const diff = work && (await diffBetween(launch.dir, work.from, work.commit, BUDGET.scribeDiff));
+  const ruling = [
+    `The verdict is ${ruled?.verdict}, and the outcome is ${ruled?.outcome}.${ruled?.verdict === 'reject' ? ' Record it as a dead end.' : ''}`,
+    critic?.reason && `The critic's reason: ${critic.reason}`,
+    critic?.question && `The actor asked: ${critic.question}\nThe critic decided for the owner: ${critic.reply}`,
+    critic?.doing && `Next: ${critic.doing}`,
+    critic?.fix_first && `The critic asks you to set this right: ${critic.fix_first}`,
+    ...(ruled?.reasons ?? []),
+    ...(ruled?.criteria ?? []).map(({ id, met }) => `The criterion ${id} is now ${met ? 'met' : 'open again'}.`),
+  ];
+  return compose(
+    instructions,
+    charterInForce(launch),
+    section('The memory', foldBrief(launch.dir, BUDGET.memory)),
+    section('The last summary', view.summary && quoted(view.summary), bullets(view.figures.map(({ path, caption }) => `Figure ${path}: ${caption}`))),
+    section(`The actor's report, iteration ${n}`, quotedReport(launch, n)),
+    section('The diff', diff ? quoted(diff) : 'This turn changed nothing.'),
+    section("The loop's own checks", checksText(iteration?.checks ?? []), iteration && metricText(iteration, view)),
+    section('The ruling', bullets(ruling.filter((line): line is string => Boolean(line)))),
+    section('The fold', ruled?.foldDue ? 'A fold is due. Give one.' : 'No fold is due. Give null.'),
+    secondAsking(problemsOf(launch, n)),
+  );
+}
