@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Charter } from './charter/charter.ts';
 import type { RunView } from './journal/view.ts';
+import type { Observation } from './limits/board.ts';
 import { findingSchema, idSchema } from './loop/finding.ts';
 import type { Evidence, Proof } from './loop/proof.ts';
 import { type Change, type CriterionState, type IterationOutcome, type Opinion, rulingSchema } from './loop/ruling.ts';
@@ -61,7 +62,7 @@ export type StepInput<Name extends StepName> = z.infer<(typeof stepInputs)[Name]
 
 /** What each step gives back. */
 export interface StepOutputs {
-  openLaunch: { policy: Policy; iteration: number };
+  openLaunch: { policy: Policy; iteration: number; observations: Observation[] };
   deliver: { policy: Policy; accepted: boolean };
   noteWait: null;
   notePause: null;

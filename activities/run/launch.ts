@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { ChainEntry, Role } from '../../core/chain.ts';
+import type { Agent, ChainEntry, Role } from '../../core/chain.ts';
 import type { Config } from '../../core/config/schema.ts';
 import type { Stops } from '../../core/run/policy.ts';
 import { readJson, writeJson } from '../disk/files.ts';
@@ -11,6 +11,8 @@ export interface LaunchSettings {
   /** A role that the rules play has an empty chain. */
   chains: Record<Role, ChainEntry[]>;
   deadline: Stops['deadline'];
+  /** The config as its file had it, before any flag. `config apply` adopts only what has changed since. */
+  fileConfig: Config;
 }
 
 /** A run's latest launch, frozen in its folder. A worker takes paths and commands from here, never from a payload. */
@@ -34,8 +36,10 @@ export interface Launch extends LaunchSettings {
   charterPath: string | null;
   /** `worktree.setup` has yet to run in `dir`. */
   setupDue: boolean;
-  /** The config as its file had it, before any flag. `config apply` adopts only what has changed since. */
-  fileConfig: Config | null;
+  /** The goal that was typed in place of a charter, or a one-agent flow's task. */
+  goal: string | null;
+  /** Agents that were logged out at the launch. They start blocked, and are tried again later. */
+  loggedOut: Agent[];
   /** The public key that signs steering and charters. `null` when the run is shared, and takes them from anyone. */
   ownerKey: string | null;
 }

@@ -57,6 +57,11 @@ export function withEvidence(proof: Proof, evidence: Evidence, policy: Policy): 
   };
 }
 
+/** The checks that pass, the criteria's among them. One failure of these is not believed. */
+export function passing({ green, criteria }: Proof): string[] {
+  return [...green, ...Object.keys(criteria).filter((id) => criteria[id])];
+}
+
 /** What the evidence holds against a change. */
 export function objections(proof: Proof, evidence: Evidence, policy: Policy): Finding[] {
   const findings: Finding[] = evidence.results

@@ -1,4 +1,5 @@
 import { CancellationScope, condition, continueAsNew, isCancellation, sleep, workflowInfo } from '@temporalio/workflow';
+import { observeAll } from '../../core/limits/observe.ts';
 import { initialState, type RunInput } from '../../core/run/state.ts';
 import type { StopReason } from '../../core/run/stop.ts';
 import { deliverForever, deliverInbox, listen } from './courier.ts';
@@ -69,8 +70,8 @@ async function iterate<Memory>(opening: OpeningRun<Memory>, flow: Flow<Memory>):
 }
 
 async function open(run: OpeningRun): Promise<Run['policy']> {
-  const { policy, iteration } = await perform(run, 'openLaunch', {}, 'open the launch');
-  update(run, { iteration });
+  const { policy, iteration, observations } = await perform(run, 'openLaunch', {}, 'open the launch');
+  update(run, { iteration, board: observeAll(run.state.board, observations, policy.limits) });
   return policy;
 }
 

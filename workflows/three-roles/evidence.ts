@@ -1,5 +1,5 @@
 import { afterBaseline, baselineDue, type LoopMemory, sighted } from '../../core/loop/memory.ts';
-import type { Evidence } from '../../core/loop/proof.ts';
+import { type Evidence, passing } from '../../core/loop/proof.ts';
 import type { Bearings } from '../../core/steps.ts';
 import { perform } from '../run/perform.ts';
 import { nextCall, type Run, update } from '../run/run.ts';
@@ -18,7 +18,7 @@ export async function takeBearings(run: Run<LoopMemory>, iteration: number): Pro
 }
 
 export function check(run: Run<LoopMemory>, iteration: number): Promise<Evidence> {
-  const guarded = run.state.memory.proof.green;
+  const guarded = passing(run.state.memory.proof);
   const request = { iteration, call: nextCall(run), baseline: false, guarded, measurements: 1 };
   return perform(run, 'runChecks', request, `checks #${iteration}`);
 }

@@ -1,0 +1,53 @@
+import type { CheckResult } from '../../core/loop/proof.ts';
+import { printable } from '../../core/text.ts';
+import { shellEntry } from '../harness/shell.ts';
+import { redactFor } from '../run/environment.ts';
+import { type Launch, turnFolder } from '../run/launch.ts';
+import { occupy, quiesce } from '../run/occupant.ts';
+import { outputTail } from '../turn/output.ts';
+import { readTurn } from '../turn/state.ts';
+import { watchTurn } from '../turn/watch.ts';
+
+export interface ShellCommand {
+  /** Its folder, below the run's `turns/`. A repeat with the same id finds the first one's result. */
+  id: string;
+  iteration: number;
+  run: string;
+  timeout: number | null;
+}
+
+export interface CommandResult {
+  status: CheckResult['status'];
+  stdout: string;
+  /** The end of both streams. */
+  output: string;
+  ms: number;
+  endedAt: number;
+}
+
+const OUTPUT_KEPT = 4000;
+const MOST_TRIES = 4;
+
+/** Runs one of the user's commands under a supervisor, like a turn. One that a reboot cut off is run again. */
+export async function runCommand(launch: Launch, { id, iteration, run, timeout }: ShellCommand, signal: AbortSignal): Promise<CommandResult> {
+  for (let attempt = 1; attempt <= MOST_TRIES; attempt++) {
+    const folder = turnFolder(launch, `${id}/${attempt}`);
+    if (readTurn(folder).kind === 'absent') {
+      const request = { entry: shellEntry(run), access: 'write' as const, prompt: '', asGoal: false, resume: null };
+      await occupy(launch, `${id}/${attempt}`, { role: 'check', iteration, request, timeoutMs: timeout, idleTimeoutMs: null, keepBackground: false });
+    }
+    await watchTurn(folder, signal);
+    const { state, endedAt } = await quiesce(folder);
+    if (state.kind !== 'finished' || state.result.cutShort) continue;
+    const { outcome, startedAt, asleepMs } = state.result;
+    return {
+      status: outcome.kind === 'ok' ? 'passed' : outcome.kind === 'timeout' ? 'timeout' : 'failed',
+      stdout: printable(outcome.text),
+      // Redacted before it is cut, so that no part of a secret is left.
+      output: redactFor(launch.runId, printable(outputTail(folder, 2 * OUTPUT_KEPT))).slice(-OUTPUT_KEPT).trim(),
+      ms: endedAt - startedAt - asleepMs,
+      endedAt,
+    };
+  }
+  return { status: 'timeout', stdout: '', output: 'It was cut off each time.', ms: 0, endedAt: Date.now() };
+}

@@ -1,0 +1,24 @@
+import type { CheckResult } from '../../core/loop/proof.ts';
+import { digest } from '../disk/digest.ts';
+import { charterInForce } from '../run/charter.ts';
+import type { Launch } from '../run/launch.ts';
+
+export interface Check extends Omit<CheckResult, 'status'> {
+  name: string;
+  run: string;
+  timeout: number | null;
+}
+
+const CRITERION_TIMEOUT_MS = 10 * 60_000;
+
+/** The config's checks, the criteria's, and last the metric. One whose command changes is a new check, with a new id. */
+export function checksOf(launch: Launch): Check[] {
+  const { checks, metric } = launch.config;
+  return [
+    ...checks.map((check): Check => ({ ...check, id: digest(`${check.name}\0${check.run}`, 12), kind: 'check' })),
+    ...charterInForce(launch).criteria.flatMap(({ id, check }): Check[] =>
+      check ? [{ id, kind: 'criterion', name: id, run: check.run, timeout: check.timeout ?? CRITERION_TIMEOUT_MS }] : [],
+    ),
+    ...(metric ? [{ id: digest(`${metric.goal}\0${metric.run}`, 12), kind: 'metric' as const, name: 'metric', run: metric.run, timeout: metric.timeout }] : []),
+  ];
+}

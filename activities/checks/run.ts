@@ -1,0 +1,73 @@
+import type { CheckEntry, MetricEntry } from '../../core/journal/events.ts';
+import { lastNumber } from '../../core/loop/metric.ts';
+import type { Evidence } from '../../core/loop/proof.ts';
+import type { StepInput } from '../../core/steps.ts';
+import { digest } from '../disk/digest.ts';
+import { isNoted, note } from '../journal/write.ts';
+import { enterCheckout, leaveCheckout } from '../run/bracket.ts';
+import type { Launch } from '../run/launch.ts';
+import { type CommandResult, runCommand } from './command.ts';
+import { type Check, checksOf } from './list.ts';
+
+type Input = StepInput<'runChecks'>;
+
+/** Runs a check for the `time`th time. */
+type Runner = (check: Check, time: number) => Promise<CommandResult>;
+
+/** Runs every check, and measures the metric. What they write into the tree is undone. */
+export async function runChecks(launch: Launch, input: Input, signal: AbortSignal): Promise<Evidence> {
+  const { iteration, call, baseline } = input;
+  const turn = `${launch.id}/${iteration}-checks-${call}`;
+  let endedAt = 0;
+  const run: Runner = async (check, time) => {
+    // Checks that have the same command and timeout share one run of it.
+    const id = `${turn}/${digest(`${check.run}\0${check.timeout}`, 8)}-${time}`;
+    const result = await runCommand(launch, { ...check, id, iteration }, signal);
+    endedAt = Math.max(endedAt, result.endedAt);
+    return result;
+  };
+
+  const repeated = isNoted(launch, turn);
+  note(launch, { type: 'checking' }, `${turn}/started`);
+  if (!repeated) await enterCheckout(launch, { iteration, turn, access: 'check' }, signal);
+  const checks: CheckEntry[] = [];
+  let metric: MetricEntry | null = null;
+  for (const check of checksOf(launch)) {
+    const { entry, values } = await (check.kind === 'metric' ? measure(check, input, run) : test(check, input, run));
+    checks.push(entry);
+    if (values.length > 0) metric = { id: check.id, values };
+  }
+  note(launch, { type: 'checked', n: iteration, baseline, checks, metric }, turn);
+  await leaveCheckout(launch, endedAt || Date.now());
+  return { results: checks.map(({ id, kind, status }) => ({ id, kind, status })), metric };
+}
+
+interface Checked {
+  entry: CheckEntry;
+  values: number[];
+}
+
+/** A guarded check must fail twice, so that a flaky one does not throw good work away. */
+async function test(check: Check, { guarded }: Input, run: Runner): Promise<Checked> {
+  const first = await run(check, 1);
+  const twice = first.status === 'failed' && guarded.includes(check.id);
+  return { entry: entryOf(check, twice ? await run(check, 2) : first), values: [] };
+}
+
+async function measure(check: Check, input: Input, run: Runner): Promise<Checked> {
+  const values: number[] = [];
+  const runForNumber: Runner = async (_check, time) => {
+    const result = await run(check, time);
+    const value = result.status === 'passed' ? lastNumber(result.stdout) : null;
+    if (value !== null) values.push(value);
+    const mute = result.status === 'passed' && value === null;
+    return mute ? { ...result, status: 'failed', output: `${result.output}\n(It printed no number.)`.trim() } : result;
+  };
+  const { entry } = await test(check, input, runForNumber);
+  for (let time = 2; entry.status === 'passed' && time <= input.measurements; time++) await runForNumber(check, time);
+  return { entry, values };
+}
+
+function entryOf({ id, kind, name }: Check, { status, ms, output }: CommandResult): CheckEntry {
+  return { id, kind, name, status, ms, output: status === 'passed' ? '' : output };
+}

@@ -1,0 +1,87 @@
+import type { Ruled } from '../../core/journal/events.ts';
+import { heldIterations, iterationOf, lastTurn } from '../../core/journal/select.ts';
+import type { IterationView } from '../../core/journal/view.ts';
+import { forcesReject, namesLoop } from '../../core/loop/finding.ts';
+import { subjectOf } from '../../core/loop/report.ts';
+import type { IterationOutcome, Ruling } from '../../core/loop/ruling.ts';
+import { describeFinding } from '../../core/loop/wording.ts';
+import type { StepInput, StepOutputs } from '../../core/steps.ts';
+import { oneLine } from '../../core/text.ts';
+import { markReviewed } from '../git/review.ts';
+import { revertWork, tagAccepted } from '../git/work.ts';
+import { isNoted, note, notice, viewOf } from '../journal/write.ts';
+import { criteriaState } from '../memory/charter.ts';
+import { unfoldedCount } from '../memory/iteration.ts';
+import { reportOf } from '../roles/answer.ts';
+import { settleCheckout } from '../run/bracket.ts';
+import { charterInForce } from '../run/charter.ts';
+import { checkoutOf } from '../run/checkout.ts';
+import type { Launch } from '../run/launch.ts';
+
+type Fate = Pick<Ruled, 'outcome' | 'alongWith' | 'restore'>;
+
+/** Carries out a ruling: keeps and tags the change, holds it, or reverts it. */
+export async function enforce(launch: Launch, { iteration: n, ruling }: StepInput<'enforce'>): Promise<StepOutputs['enforce']> {
+  const view = viewOf(launch);
+  const iteration = iterationOf(view, n);
+  if (!iteration) throw new Error(`Iteration ${n} is not in the journal.`);
+  if (iteration.ruled && isNoted(launch, `${n}/ruled`)) return { outcome: iteration.ruled.outcome };
+
+  await settleCheckout(launch, n);
+  const { verdict, action, findings } = ruling;
+  const reasons = findings.map((finding) => describeFinding(finding, view));
+  const fate = await carryOut(launch, iteration, ruling, reasons);
+  const criteria = changedCriteria(launch, iteration, fate.outcome === 'reverted' ? ruling.metIfReverted : ruling.met);
+  const foldDue = criteria.length > 0 || isFoldDue(launch);
+  for (const finding of findings.filter(namesLoop)) notice(launch, n, { kind: 'looping', text: describeFinding(finding, view) });
+  note(launch, { type: 'ruled', n, verdict, action, findings, reasons, criteria, foldDue, ...fate }, `${n}/ruled`);
+  return { outcome: fate.outcome };
+}
+
+async function carryOut(launch: Launch, iteration: IterationView, ruling: Ruling, reasons: string[]): Promise<Fate> {
+  const { n, work } = iteration;
+  const checkout = checkoutOf(launch);
+  const held = heldIterations(viewOf(launch)).map((each) => each.n).filter((other) => other !== n);
+  const fate = (outcome: IterationOutcome, alongWith: number[] = [], restore: string | null = null): Fate => {
+    const idle = lastTurn(iteration, 'actor')?.end?.ending === 'ok' ? 'unchanged' : 'failed';
+    return { outcome: work ? outcome : idle, alongWith, restore };
+  };
+
+  if (ruling.action === 'keep') {
+    await markReviewed(checkout);
+    if ((work || held.length > 0) && launch.config.git.tag_on_accept) await tagAccepted(checkout, n);
+    return fate('kept', held);
+  }
+  // With no new work to object to, a reject is of the work that was held.
+  const alongWith = work && iteration.endedAt === null ? [] : held;
+  const iterations = work ? [...alongWith, n] : alongWith;
+  if (ruling.action === 'hold' || iterations.length === 0) return fate('held');
+
+  const subject = `Revert: ${subjectOf(reportOf(launch, n)) ?? `the work of iteration ${iterations.join(', ')}`}`;
+  const reason = ruling.findings.some(forcesReject) ? reasons.join('\n') : (iteration.critic?.reason ?? '');
+  const reverted = await revertWork(checkout, { iterations, iteration: n, subject: oneLine(subject, 72), reason });
+  if (reverted.kind === 'conflict') {
+    notice(launch, n, { kind: 'repaired', text: 'The rejected change could not be reverted without undoing later edits. It is held, to be fixed forward.' });
+    return fate('held');
+  }
+  if (held.length === alongWith.length) await markReviewed(checkout);
+  return fate('reverted', alongWith, reverted.restore);
+}
+
+function changedCriteria(launch: Launch, { critic }: IterationView, metNow: string[]): Ruled['criteria'] {
+  const charter = charterInForce(launch);
+  const before = criteriaState(launch.dir, charter);
+  return charter.criteria.flatMap(({ id, check }) => {
+    const met = metNow.includes(id);
+    if (before.find((state) => state.id === id)?.met === met) return [];
+    const byCheck = `Its check ${met ? 'passes' : 'does not pass'}.`;
+    return [{ id, met, evidence: check ? byCheck : oneLine(critic?.reason || 'The critic found it so.', 500) }];
+  });
+}
+
+function isFoldDue(launch: Launch): boolean {
+  const { pressure, reconcile_every } = launch.config.graph;
+  const { iterations } = viewOf(launch);
+  const worked = iterations.slice(iterations.findLastIndex(({ fold }) => fold) + 1).filter(({ work }) => work).length;
+  return worked >= (reconcile_every ?? Infinity) || unfoldedCount(launch.dir) + 1 >= (pressure ?? Infinity);
+}

@@ -1,0 +1,61 @@
+import type { Charter } from '../../core/charter/charter.ts';
+import type { CriterionEntry } from '../../core/journal/events.ts';
+import type { Bearings, StepInput } from '../../core/steps.ts';
+import { clip, oneLine } from '../../core/text.ts';
+import { checksOf } from '../checks/list.ts';
+import { digest } from '../disk/digest.ts';
+import { lastPersonCommit, productTree } from '../git/work.ts';
+import { note, viewOf } from '../journal/write.ts';
+import { criteriaState, recordCharter } from '../memory/charter.ts';
+import { adoptCharter } from '../run/charter.ts';
+import { checkoutOf } from '../run/checkout.ts';
+import { redactFor } from '../run/environment.ts';
+import type { Launch } from '../run/launch.ts';
+import { writeAppliedConfig } from '../run/settings.ts';
+import { writeAndCommit } from './own-commit.ts';
+
+export function orient(launch: Launch, { iteration }: StepInput<'orient'>): Promise<Bearings> {
+  note(launch, { type: 'iteration_started', n: iteration }, `${iteration}/started`);
+  return takeBearings(launch, iteration);
+}
+
+/** Takes in a person's edits and a new charter or config, and says where things stand. */
+export async function takeBearings(launch: Launch, iteration: number): Promise<Bearings> {
+  const { charter } = await writeAndCommit(launch, { iteration, step: 'charter' }, (provenance) => {
+    const { charter, rewritten } = adoptCharter(launch);
+    const applied = writeAppliedConfig(launch);
+    const { created } = recordCharter(launch.dir, { ...provenance, run: launch.run, charter, key: `${launch.id}/${iteration}` });
+    const subject = created || rewritten ? `Record the charter: ${oneLine(charter.title || launch.run, 50)}` : applied ? 'Apply the changed config' : null;
+    return { charter, subject };
+  });
+  const criteria = noteCharter(launch, charter, criteriaState(launch.dir, charter));
+
+  const checkout = checkoutOf(launch);
+  const checks = checksOf(launch);
+  // After a person's edit or a move, a red check or a worse metric may be no actor's doing.
+  const ground = checks.length > 0 && [launch.dir, await lastPersonCommit(checkout)];
+  const keyOf = (some: unknown[]): string | null => (some.length > 0 ? digest(JSON.stringify([ground, some]), 12) : null);
+  return {
+    criteria: criteria.map(({ id, met, checked }) => ({ id, met, checked })),
+    exhaustion: charter.exhaustion,
+    productTree: await productTree(checkout),
+    checksKey: keyOf(checks),
+    metricKey: keyOf(launch.config.metric ? [launch.config.metric] : []),
+  };
+}
+
+/** Notes the goal and the criteria, when the journal does not have them as they are. */
+export function noteCharter(launch: Launch, charter: Charter, states: { id: string; met: boolean }[]): CriterionEntry[] {
+  const shown = (text: string, max: number): string => clip(redactFor(launch.runId, text), max);
+  const goal = { title: shown(charter.title || launch.run, 200), mission: shown(charter.mission, 2000) };
+  const criteria = charter.criteria.map(({ id, text, check }) => ({
+    id,
+    text: shown(text, 1000),
+    met: states.some((state) => state.id === id && state.met),
+    checked: check !== null,
+  }));
+  const view = viewOf(launch);
+  const known = view.criteria.map(({ id, text, met, checked }) => ({ id, text, met, checked }));
+  if (JSON.stringify([view.goal, known]) !== JSON.stringify([goal, criteria])) note(launch, { type: 'charter', ...goal, criteria });
+  return criteria;
+}

@@ -1,0 +1,33 @@
+import { existsSync, rmSync } from 'node:fs';
+import { writeWhole } from '../disk/files.ts';
+import { isOnBranch } from '../git/turn.ts';
+import { commitOwn, loopHead } from '../git/work.ts';
+import type { Provenance } from '../memory/format/record.ts';
+import { settleCheckout } from '../run/bracket.ts';
+import { checkoutOf } from '../run/checkout.ts';
+import { type Launch, runPath } from '../run/launch.ts';
+
+interface Written {
+  /** `null` when nothing was written. */
+  subject: string | null;
+}
+
+/** Lets the loop write its own files into the checkout, and commits them. `write` must be safe to repeat. */
+export async function writeAndCommit<T extends Written>(
+  launch: Launch,
+  { iteration, step }: { iteration: number; step: string },
+  write: (provenance: Provenance) => T,
+): Promise<T> {
+  // After a crash in here, the files that are half written must not be taken for a person's edit.
+  const marker = runPath(launch.runId, 'turns', launch.id, 'writing');
+  const resumed = existsSync(marker) && (await isOnBranch(checkoutOf(launch)));
+  if (!resumed) await settleCheckout(launch, iteration);
+  writeWhole(marker, step);
+
+  const checkout = checkoutOf(launch);
+  const written = write({ at: Date.now(), branch: checkout.branch, commit: await loopHead(checkout) });
+  const subject = written.subject ?? (resumed ? 'Record the charter' : null);
+  if (subject) await commitOwn(checkout, { iteration, step, subject, paths: ['.ouroboros', checkout.charterPath] });
+  rmSync(marker);
+  return written;
+}

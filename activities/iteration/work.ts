@@ -1,0 +1,24 @@
+import { subjectOf } from '../../core/loop/report.ts';
+import type { Change } from '../../core/loop/ruling.ts';
+import type { StepInput } from '../../core/steps.ts';
+import { clipMiddle, printable } from '../../core/text.ts';
+import { commitWork as commit } from '../git/work.ts';
+import { note } from '../journal/write.ts';
+import { reportOf } from '../roles/answer.ts';
+import { settleCheckout } from '../run/bracket.ts';
+import { checkoutOf } from '../run/checkout.ts';
+import type { Launch } from '../run/launch.ts';
+
+/** Commits what the actor left, with its report as the message. */
+export async function commitWork(launch: Launch, { iteration }: StepInput<'commitWork'>): Promise<Change> {
+  await settleCheckout(launch, iteration);
+  const report = printable(reportOf(launch, iteration));
+  // Indented, so that no line of it can pass for a trailer.
+  const body = clipMiddle(report.replace(/^.*\bSubject\W*:.*$/im, '').trim(), 2000).replace(/^(?=.)/gm, '  ');
+  const work = await commit(checkoutOf(launch), { iteration, subject: subjectOf(report), body });
+  const { product, productTree, patchId } = work;
+  if (work.commit !== null) {
+    note(launch, { type: 'work', n: iteration, work: { ...work, commit: work.commit, files: work.files.slice(0, 50) } }, `${iteration}/work`);
+  }
+  return { changed: work.commit !== null, product, productTree, patchId };
+}

@@ -1,0 +1,90 @@
+import { ApplicationFailure, Context } from '@temporalio/activity';
+import { messageOf } from '../../core/errors.ts';
+import { StepFailure } from '../../core/run/failure.ts';
+import { runRefSchema } from '../../core/run/state.ts';
+import { type StepInput, type StepName, type StepOutputs, stepInputs } from '../../core/steps.ts';
+import { oneLine } from '../../core/text.ts';
+import { readView } from '../journal/read.ts';
+import { note } from '../journal/write.ts';
+import { redactFor } from './environment.ts';
+import { exclusively } from './exclusive.ts';
+import { refuseIfHalted } from './halt.ts';
+import { type Launch, readLaunch } from './launch.ts';
+
+/** A step, as a plain function. On `signal` it stops watching; it never ends an agent because of it. */
+export type Step<Name extends StepName> = (
+  launch: Launch,
+  input: StepInput<Name>,
+  signal: AbortSignal,
+) => StepOutputs[Name] | Promise<StepOutputs[Name]>;
+
+export type Activity = (ref: unknown, input: unknown) => Promise<unknown>;
+
+const HEARTBEAT_MS = 500;
+
+/** A step that touches the checkout. It has the run to itself. */
+export function working<Name extends StepName>(name: Name, step: Step<Name>): Activity {
+  return alongside(name, (launch, input, signal) =>
+    exclusively(launch.runId, () => {
+      signal.throwIfAborted();
+      refuseIfHalted(launch);
+      // The step before this one may have moved the run.
+      return step(Object.assign(launch, readLaunch(launch.runId)), input, signal);
+    }),
+  );
+}
+
+/** A step that may run while another is at work. */
+export function alongside<Name extends StepName>(name: Name, step: Step<Name>): Activity {
+  return async (ref, payload) => {
+    const context = Context.current();
+    const launch = boundLaunch(ref, context.info.workflowExecution?.workflowId, name);
+    const input = stepInputs[name].safeParse(payload);
+    if (!input.success) throw ApplicationFailure.nonRetryable(`The input of ${name} is malformed.`, 'Refused');
+    const pulse = setInterval(() => context.heartbeat(whereabouts(launch)), HEARTBEAT_MS);
+    try {
+      return await step(launch, input.data as StepInput<Name>, context.cancellationSignal);
+    } catch (error) {
+      context.cancellationSignal.throwIfAborted();
+      throw error instanceof StepFailure ? failure(error) : fault(launch, name, error);
+    } finally {
+      clearInterval(pulse);
+    }
+  };
+}
+
+/** The worker serves only a launch that was made on its own disk, and only for the workflow that was started with it. */
+function boundLaunch(ref: unknown, workflowId: string | undefined, step: StepName): Launch {
+  const { data } = runRefSchema.safeParse(ref);
+  const launch = data ? readLaunch(data.run) : null;
+  const view = launch && readView(launch.runId);
+  const bound = launch?.id === data?.launch && launch?.workflowId === workflowId && view?.launch === data?.launch;
+  if (launch && bound && (!view?.stopped || step === 'closeLaunch')) return launch;
+  throw ApplicationFailure.nonRetryable('This host has no live launch for this workflow.', 'Refused');
+}
+
+function whereabouts({ runId }: Launch): object {
+  try {
+    const turn = readView(runId)?.turn;
+    return turn ? { iteration: turn.n, role: turn.role, harness: turn.agent.harness, model: turn.agent.model } : {};
+  } catch {
+    return {};
+  }
+}
+
+function failure({ type, message, report }: StepFailure): ApplicationFailure {
+  const retry = type === 'Fallback' ? { nextRetryDelay: 1 } : { nonRetryable: true };
+  return ApplicationFailure.create({ type, message, details: report ? [report] : [], ...retry });
+}
+
+function fault(launch: Launch, step: StepName, error: unknown): ApplicationFailure {
+  Context.current().log.error(`${step} failed`, { run: launch.runId, error });
+  let message = 'The step failed, and the fault could not be written to the journal.';
+  try {
+    message = oneLine(redactFor(launch.runId, messageOf(error)), 500);
+    note(launch, { type: 'fault', step, message });
+  } catch {
+    // The disk is full. The workflow's history has the message.
+  }
+  return ApplicationFailure.nonRetryable(message, 'Fault');
+}

@@ -1,0 +1,66 @@
+import { existsSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Charter, MAX_CHARTER_BYTES } from '../../core/charter/charter.ts';
+import { digest } from '../disk/digest.ts';
+import { readJson, writeJson, writeWhole } from '../disk/files.ts';
+import { note, viewOf } from '../journal/write.ts';
+import { readUserText } from '../settings/read.ts';
+import { type Launch, runPath } from './launch.ts';
+
+/** The charter lives with the run, where no agent's edit reaches it. */
+export function charterInForce({ runId }: Launch): Charter {
+  const charter = readJson<Charter>(runPath(runId, 'charter.json'));
+  if (!charter) throw new Error('The run has no charter.');
+  return charter;
+}
+
+export function launchWithCharter({ runId }: Launch, charter: Charter): void {
+  rmSync(nextPath(runId), { force: true });
+  rmSync(editedCharterPath(runId), { force: true });
+  writeJson(runPath(runId, 'charter.json'), charter, { durable: true });
+}
+
+/** Keeps a new charter until the next iteration begins. */
+export function proposeCharter({ runId }: Launch, charter: Charter): void {
+  writeJson(nextPath(runId), charter, { durable: true });
+}
+
+/** The charter that the next iteration will have. */
+export function comingCharter(launch: Launch): Charter {
+  return readJson<Charter>(nextPath(launch.runId)) ?? charterInForce(launch);
+}
+
+/** Puts a proposed charter in force, and makes the checkout's file say the same. */
+export function adoptCharter(launch: Launch): { charter: Charter; rewritten: boolean } {
+  if (existsSync(nextPath(launch.runId))) renameSync(nextPath(launch.runId), runPath(launch.runId, 'charter.json'));
+  const charter = charterInForce(launch);
+  const rewritten = fileText(launch) !== charter.text;
+  if (launch.charterPath && rewritten) writeWhole(join(launch.dir, launch.charterPath), charter.text);
+  return { charter, rewritten };
+}
+
+/** Keeps and flags an edit to the charter's file. The loop cannot tell whose it is, so only `charter adopt` applies it. */
+export function setAsideCharterEdit(launch: Launch): void {
+  const text = fileText(launch);
+  if (text === null || text === charterInForce(launch).text || text === comingCharter(launch).text) return;
+  writeWhole(editedCharterPath(launch.runId), text);
+  const flag = `${launch.charterPath} was edited. The edit is set aside, and the charter in force is unchanged.`;
+  const n = viewOf(launch).iterations.at(-1)?.n ?? 0;
+  note(launch, { type: 'notice', kind: 'charter_edit', n, text: flag, restore: 'ouroboros charter adopt' }, `${n}/charter/${digest(text, 12)}`);
+}
+
+export function editedCharterPath(runId: string): string {
+  return runPath(runId, 'charter.edited.md');
+}
+
+function fileText({ dir, charterPath }: Launch): string | null {
+  try {
+    return charterPath && readUserText(join(dir, charterPath), { label: charterPath, maxBytes: MAX_CHARTER_BYTES });
+  } catch {
+    return null;
+  }
+}
+
+function nextPath(runId: string): string {
+  return runPath(runId, 'charter.next.json');
+}

@@ -1,0 +1,23 @@
+import { CONFIG_FILE } from '../../core/config/schema.ts';
+import { homePath } from '../disk/home.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { type Launch, runPath } from './launch.ts';
+
+/** The launch, as git needs to know it. */
+export function checkoutOf({ runId, id, run, dir, branch, charterPath, config }: Launch): Checkout {
+  if (branch === null) throw new Error('This run does not use git.');
+  return {
+    dir,
+    run,
+    branch,
+    launch: id,
+    stateDir: runPath(runId, 'git'),
+    charterPath: charterPath ?? CONFIG_FILE,
+    protect: config.protect,
+    bookkeeping: config.loop.bookkeeping,
+  };
+}
+
+export function worktreePath(runId: string): string {
+  return homePath('worktrees', runId);
+}

@@ -1,0 +1,71 @@
+import { randomUUID } from 'node:crypto';
+import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import { readView } from '../activities/journal/read.ts';
+import { note } from '../activities/journal/write.ts';
+import { setAsideCharterEdit } from '../activities/run/charter.ts';
+import { closeLaunch } from '../activities/run/close.ts';
+import type { Launch } from '../activities/run/launch.ts';
+import { liveRuns } from '../activities/run/registry.ts';
+import { messageOf } from '../core/errors.ts';
+import { CONTROL_SIGNAL } from '../core/run/control.ts';
+import { type StopReason, stopReasonSchema } from '../core/run/stop.ts';
+import type { Cluster } from './cluster/cluster.ts';
+import { log } from './log.ts';
+
+const ROUND_MS = 2000;
+/** A launch is in the journal a moment before its workflow is started. */
+const START_PATIENCE_MS = 60_000;
+const SLEEP_NOTICED_MS = 30_000;
+
+/** Does for this home's live runs what their workflows cannot: above all, it closes one that was terminated. */
+export function startJanitor(client: Client, cluster: Cluster): void {
+  const round = async (lastRound: number): Promise<void> => {
+    const asleepMs = Date.now() - lastRound - ROUND_MS;
+    const runs = liveRuns().filter((launch) => launch.cluster === (cluster.embedded ? null : cluster.address));
+    for (const launch of runs) {
+      await tend(client, launch, asleepMs).catch((error) => log('warn', 'A run could not be tended', { run: launch.runId, error: messageOf(error) }));
+    }
+  };
+  const schedule = (): void => {
+    const now = Date.now();
+    setTimeout(() => round(now).catch((error) => log('warn', messageOf(error))).finally(schedule), ROUND_MS).unref();
+  };
+  schedule();
+}
+
+async function tend(client: Client, launch: Launch, asleepMs: number): Promise<void> {
+  const view = readView(launch.runId);
+  if (view?.launch !== launch.id) return;
+  // A turn's supervisor counts the sleep that falls within the turn.
+  if (asleepMs > SLEEP_NOTICED_MS && !view.turn && !view.stopped) note(launch, { type: 'slept', ms: asleepMs });
+
+  const reason = view.stopped?.reason ?? (await client.withDeadline(Date.now() + 5000, () => whyClosed(client, launch)));
+  if (reason) return void (await closeLaunch(launch, { reason }));
+  if (view.iterations.at(-1)?.launch === launch.id && view.stage?.name !== 'orient') setAsideCharterEdit(launch);
+
+  // The server's timers do not count time asleep.
+  const due = Math.min(view.waiting?.until ?? Infinity, view.waiting || view.pause === 'paused' ? (view.stops.deadline?.at ?? Infinity) : Infinity);
+  if (Date.now() > due + 5000) await client.workflow.getHandle(launch.workflowId).signal(CONTROL_SIGNAL, { id: randomUUID(), kind: 'wake' });
+}
+
+/** `null` while the launch's workflow is open. */
+async function whyClosed(client: Client, launch: Launch): Promise<StopReason | null> {
+  const handle = client.workflow.getHandle(launch.workflowId);
+  const found = await handle.describe().catch((error) => {
+    if (error instanceof WorkflowNotFoundError) return null;
+    throw error;
+  });
+  if (found?.memo?.launch !== launch.id) return Date.now() - launch.startedAt > START_PATIENCE_MS ? 'lost' : null;
+  switch (found.status.name) {
+    case 'COMPLETED':
+      return stopReasonSchema.catch('user').parse(await handle.result());
+    case 'TERMINATED':
+    case 'CANCELLED':
+      return 'user';
+    case 'FAILED':
+    case 'TIMED_OUT':
+      return 'lost';
+    default:
+      return null;
+  }
+}
