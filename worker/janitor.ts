@@ -23,12 +23,20 @@ export function startJanitor(client: Client, cluster: Cluster): void {
     const asleepMs = Date.now() - lastRound - ROUND_MS;
     const runs = liveRuns().filter((launch) => launch.cluster === (cluster.embedded ? null : cluster.address));
     for (const launch of runs) {
-      await tend(client, launch, asleepMs).catch((error) => log('warn', 'A run could not be tended', { run: launch.runId, error: messageOf(error) }));
+      await tend(client, launch, asleepMs).catch((error) =>
+        log('warn', 'A run could not be tended', { run: launch.runId, error: messageOf(error) }),
+      );
     }
   };
   const schedule = (): void => {
     const now = Date.now();
-    setTimeout(() => round(now).catch((error) => log('warn', messageOf(error))).finally(schedule), ROUND_MS).unref();
+    setTimeout(
+      () =>
+        round(now)
+          .catch((error) => log('warn', messageOf(error)))
+          .finally(schedule),
+      ROUND_MS,
+    ).unref();
   };
   schedule();
 }
@@ -39,13 +47,18 @@ async function tend(client: Client, launch: Launch, asleepMs: number): Promise<v
   // A turn's supervisor counts the sleep that falls within the turn.
   if (asleepMs > SLEEP_NOTICED_MS && !view.turn && !view.stopped) note(launch, { type: 'slept', ms: asleepMs });
 
-  const reason = view.stopped?.reason ?? (await client.withDeadline(Date.now() + 5000, () => whyClosed(client, launch)));
+  const reason =
+    view.stopped?.reason ?? (await client.withDeadline(Date.now() + 5000, () => whyClosed(client, launch)));
   if (reason) return void (await closeLaunch(launch, { reason }));
   if (view.iterations.at(-1)?.launch === launch.id && view.stage?.name !== 'orient') setAsideCharterEdit(launch);
 
   // The server's timers do not count time asleep.
-  const due = Math.min(view.waiting?.until ?? Infinity, view.waiting || view.pause === 'paused' ? (view.stops.deadline?.at ?? Infinity) : Infinity);
-  if (Date.now() > due + 5000) await client.workflow.getHandle(launch.workflowId).signal(CONTROL_SIGNAL, { id: randomUUID(), kind: 'wake' });
+  const due = Math.min(
+    view.waiting?.until ?? Infinity,
+    view.waiting || view.pause === 'paused' ? (view.stops.deadline?.at ?? Infinity) : Infinity,
+  );
+  if (Date.now() > due + 5000)
+    await client.workflow.getHandle(launch.workflowId).signal(CONTROL_SIGNAL, { id: randomUUID(), kind: 'wake' });
 }
 
 /** `null` while the launch's workflow is open. */

@@ -20,8 +20,18 @@ export async function beginTry(launch: Launch, plan: TurnPlan, index: number, si
 
   const { partial } = await enterCheckout(launch, { iteration: call.iteration, turn: id, access }, signal);
   const prompt = await plan.prompt({ entry, interrupted: partial });
-  const resume = adapterFor(entry.harness).canResume ? sessionToResume(viewOf(launch), plan, agent, earlier.at(-1)) : null;
-  note(launch, { type: 'turn_started', n: call.iteration, id, role, agent, promptChars: prompt.length, resumes: resume?.session ?? null });
+  const resume = adapterFor(entry.harness).canResume
+    ? sessionToResume(viewOf(launch), plan, agent, earlier.at(-1))
+    : null;
+  note(launch, {
+    type: 'turn_started',
+    n: call.iteration,
+    id,
+    role,
+    agent,
+    promptChars: prompt.length,
+    resumes: resume?.session ?? null,
+  });
 
   const { timeout, idle_timeout, keep_background } = launch.config.roles[role];
   await occupy(launch, id, {

@@ -22,9 +22,13 @@ export async function endTry(launch: Launch, turn: TurnView): Promise<void> {
   note(launch, { type: 'turn_ended', n: turn.n, id: turn.id, ...end, detail }, turn.id);
 }
 
-function finished({ agent, resumes }: TurnView, { outcome, startedAt, endedAt, asleepMs, cutShort }: TurnResult): TurnEnd {
+function finished(
+  { agent, resumes }: TurnView,
+  { outcome, startedAt, endedAt, asleepMs, cutShort }: TurnResult,
+): TurnEnd {
   const { session, outputTokens, sessionOutputTokens, requests, costUsd } = outcome;
-  const stale = resumes !== null && outcome.kind === 'error' && (outcome.cause === 'session' || outcome.cause === 'context');
+  const stale =
+    resumes !== null && outcome.kind === 'error' && (outcome.cause === 'session' || outcome.cause === 'context');
   const observation = observationOf(agent, outcome, endedAt);
   return {
     ...{ session, outputTokens, sessionOutputTokens, requests, costUsd, asleepMs },
@@ -39,7 +43,9 @@ function finished({ agent, resumes }: TurnView, { outcome, startedAt, endedAt, a
 function lost(launch: Launch, { id, n, agent, startedAt }: TurnView, state: TurnState, endedAt: number): TurnEnd {
   const progress = 'progress' in state ? state.progress : null;
   const call = id.slice(0, id.lastIndexOf('/') + 1);
-  const before = iterationOf(viewOf(launch), n)?.turns.filter((turn) => turn.id.startsWith(call) && turn.end?.ending === 'lost') ?? [];
+  const before =
+    iterationOf(viewOf(launch), n)?.turns.filter((turn) => turn.id.startsWith(call) && turn.end?.ending === 'lost') ??
+    [];
   const sign = before.length < MOST_REVIVALS ? null : 'failing';
   return {
     ending: 'lost',

@@ -7,7 +7,12 @@ import type { TurnPlan } from './plan.ts';
 const ITERATIONS_SEARCHED = 200;
 
 /** The session that a try continues: one that a reboot cut off, or one that is kept across iterations. */
-export function sessionToResume(view: RunView, plan: TurnPlan, agent: Agent, previous: TurnView | undefined): TurnRequest['resume'] {
+export function sessionToResume(
+  view: RunView,
+  plan: TurnPlan,
+  agent: Agent,
+  previous: TurnView | undefined,
+): TurnRequest['resume'] {
   const { role, call, sessionSpan = 1 } = plan;
   const cutOff = previous?.end?.ending === 'lost' || previous?.end?.ending === 'cut';
   if (sessionSpan <= 1 && !(cutOff && previous.agent.account === agent.account)) return null;

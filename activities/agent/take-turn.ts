@@ -34,7 +34,11 @@ export async function takeTurn(launch: Launch, plan: TurnPlan, signal: AbortSign
     const next = nextEntry(launch, plan);
     throw new StepFailure('Fallback', `${agentLabel(turn.agent)}: ${ending}; going on with ${agentLabel(next.agent)}`);
   }
-  return { ...reportOf(triesOf(launch, plan)), silent, ending: ending === 'ok' || ending === 'timeout' ? ending : 'error' };
+  return {
+    ...reportOf(triesOf(launch, plan)),
+    silent,
+    ending: ending === 'ok' || ending === 'timeout' ? ending : 'error',
+  };
 }
 
 /** A try that is running, or whose result an earlier attempt did not live to hand over. */
@@ -48,7 +52,14 @@ function pendingTry(launch: Launch, plan: TurnPlan): TurnView | undefined {
 function nextEntry(launch: Launch, plan: TurnPlan): Extract<Choice, { kind: 'run' }> {
   const { role, call } = plan;
   const chain = launch.chains[role].map(agentOf);
-  const choice = choose({ role, chain, prefer: call.prefer, board: boardAfter(launch, plan), limits: launch.config.limits, now: Date.now() });
+  const choice = choose({
+    role,
+    chain,
+    prefer: call.prefer,
+    board: boardAfter(launch, plan),
+    limits: launch.config.limits,
+    now: Date.now(),
+  });
   if (choice.kind === 'run') return choice;
   throw new StepFailure('ChainExhausted', `No agent can be the ${role} now.`, reportOf(triesOf(launch, plan)));
 }
@@ -59,13 +70,20 @@ function boardAfter(launch: Launch, plan: TurnPlan): Board {
 
 function reportOf(tries: TurnView[]): CallReport {
   const ends = tries.flatMap(({ end }) => end ?? []);
-  const sum = (key: 'outputTokens' | 'requests' | 'costUsd'): number => ends.reduce((total, end) => total + (end[key] ?? 0), 0);
-  return { observations: ends.map((end) => end.observation), outputTokens: sum('outputTokens'), requests: sum('requests'), costUsd: sum('costUsd') };
+  const sum = (key: 'outputTokens' | 'requests' | 'costUsd'): number =>
+    ends.reduce((total, end) => total + (end[key] ?? 0), 0);
+  return {
+    observations: ends.map((end) => end.observation),
+    outputTokens: sum('outputTokens'),
+    requests: sum('requests'),
+    costUsd: sum('costUsd'),
+  };
 }
 
 function noteBlocks(launch: Launch, board: Board): void {
   const blocks = allBlocks(board, launch.config.limits);
   const known = viewOf(launch).blocks;
-  const same = blocks.length === known.length && blocks.every(({ retryAt }, index) => retryAt === known[index]?.retryAt);
+  const same =
+    blocks.length === known.length && blocks.every(({ retryAt }, index) => retryAt === known[index]?.retryAt);
   if (!same) note(launch, { type: 'blocks', blocks });
 }

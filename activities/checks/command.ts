@@ -29,12 +29,23 @@ const OUTPUT_KEPT = 4000;
 const MOST_TRIES = 4;
 
 /** Runs one of the user's commands under a supervisor, like a turn. One that a reboot cut off is run again. */
-export async function runCommand(launch: Launch, { id, iteration, run, timeout }: ShellCommand, signal: AbortSignal): Promise<CommandResult> {
+export async function runCommand(
+  launch: Launch,
+  { id, iteration, run, timeout }: ShellCommand,
+  signal: AbortSignal,
+): Promise<CommandResult> {
   for (let attempt = 1; attempt <= MOST_TRIES; attempt++) {
     const folder = turnFolder(launch, `${id}/${attempt}`);
     if (readTurn(folder).kind === 'absent') {
       const request = { entry: shellEntry(run), access: 'write' as const, prompt: '', asGoal: false, resume: null };
-      await occupy(launch, `${id}/${attempt}`, { role: 'check', iteration, request, timeoutMs: timeout, idleTimeoutMs: null, keepBackground: false });
+      await occupy(launch, `${id}/${attempt}`, {
+        role: 'check',
+        iteration,
+        request,
+        timeoutMs: timeout,
+        idleTimeoutMs: null,
+        keepBackground: false,
+      });
     }
     await watchTurn(folder, signal);
     const { state, endedAt } = await quiesce(folder);
@@ -44,7 +55,9 @@ export async function runCommand(launch: Launch, { id, iteration, run, timeout }
       status: outcome.kind === 'ok' ? 'passed' : outcome.kind === 'timeout' ? 'timeout' : 'failed',
       stdout: printable(outcome.text),
       // Redacted before it is cut, so that no part of a secret is left.
-      output: redactFor(launch.runId, printable(outputTail(folder, 2 * OUTPUT_KEPT))).slice(-OUTPUT_KEPT).trim(),
+      output: redactFor(launch.runId, printable(outputTail(folder, 2 * OUTPUT_KEPT)))
+        .slice(-OUTPUT_KEPT)
+        .trim(),
       ms: endedAt - startedAt - asleepMs,
       endedAt,
     };

@@ -17,8 +17,20 @@ export function checksOf(launch: Launch): Check[] {
   return [
     ...checks.map((check): Check => ({ ...check, id: digest(`${check.name}\0${check.run}`, 12), kind: 'check' })),
     ...charterInForce(launch).criteria.flatMap(({ id, check }): Check[] =>
-      check ? [{ id, kind: 'criterion', name: id, run: check.run, timeout: check.timeout ?? CRITERION_TIMEOUT_MS }] : [],
+      check
+        ? [{ id, kind: 'criterion', name: id, run: check.run, timeout: check.timeout ?? CRITERION_TIMEOUT_MS }]
+        : [],
     ),
-    ...(metric ? [{ id: digest(`${metric.goal}\0${metric.run}`, 12), kind: 'metric' as const, name: 'metric', run: metric.run, timeout: metric.timeout }] : []),
+    ...(metric
+      ? [
+          {
+            id: digest(`${metric.goal}\0${metric.run}`, 12),
+            kind: 'metric' as const,
+            name: 'metric',
+            run: metric.run,
+            timeout: metric.timeout,
+          },
+        ]
+      : []),
   ];
 }

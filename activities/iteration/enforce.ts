@@ -21,7 +21,10 @@ import type { Launch } from '../run/launch.ts';
 type Fate = Pick<Ruled, 'outcome' | 'alongWith' | 'restore'>;
 
 /** Carries out a ruling: keeps and tags the change, holds it, or reverts it. */
-export async function enforce(launch: Launch, { iteration: n, ruling }: StepInput<'enforce'>): Promise<StepOutputs['enforce']> {
+export async function enforce(
+  launch: Launch,
+  { iteration: n, ruling }: StepInput<'enforce'>,
+): Promise<StepOutputs['enforce']> {
   const view = viewOf(launch);
   const iteration = iterationOf(view, n);
   if (!iteration) throw new Error(`Iteration ${n} is not in the journal.`);
@@ -33,7 +36,8 @@ export async function enforce(launch: Launch, { iteration: n, ruling }: StepInpu
   const fate = await carryOut(launch, iteration, ruling, reasons);
   const criteria = changedCriteria(launch, iteration, fate.outcome === 'reverted' ? ruling.metIfReverted : ruling.met);
   const foldDue = criteria.length > 0 || isFoldDue(launch);
-  for (const finding of findings.filter(namesLoop)) notice(launch, n, { kind: 'looping', text: describeFinding(finding, view) });
+  for (const finding of findings.filter(namesLoop))
+    notice(launch, n, { kind: 'looping', text: describeFinding(finding, view) });
   note(launch, { type: 'ruled', n, verdict, action, findings, reasons, criteria, foldDue, ...fate }, `${n}/ruled`);
   return { outcome: fate.outcome };
 }
@@ -41,7 +45,9 @@ export async function enforce(launch: Launch, { iteration: n, ruling }: StepInpu
 async function carryOut(launch: Launch, iteration: IterationView, ruling: Ruling, reasons: string[]): Promise<Fate> {
   const { n, work } = iteration;
   const checkout = checkoutOf(launch);
-  const held = heldIterations(viewOf(launch)).map((each) => each.n).filter((other) => other !== n);
+  const held = heldIterations(viewOf(launch))
+    .map((each) => each.n)
+    .filter((other) => other !== n);
   const fate = (outcome: IterationOutcome, alongWith: number[] = [], restore: string | null = null): Fate => {
     const idle = lastTurn(iteration, 'actor')?.end?.ending === 'ok' ? 'unchanged' : 'failed';
     return { outcome: work ? outcome : idle, alongWith, restore };
@@ -61,7 +67,10 @@ async function carryOut(launch: Launch, iteration: IterationView, ruling: Ruling
   const reason = ruling.findings.some(forcesReject) ? reasons.join('\n') : (iteration.critic?.reason ?? '');
   const reverted = await revertWork(checkout, { iterations, iteration: n, subject: oneLine(subject, 72), reason });
   if (reverted.kind === 'conflict') {
-    notice(launch, n, { kind: 'repaired', text: 'The rejected change could not be reverted without undoing later edits. It is held, to be fixed forward.' });
+    notice(launch, n, {
+      kind: 'repaired',
+      text: 'The rejected change could not be reverted without undoing later edits. It is held, to be fixed forward.',
+    });
     return fate('held');
   }
   if (held.length === alongWith.length) await markReviewed(checkout);

@@ -24,8 +24,18 @@ export async function takeBearings(launch: Launch, iteration: number): Promise<B
   const { charter } = await writeAndCommit(launch, { iteration, step: 'charter' }, (provenance) => {
     const { charter, rewritten } = adoptCharter(launch);
     const applied = writeAppliedConfig(launch);
-    const { created } = recordCharter(launch.dir, { ...provenance, run: launch.run, charter, key: `${launch.id}/${iteration}` });
-    const subject = created || rewritten ? `Record the charter: ${oneLine(charter.title || launch.run, 50)}` : applied ? 'Apply the changed config' : null;
+    const { created } = recordCharter(launch.dir, {
+      ...provenance,
+      run: launch.run,
+      charter,
+      key: `${launch.id}/${iteration}`,
+    });
+    const subject =
+      created || rewritten
+        ? `Record the charter: ${oneLine(charter.title || launch.run, 50)}`
+        : applied
+          ? 'Apply the changed config'
+          : null;
     return { charter, subject };
   });
   const criteria = noteCharter(launch, charter, criteriaState(launch.dir, charter));
@@ -34,7 +44,8 @@ export async function takeBearings(launch: Launch, iteration: number): Promise<B
   const checks = checksOf(launch);
   // After a person's edit or a move, a red check or a worse metric may be no actor's doing.
   const ground = checks.length > 0 && [launch.dir, await lastPersonCommit(checkout)];
-  const keyOf = (some: unknown[]): string | null => (some.length > 0 ? digest(JSON.stringify([ground, some]), 12) : null);
+  const keyOf = (some: unknown[]): string | null =>
+    some.length > 0 ? digest(JSON.stringify([ground, some]), 12) : null;
   return {
     criteria: criteria.map(({ id, met, checked }) => ({ id, met, checked })),
     exhaustion: charter.exhaustion,
@@ -45,7 +56,11 @@ export async function takeBearings(launch: Launch, iteration: number): Promise<B
 }
 
 /** Notes the goal and the criteria, when the journal does not have them as they are. */
-export function noteCharter(launch: Launch, charter: Charter, states: { id: string; met: boolean }[]): CriterionEntry[] {
+export function noteCharter(
+  launch: Launch,
+  charter: Charter,
+  states: { id: string; met: boolean }[],
+): CriterionEntry[] {
   const shown = (text: string, max: number): string => clip(redactFor(launch.runId, text), max);
   const goal = { title: shown(charter.title || launch.run, 200), mission: shown(charter.mission, 2000) };
   const criteria = charter.criteria.map(({ id, text, check }) => ({
@@ -56,6 +71,7 @@ export function noteCharter(launch: Launch, charter: Charter, states: { id: stri
   }));
   const view = viewOf(launch);
   const known = view.criteria.map(({ id, text, met, checked }) => ({ id, text, met, checked }));
-  if (JSON.stringify([view.goal, known]) !== JSON.stringify([goal, criteria])) note(launch, { type: 'charter', ...goal, criteria });
+  if (JSON.stringify([view.goal, known]) !== JSON.stringify([goal, criteria]))
+    note(launch, { type: 'charter', ...goal, criteria });
   return criteria;
 }

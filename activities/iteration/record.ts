@@ -29,12 +29,22 @@ export async function record(launch: Launch, { iteration: n }: StepInput<'record
   const answer = given ?? rulesScribe(iteration, reportOf(launch, n));
   const written = await writeAndCommit(launch, { iteration: n, step: 'record' }, (provenance) => {
     const account = accountOf(launch, iteration, ruled, answer);
-    const result = recordIteration(launch.dir, { ...account, ...provenance, key: `${launch.id}/${n}`, foldDue: ruled.foldDue, fold: answer.fold });
+    const result = recordIteration(launch.dir, {
+      ...account,
+      ...provenance,
+      key: `${launch.id}/${n}`,
+      foldDue: ruled.foldDue,
+      fold: answer.fold,
+    });
     return { ...result, subject: oneLine(`Record ${result.record}: ${result.title}`, 72) };
   });
   const { record, title, fold, frontierMoved } = written;
   const { summary, figures } = answer;
-  note(launch, { type: 'recorded', n, record, title, by: given ? 'agent' : 'rules', fold, summary, figures }, `${n}/recorded`);
+  note(
+    launch,
+    { type: 'recorded', n, record, title, by: given ? 'agent' : 'rules', fold, summary, figures },
+    `${n}/recorded`,
+  );
   note(launch, { type: 'iteration_ended', n }, `${n}/ended`);
   return { frontierMoved };
 }
@@ -43,14 +53,19 @@ export async function record(launch: Launch, { iteration: n }: StepInput<'record
 function accountOf(launch: Launch, iteration: IterationView, ruled: Ruled, answer: ScribeAnswer): Account {
   const { criteria } = charterInForce(launch);
   const steering = viewOf(launch).steering.filter(({ n }) => n === iteration.n);
-  const reason = ruled.findings.some(forcesReject) ? ruled.reasons.join(' ') : iteration.critic?.reason || 'The critic rejected it.';
+  const reason = ruled.findings.some(forcesReject)
+    ? ruled.reasons.join(' ')
+    : iteration.critic?.reason || 'The critic rejected it.';
   return {
     ...answer,
     why: paragraphs(answer.why, ...steering.map(({ text }) => `The owner steered: ${text}`)),
     result: paragraphs(answer.result, bullets(facts(iteration, ruled))),
     deadEnd: ruled.verdict === 'reject' ? { reason } : null,
     shelved: ruled.findings.some(({ kind }) => kind === 'shelved') ? { title: answer.title, reason } : null,
-    criteria: ruled.criteria.map((change) => ({ ...change, text: criteria.find(({ id }) => id === change.id)?.text ?? '' })),
+    criteria: ruled.criteria.map((change) => ({
+      ...change,
+      text: criteria.find(({ id }) => id === change.id)?.text ?? '',
+    })),
     gates: criteria.map(({ id }) => id),
   };
 }

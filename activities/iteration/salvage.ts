@@ -15,7 +15,11 @@ export async function salvage(launch: Launch, n: number): Promise<void> {
     // A wait for a limit, with nothing done, is not an iteration.
     if (!changed && !iteration.turns.some(isFinal)) return note(launch, { type: 'iteration_dropped', n });
     const nothing = { findings: [], reasons: [], alongWith: [], restore: null, criteria: [], foldDue: false };
-    note(launch, { type: 'ruled', n, verdict: null, action: 'hold', outcome: changed ? 'held' : 'unchanged', ...nothing }, `${n}/ruled`);
+    note(
+      launch,
+      { type: 'ruled', n, verdict: null, action: 'hold', outcome: changed ? 'held' : 'unchanged', ...nothing },
+      `${n}/ruled`,
+    );
   }
   await record(launch, { iteration: n });
 }

@@ -18,7 +18,11 @@ export async function commitWork(launch: Launch, { iteration }: StepInput<'commi
   const work = await commit(checkoutOf(launch), { iteration, subject: subjectOf(report), body });
   const { product, productTree, patchId } = work;
   if (work.commit !== null) {
-    note(launch, { type: 'work', n: iteration, work: { ...work, commit: work.commit, files: work.files.slice(0, 50) } }, `${iteration}/work`);
+    note(
+      launch,
+      { type: 'work', n: iteration, work: { ...work, commit: work.commit, files: work.files.slice(0, 50) } },
+      `${iteration}/work`,
+    );
   }
   return { changed: work.commit !== null, product, productTree, patchId };
 }

@@ -1,5 +1,5 @@
+import type { Parsed } from '../../core/answers.ts';
 import type { Role } from '../../core/chain.ts';
-import { type Parsed } from '../../core/answers.ts';
 import { iterationOf, lastTurn } from '../../core/journal/select.ts';
 import type { TurnView } from '../../core/journal/view.ts';
 import { clipMiddle } from '../../core/text.ts';
@@ -21,7 +21,8 @@ export function quotedReport(launch: Launch, n: number): string {
   const end = lastTurn(iterationOf(viewOf(launch), n), 'actor')?.end;
   const report = reportOf(launch, n).trim();
   return paragraphs(
-    end?.ending !== 'ok' && `The actor's turn did not end normally (${end?.ending ?? 'cut'}: ${end?.detail || 'the run was stopped'}), so its work may be unfinished.`,
+    end?.ending !== 'ok' &&
+      `The actor's turn did not end normally (${end?.ending ?? 'cut'}: ${end?.detail || 'the run was stopped'}), so its work may be unfinished.`,
     report ? quoted(clipMiddle(report, BUDGET.report)) : 'The actor gave no report.',
   );
 }
@@ -32,9 +33,14 @@ export function latestAnswer<T>(launch: Launch, n: number, role: Role, read: Rea
   const turn = iterationOf(viewOf(launch), n)?.turns.findLast(own);
   if (!turn?.end) return null;
   const parsed = read(wordsOf(launch, turn));
-  return parsed.problems && turn.end.ending !== 'ok' ? { problems: [`The turn did not finish: ${turn.end.detail}`] } : parsed;
+  return parsed.problems && turn.end.ending !== 'ok'
+    ? { problems: [`The turn did not finish: ${turn.end.detail}`] }
+    : parsed;
 }
 
 export function noteBadAnswer(launch: Launch, n: number, role: Role, problems: string[]): void {
-  notice(launch, n, { kind: 'bad_answer', text: `The ${role}'s answer could not be used. ${problems.slice(0, 3).join(' ')}` });
+  notice(launch, n, {
+    kind: 'bad_answer',
+    text: `The ${role}'s answer could not be used. ${problems.slice(0, 3).join(' ')}`,
+  });
 }

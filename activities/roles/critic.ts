@@ -14,7 +14,19 @@ import { charterInForce } from '../run/charter.ts';
 import { checkoutOf } from '../run/checkout.ts';
 import type { Launch } from '../run/launch.ts';
 import { latestAnswer, noteBadAnswer, quotedReport, type Reader, reportOf } from './answer.ts';
-import { BUDGET, bullets, checksText, compose, criteriaSection, EXHAUSTION, housekeeping, metricText, quoted, secondAsking, section } from './prompt.ts';
+import {
+  BUDGET,
+  bullets,
+  checksText,
+  compose,
+  criteriaSection,
+  EXHAUSTION,
+  housekeeping,
+  metricText,
+  quoted,
+  secondAsking,
+  section,
+} from './prompt.ts';
 import instructions from './prompts/critic.md';
 
 type Input = StepInput<'criticTurn'>;
@@ -24,9 +36,17 @@ const STEERING_SHOWN = 10;
 
 const read: Reader<CriticAnswer> = (reply) => parseAnswer(reply, criticAnswerSchema, 'verdict');
 
-export async function criticTurn(launch: Launch, input: Input, signal: AbortSignal): Promise<StepOutputs['criticTurn']> {
+export async function criticTurn(
+  launch: Launch,
+  input: Input,
+  signal: AbortSignal,
+): Promise<StepOutputs['criticTurn']> {
   const n = input.iteration;
-  const report = await takeTurn(launch, { role: 'critic', call: input, prompt: () => criticPrompt(launch, input) }, signal);
+  const report = await takeTurn(
+    launch,
+    { role: 'critic', call: input, prompt: () => criticPrompt(launch, input) },
+    signal,
+  );
   const { answer, problems = [] } = latestAnswer(launch, n, 'critic', read) ?? {};
   if (!answer) noteBadAnswer(launch, n, 'critic', problems);
   return { ...report, opinion: answer ? noteOpinion(launch, n, 'agent', answer) : null };
@@ -41,19 +61,30 @@ export function rulesCritic(launch: Launch, { iteration: n }: StepInput<'rulesCr
 /** The words stay in the journal. The workflow gets the verdict, and ids that the charter knows. */
 function noteOpinion(launch: Launch, n: number, by: Opinion['by'], answer: CriticAnswer): Opinion {
   note(launch, { type: 'judged', n, by, answer }, `${n}/judged`);
-  const known = (ids: string[]): string[] => viewOf(launch).criteria.map(({ id }) => id).filter((id) => ids.includes(id));
+  const known = (ids: string[]): string[] =>
+    viewOf(launch)
+      .criteria.map(({ id }) => id)
+      .filter((id) => ids.includes(id));
   return { by, verdict: answer.verdict, met: known(answer.met), unmet: known(answer.unmet) };
 }
 
 async function criticPrompt(launch: Launch, { iteration: n, findings, counters }: Input): Promise<string> {
   const changes = await describeChanges(checkoutOf(launch), BUDGET.criticDiff);
   const weakened = changes.weakenedTests.slice(0, 20);
-  if (weakened.length > 0) notice(launch, n, { kind: 'weakened_tests', text: clip(`Tests were deleted or skipped: ${weakened.join('; ')}`, 600) });
+  if (weakened.length > 0)
+    notice(launch, n, {
+      kind: 'weakened_tests',
+      text: clip(`Tests were deleted or skipped: ${weakened.join('; ')}`, 600),
+    });
   const view = viewOf(launch);
   const charter = charterInForce(launch);
   const iteration = iterationOf(view, n);
-  const held = heldIterations(view).slice(-20).map((each) => `#${each.n}`);
-  const steering = view.steering.slice(-STEERING_SHOWN).map((message) => `(${message.n ? `given to #${message.n}` : 'new'}) ${message.text}`);
+  const held = heldIterations(view)
+    .slice(-20)
+    .map((each) => `#${each.n}`);
+  const steering = view.steering
+    .slice(-STEERING_SHOWN)
+    .map((message) => `(${message.n ? `given to #${message.n}` : 'new'}) ${message.text}`);
   return compose(
     instructions,
     charter,
@@ -66,11 +97,16 @@ async function criticPrompt(launch: Launch, { iteration: n, findings, counters }
     section(`The actor's report, iteration ${n}`, quotedReport(launch, n)),
     section(
       'The diff since the last reviewed commit',
-      held.length > 0 && `It includes held work that no critic has passed (${held.join(', ')}). Unless you reject, you pass that too.`,
+      held.length > 0 &&
+        `It includes held work that no critic has passed (${held.join(', ')}). Unless you reject, you pass that too.`,
       !iteration?.work && 'This turn changed nothing.',
       !changes.empty && quoted(changes.text),
     ),
-    section('Tests that this diff deletes or skips', bullets(weakened), weakened.length > 0 && 'Find out whether each is justified.'),
+    section(
+      'Tests that this diff deletes or skips',
+      bullets(weakened),
+      weakened.length > 0 && 'Find out whether each is justified.',
+    ),
     section("The loop's own checks", checksText(iteration?.checks ?? []), iteration && metricText(iteration, view)),
     housekeeping(view, n),
     section(
@@ -89,7 +125,9 @@ function decisions({ iterations }: RunView, before: number): string[] {
     .slice(-DECISIONS_SHOWN - 1)
     .filter(({ n }) => n < before)
     .map(({ n, ruled, outcome, critic, did }) => {
-      const answered = critic?.question ? ` Asked "${oneLine(critic.question, 120)}", you said "${oneLine(critic.reply, 160)}"` : '';
+      const answered = critic?.question
+        ? ` Asked "${oneLine(critic.question, 120)}", you said "${oneLine(critic.reply, 160)}"`
+        : '';
       return `#${n} ${ruled?.verdict ?? 'unreviewed'}, ${outcome}: ${oneLine(did, 100)}. ${oneLine(critic?.reason ?? '', 160)}${answered}`;
     });
 }

@@ -6,7 +6,14 @@ import { clipMiddle, oneLine } from '../../core/text.ts';
 type Part = string | null | undefined | false;
 
 /** In characters. They keep a prompt the same size however long the run. */
-export const BUDGET = { memory: 16_000, frontier: 8000, report: 8000, criticDiff: 60_000, scribeDiff: 24_000, checks: 12_000 };
+export const BUDGET = {
+  memory: 16_000,
+  frontier: 8000,
+  report: 8000,
+  criticDiff: 60_000,
+  scribeDiff: 24_000,
+  checks: 12_000,
+};
 
 export const EXHAUSTION: Record<Charter['exhaustion'], string> = {
   creative:
@@ -45,7 +52,8 @@ export function quoted(text: string): string {
 
 export function criteriaSection({ criteria }: RunView): string {
   const lines = criteria.map(
-    ({ id, text, met, checked }) => `${id} (${met ? 'met' : 'open'}${checked ? ', decided by its check' : ''}): ${oneLine(text, 200)}`,
+    ({ id, text, met, checked }) =>
+      `${id} (${met ? 'met' : 'open'}${checked ? ', decided by its check' : ''}): ${oneLine(text, 200)}`,
   );
   return section('The done criteria, as this iteration began', bullets(lines));
 }
@@ -54,7 +62,9 @@ export function checksText(checks: CheckEntry[]): string {
   const share = Math.floor(BUDGET.checks / Math.max(1, checks.filter(({ output }) => output).length));
   const words = { passed: 'passed', failed: 'FAILED', timeout: 'timed out, which is inconclusive' };
   return paragraphs(
-    ...checks.map(({ name, status, output }) => paragraphs(`${name}: ${words[status]}`, output && quoted(clipMiddle(output, share)))),
+    ...checks.map(({ name, status, output }) =>
+      paragraphs(`${name}: ${words[status]}`, output && quoted(clipMiddle(output, share))),
+    ),
   );
 }
 

@@ -14,7 +14,11 @@ import instructions from './prompts/scribe.md';
 
 const read: Reader<ScribeAnswer> = (reply) => parseAnswer(reply, scribeAnswerSchema, 'title');
 
-export async function scribeTurn(launch: Launch, call: StepInput<'scribeTurn'>, signal: AbortSignal): Promise<StepOutputs['scribeTurn']> {
+export async function scribeTurn(
+  launch: Launch,
+  call: StepInput<'scribeTurn'>,
+  signal: AbortSignal,
+): Promise<StepOutputs['scribeTurn']> {
   const n = call.iteration;
   const report = await takeTurn(launch, { role: 'scribe', call, prompt: () => scribePrompt(launch, n) }, signal);
   const problems = problemsOf(launch, n);
@@ -50,7 +54,11 @@ async function scribePrompt(launch: Launch, n: number): Promise<string> {
     instructions,
     charterInForce(launch),
     section('The memory', foldBrief(launch.dir, BUDGET.memory)),
-    section('The last summary', view.summary && quoted(view.summary), bullets(view.figures.map(({ path, caption }) => `Figure ${path}: ${caption}`))),
+    section(
+      'The last summary',
+      view.summary && quoted(view.summary),
+      bullets(view.figures.map(({ path, caption }) => `Figure ${path}: ${caption}`)),
+    ),
     section(`The actor's report, iteration ${n}`, quotedReport(launch, n)),
     section('The diff', diff ? quoted(diff) : 'This turn changed nothing.'),
     section("The loop's own checks", checksText(iteration?.checks ?? []), iteration && metricText(iteration, view)),

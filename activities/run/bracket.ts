@@ -1,4 +1,4 @@
-import { realpathSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { runCommand } from '../checks/command.ts';
 import { readJson, writeJson } from '../disk/files.ts';
 import type { GitNote } from '../git/checkout.ts';
@@ -23,7 +23,11 @@ const FRESH_MS = 1000;
 const lastKnown = new Map<string, number>();
 
 /** Hands the checkout to a turn. `partial`: an earlier try has left work in it. */
-export async function enterCheckout(launch: Launch, bracket: Bracket, signal: AbortSignal): Promise<{ partial: boolean }> {
+export async function enterCheckout(
+  launch: Launch,
+  bracket: Bracket,
+  signal: AbortSignal,
+): Promise<{ partial: boolean }> {
   if (launch.branch === null) return { partial: false };
   const open = readJson<Bracket & { partial: boolean }>(fileOf(launch));
   if (open?.turn === bracket.turn) return open;
@@ -55,24 +59,28 @@ export async function settleCheckout(launch: Launch, iteration: number): Promise
 async function reclaim(launch: Launch, iteration: number, turn: string | null): Promise<{ partial: boolean }> {
   await leaveCheckout(launch, Date.now());
   setAsideCharterEdit(launch);
-  const open = (): ReturnType<typeof openTurn> => openTurn(checkoutOf(launch), { iteration, turn: turn && refSafe(turn) });
+  const open = (): ReturnType<typeof openTurn> =>
+    openTurn(checkoutOf(launch), { iteration, turn: turn && refSafe(turn) });
   let opened = await open();
   if (opened.kind === 'left' && launch.dir === launch.origin) {
     await moveOut(launch, iteration);
     opened = await open();
   }
-  if (opened.kind === 'left') throw new Error(`The run's worktree, ${launch.dir}, is not on ${launch.branch}. Switch it back.`);
+  if (opened.kind === 'left')
+    throw new Error(`The run's worktree, ${launch.dir}, is not on ${launch.branch}. Switch it back.`);
   tell(launch, iteration, opened.notes);
   return opened;
 }
 
 async function moveOut(launch: Launch, iteration: number): Promise<void> {
-  const target = worktreePath(launch.runId);
-  await moveToWorktree(checkoutOf(launch), target, { copy: launch.config.worktree.copy });
-  const dir = realpathSync(target);
+  const dir = worktreePath(launch.runId);
+  await moveToWorktree(checkoutOf(launch), dir, { copy: launch.config.worktree.copy });
   lock({ ...launch, dir });
   note(launch, { type: 'moved', checkout: dir }, 'moved');
-  notice(launch, iteration, { kind: 'moved', text: `The checkout was left on another branch, so the run moved to a worktree: ${dir}` });
+  notice(launch, iteration, {
+    kind: 'moved',
+    text: `The checkout was left on another branch, so the run moved to a worktree: ${dir}`,
+  });
   amendLaunch(launch, { dir, setupDue: true });
 }
 
@@ -81,9 +89,17 @@ async function setUp(launch: Launch, iteration: number, signal: AbortSignal): Pr
   if (run !== null) {
     const id = `${launch.id}/setup`;
     await enterCheckout({ ...launch, setupDue: false }, { iteration, turn: id, access: 'check' }, signal);
-    const { status, output, endedAt } = await runCommand(launch, { id, iteration, run, timeout: SETUP_TIMEOUT_MS }, signal);
+    const { status, output, endedAt } = await runCommand(
+      launch,
+      { id, iteration, run, timeout: SETUP_TIMEOUT_MS },
+      signal,
+    );
     await leaveCheckout(launch, endedAt);
-    if (status !== 'passed') notice(launch, iteration, { kind: 'repaired', text: `worktree.setup did not succeed, and the run goes on without it: ${output.slice(-300)}` });
+    if (status !== 'passed')
+      notice(launch, iteration, {
+        kind: 'repaired',
+        text: `worktree.setup did not succeed, and the run goes on without it: ${output.slice(-300)}`,
+      });
   }
   amendLaunch(launch, { setupDue: false });
 }

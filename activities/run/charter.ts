@@ -46,7 +46,11 @@ export function setAsideCharterEdit(launch: Launch): void {
   writeWhole(editedCharterPath(launch.runId), text);
   const flag = `${launch.charterPath} was edited. The edit is set aside, and the charter in force is unchanged.`;
   const n = viewOf(launch).iterations.at(-1)?.n ?? 0;
-  note(launch, { type: 'notice', kind: 'charter_edit', n, text: flag, restore: 'ouroboros charter adopt' }, `${n}/charter/${digest(text, 12)}`);
+  note(
+    launch,
+    { type: 'notice', kind: 'charter_edit', n, text: flag, restore: 'ouroboros charter adopt' },
+    `${n}/charter/${digest(text, 12)}`,
+  );
 }
 
 export function editedCharterPath(runId: string): string {

@@ -1,5 +1,7 @@
+import { realpathSync } from 'node:fs';
+import { join } from 'node:path';
 import { CONFIG_FILE } from '../../core/config/schema.ts';
-import { homePath } from '../disk/home.ts';
+import { homeFolder } from '../disk/home.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { type Launch, runPath } from './launch.ts';
 
@@ -18,6 +20,7 @@ export function checkoutOf({ runId, id, run, dir, branch, charterPath, config }:
   };
 }
 
+/** A real path, as git reports it and as locks are keyed. */
 export function worktreePath(runId: string): string {
-  return homePath('worktrees', runId);
+  return join(realpathSync(homeFolder('worktrees')), runId);
 }

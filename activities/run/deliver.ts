@@ -15,16 +15,24 @@ export function deliver(launch: Launch, message: Control): StepOutputs['deliver'
   const key = `control/${id}`;
   const refusal = isNoted(launch, key) ? null : apply(launch, message);
   if (refusal) {
-    notice(launch, viewOf(launch).iterations.at(-1)?.n ?? 0, { kind: 'refused', text: `A "${kind}" message was refused: ${refusal}` });
+    notice(launch, viewOf(launch).iterations.at(-1)?.n ?? 0, {
+      kind: 'refused',
+      text: `A "${kind}" message was refused: ${refusal}`,
+    });
   } else {
-    note(launch, { type: 'control', id, kind, ...(message.kind === 'steer' && { text: redactFor(launch.runId, message.text) }) }, key);
+    note(
+      launch,
+      { type: 'control', id, kind, ...(message.kind === 'steer' && { text: redactFor(launch.runId, message.text) }) },
+      key,
+    );
   }
   return { policy: policyOf(launch), accepted: !refusal };
 }
 
 /** Gives the reason if it refuses. */
 function apply(launch: Launch, message: Control): string | null {
-  if (message.kind === 'config') return adoptSettings(launch, message.id) ? null : 'settings are taken only from this machine.';
+  if (message.kind === 'config')
+    return adoptSettings(launch, message.id) ? null : 'settings are taken only from this machine.';
   if (!('text' in message)) return null;
   if (launch.ownerKey !== null && !isSignedBy(launch.ownerKey, { run: launch.runId, launch: launch.id }, message)) {
     return "it is not signed by the run's owner, and the run is not shared.";

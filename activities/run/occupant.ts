@@ -25,7 +25,11 @@ export interface Occupant extends Pick<TurnSpec, 'idleTimeoutMs' | 'keepBackgrou
 const PULSE_SLACK_MS = 1500;
 
 /** Starts a turn as the only one in its checkout. */
-export async function occupy(launch: Launch, id: string, { role, iteration, request, timeoutMs, ...rest }: Occupant): Promise<void> {
+export async function occupy(
+  launch: Launch,
+  id: string,
+  { role, iteration, request, timeoutMs, ...rest }: Occupant,
+): Promise<void> {
   if (!existsSync(launch.dir)) throw new Error(`The run's folder is gone: ${launch.dir}`);
   const folder = turnFolder(launch, id);
   const other = readText(pointer(launch));
@@ -45,7 +49,13 @@ export async function occupy(launch: Launch, id: string, { role, iteration, requ
     OUROBOROS_ITERATION: String(iteration),
   };
   const { billing, allow_overage: allowOverage } = launch.config.limits;
-  await startTurn(folder, { ...rest, request: { ...request, billing, allowOverage }, cwd: launch.dir, env, timeoutMs: timeoutMs ?? Number.MAX_SAFE_INTEGER });
+  await startTurn(folder, {
+    ...rest,
+    request: { ...request, billing, allowOverage },
+    cwd: launch.dir,
+    env,
+    timeoutMs: timeoutMs ?? Number.MAX_SAFE_INTEGER,
+  });
 }
 
 /** Ends the run's turn, if it has one, and gives the time from which the tree was no longer the turn's. */
@@ -60,7 +70,10 @@ export async function quiesce(folder: string): Promise<{ state: TurnState; ended
   const { survivors } = readTurn(folder).kind === 'finished' ? { survivors: false } : await endTurn(folder);
   const state = readTurn(folder);
   if (state.kind === 'finished') return { state, endedAt: state.result.endedAt };
-  return { state, endedAt: state.kind === 'lost' && !survivors ? Math.min(Date.now(), state.lastSeenAt + PULSE_SLACK_MS) : Date.now() };
+  return {
+    state,
+    endedAt: state.kind === 'lost' && !survivors ? Math.min(Date.now(), state.lastSeenAt + PULSE_SLACK_MS) : Date.now(),
+  };
 }
 
 function pointer({ dir }: Launch): string {

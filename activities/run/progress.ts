@@ -7,7 +7,13 @@ import type { Launch } from './launch.ts';
 import { policyOf } from './settings.ts';
 
 export function openLaunch(launch: Launch): StepOutputs['openLaunch'] {
-  const loggedOut = { at: launch.startedAt, sign: 'auth' as const, scope: 'account' as const, resetsAt: null, usage: [] };
+  const loggedOut = {
+    at: launch.startedAt,
+    sign: 'auth' as const,
+    scope: 'account' as const,
+    resetsAt: null,
+    usage: [],
+  };
   return {
     policy: policyOf(launch),
     iteration: finishedIterations(viewOf(launch)),

@@ -19,7 +19,11 @@ export function policyOf({ config, chains, deadline }: LaunchSettings): Policy {
   const { bookkeeping: _bookkeeping, ...loop } = config.loop;
   const { metric } = config;
   return {
-    chains: { actor: chains.actor.map(agentOf), critic: chains.critic.map(agentOf), scribe: chains.scribe.map(agentOf) },
+    chains: {
+      actor: chains.actor.map(agentOf),
+      critic: chains.critic.map(agentOf),
+      scribe: chains.scribe.map(agentOf),
+    },
     efforts: chains.actor[0] ? adapterFor(chains.actor[0].harness).efforts : [],
     stops: { ...stops, deadline },
     limits: config.limits,

@@ -1,3 +1,38 @@
 import type { Command } from 'commander';
+import type { RunFlags } from '../launch/flags.ts';
+import { examples, withStopOptions } from './options.ts';
 
-export function addRunning(_program: Command): void {}
+export function addRunning(program: Command): void {
+  program
+    .command('demo')
+    .description('Watch a whole run on a scratch repository, with a scripted agent')
+    .action(async () => (await import('../commands/demo.ts')).demo());
+
+  program
+    .command('init')
+    .description('Write a config and a charter template; overwrites nothing')
+    .action(async () => (await import('../commands/init.ts')).init());
+
+  withStopOptions(program.command('run'))
+    .description('Start or continue a run in the background')
+    .argument('[goal]', 'a goal in a sentence, in place of a charter')
+    .option('--run-name <name>', 'the name of the run, and of its branch ouroboros/<name>')
+    .option('--harness <name>', 'the harness for every role')
+    .option('--model <name>', 'the model for every role')
+    .option('--actor <agent>', 'harness[/model][:effort]')
+    .option('--critic <agent>', 'harness[/model][:effort], "rules" or "agent"')
+    .option('--scribe <agent>', 'harness[/model][:effort], "rules" or "agent"')
+    .option('--allow-dirty', 'commit uncommitted changes on the run branch first')
+    .option('--worktree', 'work in a worktree, and leave this checkout to you')
+    .option('--shared', 'take steering and charters from anyone on the cluster')
+    .option('--foreground', 'follow the run to its end')
+    .addHelpText(
+      'after',
+      examples(
+        'run --for 8h',
+        'run "make the parser twice as fast" --for 2h',
+        'run --until 07:30 --max-usage 80% --worktree',
+      ),
+    )
+    .action(async (goal: string | undefined, flags: RunFlags) => (await import('../commands/run.ts')).run(goal, flags));
+}

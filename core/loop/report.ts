@@ -6,8 +6,11 @@ const NOTHING = /^(none|nothing|no|n\/a|-|no questions?)\.?$/i;
 /** The commit subject that an actor's report gives, if any line of it will serve as one. */
 export function subjectOf(report: string): string | null {
   const stated = field(report, 'subject');
-  const line = (stated ?? report.trim().split('\n', 1)[0] ?? '').replace(FIELD, '').replace(/^[\s#*`"]+|[\s*`".]+$/g, '');
-  const saysWhatChanged = stated || (line.split(/\s+/).length >= 2 && !line.endsWith('?') && !line.endsWith(':') && !claimsDone(line));
+  const line = (stated ?? report.trim().split('\n', 1)[0] ?? '')
+    .replace(FIELD, '')
+    .replace(/^[\s#*`"]+|[\s*`".]+$/g, '');
+  const saysWhatChanged =
+    stated || (line.split(/\s+/).length >= 2 && !line.endsWith('?') && !line.endsWith(':') && !claimsDone(line));
   return saysWhatChanged && /^[^{[]/.test(line) ? oneLine(line, 72) : null;
 }
 

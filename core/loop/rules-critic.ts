@@ -6,7 +6,9 @@ import { claimsDone, questionOf, subjectOf } from './report.ts';
 /** The critic that calls no model. It cannot weigh evidence, so it never accepts "done" and never rejects. */
 export function rulesCritic(report: string, changed: boolean, criteria: CriterionEntry[]): CriticAnswer {
   const open = criteria.find(({ met }) => !met);
-  const doing = open ? `Work toward "${oneLine(open.text, 150)}"` : 'Verify the criteria, then follow the exhaustion policy';
+  const doing = open
+    ? `Work toward "${oneLine(open.text, 150)}"`
+    : 'Verify the criteria, then follow the exhaustion policy';
   const question = questionOf(report);
   const answer = (verdict: Verdict, reason: string, advice: string): CriticAnswer => ({
     verdict,
@@ -25,9 +27,15 @@ export function rulesCritic(report: string, changed: boolean, criteria: Criterio
     return answer('answer', 'The actor asked a question.', advice);
   }
   if (claimsDone(report)) {
-    const advice = 'Your "done" was not accepted. Test each done criterion against the repository, and mend the weakest.';
+    const advice =
+      'Your "done" was not accepted. Test each done criterion against the repository, and mend the weakest.';
     return answer('done_rejected', 'The rules critic never accepts "done".', advice);
   }
-  if (!changed) return answer('stuck', 'The turn changed nothing.', 'The last turn changed nothing. Take a smaller unit, or another approach.');
+  if (!changed)
+    return answer(
+      'stuck',
+      'The turn changed nothing.',
+      'The last turn changed nothing. Take a smaller unit, or another approach.',
+    );
   return answer('continue', 'The turn changed the tree.', 'Go on with the next unit.');
 }

@@ -13,9 +13,15 @@ export function rulesScribe({ n, work, critic, ruled }: IterationView, report: s
   return {
     title: oneLine((work && subjectOf(report)) || (critic?.by === 'agent' && critic.did) || fallback, 120),
     what: change,
-    why: critic?.question ? `The actor asked: ${critic.question}\n\nIt was told: ${critic.reply}` : 'A step toward the charter.',
-    method: report.trim() ? `The actor reported, unverified:\n\n${clipMiddle(report.trim(), 2000)}` : 'The actor gave no report.',
-    result: ruled?.verdict ? `The critic said: ${critic?.reason || 'nothing more'}` : 'The run stopped before a critic had seen this work.',
+    why: critic?.question
+      ? `The actor asked: ${critic.question}\n\nIt was told: ${critic.reply}`
+      : 'A step toward the charter.',
+    method: report.trim()
+      ? `The actor reported, unverified:\n\n${clipMiddle(report.trim(), 2000)}`
+      : 'The actor gave no report.',
+    result: ruled?.verdict
+      ? `The critic said: ${critic?.reason || 'nothing more'}`
+      : 'The run stopped before a critic had seen this work.',
     impacts: [],
     fold: null,
     summary: '',

@@ -27,7 +27,9 @@ export function describeFinding(finding: Finding, view: RunView): string {
       return `After ${finding.count} rejects in a row this unit is shelved as blocked. Work on a different one.`;
     case 'criteria_open': {
       const open = view.criteria.filter(({ id }) => finding.criteria.includes(id)).slice(0, 20);
-      const named = open.map(({ id, text, checked }) => `${id} ("${oneLine(text, 100)}"${checked ? ', whose check does not pass' : ''})`);
+      const named = open.map(
+        ({ id, text, checked }) => `${id} ("${oneLine(text, 100)}"${checked ? ', whose check does not pass' : ''})`,
+      );
       return `"Done" is refused, because these criteria are not met: ${named.join('; ')}.`;
     }
   }

@@ -1,0 +1,93 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { writeWhole } from '../../activities/disk/files.ts';
+import { comingCharter, editedCharterPath, setAsideCharterEdit } from '../../activities/run/charter.ts';
+import type { Launch } from '../../activities/run/launch.ts';
+import { readUserText } from '../../activities/settings/read.ts';
+import { type Charter, MAX_CHARTER_BYTES } from '../../core/charter/charter.ts';
+import { parseCharter } from '../../core/charter/parse.ts';
+import { messageOf, UsageError } from '../../core/errors.ts';
+import { sendControl } from '../runs/control.ts';
+import { type FoundRun, findRun } from '../runs/find.ts';
+import { refuseAgents, refuseOneAgentLoop } from '../runs/guard.ts';
+import { say } from '../terminal/output.ts';
+
+interface Options {
+  run?: string;
+}
+
+export async function setCharter(file: string, options: Options): Promise<void> {
+  await send(await charteredRun(options), charterIn(file));
+}
+
+/** The copy is outside the checkout, where the loop would take the edit for an agent's. */
+export async function editCharter(options: Options): Promise<void> {
+  const run = await charteredRun(options);
+  const before = comingCharter(ownLaunch(run));
+  const copy = join(mkdtempSync(join(tmpdir(), 'ouroboros-charter-')), 'goal.md');
+  writeFileSync(copy, before.text);
+  const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
+  try {
+    const { status } = spawnSync('/bin/sh', ['-c', `${editor} "$1"`, 'sh', copy], { stdio: 'inherit' });
+    if (status !== 0)
+      throw new UsageError(
+        `The editor, "${editor}", did not end well. Set EDITOR to one that waits until you are done.`,
+      );
+    const charter = charterIn(copy);
+    if (charter.text === before.text) say('The charter is unchanged.');
+    else await send(run, charter);
+  } catch (error) {
+    throw new UsageError(`${messageOf(error)}\nYour edit is kept. When it is ready: ouroboros charter set ${copy}`);
+  }
+  rmSync(dirname(copy), { recursive: true });
+}
+
+export async function adoptCharter(options: Options): Promise<void> {
+  const run = await charteredRun(options);
+  const launch = ownLaunch(run);
+  const { status } = await run.read();
+  if (status !== 'stopped') setAsideCharterEdit(launch);
+  const edited = editedCharterPath(launch.runId);
+  if (!existsSync(edited))
+    throw new UsageError('No edit of the charter has been set aside. To make one: ouroboros charter edit');
+  const charter = charterIn(edited);
+  if (status === 'stopped') {
+    writeWhole(join(launch.dir, launch.charterPath ?? ''), charter.text);
+    say(`The edit is back in ${launch.charterPath}, and the next "ouroboros run" takes it.`);
+  } else {
+    await send(run, charter);
+  }
+  rmSync(edited, { force: true });
+}
+
+async function send(run: FoundRun, charter: Charter): Promise<void> {
+  const before = run.launch ? comingCharter(run.launch).criteria : (await run.read()).view.criteria;
+  await sendControl(run, { kind: 'charter', text: charter.text });
+  say('The new charter takes effect at the next iteration.');
+  for (const { id, text, check } of charter.criteria) {
+    const old = before.find((criterion) => criterion.id === id);
+    if (old?.text !== text) say(`  opens  ${text}`);
+    else if ('check' in old && old.check?.run !== check?.run) say(`  checks ${text}: ${check?.run ?? 'no longer'}`);
+  }
+  for (const { id, text } of before)
+    if (!charter.criteria.some((criterion) => criterion.id === id)) say(`  drops  ${text}`);
+}
+
+function charterIn(file: string): Charter {
+  return parseCharter(readUserText(file, { label: file, maxBytes: MAX_CHARTER_BYTES }), file);
+}
+
+async function charteredRun(options: Options): Promise<FoundRun> {
+  refuseAgents('charter');
+  const run = await findRun(options.run);
+  refuseOneAgentLoop((await run.read()).view);
+  return run;
+}
+
+function ownLaunch({ launch }: FoundRun): Launch {
+  if (!launch)
+    throw new UsageError('That run is on another machine. Send it a whole charter: ouroboros charter set FILE');
+  return launch;
+}

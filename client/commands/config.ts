@@ -1,0 +1,81 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { HARNESS_NAMES } from '../../activities/harness/registry.ts';
+import { proberFor, resolveCast } from '../../activities/run/chains.ts';
+import { savedEnvironment } from '../../activities/run/environment.ts';
+import type { Launch } from '../../activities/run/launch.ts';
+import { stageSettings } from '../../activities/run/settings.ts';
+import { readUserText } from '../../activities/settings/read.ts';
+import { MAX_CONFIG_BYTES, parseConfig } from '../../core/config/parse.ts';
+import { withChanges } from '../../core/config/rebase.ts';
+import { CONFIG_FILE, type Config } from '../../core/config/schema.ts';
+import { UsageError } from '../../core/errors.ts';
+import { deadlineOf } from '../../core/run/deadline.ts';
+import { describeSettings } from '../launch/announce.ts';
+import { type StopFlags, withStopFlags } from '../launch/flags.ts';
+import { sendControl } from '../runs/control.ts';
+import { findRun } from '../runs/find.ts';
+import { refuseAgents, refuseOneAgentLoop } from '../runs/guard.ts';
+import { say, warn } from '../terminal/output.ts';
+
+/** Adopts what has changed in the config file, and any stop given as a flag. */
+export async function applyConfig(file: string | undefined, options: StopFlags & { run?: string }): Promise<void> {
+  refuseAgents('config apply');
+  const run = await findRun(options.run);
+  const { launch } = run;
+  const { view } = await run.read();
+  if (!launch)
+    throw new UsageError("Settings hold commands, so they are taken only on the run's own machine. Apply them there.");
+  if (view.stopped)
+    throw new UsageError(`The run "${view.run}" has stopped. "ouroboros run" continues it, with the config as it is.`);
+  refuseOneAgentLoop(view);
+
+  const { fileConfig, text } = readChanged(launch, file);
+  const config = keepingIdentity(
+    withStopFlags(withChanges(launch.config, launch.fileConfig, fileConfig), options),
+    launch.config,
+  );
+  if (JSON.stringify(config) === JSON.stringify(launch.config)) {
+    return say(
+      `Nothing has changed. An edit to ${CONFIG_FILE} is put back when the turn in flight ends: apply it at once, or apply a copy.`,
+    );
+  }
+  const sameEnd = config.stop.after === launch.config.stop.after && config.stop.until === launch.config.stop.until;
+  const deadline = sameEnd ? launch.deadline : deadlineOf(config.stop, launch.startedAt, Date.now());
+  const cast = await resolveCast(
+    config,
+    proberFor({ ...savedEnvironment(launch.runId), PWD: launch.dir }, config.limits.billing),
+  );
+  for (const note of cast.notes) warn(note);
+
+  const id = randomUUID();
+  const settings = { config, fileConfig, deadline, chains: cast.chains };
+  stageSettings(launch, id, { settings, text });
+  await sendControl(run, { kind: 'config' }, id);
+  say(`"${view.run}" now has these settings:`);
+  describeSettings(settings, cast, true);
+}
+
+/** With a worktree there are two copies of the file, and the one that was edited is meant. */
+function readChanged(launch: Launch, file: string | undefined): { fileConfig: Config; text: string | null } {
+  const usual = [launch.origin, launch.dir].map((root) => join(root, CONFIG_FILE)).filter((path) => existsSync(path));
+  for (const path of file === undefined ? usual : [file]) {
+    const label = file ?? CONFIG_FILE;
+    const text = readUserText(path, { label, maxBytes: MAX_CONFIG_BYTES });
+    const { config, notes } = parseConfig(text, { file: label, harnesses: HARNESS_NAMES });
+    if (JSON.stringify(config) === JSON.stringify(launch.fileConfig)) continue;
+    for (const note of notes) warn(note);
+    return { fileConfig: config, text };
+  }
+  return { fileConfig: launch.fileConfig, text: null };
+}
+
+function keepingIdentity(config: Config, { run, goal, git }: Config): Config {
+  if (config.run !== run || config.goal !== goal || config.git.branch !== git.branch) {
+    warn(
+      '"run", "goal" and "git.branch" cannot change while a run is live. They take effect at the next "ouroboros run".',
+    );
+  }
+  return { ...config, run, goal, git: { ...config.git, branch: git.branch } };
+}

@@ -1,0 +1,61 @@
+import { mkdtempSync, realpathSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { simpleGit } from 'simple-git';
+import { writeWhole } from '../../activities/disk/files.ts';
+import { builtFile } from '../../activities/disk/installation.ts';
+import { commandFolder } from '../../activities/disk/shim.ts';
+import { isInstalled } from '../../activities/harness/program.ts';
+import { ownEnvironment } from '../../activities/run/environment.ts';
+import { CONFIG_FILE } from '../../core/config/schema.ts';
+import { CHARTER, configFor, PROJECT } from '../demo/project.ts';
+import { planLaunch } from '../launch/plan.ts';
+import { startLaunch } from '../launch/start.ts';
+import { follow } from '../logs/follow.ts';
+import { localRun } from '../runs/find.ts';
+import { say, styled } from '../terminal/output.ts';
+
+export async function demo(): Promise<void> {
+  say(styled('bold', 'The agent in this demo is scripted:'), ' no model is called, and nothing is spent.');
+  say('The rest is the real product: Temporal, git, the checks and the memory.\n');
+  const root = await scratchRepository();
+  const env = { ...ownEnvironment(), PATH: [dirname(process.execPath), process.env.PATH].join(delimiter) };
+  const launch = await startLaunch(await planLaunch(root, undefined, {}, env));
+  const { stopped } = await follow(localRun(launch), {});
+  if (stopped?.reason !== 'on_done_accepted')
+    throw new Error(`The demo did not reach its end. Run "ouroboros report" in ${root}.`);
+
+  say(styled('bold', '\nWhat to look at'));
+  say(`  cd ${quoted(root)}`);
+  // Under `npm start` or npx, the command is not on the user's own PATH.
+  if (process.env.npm_command || !isInstalled('ouroboros', env))
+    say(`  export PATH=${quoted(commandFolder())}:"$PATH"`);
+  say('  ouroboros view           ', styled('dim', "# the run's page"));
+  say(
+    '  ouroboros report         ',
+    styled('dim', '# the morning report, with the question that was answered for you'),
+  );
+  say('  git log --oneline        ', styled('dim', '# the reviewed commits, and the revert'));
+  say('  ouroboros mem orient     ', styled('dim', '# the memory, with the dead end'));
+  say('\nThen, in a repository of your own: ouroboros run "your goal" --for 2h');
+  say('The background host leaves after half an hour, or at once with "ouroboros down".');
+}
+
+async function scratchRepository(): Promise<string> {
+  const root = join(realpathSync(mkdtempSync(join(tmpdir(), 'ouroboros-demo-'))), 'slug');
+  const config = configFor([process.execPath, builtFile('demo-agent.js')]);
+  for (const [path, content] of Object.entries({ ...PROJECT, '.ouroboros/goal.md': CHARTER, [CONFIG_FILE]: config })) {
+    writeWhole(join(root, path), content);
+  }
+  const git = simpleGit(root, {
+    config: ['user.name=Ouroboros demo', 'user.email=demo@example.invalid', 'commit.gpgsign=false'],
+  });
+  await git.init(['--initial-branch=main', '--template=']);
+  await git.add(['--force', ...Object.keys(PROJECT)]);
+  await git.commit('Add the examples and their score', ['--no-verify']);
+  return root;
+}
+
+function quoted(path: string): string {
+  return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", `'\\''`)}'`;
+}

@@ -1,0 +1,51 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { writeOnce, writeWhole } from '../../activities/disk/files.ts';
+import { homeFolder } from '../../activities/disk/home.ts';
+import { findRoot } from '../../activities/git/repository.ts';
+import { HARNESS_NAMES } from '../../activities/harness/registry.ts';
+import { probeDetected, proberFor } from '../../activities/run/chains.ts';
+import { ownEnvironment } from '../../activities/run/environment.ts';
+import { findSetupCommand, findTestCommand } from '../../activities/settings/detect.ts';
+import { readConfig } from '../../activities/settings/read.ts';
+import { CHARTER_TEMPLATE } from '../../core/charter/template.ts';
+import { configJsonSchema } from '../../core/config/json-schema.ts';
+import { CONFIG_FILE } from '../../core/config/schema.ts';
+import { renderConfig } from '../../core/config/template.ts';
+import { UsageError } from '../../core/errors.ts';
+import { say, warn } from '../terminal/output.ts';
+
+const SCHEMA_FILE = 'config.schema.json';
+
+export async function init(): Promise<void> {
+  const root = await findRoot(process.cwd());
+  if (!root) throw new UsageError('This is not a git repository. Go to your project, or make one with "git init".');
+  const charterPath = readConfig(root).config.goal;
+  if (existsSync(join(root, CONFIG_FILE))) say(`Kept ${CONFIG_FILE}`);
+  else await writeConfig(root);
+  const written = writeOnce(join(root, charterPath), CHARTER_TEMPLATE);
+  say(`${written ? 'Wrote' : 'Kept'} ${charterPath}`);
+  say(
+    `Next: ${written ? `fill in ${charterPath}, or let "ouroboros design" interview you. Then: ` : ''}ouroboros run --for 8h`,
+  );
+}
+
+/** Writes a config for the harnesses that are logged in and the repository's own commands, and the schema beside it. */
+export async function writeConfig(root: string): Promise<void> {
+  const detected = await probeDetected(proberFor(ownEnvironment(), 'auto'));
+  const harnesses = detected.filter(({ state }) => state === 'ready').map(({ entry }) => entry.harness);
+  const testCommand = findTestCommand(root);
+  // Beside the config, so that the path is true in every clone.
+  writeOnce(join(root, '.ouroboros', SCHEMA_FILE), `${JSON.stringify(configJsonSchema(HARNESS_NAMES))}\n`);
+  writeOnce(
+    join(root, CONFIG_FILE),
+    renderConfig({ harnesses, testCommand, worktreeSetup: findSetupCommand(root), schemaPath: `./${SCHEMA_FILE}` }),
+  );
+  const found = [
+    harnesses.length > 0 && `agents: ${harnesses.join(', ')}`,
+    testCommand && `check: ${testCommand}`,
+  ].filter(Boolean);
+  say(`Wrote ${CONFIG_FILE}${found.length > 0 ? ` (${found.join('; ')})` : ''}`);
+  if (harnesses.length === 0)
+    warn(`No agent is ready. Before a run, make one so:${detected.map(({ problem }) => `\n  ${problem}`).join('')}`);
+}

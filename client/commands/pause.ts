@@ -1,0 +1,23 @@
+import { sendControl } from '../runs/control.ts';
+import { findRun } from '../runs/find.ts';
+import { refuseAgents } from '../runs/guard.ts';
+import { say } from '../terminal/output.ts';
+
+export async function pause(name: string | undefined): Promise<void> {
+  refuseAgents('pause');
+  const run = await findRun(name);
+  await sendControl(run, { kind: 'pause' });
+  say(
+    `"${(await run.read()).view.run}" starts no more actor turns until "ouroboros resume". An iteration in flight is finished.`,
+  );
+}
+
+/** Sending the message brings the host up, which is all that a run cut off by a reboot needs. */
+export async function resume(name: string | undefined): Promise<void> {
+  refuseAgents('resume');
+  const run = await findRun(name);
+  const { view, status } = await run.read();
+  const held = status === 'interrupted' || view.pause !== null;
+  await sendControl(run, { kind: 'resume' });
+  say(held ? `"${view.run}" goes on from where it was.` : `"${view.run}" was not paused.`);
+}

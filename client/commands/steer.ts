@@ -1,0 +1,24 @@
+import { ownEnvironment } from '../../activities/run/environment.ts';
+import { UsageError } from '../../core/errors.ts';
+import { redact } from '../../core/redact.ts';
+import { MAX_STEERING } from '../../core/run/control.ts';
+import { sendControl } from '../runs/control.ts';
+import { findRun } from '../runs/find.ts';
+import { refuseAgents, refuseOneAgentLoop } from '../runs/guard.ts';
+import { say } from '../terminal/output.ts';
+
+export async function steer(words: string[], options: { run?: string }): Promise<void> {
+  refuseAgents('steer');
+  const text = redact(words.join(' ').trim(), ownEnvironment());
+  if (text === '') throw new UsageError('Say what the run should do, as in: ouroboros steer "leave the parser alone".');
+  if (text.length > MAX_STEERING) {
+    throw new UsageError(
+      `Steering is at most ${MAX_STEERING} characters, and this is ${text.length}. Put it in the charter: ouroboros charter edit`,
+    );
+  }
+  const run = await findRun(options.run);
+  const { view } = await run.read();
+  refuseOneAgentLoop(view);
+  await sendControl(run, { kind: 'steer', text });
+  say(`The next actor and critic of "${view.run}" will get it.`);
+}

@@ -1,0 +1,25 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { sendControl } from '../runs/control.ts';
+import { findRun } from '../runs/find.ts';
+import { refuseAgents } from '../runs/guard.ts';
+import { say } from '../terminal/output.ts';
+
+const CLOSED_WITHIN_MS = 30_000;
+
+export async function stop(name: string | undefined, options: { now?: boolean }): Promise<void> {
+  refuseAgents('stop');
+  const run = await findRun(name);
+  const { view, status } = await run.read();
+  if (status === 'stopped') return say(`"${view.run}" has already stopped.`);
+  // An interrupted run is not woken just to finish its iteration.
+  const now = options.now || status === 'interrupted';
+  await sendControl(run, { kind: now ? 'stop_now' : 'stop' });
+  if (!now && status === 'running')
+    return say(`"${view.run}" will stop after this iteration. To end it at once: ouroboros stop --now`);
+
+  for (const deadline = Date.now() + CLOSED_WITHIN_MS; Date.now() < deadline; await sleep(run.launch ? 50 : 500)) {
+    if ((await run.read()).status === 'stopped')
+      return say(`"${view.run}" has stopped. See what it did with "ouroboros report".`);
+  }
+  say(`"${view.run}" has been told to stop, and will as soon as its worker answers.`);
+}

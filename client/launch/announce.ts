@@ -1,0 +1,77 @@
+import { viewOf } from '../../activities/journal/write.ts';
+import type { Cast } from '../../activities/run/chains.ts';
+import type { Launch, LaunchSettings } from '../../activities/run/launch.ts';
+import { agentLabel, ROLES } from '../../core/chain.ts';
+import { finishedIterations } from '../../core/journal/select.ts';
+import { formatSpan, plural } from '../../core/text.ts';
+import { onBattery } from '../../worker/host/power.ts';
+import { say, styled, warn } from '../terminal/output.ts';
+
+/** What a person should know before they go to bed. `otherStops` are a flow's own. */
+export function announce(launch: Launch, cast: Cast, otherStops: string[] = []): void {
+  const done = finishedIterations(viewOf(launch));
+  say(
+    styled('bold', `${done > 0 ? 'Continuing' : 'Started'} "${launch.run}"`),
+    done > 0 ? ` from iteration ${done + 1}` : '',
+  );
+  if (launch.branch) row('branch', launch.branch);
+  if (launch.dir !== launch.origin) row('worktree', launch.dir);
+  describeSettings(launch, cast, launch.charterPath !== null, otherStops);
+  say('The actor has your full access to this machine and the network, and is never asked for permission.');
+  if (launch.branch && launch.dir === launch.origin) say("This checkout is the run's until it stops.");
+  if (onBattery())
+    warn('This machine is on battery. A closed lid stops the night until it is opened: plug in, and leave it open.');
+}
+
+export function describeSettings(
+  settings: LaunchSettings,
+  { probes }: Cast,
+  threeRoles: boolean,
+  otherStops: string[] = [],
+): void {
+  const { chains, config } = settings;
+  for (const role of threeRoles ? ROLES : ROLES.slice(0, 1)) {
+    const labels = chains[role].map(
+      ({ harness, model, effort }) => `${agentLabel({ harness, model, effort })}${defaults(model, effort)}`,
+    );
+    row(role, labels.join(', then ') || 'rules, with no model');
+  }
+  for (const { agent, payer } of probes) if (payer) row('paid by', `${agent.harness}: ${payer}`);
+  if (config.limits.allow_overage) row('overage', 'allowed: the run goes on into paid extra usage');
+  for (const { run } of config.checks) row('check', run);
+  if (config.metric) row('metric', `${config.metric.run} (${config.metric.goal})`);
+  row('stops', [...stops(settings), ...otherStops].join(', or ') || 'nothing will stop it but "ouroboros stop"');
+
+  const unmetered = (what: 'usage' | 'cost'): string =>
+    [...new Set(probes.filter(({ meters }) => !meters[what]).map(({ agent }) => agent.harness))].join(' and ');
+  const reserved = probes.filter(({ agent, meters }) => !meters.usage && agent.harness in config.limits.reserve);
+  if (config.stop.max_usage !== null && unmetered('usage'))
+    warn(`max_usage cannot be enforced on ${unmetered('usage')}, which reports no usage windows.`);
+  if (config.stop.max_cost_usd !== null && unmetered('cost'))
+    warn(`max_cost_usd cannot be enforced on ${unmetered('cost')}, which reports no cost.`);
+  for (const { agent } of reserved)
+    warn(`limits.reserve cannot be enforced on ${agent.harness}, which reports no usage windows.`);
+}
+
+function stops({ deadline, config: { stop } }: LaunchSettings): string[] {
+  const at = (time: number): string =>
+    new Date(time).toLocaleString('en-GB', { weekday: 'short', hour: '2-digit', minute: '2-digit' });
+  return [
+    deadline &&
+      `in ${formatSpan(deadline.at - Date.now())} (${at(deadline.at)}) once the iteration in flight has ended`,
+    stop.max_iterations !== null && `after ${plural(stop.max_iterations, 'iteration')}`,
+    stop.max_usage !== null && `at ${Number((stop.max_usage * 100).toFixed(1))}% of a daily or weekly usage window`,
+    stop.max_cost_usd !== null && `at a cost of $${stop.max_cost_usd}`,
+    stop.on_done_accepted !== null && `after ${plural(stop.on_done_accepted, 'accepted "done" verdict')} in a row`,
+    stop.max_stuck !== null && `after ${plural(stop.max_stuck, '"stuck" verdict')} in a row`,
+  ].filter((text) => typeof text === 'string');
+}
+
+function defaults(model: string | null, effort: string | null): string {
+  const unset = [model === null && 'model', effort === null && 'effort'].filter(Boolean);
+  return unset.length > 0 ? ` (default ${unset.join(' and ')})` : '';
+}
+
+function row(label: string, text: string): void {
+  say('  ', styled('dim', label.padEnd(9)), text);
+}

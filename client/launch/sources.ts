@@ -1,0 +1,104 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute, join, relative, resolve } from 'node:path';
+import { digest } from '../../activities/disk/digest.ts';
+import { readOnBranch } from '../../activities/git/branch.ts';
+import { HARNESS_NAMES } from '../../activities/harness/registry.ts';
+import type { Launch } from '../../activities/run/launch.ts';
+import { findTestCommand } from '../../activities/settings/detect.ts';
+import { readCharter, readConfig } from '../../activities/settings/read.ts';
+import type { Charter } from '../../core/charter/charter.ts';
+import { parseCharter } from '../../core/charter/parse.ts';
+import { charterForGoal } from '../../core/charter/template.ts';
+import { parseConfig } from '../../core/config/parse.ts';
+import { CONFIG_FILE, type Config } from '../../core/config/schema.ts';
+import { UsageError } from '../../core/errors.ts';
+
+/** What a launch is made from, before any flag. */
+export interface Sources {
+  run: string;
+  /** The run's last launch, if it has had one. */
+  previous: Launch | undefined;
+  goal: string | null;
+  fileConfig: Config;
+  /** The file's config, with what a typed goal implies. */
+  config: Config;
+  charterPath: string;
+  notes: string[];
+}
+
+const CHECK_TIMEOUT_MS = 10 * 60_000;
+const NAME_LENGTH = 40;
+
+/** Works out which run is meant, and reads its config. `earlier` are this checkout's runs, newest first. */
+export async function findSources(
+  root: string,
+  typed: { goal?: string; name?: string },
+  earlier: Launch[],
+): Promise<Sources> {
+  const hasConfig = existsSync(join(root, CONFIG_FILE));
+  const local = readConfig(root);
+  const named = (name: string): Launch | undefined => earlier.find(({ run }) => run === name);
+  // With nothing here to name a run, a bare `run` means the last one: its files may be on its branch alone.
+  const implied =
+    hasConfig || (existsSync(join(root, local.config.goal)) && earlier[0]?.charterPath !== local.config.goal)
+      ? undefined
+      : earlier[0];
+  const run =
+    typed.name ?? (typed.goal === undefined ? (implied?.run ?? local.config.run) : nameAfter(typed.goal, named));
+  const previous = named(run);
+
+  const stored = !hasConfig && previous?.branch ? await readOnBranch(root, previous.branch, CONFIG_FILE) : null;
+  const { config: fileConfig, notes } =
+    stored === null ? local : parseConfig(stored, { file: CONFIG_FILE, harnesses: HARNESS_NAMES });
+  const goal = typed.goal ?? previous?.goal ?? null;
+  const sources = { run, previous, goal, fileConfig, notes };
+  const usual = insideRepository(root, fileConfig.goal);
+  if (goal === null) return { ...sources, config: fileConfig, charterPath: usual };
+
+  const fresh = existsSync(join(root, usual)) || previous ? `.ouroboros/goals/${run}-${digest(goal, 6)}.md` : usual;
+  const charterPath = (previous?.goal === goal && previous.charterPath) || fresh;
+  return { ...sources, config: forGoal(fileConfig, root), charterPath };
+}
+
+/** The charter from the checkout, else from the run's branch, else written from the goal. */
+export async function findCharter(root: string, { charterPath, previous, goal }: Sources): Promise<Charter> {
+  const known = goal === null || previous?.goal === goal;
+  if (known && !existsSync(join(root, charterPath)) && previous?.branch) {
+    const stored = await readOnBranch(root, previous.branch, charterPath);
+    if (stored !== null) return parseCharter(stored, charterPath);
+  }
+  if (goal === null || existsSync(join(root, charterPath))) return readCharter(root, charterPath);
+  return parseCharter(charterForGoal(goal), charterPath);
+}
+
+/** The second "done" only confirms the first, so there is no rest between them. */
+function forGoal(config: Config, root: string): Config {
+  const test = config.checks.length === 0 ? findTestCommand(root) : null;
+  return {
+    ...config,
+    idle_interval: 0,
+    stop: { ...config.stop, on_done_accepted: config.stop.on_done_accepted ?? 2 },
+    checks: test ? [{ name: 'tests', run: test, timeout: CHECK_TIMEOUT_MS }] : config.checks,
+  };
+}
+
+function nameAfter(goal: string, named: (name: string) => Launch | undefined): string {
+  const words =
+    goal
+      .normalize('NFKD')
+      .replace(/\p{M}/gu, '')
+      .toLowerCase()
+      .match(/[a-z0-9]+/g) ?? [];
+  const whole = words.join('-');
+  const name = whole.length <= NAME_LENGTH ? whole : whole.slice(0, NAME_LENGTH + 1).replace(/-[^-]*$|.$/, '');
+  const taken = name === '' || (named(name) && named(name)?.goal !== goal);
+  return taken ? `${name || 'goal'}-${digest(goal, 6)}` : name;
+}
+
+function insideRepository(root: string, path: string): string {
+  const inside = relative(root, resolve(root, path));
+  if (inside.split('/')[0] !== '..' && !isAbsolute(inside)) return inside;
+  throw new UsageError(
+    `${CONFIG_FILE}: "goal" is ${path}, outside the repository. The charter is committed with the run: move it in.`,
+  );
+}

@@ -1,0 +1,99 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { hostname, userInfo } from 'node:os';
+import { homeFolder } from '../../activities/disk/home.ts';
+import { openBranch } from '../../activities/git/branch.ts';
+import type { GitNote } from '../../activities/git/checkout.ts';
+import { addWorktree } from '../../activities/git/worktree.ts';
+import { noteCharter } from '../../activities/iteration/orient.ts';
+import { note, viewOf } from '../../activities/journal/write.ts';
+import { criteriaState } from '../../activities/memory/charter.ts';
+import { tell } from '../../activities/run/bracket.ts';
+import { launchWithCharter } from '../../activities/run/charter.ts';
+import { checkoutOf } from '../../activities/run/checkout.ts';
+import { closeLaunch } from '../../activities/run/close.ts';
+import { saveEnvironment } from '../../activities/run/environment.ts';
+import { type Launch, writeLaunch } from '../../activities/run/launch.ts';
+import { lock } from '../../activities/run/lock.ts';
+import { ownerKey } from '../../activities/run/owner.ts';
+import { runIdOf } from '../../activities/run/registry.ts';
+import { shownSettings } from '../../activities/run/settings.ts';
+import { finishedIterations } from '../../core/journal/select.ts';
+import { deadlineOf } from '../../core/run/deadline.ts';
+import type { Cluster } from '../../worker/cluster/cluster.ts';
+import { ensureHost } from '../../worker/host/ensure.ts';
+import { warn } from '../terminal/output.ts';
+import { alreadyLive, type LaunchPlan } from './plan.ts';
+
+/** Carries out a plan: the lock, the host, the branch, the run's folder, and last the workflow. */
+export async function startLaunch(plan: LaunchPlan): Promise<Launch> {
+  const runId = runIdOf(plan.origin, plan.run);
+  const id = `${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}-${randomBytes(2).toString('hex')}`;
+  const other = lock({ ...plan, runId, id });
+  if (other !== null) throw alreadyLive(other);
+
+  // Temporal's client takes as long to load as the server takes to start.
+  const [cluster, { startWorkflow }] = await Promise.all([ensureHost(warn), import('./workflow.ts')]);
+  const launch = launchOf(plan, { runId, id }, cluster);
+  const { base, notes } = await openCheckout(launch);
+  homeFolder('runs', runId);
+  writeLaunch(launch);
+  if (plan.charter) launchWithCharter(launch, plan.charter);
+  saveEnvironment(runId, plan.env);
+  noteLaunch(launch, plan, cluster, base);
+  tell(launch, finishedIterations(viewOf(launch)), notes);
+  try {
+    await startWorkflow(launch, viewOf(launch), cluster);
+  } catch (error) {
+    await closeLaunch(launch, { reason: 'lost' });
+    throw error;
+  }
+  return launch;
+}
+
+function launchOf(plan: LaunchPlan, ids: Pick<Launch, 'runId' | 'id'>, cluster: Cluster): Launch {
+  const { run, flow, origin, dir, branch, charterPath, goal, config, fileConfig, cast } = plan;
+  const startedAt = Date.now();
+  return {
+    version: 1,
+    ...ids,
+    ...{ run, flow, origin, dir, branch, charterPath, goal, config, fileConfig, startedAt },
+    chains: cast.chains,
+    loggedOut: cast.loggedOut,
+    deadline: deadlineOf(config.stop, startedAt, startedAt),
+    workflowId: `ouroboros-${ids.runId}`,
+    cluster: cluster.embedded ? null : cluster.address,
+    setupDue: !existsSync(dir),
+    ownerKey: plan.shared ? null : ownerKey(),
+  };
+}
+
+async function openCheckout(launch: Launch): Promise<{ base: string | null; notes: GitNote[] }> {
+  if (launch.branch === null) return { base: null, notes: [] };
+  const users = { ...checkoutOf(launch), dir: launch.origin };
+  return launch.dir === launch.origin
+    ? openBranch(users)
+    : addWorktree(users, launch.dir, { copy: launch.config.worktree.copy });
+}
+
+function noteLaunch(
+  launch: Launch,
+  { repository, charter }: LaunchPlan,
+  { address, namespace, uiUrl }: Cluster,
+  base: string | null,
+): void {
+  const { id, run, flow, dir, branch, workflowId } = launch;
+  const temporal = { address, namespace, workflowId, uiUrl };
+  const where = { checkout: dir, repository, owner: ownerName(), host: hostname(), branch, base, temporal };
+  note(launch, { type: 'launched', launch: id, run, flow, ...where, ...shownSettings(launch) });
+  if (charter) noteCharter(launch, charter, criteriaState(dir, charter));
+}
+
+function ownerName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run as a user that has no name.
+    return String(process.getuid?.());
+  }
+}

@@ -1,0 +1,15 @@
+import type { Command } from 'commander';
+
+/** The flags that `StopFlags` holds. */
+export function withStopOptions(command: Command): Command {
+  return command
+    .option('--for <duration>', 'stop this long after the launch, such as 8h')
+    .option('--until <time>', 'stop at this time, such as 07:30')
+    .option('--max-iterations <n>', 'stop after this many iterations of this launch')
+    .option('--max-usage <fraction>', 'stop at this much of a daily or weekly usage window, such as 80%')
+    .option('--max-cost <dollars>', 'stop at this cost');
+}
+
+export function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  ouroboros ${line}`).join('\n')}`;
+}

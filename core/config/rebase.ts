@@ -1,0 +1,16 @@
+import type { Config } from './schema.ts';
+
+/** `current` with the values that differ between two versions of its file. What a flag set stays, unless the file changed it. */
+export function withChanges(current: Config, before: Config, after: Config): Config {
+  return merge(current, before, after) as Config;
+}
+
+function merge(current: unknown, before: unknown, after: unknown): unknown {
+  if (JSON.stringify(before) === JSON.stringify(after)) return current;
+  if (!isSection(current) || !isSection(before) || !isSection(after)) return after;
+  return Object.fromEntries(Object.keys(after).map((key) => [key, merge(current[key], before[key], after[key])]));
+}
+
+function isSection(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
