@@ -6,6 +6,7 @@ import { addHosting } from './menu/hosting.ts';
 import { addMemory } from './menu/memory.ts';
 import { addPage } from './menu/page.ts';
 import { addRunning } from './menu/running.ts';
+import { addSteering } from './menu/steering.ts';
 import { addWatching } from './menu/watching.ts';
 import { complain } from './terminal/output.ts';
 
@@ -14,7 +15,7 @@ const program = new Command('ouroboros')
   .description('Run your coding agent all night.')
   .version(version)
   .exitOverride();
-for (const add of [addRunning, addWatching, addPage, addMemory, addHosting]) add(program);
+for (const add of [addRunning, addSteering, addWatching, addPage, addMemory, addHosting]) add(program);
 
 process.stdout.on('error', (error) => process.exit(hasCode(error, 'EPIPE') ? 0 : 1));
 

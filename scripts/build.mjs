@@ -57,6 +57,7 @@ await Promise.all([
     entryPoints: {
       host: 'worker/host/main.ts',
       worker: 'worker/main.ts',
+      'demo-agent': 'client/demo/agent.ts',
       supervisor: 'activities/turn/supervisor/main.ts',
     },
   }),

@@ -9,6 +9,7 @@ import type { Cluster } from './cluster/cluster.ts';
 import { connect } from './cluster/connect.ts';
 import { prepareEmbeddedNamespace } from './cluster/namespace.ts';
 import { createWorker } from './create.ts';
+import { startJanitor } from './janitor.ts';
 import { log } from './log.ts';
 import { reportToHost } from './report.ts';
 import { installRuntime } from './runtime.ts';
@@ -21,6 +22,7 @@ try {
   const [client, worker] = await Promise.all([connect(cluster), createWorker(cluster, queue, activities)]);
   if (cluster.embedded) await prepareEmbeddedNamespace(client);
   keepSpareSupervisor();
+  startJanitor(client, cluster);
   reportToHost(client, queue);
   await worker.run();
   process.exit(0);

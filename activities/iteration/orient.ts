@@ -4,13 +4,14 @@ import type { Bearings, StepInput } from '../../core/steps.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { checksOf } from '../checks/list.ts';
 import { digest } from '../disk/digest.ts';
+import { readText, writeWhole } from '../disk/files.ts';
 import { lastPersonCommit, productTree } from '../git/work.ts';
 import { note, viewOf } from '../journal/write.ts';
 import { criteriaState, recordCharter } from '../memory/charter.ts';
 import { adoptCharter } from '../run/charter.ts';
 import { checkoutOf } from '../run/checkout.ts';
 import { redactFor } from '../run/environment.ts';
-import type { Launch } from '../run/launch.ts';
+import { type Launch, runPath } from '../run/launch.ts';
 import { writeAppliedConfig } from '../run/settings.ts';
 import { writeAndCommit } from './own-commit.ts';
 
@@ -21,23 +22,7 @@ export function orient(launch: Launch, { iteration }: StepInput<'orient'>): Prom
 
 /** Takes in a person's edits and a new charter or config, and says where things stand. */
 export async function takeBearings(launch: Launch, iteration: number): Promise<Bearings> {
-  const { charter } = await writeAndCommit(launch, { iteration, step: 'charter' }, (provenance) => {
-    const { charter, rewritten } = adoptCharter(launch);
-    const applied = writeAppliedConfig(launch);
-    const { created } = recordCharter(launch.dir, {
-      ...provenance,
-      run: launch.run,
-      charter,
-      key: `${launch.id}/${iteration}`,
-    });
-    const subject =
-      created || rewritten
-        ? `Record the charter: ${oneLine(charter.title || launch.run, 50)}`
-        : applied
-          ? 'Apply the changed config'
-          : null;
-    return { charter, subject };
-  });
+  const charter = await adoptChanges(launch, iteration);
   const criteria = noteCharter(launch, charter, criteriaState(launch.dir, charter));
 
   const checkout = checkoutOf(launch);
@@ -53,6 +38,21 @@ export async function takeBearings(launch: Launch, iteration: number): Promise<B
     checksKey: keyOf(checks),
     metricKey: keyOf(launch.config.metric ? [launch.config.metric] : []),
   };
+}
+
+async function adoptChanges(launch: Launch, iteration: number): Promise<Charter> {
+  // Looking for a charter's record means reading back through the memory, so it is done once for each version.
+  const recorded = runPath(launch.runId, 'turns', launch.id, 'charter');
+  const { charter, subject } = await writeAndCommit(launch, { iteration, step: 'charter' }, (provenance) => {
+    const { charter, rewritten } = adoptCharter(launch);
+    const applied = writeAppliedConfig(launch);
+    if (!rewritten && readText(recorded) === charter.text)
+      return { charter, subject: applied ? 'Apply the changed config' : null };
+    recordCharter(launch.dir, { ...provenance, run: launch.run, charter, key: `${launch.id}/${iteration}` });
+    return { charter, subject: `Record the charter: ${oneLine(charter.title || launch.run, 50)}` };
+  });
+  if (subject) writeWhole(recorded, charter.text);
+  return charter;
 }
 
 /** Notes the goal and the criteria, when the journal does not have them as they are. */

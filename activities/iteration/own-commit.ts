@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { writeWhole } from '../disk/files.ts';
-import { isOnBranch } from '../git/turn.ts';
+import { git } from '../git/command.ts';
 import { commitOwn, loopHead } from '../git/work.ts';
 import type { Provenance } from '../memory/format/record.ts';
 import { settleCheckout } from '../run/bracket.ts';
@@ -20,13 +20,13 @@ export async function writeAndCommit<T extends Written>(
 ): Promise<T> {
   // After a crash in here, the files that are half written must not be taken for a person's edit.
   const marker = runPath(launch.runId, 'turns', launch.id, 'writing');
-  const resumed = existsSync(marker) && (await isOnBranch(checkoutOf(launch)));
+  const resumed = existsSync(marker) && (await git(launch.dir, ['branch', '--show-current'])).trim() === launch.branch;
   if (!resumed) await settleCheckout(launch, iteration);
   writeWhole(marker, step);
 
   const checkout = checkoutOf(launch);
   const written = write({ at: Date.now(), branch: checkout.branch, commit: await loopHead(checkout) });
-  const subject = written.subject ?? (resumed ? 'Record the charter' : null);
+  const subject = written.subject ?? (resumed ? 'Apply the changed config' : null);
   if (subject) await commitOwn(checkout, { iteration, step, subject, paths: ['.ouroboros', checkout.charterPath] });
   rmSync(marker);
   return written;

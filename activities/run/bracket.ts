@@ -32,7 +32,7 @@ export async function enterCheckout(
   const open = readJson<Bracket & { partial: boolean }>(fileOf(launch));
   if (open?.turn === bracket.turn) return open;
   if (launch.setupDue) await setUp(launch, bracket.iteration, signal);
-  const { partial } = await reclaim(launch, bracket.iteration, bracket.turn);
+  const { partial } = await reclaim(launch, bracket);
   if (launch.setupDue) return enterCheckout(launch, bracket, signal);
   writeJson(fileOf(launch), { ...bracket, partial }, { durable: true });
   return { partial };
@@ -52,15 +52,16 @@ export async function leaveCheckout(launch: Launch, endedAt: number): Promise<vo
 /** Commits what a person has changed, before the loop itself touches the tree. Hours can pass between two steps. */
 export async function settleCheckout(launch: Launch, iteration: number): Promise<void> {
   if (launch.branch === null || Date.now() - (lastKnown.get(launch.runId) ?? 0) < FRESH_MS) return;
-  await reclaim(launch, iteration, null);
+  await reclaim(launch, { iteration, turn: null });
 }
 
 /** If the person has left the checkout on another branch, it is theirs, and the run moves out. */
-async function reclaim(launch: Launch, iteration: number, turn: string | null): Promise<{ partial: boolean }> {
+async function reclaim(launch: Launch, opening: Parameters<typeof openTurn>[1]): Promise<{ partial: boolean }> {
+  const { iteration, turn } = opening;
   await leaveCheckout(launch, Date.now());
   setAsideCharterEdit(launch);
   const open = (): ReturnType<typeof openTurn> =>
-    openTurn(checkoutOf(launch), { iteration, turn: turn && refSafe(turn) });
+    openTurn(checkoutOf(launch), { ...opening, turn: turn && refSafe(turn) });
   let opened = await open();
   if (opened.kind === 'left' && launch.dir === launch.origin) {
     await moveOut(launch, iteration);

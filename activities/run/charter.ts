@@ -1,6 +1,7 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Charter, MAX_CHARTER_BYTES } from '../../core/charter/charter.ts';
+import { withIds } from '../../core/charter/ids.ts';
 import { digest } from '../disk/digest.ts';
 import { readJson, writeJson, writeWhole } from '../disk/files.ts';
 import { note, viewOf } from '../journal/write.ts';
@@ -15,14 +16,15 @@ export function charterInForce({ runId }: Launch): Charter {
 }
 
 export function launchWithCharter({ runId }: Launch, charter: Charter): void {
+  const earlier = readJson<Charter>(runPath(runId, 'charter.json'));
   rmSync(nextPath(runId), { force: true });
   rmSync(editedCharterPath(runId), { force: true });
-  writeJson(runPath(runId, 'charter.json'), charter, { durable: true });
+  writeJson(runPath(runId, 'charter.json'), succeeding(earlier, charter), { durable: true });
 }
 
 /** Keeps a new charter until the next iteration begins. */
-export function proposeCharter({ runId }: Launch, charter: Charter): void {
-  writeJson(nextPath(runId), charter, { durable: true });
+export function proposeCharter(launch: Launch, charter: Charter): void {
+  writeJson(nextPath(launch.runId), succeeding(charterInForce(launch), charter), { durable: true });
 }
 
 /** The charter that the next iteration will have. */
@@ -55,6 +57,11 @@ export function setAsideCharterEdit(launch: Launch): void {
 
 export function editedCharterPath(runId: string): string {
   return runPath(runId, 'charter.edited.md');
+}
+
+/** A criterion whose text is unchanged keeps its id, wherever it now stands in the list. */
+function succeeding(earlier: Charter | null, charter: Charter): Charter {
+  return { ...charter, criteria: withIds(charter.criteria, earlier?.criteria) };
 }
 
 function fileText({ dir, charterPath }: Launch): string | null {

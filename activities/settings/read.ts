@@ -8,7 +8,7 @@ import { hasCode, messageOf, UsageError } from '../../core/errors.ts';
 import { HARNESS_NAMES } from '../harness/registry.ts';
 import { decodeText } from './decode.ts';
 
-const MAX_CONFIG_BYTES = 64 * 1024;
+export const MAX_CONFIG_BYTES = 64 * 1024;
 
 /** The checkout's config, or the defaults when it has none. */
 export function readConfig(root: string): ParsedConfig {

@@ -50,7 +50,7 @@ async function scratchRepository(): Promise<string> {
   const git = simpleGit(root, {
     config: ['user.name=Ouroboros demo', 'user.email=demo@example.invalid', 'commit.gpgsign=false'],
   });
-  await git.init(['--initial-branch=main', '--template=']);
+  await git.init(['--initial-branch=main']);
   await git.add(['--force', ...Object.keys(PROJECT)]);
   await git.commit('Add the examples and their score', ['--no-verify']);
   return root;

@@ -1,9 +1,14 @@
-import { UsageError } from '../../core/errors.ts';
+import { evict } from '../../activities/run/occupant.ts';
+import { liveRuns } from '../../activities/run/registry.ts';
 import { stopHost } from '../../worker/host/state.ts';
+import { refuseAgents } from '../runs/guard.ts';
 import { say } from '../terminal/output.ts';
 
 export async function down(): Promise<void> {
-  if (process.env.OUROBOROS_ROLE) throw new UsageError('An agent may not stop the host. Run "down" in your own shell.');
-  if (!(await stopHost())) return say('The host is not running.');
+  refuseAgents('down');
+  const wasUp = await stopHost();
+  // With no host, nothing would review what an agent went on to do. Its turn is taken up again after `up`.
+  await Promise.all(liveRuns().map(evict));
+  if (!wasUp) return say('The host is not running.');
   say('The host is down. Live runs show as interrupted, and go on after "ouroboros up".');
 }

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeOnce, writeWhole } from '../../activities/disk/files.ts';
-import { homeFolder } from '../../activities/disk/home.ts';
+import { writeOnce } from '../../activities/disk/files.ts';
 import { findRoot } from '../../activities/git/repository.ts';
 import { HARNESS_NAMES } from '../../activities/harness/registry.ts';
 import { probeDetected, proberFor } from '../../activities/run/chains.ts';

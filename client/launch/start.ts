@@ -9,7 +9,7 @@ import { noteCharter } from '../../activities/iteration/orient.ts';
 import { note, viewOf } from '../../activities/journal/write.ts';
 import { criteriaState } from '../../activities/memory/charter.ts';
 import { tell } from '../../activities/run/bracket.ts';
-import { launchWithCharter } from '../../activities/run/charter.ts';
+import { charterInForce, launchWithCharter } from '../../activities/run/charter.ts';
 import { checkoutOf } from '../../activities/run/checkout.ts';
 import { closeLaunch } from '../../activities/run/close.ts';
 import { saveEnvironment } from '../../activities/run/environment.ts';
@@ -78,7 +78,7 @@ async function openCheckout(launch: Launch): Promise<{ base: string | null; note
 
 function noteLaunch(
   launch: Launch,
-  { repository, charter }: LaunchPlan,
+  { repository }: LaunchPlan,
   { address, namespace, uiUrl }: Cluster,
   base: string | null,
 ): void {
@@ -86,6 +86,7 @@ function noteLaunch(
   const temporal = { address, namespace, workflowId, uiUrl };
   const where = { checkout: dir, repository, owner: ownerName(), host: hostname(), branch, base, temporal };
   note(launch, { type: 'launched', launch: id, run, flow, ...where, ...shownSettings(launch) });
+  const charter = launch.charterPath && charterInForce(launch);
   if (charter) noteCharter(launch, charter, criteriaState(dir, charter));
 }
 
