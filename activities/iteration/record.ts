@@ -10,7 +10,7 @@ import { note, viewOf } from '../journal/write.ts';
 import type { Account } from '../memory/account.ts';
 import { recordIteration } from '../memory/iteration.ts';
 import { reportOf } from '../roles/answer.ts';
-import { bullets, paragraphs } from '../roles/prompt.ts';
+import { paragraphs } from '../roles/prompt.ts';
 import { scribeAnswer } from '../roles/scribe.ts';
 import { charterInForce } from '../run/charter.ts';
 import type { Launch } from '../run/launch.ts';
@@ -59,7 +59,7 @@ function accountOf(launch: Launch, iteration: IterationView, ruled: Ruled, answe
   return {
     ...answer,
     why: paragraphs(answer.why, ...steering.map(({ text }) => `The owner steered: ${text}`)),
-    result: paragraphs(answer.result, bullets(facts(iteration, ruled))),
+    result: paragraphs(answer.result, facts(iteration, ruled)),
     deadEnd: ruled.verdict === 'reject' ? { reason } : null,
     shelved: ruled.findings.some(({ kind }) => kind === 'shelved') ? { title: answer.title, reason } : null,
     criteria: ruled.criteria.map((change) => ({
@@ -70,11 +70,14 @@ function accountOf(launch: Launch, iteration: IterationView, ruled: Ruled, answe
   };
 }
 
-function facts({ n, checks, metric }: IterationView, { verdict, outcome, reasons }: Ruled): string[] {
+function facts({ n, checks, metric }: IterationView, { verdict, outcome, reasons }: Ruled): string {
+  const red = checks.filter(({ status }) => status !== 'passed').map(({ name, status }) => `${name} (${status})`);
   return [
     `Iteration ${n}: ${verdict ?? 'not reviewed'}, ${outcome}.`,
-    ...(checks.length > 0 ? [`Checks: ${checks.map(({ name, status }) => `${name} ${status}`).join(', ')}.`] : []),
-    ...(metric ? [`Metric: ${metric.values[0]}`] : []),
+    checks.length > 0 && (red.length > 0 ? `Checks not passing: ${red.join(', ')}.` : 'Every check passed.'),
+    metric && `Metric: ${metric.values[0]}.`,
     ...reasons,
-  ];
+  ]
+    .filter(Boolean)
+    .join(' ');
 }

@@ -13,8 +13,7 @@ import type { Launch } from '../run/launch.ts';
 export async function commitWork(launch: Launch, { iteration }: StepInput<'commitWork'>): Promise<Change> {
   await settleCheckout(launch, iteration);
   const report = printable(reportOf(launch, iteration));
-  // Indented, so that no line of it can pass for a trailer.
-  const body = clipMiddle(report.replace(/^.*\bSubject\W*:.*$/im, '').trim(), 2000).replace(/^(?=.)/gm, '  ');
+  const body = clipMiddle(report.replace(/^.*\bSubject\W*:.*$/im, '').trim(), 2000);
   const work = await commit(checkoutOf(launch), { iteration, subject: subjectOf(report), body });
   const { product, productTree, patchId } = work;
   if (work.commit !== null) {

@@ -1,10 +1,11 @@
 import { mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
-import { simpleGit } from 'simple-git';
 import { writeWhole } from '../../activities/disk/files.ts';
 import { builtFile } from '../../activities/disk/installation.ts';
 import { commandFolder } from '../../activities/disk/shim.ts';
+import { git } from '../../activities/git/command.ts';
+import { quoted } from '../../activities/git/paths.ts';
 import { isInstalled } from '../../activities/harness/program.ts';
 import { ownEnvironment } from '../../activities/run/environment.ts';
 import { CONFIG_FILE } from '../../core/config/schema.ts';
@@ -47,15 +48,9 @@ async function scratchRepository(): Promise<string> {
   for (const [path, content] of Object.entries({ ...PROJECT, '.ouroboros/goal.md': CHARTER, [CONFIG_FILE]: config })) {
     writeWhole(join(root, path), content);
   }
-  const git = simpleGit(root, {
-    config: ['user.name=Ouroboros demo', 'user.email=demo@example.invalid', 'commit.gpgsign=false'],
-  });
-  await git.init(['--initial-branch=main']);
-  await git.add(['--force', ...Object.keys(PROJECT)]);
-  await git.commit('Add the examples and their score', ['--no-verify']);
+  const identity = ['-c', 'user.name=Ouroboros demo', '-c', 'user.email=demo@example.invalid'];
+  await git(root, ['init', '--initial-branch=main']);
+  await git(root, ['add', '--force', ...Object.keys(PROJECT)]);
+  await git(root, [...identity, 'commit', '--no-gpg-sign', '--message', 'Add the examples and their score']);
   return root;
-}
-
-function quoted(path: string): string {
-  return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", `'\\''`)}'`;
 }

@@ -1,7 +1,11 @@
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { stopHost } from '../../worker/host/state.ts';
 import { findServerBinary } from '../../worker/server/binary.ts';
 
 /** Finds or installs the Temporal server once, as the product does, and shuts out the developer's own settings. */
-export default async function setup() {
+export default async function setup({ provide }) {
   const { path } = await findServerBinary(null, console.log);
   for (const name of Object.keys(process.env)) {
     if (/^TEMPORAL_|^OUROBOROS_(ROLE|RUN|ITERATION|METRICS_ADDRESS)$/.test(name)) delete process.env[name];
@@ -9,4 +13,13 @@ export default async function setup() {
   process.env.OUROBOROS_TEMPORAL_BIN = path;
   process.env.OUROBOROS_KEEP_AWAKE = '0';
   process.env.TEMPORAL_CONFIG_FILE = '/dev/null';
+
+  // End-to-end tests share this home, and so one host, which the first of them starts.
+  const home = realpathSync(mkdtempSync(join(tmpdir(), 'ouroboros-test-home-')));
+  provide('sharedHome', home);
+  return async () => {
+    process.env.OUROBOROS_HOME = home;
+    await stopHost();
+    rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+  };
 }

@@ -2,6 +2,8 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { onTestFinished } from 'vitest';
+import { readView } from '../../activities/journal/read.ts';
+import { allRuns } from '../../activities/run/registry.ts';
 import { connect } from '../../worker/cluster/connect.ts';
 import { hostState } from '../../worker/host/state.ts';
 import { scratchFolder } from './scratch.ts';
@@ -10,7 +12,13 @@ export const CLI = fileURLToPath(new URL('../../dist/ouroboros.js', import.meta.
 
 /** A home of its own, whose host is ended with the test. `variables` go to every command run in it. */
 export function scratchHome(variables = {}, name = 'home') {
-  const folder = join(scratchFolder(), name);
+  const home = homeAt(join(scratchFolder(), name), variables);
+  // Hooks run last to first, so this comes before the folder's removal.
+  onTestFinished(home.end);
+  return home;
+}
+
+export function homeAt(folder, variables = {}) {
   const env = { OUROBOROS_HOME: folder, ...variables };
 
   /** Runs the built CLI. It resolves whatever the exit code. */
@@ -51,12 +59,15 @@ export function scratchHome(variables = {}, name = 'home') {
     return connected;
   }
 
-  // Hooks run last to first, so this comes before the folder's removal. The host goes first, or it would restart the rest.
-  onTestFinished(async () => {
+  /** The host goes first, or it would restart the rest. */
+  async function end() {
     while (Object.values(state().pids).some(Boolean)) {
       kill();
       await new Promise((resolve) => setTimeout(resolve, 20));
     }
-  });
-  return { folder, env, ouroboros, inside, state, kill, client };
+  }
+
+  const launches = () => inside(allRuns);
+  const view = ({ runId }) => inside(() => readView(runId));
+  return { folder, env, ouroboros, inside, state, kill, client, end, launches, view };
 }
