@@ -55,6 +55,7 @@ export interface Now {
   turn: string | null;
   /** The end of a wait. */
   until: number | null;
+  stoppedAt: number | null;
   tools: string[];
 }
 
@@ -78,6 +79,7 @@ export interface Overview extends Pick<RunView, Facts | Spending> {
 /** An entry of a list. `n` is the iteration that it is about. */
 export interface Item {
   title: string;
+  mark?: 'met' | 'open' | 'blocked' | 'broken' | 'held';
   text?: string;
   command?: string | null;
   until?: number;

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { builtFile } from '../../activities/disk/installation.ts';
 import type { Boot } from './data.ts';
+import { serialize } from './serialize.ts';
 
 /** The whole page as one document, and its policy: only its own script and style apply, and nothing loads from outside. */
 export function pageDocument(boot: Boot): { html: string; policy: string } {
@@ -17,8 +18,6 @@ export function pageDocument(boot: Boot): { html: string; policy: string } {
     "form-action 'none'",
     "require-trusted-types-for 'script'",
   ].join('; ');
-  // With no "<" in it, nothing that the data holds can end its element.
-  const data = JSON.stringify(boot).replaceAll('<', '\\u003c');
   const html = `<!doctype html>
 <html lang="en">
 <head>
@@ -33,7 +32,7 @@ export function pageDocument(boot: Boot): { html: string; policy: string } {
 <body>
 <noscript>This page needs JavaScript. "ouroboros report" prints the run as text.</noscript>
 <div id="page"></div>
-<script id="boot" type="application/json">${data}</script>
+<script id="boot" type="application/json">${serialize(boot)}</script>
 <script>${script}</script>
 </body>
 </html>

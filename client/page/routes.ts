@@ -4,6 +4,7 @@ import type { Parts, Update } from './data.ts';
 import { pageDocument } from './document.ts';
 import { detailOf } from './model/detail.ts';
 import type { Reader } from './reader.ts';
+import { serialize } from './serialize.ts';
 
 export interface Reply {
   status: number;
@@ -37,7 +38,7 @@ export function plain(status: number, text: string): Reply {
 const NOT_FOUND = plain(404, 'There is no such page.');
 
 function json(value: unknown): Reply {
-  return { status: 200, type: 'application/json', body: JSON.stringify(value) };
+  return { status: 200, type: 'application/json', body: serialize(value) };
 }
 
 function updateSince(parts: Parts, known: string[]): Update {

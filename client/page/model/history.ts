@@ -14,9 +14,9 @@ export function historyOf(view: RunView): History {
   return {
     rows,
     omitted: view.omitted,
-    waits: view.waits
-      .filter(({ reason, after }) => !PACING.includes(reason) && after >= (view.iterations[0]?.n ?? 1) - 1)
-      .map((wait) => ({ ...wait })),
+    waits: view.waits.filter(
+      ({ reason, after }) => !PACING.includes(reason) && after >= (view.iterations[0]?.n ?? 1) - 1,
+    ),
     metric: change && view.metricGoal && { goal: view.metricGoal, ...change },
   };
 }

@@ -56,18 +56,27 @@ function problemsOf(view: RunView, at: number): Item[] {
     ({ kind, status }) => kind !== 'criterion' && status !== 'passed',
   );
   return [
-    ...blocks.map((block) => ({
-      title: `${blockedName(block)}: ${BLOCK_WORDS[block.reason]}`,
-      until: block.until ?? block.retryAt,
-    })),
-    ...failing.map(({ name, status }) => ({
-      title: `The check "${name}" ${status === 'failed' ? 'fails' : 'times out'}`,
-      n: checked?.n,
-    })),
-    ...held.slice(-1).map(({ n }) => ({
-      title: `Work from ${plural(held.length, 'iteration')} is held`,
-      text: 'It is on the branch, and no critic has passed it.',
-      n,
-    })),
+    ...blocks.map(
+      (block): Item => ({
+        mark: 'blocked',
+        title: `${blockedName(block)}: ${BLOCK_WORDS[block.reason]}`,
+        until: block.until ?? block.retryAt,
+      }),
+    ),
+    ...failing.map(
+      ({ name, status }): Item => ({
+        mark: 'broken',
+        title: `The check "${name}" ${status === 'failed' ? 'fails' : 'times out'}`,
+        n: checked?.n,
+      }),
+    ),
+    ...held.slice(-1).map(
+      ({ n }): Item => ({
+        mark: 'held',
+        title: `Work from ${plural(held.length, 'iteration')} is held`,
+        text: 'It is on the branch, and no critic has passed it.',
+        n,
+      }),
+    ),
   ];
 }

@@ -1,4 +1,5 @@
 import { fields, tryGit } from '../../../activities/git/command.ts';
+import { branchRef, resolveCommit, runRef } from '../../../activities/git/refs.ts';
 import type { Launch } from '../../../activities/run/launch.ts';
 
 /** Where the run's files are now. `live`: the working tree at `dir` is the run's. Otherwise only `commit` has them. */
@@ -8,15 +9,19 @@ export interface Place {
   live: boolean;
 }
 
-/** The user may have switched branches or removed the worktree since the run. `null`: the branch has gone too. */
-export async function locate({ dir, origin, branch }: Launch): Promise<Place | null> {
+/**
+ * The user may have switched branches or removed the worktree since the run. If the branch has been deleted too, as
+ * after a merge, the loop's own ref still names its last commit. `null`: not even that is left.
+ */
+export async function locate({ dir, origin, branch, run }: Launch): Promise<Place | null> {
   if (branch === null) return { dir, commit: null, live: true };
-  const ref = `refs/heads/${branch}`;
   const [commit, head] = fields(await tryGit(dir, ['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD']), '\n');
-  if (commit && head === ref) return { dir, commit, live: true };
-  for (const folder of new Set([origin, dir])) {
-    const tip = await tryGit(folder, ['rev-parse', '--verify', '--quiet', `${ref}^{commit}`]);
-    if (tip) return { dir: folder, commit: tip, live: false };
+  if (commit && head === branchRef(branch)) return { dir, commit, live: true };
+  for (const ref of [branchRef(branch), runRef(run, 'head')]) {
+    for (const folder of new Set([origin, dir])) {
+      const tip = await resolveCommit(folder, ref);
+      if (tip) return { dir: folder, commit: tip, live: false };
+    }
   }
   return null;
 }

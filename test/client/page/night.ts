@@ -60,10 +60,6 @@ export function writeNight(folder, { iterations = 5, ending = 'stopped' } = {}) 
     const record = `r-${String(iterations + 1).padStart(4, '0')}`;
     run.append({ type: 'recorded', n: iterations, record, by: 'agent', title: 'Last', fold: null, summary, figures });
   };
-  rescribe(
-    'The importer now **streams** its input and reads quoted fields correctly.\n\n| File | Before | Now |\n|---|--:|--:|\n| bank.csv | 940 ms | 779 ms |',
-    [{ path: 'docs/chart.svg', caption: 'Import time' }],
-  );
   return { ...run, checkout, rescribe };
 }
 

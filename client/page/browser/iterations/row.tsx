@@ -15,7 +15,7 @@ interface Props {
 }
 
 export function IterationRow({ row, judged, open, onToggle }: Props): VNode {
-  const { n, verdict, did, reason, next, record, fold, ended } = row;
+  const { n, verdict, did, reason, next, record, fold } = row;
   // Selecting text to copy it is no request to open the row.
   const onClick = ({ target }: MouseEvent): void => {
     if (getSelection()?.isCollapsed !== false || (target as Element).closest('button')) onToggle();
@@ -35,7 +35,7 @@ export function IterationRow({ row, judged, open, onToggle }: Props): VNode {
           <Labelled name={outcomeOf(row)} />
         </th>
         {judged && <td class="verdict">{verdict && <VerdictTag verdict={verdict} />}</td>}
-        <Cell name="did" text={did || (ended ? '' : '…')} />
+        <Cell name="did" text={did} />
         {judged && <Cell name="reason" text={reason} />}
         {judged && <Cell name="next" text={next} />}
         <td class="time">{timeOf(row) > 0 && formatSpan(timeOf(row))}</td>

@@ -36,7 +36,7 @@ export function Iterations({ history: { rows, omitted }, judged, wanted }: Props
   const newer = matching.filter(({ n }) => n > high);
 
   useEffect(() => {
-    if (!wanted) return;
+    if (!wanted || !rows.some((row) => row.n === wanted.n)) return;
     const { n } = wanted;
     if (!shown.some((row) => row.n === n)) setSelection({ outcome: null, words: '', low: n - FIRST, high: n + 2 });
     setOpen((before) => [...before, n]);

@@ -58,7 +58,8 @@ function Explorer({ graph, rows }: { graph: Graph; rows: Row[] }): VNode {
   const listed = claim && graph.records.length > ROWS ? graph.records.filter(({ id }) => cited.has(id)) : graph.records;
   const end = Math.min(pinned ?? Infinity, listed.length);
   const records = listed.slice(Math.max(0, end - ROWS), end).toReversed();
-  const claims = allClaims ? tree : relevant(tree, graph.records.slice(-ROWS), claimId, ROWS);
+  // The claims stay put while one of them is chosen.
+  const claims = allClaims ? tree : relevant(tree, claim ? graph.records.slice(-ROWS) : records, claimId, ROWS);
 
   const chooseClaim = (id: string): void => {
     setClaimId(id === claimId ? null : id);
@@ -69,12 +70,11 @@ function Explorer({ graph, rows }: { graph: Graph; rows: Row[] }): VNode {
     setRecordId(id === recordId ? null : id);
     setPinned(end);
   };
-  const citing = allClaims || claim || pinned === null ? claims : relevant(tree, records, null, ROWS);
 
   return (
     <>
       <Drawing
-        claims={citing}
+        claims={claims}
         records={records}
         folds={graph.folds}
         claimId={claimId}
@@ -83,7 +83,7 @@ function Explorer({ graph, rows }: { graph: Graph; rows: Row[] }): VNode {
         onRecord={chooseRecord}
       />
       <div class="pager">
-        {(allClaims || citing.length < tree.length) && (
+        {(allClaims || claims.length < tree.length) && (
           <button type="button" class="link" aria-expanded={allClaims} onClick={() => setAllClaims(!allClaims)}>
             {allClaims ? 'Show fewer claims' : `Show all ${tree.length} claims`}
           </button>

@@ -11,7 +11,7 @@ export function Hero({ overview, now }: { overview: Overview; now: Now }): VNode
   return (
     <div class="hero">
       <div class="goal">
-        <h1>
+        <h1 class={goal.title.length > LONG_TITLE ? 'long' : ''}>
           <Words text={goal.title} />
         </h1>
         {goal.mission && goal.mission !== goal.title && <Mission text={goal.mission} />}
@@ -30,6 +30,8 @@ export function Hero({ overview, now }: { overview: Overview; now: Now }): VNode
   );
 }
 
+/** A run that was started with a sentence has that for its title. */
+const LONG_TITLE = 60;
 const SHORT_MISSION = 320;
 
 function Mission({ text }: { text: string }): VNode {
@@ -48,13 +50,14 @@ const STEPS = ['actor', 'checks', 'critic', 'scribe'];
 const STEP_OF: Record<string, string> = { orient: 'actor', record: 'scribe' };
 
 function Activity({ now, judged }: { now: Now; judged: boolean }): VNode {
-  const { status, headline, stage, turn, until, tools } = now;
+  const { headline, stage, turn, until, stoppedAt, tools } = now;
   const reached = stage ? STEPS.indexOf(STEP_OF[stage] ?? stage) : -1;
   return (
     <section id="now" aria-label="Now">
       <h2 class="eyebrow">
-        {status === 'stopped' ? 'How it ended' : 'Right now'}
+        {stoppedAt ? 'How it ended' : 'Right now'}
         {turn && <span class="beside">{turn}</span>}
+        {stoppedAt && <span class="beside">{moment(stoppedAt)}</span>}
       </h2>
       <p class="headline">{headline}</p>
       {until !== null && <p class="faint">Until {moment(until)}</p>}

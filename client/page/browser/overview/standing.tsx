@@ -3,12 +3,10 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { clip } from '../../../../core/text.ts';
 import type { Item, Overview, Parts } from '../../data.ts';
-import { IterationLink, Mark, type MarkName } from '../marks.tsx';
+import { IterationLink, Mark } from '../marks.tsx';
 import { Section } from '../section.tsx';
 import { moment } from '../text/format.ts';
 import { Words } from '../text/markdown.tsx';
-
-type Entry = Item & { mark?: MarkName };
 
 export function Needs({ needs }: Pick<Overview, 'needs'>): VNode | null {
   if (needs.length === 0) return null;
@@ -24,7 +22,7 @@ export function Standing({ overview, memory }: Pick<Parts, 'overview' | 'memory'
   const { criteria, decisions, judged } = overview;
   const problems = [...troubledClaims(overview, memory), ...overview.problems];
   if (!judged && problems.length + decisions.length === 0) return null;
-  const claims = criteria.map(({ text, met, metIn, evidence, checked }): Entry => {
+  const claims = criteria.map(({ text, met, metIn, evidence, checked }): Item => {
     const otherwise = met ? 'Met from the start.' : checked ? 'Its check has yet to pass.' : '';
     return {
       title: text,
@@ -53,7 +51,7 @@ export function Standing({ overview, memory }: Pick<Parts, 'overview' | 'memory'
 }
 
 /** The frontier, worst first, without the open criteria, which have their own list. */
-function troubledClaims({ criteria }: Overview, memory: Parts['memory']): Entry[] {
+function troubledClaims({ criteria }: Overview, memory: Parts['memory']): Item[] {
   if ('missing' in memory) return [];
   return (['broken', 'blocked', 'open'] as const).flatMap((mark) =>
     memory.claims
@@ -62,7 +60,7 @@ function troubledClaims({ criteria }: Overview, memory: Parts['memory']): Entry[
   );
 }
 
-function List({ entries, first, empty }: { entries: Entry[]; first: number; empty?: string }): VNode {
+function List({ entries, first, empty }: { entries: Item[]; first: number; empty?: string }): VNode {
   const [all, setAll] = useState(false);
   if (entries.length === 0) return <p class="faint">{empty}</p>;
   return (
