@@ -31,7 +31,7 @@ export function IterationRow({ row, judged, open, onToggle }: Props): VNode {
             aria-label={`Iteration ${n}, ${outcomeOf(row)}`}
           >
             {n}
-          </button>
+          </button>{' '}
           <Labelled name={outcomeOf(row)} />
         </th>
         {judged && <td class="verdict">{verdict && <VerdictTag verdict={verdict} />}</td>}
