@@ -36,6 +36,11 @@ export function addWatching(program: Command): void {
     .option('--json', 'print JSON')
     .action(async (run, options) => (await import('../commands/report.ts')).report(run, options));
   program
+    .command('top')
+    .description('Watch a run on the whole screen, with keys to pause, steer and stop it')
+    .argument('[run]', RUN)
+    .action(async (run) => (await import('../commands/top.ts')).top(run));
+  program
     .command('ui')
     .description("Open Temporal's UI at a run")
     .argument('[run]', RUN)

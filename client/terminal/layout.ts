@@ -9,11 +9,6 @@ export function textOf(span: Span): string {
   return typeof span === 'string' ? span : span.text;
 }
 
-/** The same style on other text. */
-export function reworded(span: Span, text: string): Span {
-  return typeof span === 'string' ? text : styled(span.style, text);
-}
-
 /** Breaks at spaces. A word longer than the width stays whole, since it may be a path or a URL. */
 export function wrap(spans: Span[], width: number): Span[][] {
   const lines: Span[][] = [];
@@ -42,4 +37,9 @@ export function alignColumns(rows: Span[][]): Span[][] {
   return rows.map((row) =>
     row.map((cell, at) => (at === row.length - 1 ? cell : reworded(cell, textOf(cell).padEnd((widths[at] ?? 0) + 2)))),
   );
+}
+
+/** The same style on other text. */
+function reworded(span: Span, text: string): Span {
+  return typeof span === 'string' ? text : styled(span.style, text);
 }

@@ -1,5 +1,6 @@
 import type { Verdict } from '../../answers.ts';
 import type { IterationOutcome } from '../../loop/ruling.ts';
+import { THREE_ROLES } from '../../run/flow.ts';
 import { plural } from '../../text.ts';
 import type { IterationView, RunView } from '../view.ts';
 import { formatPercent, formatValue } from './words.ts';
@@ -8,7 +9,7 @@ const OUTCOMES: IterationOutcome[] = ['kept', 'held', 'reverted', 'unchanged', '
 
 /** Other flows have one agent: rounds, with no verdict, record or criteria. */
 export function isThreeRoles({ flow }: RunView): boolean {
-  return flow === 'ouroboros';
+  return flow === THREE_ROLES;
 }
 
 /** Oldest first. */

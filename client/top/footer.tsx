@@ -1,0 +1,47 @@
+import { Box, Text } from 'ink';
+import type { ReactNode } from 'react';
+import { oneLine } from '../../core/text.ts';
+import { refusal } from './keys.ts';
+import { type Frame, Row } from './parts.tsx';
+
+/** What came of the last key, the question that is being asked, and the keys that work now. */
+export function Footer(frame: Frame): ReactNode {
+  const { mode, note, draft } = frame.panel;
+  return (
+    <Box flexDirection="column" flexShrink={0}>
+      {note && <Text color={note.failed ? 'red' : 'green'}>{oneLine(note.text, 240)}</Text>}
+      {mode === 'steering' && (
+        <Box>
+          <Box flexShrink={0}>
+            <Text bold>Steer: </Text>
+          </Box>
+          <Text wrap="truncate-start">{draft.slice(-frame.columns).replace(/\s/g, ' ')}█</Text>
+        </Box>
+      )}
+      {mode === 'confirming' && (
+        <Text bold color="yellow">
+          Stop the run?
+        </Text>
+      )}
+      <Row>
+        {keysOf(frame).map(([key, does]) => (
+          <Text key={key}>
+            <Text bold color="cyan">
+              {key}
+            </Text>
+            {` ${does}   `}
+          </Text>
+        ))}
+      </Row>
+    </Box>
+  );
+}
+
+function keysOf(frame: Frame): [string, string][] {
+  const { mode } = frame.panel;
+  if (mode === 'steering') return Object.entries({ enter: 'send', esc: 'cancel' });
+  if (mode === 'confirming') return Object.entries({ y: 'after this iteration', '!': 'now', 'any other key': 'no' });
+  const steering = { p: frame.view.pause ? 'resume' : 'pause', s: 'steer', x: 'stop', r: 'clear blocks' };
+  const allowed = Object.entries(steering).filter(([key]) => !refusal(frame, frame.role, key));
+  return [['q', 'quit'], ...allowed, ['↑↓', 'scroll']];
+}

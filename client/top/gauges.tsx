@@ -1,0 +1,88 @@
+import { Text } from 'ink';
+import type { ReactNode } from 'react';
+import { criteriaTally, endedIterations, metricWords } from '../../core/journal/digest/progress.ts';
+import { formatPercent } from '../../core/journal/digest/words.ts';
+import { formatSpan, oneLine } from '../../core/text.ts';
+import { currentUsage } from '../status/facts.ts';
+import { formatMoment } from '../terminal/clock.ts';
+import type { Colour } from '../terminal/colours.ts';
+import { type Frame, Row, Rule } from './parts.tsx';
+
+interface Gauge {
+  label: string;
+  fraction: number;
+  words: string;
+  colour: Colour;
+}
+
+/** On a screen of this many rows the criteria are listed too. */
+const TALL = 34;
+
+export function Gauges(frame: Frame): ReactNode {
+  const { view, columns, rows } = frame;
+  const gauges = [...progress(frame), ...usage(frame)];
+  const metric = metricWords(view);
+  if (gauges.length === 0 && !metric) return null;
+  const labelWidth = Math.max(6, ...gauges.map(({ label }) => label.length)) + 2;
+  const barWidth = Math.max(5, Math.min(40, Math.floor(columns / 4)));
+  const criteria = view.criteria.toSorted((a, b) => Number(a.met) - Number(b.met)).slice(0, rows < TALL ? 0 : rows / 6);
+  return (
+    <>
+      <Rule title="Progress and usage" columns={columns} />
+      {gauges.map(({ label, fraction, words, colour }) => {
+        const filled = Math.round(Math.max(0, Math.min(1, fraction)) * barWidth);
+        return (
+          <Row key={label + words}>
+            {label.padEnd(labelWidth)}
+            <Text color={colour}>{'█'.repeat(filled)}</Text>
+            <Text dimColor>{'░'.repeat(barWidth - filled)}</Text> {words}
+          </Row>
+        );
+      })}
+      {metric && <Row>{'Metric'.padEnd(labelWidth) + metric}</Row>}
+      {criteria.length > 0 && <Rule title="Criteria" columns={columns} />}
+      {criteria.map(({ id, met, text }) => (
+        <Row key={id}>
+          {met ? <Text color="green">✓</Text> : '○'} {oneLine(text, 300)}
+        </Row>
+      ))}
+    </>
+  );
+}
+
+function progress({ view, now }: Frame): Gauge[] {
+  const { deadline, max_iterations: most } = view.stops;
+  const gauges: Gauge[] = [];
+  const criteria = criteriaTally(view);
+  if (criteria) {
+    const fraction = view.criteria.filter(({ met }) => met).length / view.criteria.length;
+    gauges.push({ label: 'Done', fraction, words: criteria, colour: 'green' });
+  }
+  if (deadline && !view.stopped) {
+    const words = `${formatSpan(deadline.at - now)} left, until ${formatMoment(deadline.at, now)}`;
+    const fraction = (now - view.launchedAt) / Math.max(1, deadline.at - view.launchedAt);
+    gauges.push({ label: 'Time', fraction, words, colour: 'cyan' });
+  }
+  const ended = endedIterations(view);
+  // A snapshot may have left out some of this launch's iterations, and then their number is not known.
+  if (most !== null && (view.omitted === 0 || ended[0]?.launch !== view.launch)) {
+    const count = ended.filter(({ launch }) => launch === view.launch).length;
+    gauges.push({ label: 'Iterations', fraction: count / most, words: `${count} of ${most}`, colour: 'cyan' });
+  }
+  return gauges;
+}
+
+function usage({ view, now }: Frame): Gauge[] {
+  return currentUsage(view, now).map(({ harness, window, fraction, share, resetsAt }) => {
+    // A share that is summed over resets says nothing of the window as it stands.
+    const own = share <= fraction ? `, ${formatPercent(share)} in this run` : '';
+    const reset = resetsAt === null ? '' : `, resets in ${formatSpan(resetsAt - now)}`;
+    const colour = fraction >= 0.9 ? 'red' : fraction >= 0.75 ? 'yellow' : 'cyan';
+    return {
+      label: oneLine(`${harness} ${window}`, 24),
+      fraction,
+      words: formatPercent(fraction) + own + reset,
+      colour,
+    };
+  });
+}

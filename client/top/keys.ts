@@ -1,0 +1,77 @@
+import { isThreeRoles } from '../../core/journal/digest/progress.ts';
+import { MAX_STEERING } from '../../core/run/control.ts';
+import { printable } from '../../core/text.ts';
+import type { RunNow } from '../runs/find.ts';
+import type { Keypress } from './terminal.ts';
+
+export type Request = { kind: 'stop' | 'stop_now' | 'pause' | 'resume' | 'refresh' } | { kind: 'steer'; text: string };
+
+/** What the keys have done to the screen. */
+export interface Panel {
+  mode: 'watching' | 'steering' | 'confirming';
+  /** Steering that is being typed. It is kept until it has been sent. */
+  draft: string;
+  /** How many of the latest iterations are scrolled out of sight. */
+  scroll: number;
+  /** What came of the last key. */
+  note: { text: string; failed: boolean } | null;
+}
+
+export interface Pressed {
+  panel: Panel;
+  request?: Request;
+  quit?: boolean;
+}
+
+export const FIRST_PANEL: Panel = { mode: 'watching', draft: '', scroll: 0, note: null };
+
+const SCROLLS: Record<string, number> = { down: 1, j: 1, up: -1, k: -1, pagedown: 10, pageup: -10, home: -Infinity };
+
+/** What a key does. `role` is set when an agent is at the keys. */
+export function press(before: Panel, key: Keypress, current: RunNow, role: string | undefined): Pressed {
+  const panel = { ...before, note: null };
+  if (key.ctrl && key.name === 'c') return { panel, quit: true };
+  if (panel.mode === 'steering') return type(panel, key);
+  // Text that is pasted by mistake must not be taken for commands.
+  if (key.pasted) return { panel: before };
+  if (panel.mode === 'confirming') {
+    const kind = key.text === 'y' ? 'stop' : key.text === '!' ? 'stop_now' : null;
+    return { panel: { ...panel, mode: 'watching' }, request: kind ? { kind } : undefined };
+  }
+  if (key.text === 'q') return { panel, quit: true };
+  const by = SCROLLS[key.name];
+  if (by) {
+    const scroll = Math.max(0, Math.min(panel.scroll + by, current.view.iterations.length - 2));
+    return { panel: { ...panel, scroll } };
+  }
+  if (!/^[psxr]$/.test(key.text)) return { panel };
+
+  const refused = refusal(current, role, key.text);
+  if (refused) return { panel: { ...panel, note: { text: refused, failed: true } } };
+  if (key.text === 's') return { panel: { ...panel, mode: 'steering' } };
+  if (key.text === 'x') return { panel: { ...panel, mode: 'confirming' } };
+  return { panel, request: { kind: key.text === 'r' ? 'refresh' : current.view.pause ? 'resume' : 'pause' } };
+}
+
+/** Why one of the keys that act on the run does nothing now, if so. */
+export function refusal({ view, status }: RunNow, role: string | undefined, key: string): string | null {
+  if (role) return 'An agent may not pause, steer or stop a run (OUROBOROS_ROLE is set).';
+  if (status === 'interrupted') return 'The run is interrupted. Continue it first, with "ouroboros resume".';
+  if (status === 'stopped') return 'The run has stopped.';
+  return key === 's' && !isThreeRoles(view) ? 'A one-agent loop has only its task, and cannot be steered.' : null;
+}
+
+function type(panel: Panel, { name, text, ctrl, pasted }: Keypress): Pressed {
+  const { draft } = panel;
+  const isEnter = name === 'return' || name === 'enter';
+  if (name === 'escape') return { panel: { ...panel, mode: 'watching', draft: '' } };
+  if (name === 'backspace') return { panel: { ...panel, draft: [...draft].slice(0, -1).join('') } };
+  if (ctrl && name === 'u') return { panel: { ...panel, draft: '' } };
+  if (isEnter && !pasted) {
+    const request: Request | undefined = draft.trim() ? { kind: 'steer', text: draft.trim() } : undefined;
+    return { panel: { ...panel, mode: 'watching' }, request };
+  }
+  const longer = draft + (isEnter ? '\n' : printable(text));
+  if (longer.length <= MAX_STEERING) return { panel: { ...panel, draft: longer } };
+  return { panel: { ...panel, note: { text: `Steering holds at most ${MAX_STEERING} characters.`, failed: true } } };
+}

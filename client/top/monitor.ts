@@ -1,0 +1,77 @@
+import { readLaunch } from '../../activities/run/launch.ts';
+import { messageOf } from '../../core/errors.ts';
+import type { FoundRun } from '../runs/find.ts';
+import { liveTools } from '../status/live.ts';
+import { FIRST_PANEL, type Panel, press, type Request } from './keys.ts';
+import { drawScreen } from './screen.tsx';
+import { type Keypress, takeTerminal } from './terminal.ts';
+
+const TICK_MS = 1000;
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const SENT: Record<Request['kind'], string> = {
+  pause: 'The run will pause after this iteration.',
+  resume: 'The run goes on.',
+  refresh: 'The blocks are cleared.',
+  steer: 'Sent. The next actor and critic will read it.',
+  stop: 'The run will stop after this iteration.',
+  stop_now: 'The run is stopping now.',
+};
+
+/** Shows the run on the whole screen until the user quits. */
+export async function monitor(run: FoundRun): Promise<void> {
+  const role = process.env.OUROBOROS_ROLE;
+  let current = await run.read();
+  let panel = FIRST_PANEL;
+  let quitting = false;
+  let wake = (): void => {};
+  const show = (change: Partial<Panel>): void => {
+    panel = { ...panel, ...change };
+    wake();
+  };
+  const quit = (): void => {
+    quitting = true;
+    wake();
+  };
+  const onKey = (key: Keypress): void => {
+    const pressed = press(panel, key, current, role);
+    show(pressed.panel);
+    if (pressed.request) void send(run, pressed.request, show).then(terminal.spoil);
+    if (pressed.quit) quit();
+  };
+
+  const terminal = takeTerminal(onKey, () => wake());
+  for (const signal of SIGNALS) process.once(signal, quit);
+  try {
+    while (!quitting) {
+      const woken = new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+      const timer = setTimeout(wake, TICK_MS - (Date.now() % TICK_MS));
+      // Another machine's run is read over the network, which may fail for a while.
+      current = await run.read().catch((error) => {
+        panel = { ...panel, note: { text: messageOf(error), failed: true } };
+        return current;
+      });
+      const size = { columns: process.stdout.columns || 80, rows: process.stdout.rows || 24 };
+      const tools = liveTools(run, current.view);
+      terminal.paint(drawScreen({ ...current, ...size, now: Date.now(), tools, panel, role }));
+      await woken;
+      clearTimeout(timer);
+    }
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, quit);
+    terminal.release();
+  }
+}
+
+async function send(run: FoundRun, request: Request, show: (change: Partial<Panel>) => void): Promise<void> {
+  show({ note: { text: 'Sending…', failed: false } });
+  try {
+    // The run may have been launched again since the monitor was opened.
+    const launch = run.launch && readLaunch(run.launch.runId);
+    await (await import('../runs/control.ts')).sendControl({ ...run, launch }, request);
+    show({ note: { text: SENT[request.kind], failed: false }, ...(request.kind === 'steer' && { draft: '' }) });
+  } catch (error) {
+    show({ note: { text: `Not sent: ${messageOf(error)}`, failed: true } });
+  }
+}
