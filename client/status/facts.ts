@@ -39,7 +39,9 @@ export function stopConditions(view: RunView, now: number): string[] {
 
 /** `81.2k output tokens, $4.10`. */
 export function spentWords({ outputTokens, costUsd }: RunView): string {
-  return `${formatCount(outputTokens)} output tokens${costUsd ? `, ${formatDollars(costUsd)}` : ''}`;
+  // Not every harness counts them.
+  const tokens = outputTokens > 0 ? `${formatCount(outputTokens)} output tokens` : 'no tokens counted';
+  return `${tokens}${costUsd ? `, ${formatDollars(costUsd)}` : ''}`;
 }
 
 export function formatDollars(usd: number): string {

@@ -61,7 +61,7 @@ test('the report leads with what needs the user and the decisions, and then tell
   expect(sectionOf(report, 'Needs you')).toContain('`ouroboros refresh night`');
   expect(sectionOf(report, 'Decisions')).toMatch(/too few columns.*\n {2}- \*\*Answer:\*\* Make it an error/);
   expect(sectionOf(report, 'Criteria')).toMatch(
-    /Met by this run:\n\n- \[x\] The tests pass\n {2}- Iteration 1, by its check/,
+    /Met by this run:\n\n- \[x\] The tests pass\n {2}- Iteration 1\. I read.*\n.*\n {2}- Iteration 2, in the critic's judgement/,
   );
   expect(sectionOf(report, 'What landed').match(/(?<=Iteration )\d/g)).toEqual(['1', '2', '4', '5']);
   expect(sectionOf(report, 'Dead ends')).toMatch(/Iteration 3.*\n.*stale rows.*\n.*`git cherry-pick 77de68d\w+`/);
