@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { writeWhole } from '../disk/files.ts';
-import { git } from '../git/command.ts';
+import { isOnBranch } from '../git/turn.ts';
 import { commitOwn, loopHead } from '../git/work.ts';
 import type { Provenance } from '../memory/format/record.ts';
 import { settleCheckout } from '../run/bracket.ts';
@@ -20,7 +20,7 @@ export async function writeAndCommit<T extends Written>(
 ): Promise<T> {
   // After a crash in here, the files that are half written must not be taken for a person's edit.
   const marker = runPath(launch.runId, 'turns', launch.id, 'writing');
-  const resumed = existsSync(marker) && (await git(launch.dir, ['branch', '--show-current'])).trim() === launch.branch;
+  const resumed = existsSync(marker) && (await isOnBranch(checkoutOf(launch)));
   if (!resumed) await settleCheckout(launch, iteration);
   writeWhole(marker, step);
 

@@ -58,7 +58,8 @@ export async function settleCheckout(launch: Launch, iteration: number): Promise
 /** If the person has left the checkout on another branch, it is theirs, and the run moves out. */
 async function reclaim(launch: Launch, opening: Parameters<typeof openTurn>[1]): Promise<{ partial: boolean }> {
   const { iteration, turn } = opening;
-  await leaveCheckout(launch, Date.now());
+  // Git closes a turn that was left open by itself, and knows better when it ended.
+  rmSync(fileOf(launch), { force: true });
   setAsideCharterEdit(launch);
   const open = (): ReturnType<typeof openTurn> =>
     openTurn(checkoutOf(launch), { ...opening, turn: turn && refSafe(turn) });
@@ -75,14 +76,14 @@ async function reclaim(launch: Launch, opening: Parameters<typeof openTurn>[1]):
 
 async function moveOut(launch: Launch, iteration: number): Promise<void> {
   const dir = worktreePath(launch.runId);
-  await moveToWorktree(checkoutOf(launch), dir, { copy: launch.config.worktree.copy });
+  const { branch } = await moveToWorktree(checkoutOf(launch), dir, { copy: launch.config.worktree.copy });
   lock({ ...launch, dir });
-  note(launch, { type: 'moved', checkout: dir }, 'moved');
+  note(launch, { type: 'moved', checkout: dir, branch }, 'moved');
   notice(launch, iteration, {
     kind: 'moved',
     text: `The checkout was left on another branch, so the run moved to a worktree: ${dir}`,
   });
-  amendLaunch(launch, { dir, setupDue: true });
+  amendLaunch(launch, { dir, branch, setupDue: true });
 }
 
 async function setUp(launch: Launch, iteration: number, signal: AbortSignal): Promise<void> {

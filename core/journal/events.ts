@@ -19,7 +19,7 @@ export type JournalEvent =
   | ({ type: 'launched' } & Launched & Settings)
   | ({ type: 'settings' } & Settings)
   | { type: 'charter'; title: string; mission: string; criteria: CriterionEntry[] }
-  | { type: 'moved'; checkout: string }
+  | { type: 'moved'; checkout: string; branch: string }
   | { type: 'iteration_started'; n: number }
   | { type: 'steered'; n: number; ids: string[] }
   | ({ type: 'turn_started'; n: number } & TurnStart)

@@ -39,7 +39,7 @@ function reduceRun(view: RunView, line: JournalLine): void {
       });
       break;
     case 'moved':
-      view.checkout = line.checkout;
+      Object.assign(view, { checkout: line.checkout, branch: line.branch });
       break;
     case 'steered':
       for (const message of view.steering) if (line.ids.includes(message.id)) message.n = line.n;
