@@ -66,7 +66,8 @@ function Facts({ row, detail: { critic, findings, restore, turns, checks } }: { 
           <p key={index}>
             <i class={`swatch ${role}`} /> {role} on {agent}
             <span class="faint">
-              {ending !== 'running' && ` · ${formatSpan(ms)} · ${formatCount(tokens)} tokens`}
+              {ending !== 'running' && ` · ${formatSpan(ms)}`}
+              {tokens > 0 && ` · ${formatCount(tokens)} tokens`}
               {ending !== 'ok' && ` · ${ending}${detail && `: ${detail}`}`}
             </span>
           </p>

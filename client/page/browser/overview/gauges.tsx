@@ -75,6 +75,7 @@ function Work({ overview, history: { rows, omitted } }: { overview: Overview; hi
   const ended = rows.filter((row) => row.ended);
   const count = (...outcomes: string[]): number => ended.filter((row) => outcomes.includes(outcomeOf(row))).length;
   const tones = { good: count('kept'), warn: count('held'), bad: count('reverted', 'failed') };
+  const spent = [outputTokens && `${formatCount(outputTokens)} output tokens`, costUsd && `$${costUsd.toFixed(2)}`];
   const tally = judged && omitted === 0 && ended.length > 0;
   return (
     <Gauge
@@ -83,7 +84,7 @@ function Work({ overview, history: { rows, omitted } }: { overview: Overview; hi
       unit={tally ? `of ${ended.length} kept` : 'finished'}
       parts={Object.entries(tones).map(([tone, number]) => [tone, number / ended.length])}
     >
-      {formatCount(outputTokens)} output tokens{costUsd ? ` · $${costUsd.toFixed(2)}` : ''}
+      {spent.filter(Boolean).join(' · ') || (judged ? `${count('reverted')} reverted` : `${count('failed')} failed`)}
     </Gauge>
   );
 }
@@ -114,7 +115,7 @@ function Usage({ reading, maxUsage, now }: UsageProps): VNode {
   const stale = (resetsAt ?? Infinity) <= now;
   const own = Math.min(share, fraction, 1);
   // The share is summed over every reset, so it can pass what the present window holds.
-  const mine = share > fraction + 0.005 ? `${Number(share.toFixed(2))} windows` : formatPercent(share);
+  const mine = share > fraction + 0.005 ? `${Number(share.toPrecision(2))} windows` : formatPercent(share);
   const parts: Props['parts'] = [
     ['others', Math.min(1, fraction) - own],
     [stale ? 'quiet' : fraction >= 0.9 ? 'bad' : 'actor', own],

@@ -39,7 +39,7 @@ export function Standing({ overview, memory }: Pick<Parts, 'overview' | 'memory'
         </Section>
       )}
       <Section id="problems" title="Open problems">
-        <List entries={problems} first={3} empty="None is known." />
+        <List entries={problems} first={3} empty="Nothing is in the way." />
       </Section>
       {(judged || decisions.length > 0) && (
         <Section id="decisions" title="Decided for you">
