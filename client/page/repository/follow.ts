@@ -33,9 +33,8 @@ export function followRepository(launch: Launch | null): Follower {
     if (!launch)
       return unreadable(view, { missing: `The repository is on ${view.host}. Open the page there for this.` });
     // A run can move to a worktree while the page is open.
-    const dirs = { dir: view.checkout, origin: launch.origin };
-    const place = await locate({ ...launch, ...dirs });
-    const diff: Repository['diff'] = (work, maxChars) => readDiff(place?.dir ?? dirs.origin, work, maxChars);
+    const place = await locate({ ...launch, dir: view.checkout, branch: view.branch });
+    const diff: Repository['diff'] = (work, maxChars) => readDiff(place?.dir ?? launch.origin, work, maxChars);
     if (!place)
       return { ...unreadable(view, { missing: `The run's branch, ${view.branch}, no longer exists.` }), diff };
 

@@ -35,7 +35,7 @@ test('a run outlives its worktree and its branch, and says so when its repositor
   const folder = scratchWithHome();
   const { launch, checkout, append } = writeNight(folder, { iterations: 1 });
   git(checkout, 'switch', '-q', 'main');
-  append({ type: 'moved', checkout: join(folder, 'removed-worktree') });
+  append({ type: 'moved', checkout: join(folder, 'removed-worktree'), branch: launch.branch });
   const { get, parts } = await serve(hostedRun(launch));
   expect((await parts()).memory.records).toHaveLength(2);
   expect((await get('diffs/1')).text).toContain('src/tokenizer.ts');
