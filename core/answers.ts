@@ -20,8 +20,8 @@ const text = (max: number): z.ZodType<string> =>
     .transform((value) => clip(value?.trim() ?? '', max));
 const list = <T>(item: z.ZodType<T>, max: number): z.ZodType<T[]> =>
   z
-    .array(item)
-    .nullish()
+    .preprocess((value) => (typeof value === 'string' ? [value].filter(Boolean) : value), z.array(item).nullish())
+    .optional()
     .transform((items) => (items ?? []).slice(0, max));
 
 export const criticAnswerSchema = z.object({
@@ -49,47 +49,3 @@ export const scribeAnswerSchema = z.object({
   figures: list(z.object({ path: text(300), caption: text(300) }), 8),
 });
 export type ScribeAnswer = z.infer<typeof scribeAnswerSchema>;
-
-/** A valid answer, or what to tell the role so that it can mend it. */
-export type Parsed<T> = { answer: T; problems?: undefined } | { answer?: undefined; problems: string[] };
-
-/** Reads the last JSON object in the text that has the key `required`, among prose or in a code fence. */
-export function parseAnswer<T>(reply: string, schema: z.ZodType<T>, required: string): Parsed<T> {
-  const found = jsonObjects(reply).findLast((object) => required in object);
-  if (!found) return { problems: [`It holds no valid JSON object with the key "${required}".`] };
-  const { data, error } = schema.safeParse(found);
-  if (!error) return { answer: data };
-  return { problems: error.issues.slice(0, 10).map((issue) => `${issue.path.join('.')}: ${issue.message}`) };
-}
-
-/** Bounds the work on text that is full of braces which never close. */
-const MOST_FALSE_STARTS = 200;
-
-function jsonObjects(reply: string): object[] {
-  const objects: object[] = [];
-  const opening = /\{\s*"/g;
-  let falseStarts = 0;
-  for (let match = opening.exec(reply); match && falseStarts < MOST_FALSE_STARTS; match = opening.exec(reply)) {
-    const end = closingBrace(reply, match.index);
-    try {
-      objects.push(JSON.parse(reply.slice(match.index, end)));
-      opening.lastIndex = end;
-    } catch {
-      falseStarts++;
-    }
-  }
-  return objects;
-}
-
-function closingBrace(reply: string, start: number): number {
-  let depth = 0;
-  let inString = false;
-  for (let at = start; at < reply.length; at++) {
-    const character = reply[at];
-    if (inString && character === '\\') at++;
-    else if (character === '"') inString = !inString;
-    else if (!inString && character === '{') depth++;
-    else if (!inString && character === '}' && --depth === 0) return at + 1;
-  }
-  return start;
-}

@@ -1,7 +1,7 @@
-import type { Parsed } from '../../core/answers.ts';
 import type { Role } from '../../core/chain.ts';
 import { iterationOf, lastTurn } from '../../core/journal/select.ts';
 import type { TurnView } from '../../core/journal/view.ts';
+import type { Parsed } from '../../core/parse-answer.ts';
 import { clipMiddle } from '../../core/text.ts';
 import { isFinal, wordsOf } from '../agent/tries.ts';
 import { notice, viewOf } from '../journal/write.ts';

@@ -1,9 +1,10 @@
-import { type CriticAnswer, criticAnswerSchema, parseAnswer } from '../../core/answers.ts';
+import { type CriticAnswer, criticAnswerSchema } from '../../core/answers.ts';
 import { heldIterations, iterationOf } from '../../core/journal/select.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import { rulesCritic as judgeByRules } from '../../core/loop/rules-critic.ts';
 import type { Opinion } from '../../core/loop/ruling.ts';
 import { describeFinding } from '../../core/loop/wording.ts';
+import { parseAnswer } from '../../core/parse-answer.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { takeTurn } from '../agent/take-turn.ts';

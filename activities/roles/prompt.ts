@@ -76,7 +76,7 @@ export function metricText({ metric }: IterationView, { baseline, metricGoal }: 
 
 /** What the loop did to the checkout around these iterations, which an agent would otherwise find puzzling. */
 export function housekeeping({ notices }: RunView, from: number): string {
-  const kinds = ['person_edit', 'restored', 'undone', 'repaired', 'left_out', 'moved'];
+  const kinds = ['person_edit', 'restored', 'charter_edit', 'undone', 'repaired', 'left_out', 'moved'];
   const told = notices.slice(-50).filter(({ n, kind }) => n >= from && kinds.includes(kind));
   return section('What the loop did in the checkout', bullets([...new Set(told.map(({ text }) => text))].slice(-10)));
 }

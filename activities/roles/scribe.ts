@@ -1,5 +1,6 @@
-import { parseAnswer, type ScribeAnswer, scribeAnswerSchema } from '../../core/answers.ts';
+import { type ScribeAnswer, scribeAnswerSchema } from '../../core/answers.ts';
 import { iterationOf } from '../../core/journal/select.ts';
+import { parseAnswer } from '../../core/parse-answer.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
 import { takeTurn } from '../agent/take-turn.ts';
 import { diffBetween } from '../git/review.ts';

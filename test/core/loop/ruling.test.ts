@@ -1,0 +1,140 @@
+import { describe, expect, test } from 'vitest';
+import { advance, restAfter } from '../../../core/loop/advance.ts';
+import { escalation } from '../../../core/loop/escalation.ts';
+import { afterBaseline, baselineDue, initialMemory } from '../../../core/loop/memory.ts';
+import { lastNumber } from '../../../core/loop/metric.ts';
+import { rule } from '../../../core/loop/ruling.ts';
+import { policyFor } from '../../support/policy.ts';
+
+const KEYS = { checksKey: 'c', metricKey: 'm' };
+const approval = { by: 'agent', verdict: 'continue', met: [], unmet: [] };
+const change = { changed: true, product: true, productTree: 'new', patchId: 'patch' };
+const tests = (status) => ({ results: [{ id: 'tests', kind: 'check', status }], metric: null });
+const measured = (...values) => ({ results: [], metric: { id: 'm', values } });
+const from = (baseline) => afterBaseline(initialMemory(), KEYS, baseline);
+
+function iterate(memory, evidence, policy = policyFor(), more = {}) {
+  const facts = { criteria: [], change, evidence, ...more };
+  const ruling = rule(memory, facts, { ...approval, ...more.opinion }, policy);
+  const outcome = !facts.change.changed
+    ? 'unchanged'
+    : { keep: 'kept', hold: 'held', revert: 'reverted' }[ruling.action];
+  const closed = { iteration: 1, frontierMoved: false, ...facts, ruling, outcome };
+  return { ...closed, memory: advance(memory, closed, policy) };
+}
+
+describe('a check', () => {
+  test.each([
+    ['passed', 'failed', 'reject'],
+    ['passed', 'timeout', 'continue'],
+    ['failed', 'failed', 'continue'],
+  ])('that %s before and now is %s gives %s', (before, now, verdict) => {
+    expect(iterate(from(tests(before)), tests(now)).ruling.verdict).toBe(verdict);
+  });
+
+  test('is guarded from the moment it turns green, but not by a change that was reverted', () => {
+    const red = from(tests('failed'));
+    expect(iterate(iterate(red, tests('passed')).memory, tests('failed')).outcome).toBe('reverted');
+    const undone = iterate(red, tests('passed'), policyFor(), { opinion: { verdict: 'reject' } }).memory;
+    expect(iterate(undone, tests('failed')).outcome).toBe('kept');
+  });
+
+  test('that rejected a change gets a new baseline, which leaves the best metric as it was', () => {
+    const policy = policyFor({ metric: { run: 'x', goal: 'max' } });
+    const { memory } = iterate(from({ ...measured(9), results: tests('passed').results }), tests('failed'), policy);
+    expect(baselineDue(memory, KEYS, policy)).toEqual({ measurements: 1 });
+    expect(afterBaseline(memory, KEYS, measured(5)).proof.metric.best).toBe(9);
+  });
+});
+
+describe('the metric', () => {
+  test.each([
+    [{ goal: 'max', margin: 0.05 }, [100], 95, 'kept'],
+    [{ goal: 'max', margin: 0.05 }, [100], 94, 'reverted'],
+    [{ goal: 'min', margin: 0.05 }, [100], 106, 'reverted'],
+    [{ goal: 'min', margin: 0 }, [-10], -9, 'reverted'],
+    [{ goal: 'max' }, [96, 100, 104], 93, 'kept'],
+    [{ goal: 'max' }, [96, 100, 104], 91, 'reverted'],
+    [{ goal: 'max', margin: 0.05, require_gain: true }, [100], 104, 'reverted'],
+    [{ goal: 'max', margin: 0.05, require_gain: true }, [100], 106, 'kept'],
+  ])('with %o and a baseline of %o, %d is %s', (metric, baseline, value, outcome) => {
+    const policy = policyFor({ metric: { run: 'x', ...metric } });
+    expect(iterate(from(measured(...baseline)), measured(value), policy).outcome).toBe(outcome);
+  });
+
+  test('is held to the best so far, so that it cannot slide by small steps', () => {
+    const policy = policyFor({ metric: { run: 'x', goal: 'max', margin: 0.05 } });
+    const { memory } = iterate(from(measured(100)), measured(96), policy);
+    expect(iterate(memory, measured(92), policy).outcome).toBe('reverted');
+  });
+
+  test.each([
+    ['ran 3 cases in 12.5ms', 12.5],
+    ['1,234,567 ops/s', 1234567],
+    ['loss: -2.5e-3.', -0.0025],
+    ['7 at p95', 7],
+    ['run-7', 7],
+    ['3,4', 4],
+    ['nothing here', null],
+  ])('reads %j as %s', (output, value) => expect(lastNumber(output)).toBe(value));
+});
+
+describe('"done"', () => {
+  const criteria = [
+    { id: 'judged', met: false, checked: false },
+    { id: 'checked', met: false, checked: true },
+  ];
+  const claim = (status, met) =>
+    iterate(initialMemory(), { results: [{ id: 'checked', kind: 'criterion', status }], metric: null }, policyFor(), {
+      criteria,
+      opinion: { verdict: 'done_accepted', met },
+    }).ruling;
+
+  test('needs every criterion, and no critic can meet one that has a check', () => {
+    expect(claim('passed', ['judged']).verdict).toBe('done_accepted');
+    expect(claim('passed', [])).toMatchObject({ verdict: 'done_rejected', findings: [{ criteria: ['judged'] }] });
+    expect(claim('failed', ['judged', 'checked'])).toMatchObject({ verdict: 'done_rejected', met: ['judged'] });
+  });
+});
+
+test('what a stand-in passes is held, and with revert_on_reject off so is a reject', () => {
+  expect(iterate(initialMemory(), null, policyFor(), { opinion: { by: 'stand_in' } }).outcome).toBe('held');
+  expect(iterate(initialMemory(), null, policyFor(), { opinion: { by: 'rules' } }).outcome).toBe('kept');
+  const forward = policyFor({ git: { revert_on_reject: false } });
+  expect(iterate(initialMemory(), null, forward, { opinion: { verdict: 'reject' } }).outcome).toBe('held');
+});
+
+test('iterations that keep no product change climb the backoff from the second on', () => {
+  let memory = initialMemory();
+  const rests = [false, false, false, true, false].map((product) => {
+    const closed = iterate(memory, null, policyFor(), { change: { ...change, product } });
+    memory = closed.memory;
+    return restAfter(memory, closed, 'creative', policyFor()).ms / 1000;
+  });
+  expect(rests).toEqual([0, 5, 60, 0, 0]);
+});
+
+describe('a loop', () => {
+  const at = (counters, ...policy) => escalation({ ...initialMemory(), ...counters }, policyFor(...policy));
+
+  test('is named at 8 iterations with no product, and at 30 with no movement', () => {
+    expect(at({ noProduct: 7, noFrontier: 29 }).findings).toEqual([]);
+    expect(at({ noProduct: 8, noFrontier: 30 }).findings.map(({ kind }) => kind)).toEqual([
+      'no_product',
+      'no_frontier',
+    ]);
+  });
+
+  test('moves the actor along its chain every five iterations after that', () => {
+    const chain = [['claude'], ['codex'], ['pi']];
+    expect([8, 12, 13, 17, 18, 23].map((noProduct) => at({ noProduct }, {}, chain).prefer)).toEqual([0, 0, 1, 1, 2, 0]);
+    expect(at({ noProduct: 13 }, { loop: { rotate: false } }, chain).prefer).toBe(0);
+  });
+
+  test('changes the effort when the chain has one entry', () => {
+    const efforts = (usual) =>
+      [12, 13, 18, 23].map((noProduct) => at({ noProduct }, {}, [['claude', null, usual]]).effort);
+    expect(efforts('high')).toEqual([null, 'xhigh', 'max', 'medium']);
+    expect(efforts('max')).toEqual([null, 'xhigh', 'xhigh', 'xhigh']);
+  });
+});
