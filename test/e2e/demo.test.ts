@@ -1,0 +1,26 @@
+import { execa } from 'execa';
+import { expect, inject, test } from 'vitest';
+import { homeAt } from '../support/host.ts';
+import { scratchFolder } from '../support/scratch.ts';
+
+test('the demo builds a working program through a question, a false "done" and a reject, and says what to look at', async () => {
+  const home = homeAt(inject('sharedHome'));
+
+  const { exitCode, stdout, stderr } = await home.ouroboros(['demo'], { env: { TMPDIR: scratchFolder() } });
+
+  expect({ exitCode, stderr }).toMatchObject({ exitCode: 0 });
+  expect(stdout).toMatch(/^The agent in this demo is scripted[\s\S]*What to look at/);
+  const cwd = /^ {2}cd (.*)$/m.exec(stdout)[1];
+  const { iterations, criteria } = JSON.parse((await home.ouroboros(['report', '--json'], { cwd })).stdout);
+  expect(iterations.map(({ verdict }) => verdict)).toEqual([
+    'answer',
+    'done_rejected',
+    'reject',
+    'continue',
+    'done_accepted',
+  ]);
+  expect(criteria.map(({ met }) => met)).toEqual([true, true, true]);
+  expect((await execa(process.execPath, ['cli.js', 'Fish & Chips à gogo'], { cwd })).stdout).toBe(
+    'fish-and-chips-a-gogo',
+  );
+});

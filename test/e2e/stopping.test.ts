@@ -1,0 +1,82 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { identify } from '../../activities/turn/identity.ts';
+import { night } from '../support/night.ts';
+
+const halfway = async ({ n, write, gate }) => {
+  write(`work-${n}.txt`, 'half\n');
+  if (n === 1) await gate('working');
+};
+
+test('run says what it will do and returns; stop ends it after the iteration, and the next run goes on from there', async () => {
+  const run = night({
+    script: { actor: halfway },
+    config: { scribe: 'rules', roles: { actor: { model: 'big', effort: 'high' } } },
+  });
+
+  const said = await run.ouroboros('run');
+  expect(said).toMatch(/branch +ouroboros\/run\n +actor +command\/big:high\n +critic +command .*\n +scribe +rules/);
+  expect(said).toContain('nothing will stop it');
+  expect(said).toContain('full access');
+  await run.reached('working');
+  expect(await run.status()).toMatchObject({ state: 'running', stage: 'actor', iteration: 1, stopReason: null });
+  const byAgent = await run.attempt(['stop'], { env: { OUROBOROS_ROLE: 'actor' } });
+  expect(byAgent).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('may not run') });
+  await run.ouroboros('stop');
+  run.open('working');
+  expect(await run.stopped()).toMatchObject({ stopReason: 'user', iterations: [{ n: 1, outcome: 'kept' }] });
+  expect(existsSync(join(run.home.folder, 'runs', run.launch().runId, 'environment.json'))).toBe(false);
+
+  const followed = await run.ouroboros('run', '--max-iterations', '1', '--foreground');
+  expect(followed).toMatch(/from iteration 2[\s\S]*#2 +verdict +continue/);
+  expect((await run.report()).iterations.map(({ n }) => n)).toEqual([1, 2]);
+  expect(run.prompt('actor', 2)).toContain('Now do unit 2.');
+});
+
+test('stop --now ends the agent and holds its work, which the next launch reviews before anything else', async () => {
+  const run = night({
+    script: {
+      actor: halfway,
+      critic: ({ n }) => (n === 1 ? { verdict: 'reject', reason: 'It is half done.' } : undefined),
+    },
+    config: { scribe: 'rules' },
+  });
+  await run.ouroboros('run');
+  await run.reached('working');
+
+  await run.ouroboros('stop', '--now');
+  expect(await run.stopped()).toMatchObject({
+    iterations: [{ n: 1, verdict: null, outcome: 'held', record: 'r-0002' }],
+  });
+  expect(identify(run.calls('actor')[0].pid)).toBeNull();
+  expect(run.git('show', 'HEAD:work-1.txt')).toBe('half');
+
+  const report = await run.run('--max-iterations', '1');
+  expect(run.calls().map(({ role, n }) => `${role} ${n}`)).toEqual(['actor 1', 'critic 1', 'actor 2', 'critic 2']);
+  expect(report.iterations.map(({ outcome }) => outcome)).toEqual(['reverted', 'kept']);
+  expect(run.read('work-1.txt')).toBeNull();
+  expect(run.prompt('actor', 2)).toContain('It is half done.');
+});
+
+test('a deadline cuts a limit wait short, and a wait with nothing done is no iteration', async () => {
+  const run = night({ script: { actor: ({ fail }) => fail("You've hit your usage limit. Try again in 5 hours.") } });
+
+  expect(await run.run('--for', '3s')).toMatchObject({ stopReason: 'after', iterations: [] });
+  expect(run.git('status', '--porcelain')).toBe('');
+});
+
+test('a deadline lets the iteration in flight finish', async () => {
+  const run = night({ script: { actor: halfway }, config: { scribe: 'rules' } });
+  await run.ouroboros('run');
+  await run.reached('working');
+
+  await run.ouroboros('config', 'apply', '--for', '0.1s');
+  await run.when(({ stops }) => stops.deadline && Date.now() > stops.deadline.at);
+  run.open('working');
+
+  expect(await run.stopped()).toMatchObject({
+    stopReason: 'after',
+    iterations: [{ outcome: 'kept', verdict: 'continue' }],
+  });
+});
