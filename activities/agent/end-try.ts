@@ -16,7 +16,7 @@ const MOST_REVIVALS = 3;
 /** Ends whatever is left of a try, takes the checkout back from it, and notes how it went. */
 export async function endTry(launch: Launch, turn: TurnView): Promise<void> {
   const { state, endedAt } = await quiesce(turnFolder(launch, turn.id));
-  await leaveCheckout(launch, endedAt);
+  await leaveCheckout(launch);
   const end = state.kind === 'finished' ? finished(turn, state.result) : lost(launch, turn, state, endedAt);
   const detail = oneLine(redactFor(launch.runId, end.detail), 400);
   note(launch, { type: 'turn_ended', n: turn.n, id: turn.id, ...end, detail }, turn.id);

@@ -14,6 +14,8 @@ export interface ShellCommand {
   iteration: number;
   run: string;
   timeout: number | null;
+  /** Readies the checkout for a try that is about to start. */
+  enter(turn: string): Promise<unknown>;
 }
 
 export interface CommandResult {
@@ -22,7 +24,6 @@ export interface CommandResult {
   /** The end of both streams. */
   output: string;
   ms: number;
-  endedAt: number;
 }
 
 const OUTPUT_KEPT = 4000;
@@ -31,14 +32,16 @@ const MOST_TRIES = 4;
 /** Runs one of the user's commands under a supervisor, like a turn. One that a reboot cut off is run again. */
 export async function runCommand(
   launch: Launch,
-  { id, iteration, run, timeout }: ShellCommand,
+  { id, iteration, run, timeout, enter }: ShellCommand,
   signal: AbortSignal,
 ): Promise<CommandResult> {
   for (let attempt = 1; attempt <= MOST_TRIES; attempt++) {
-    const folder = turnFolder(launch, `${id}/${attempt}`);
+    const turn = `${id}/${attempt}`;
+    const folder = turnFolder(launch, turn);
     if (readTurn(folder).kind === 'absent') {
+      await enter(turn);
       const request = { entry: shellEntry(run), access: 'write' as const, prompt: '', asGoal: false, resume: null };
-      await occupy(launch, `${id}/${attempt}`, {
+      await occupy(launch, turn, {
         role: 'check',
         iteration,
         request,
@@ -59,8 +62,7 @@ export async function runCommand(
         .slice(-OUTPUT_KEPT)
         .trim(),
       ms: endedAt - startedAt - asleepMs,
-      endedAt,
     };
   }
-  return { status: 'timeout', stdout: '', output: 'It was cut off each time.', ms: 0, endedAt: Date.now() };
+  return { status: 'timeout', stdout: '', output: 'It was cut off each time.', ms: 0 };
 }

@@ -3,7 +3,7 @@ import { lastNumber } from '../../core/loop/metric.ts';
 import type { Evidence } from '../../core/loop/proof.ts';
 import type { StepInput } from '../../core/steps.ts';
 import { digest } from '../disk/digest.ts';
-import { isNoted, note } from '../journal/write.ts';
+import { note } from '../journal/write.ts';
 import { enterCheckout, leaveCheckout } from '../run/bracket.ts';
 import type { Launch } from '../run/launch.ts';
 import { type CommandResult, runCommand } from './command.ts';
@@ -17,19 +17,15 @@ type Runner = (check: Check, time: number) => Promise<CommandResult>;
 /** Runs every check, and measures the metric. What they write into the tree is undone. */
 export async function runChecks(launch: Launch, input: Input, signal: AbortSignal): Promise<Evidence> {
   const { iteration, call, baseline } = input;
-  const turn = `${launch.id}/${iteration}-checks-${call}`;
-  let endedAt = 0;
-  const run: Runner = async (check, time) => {
+  const round = `${launch.id}/${iteration}-checks-${call}`;
+  const enter = (turn: string): Promise<unknown> => enterCheckout(launch, { iteration, turn, access: 'check' }, signal);
+  const run: Runner = (check, time) => {
     // Checks that have the same command and timeout share one run of it.
-    const id = `${turn}/${digest(`${check.run}\0${check.timeout}`, 8)}-${time}`;
-    const result = await runCommand(launch, { ...check, id, iteration }, signal);
-    endedAt = Math.max(endedAt, result.endedAt);
-    return result;
+    const id = `${round}/${digest(`${check.run}\0${check.timeout}`, 8)}-${time}`;
+    return runCommand(launch, { ...check, id, iteration, enter }, signal);
   };
 
-  const repeated = isNoted(launch, turn);
-  note(launch, { type: 'checking' }, `${turn}/started`);
-  if (!repeated) await enterCheckout(launch, { iteration, turn, access: 'check' }, signal);
+  note(launch, { type: 'checking' }, `${round}/started`);
   const checks: CheckEntry[] = [];
   let metric: MetricEntry | null = null;
   for (const check of checksOf(launch)) {
@@ -37,8 +33,8 @@ export async function runChecks(launch: Launch, input: Input, signal: AbortSigna
     checks.push(entry);
     if (values.length > 0) metric = { id: check.id, values };
   }
-  note(launch, { type: 'checked', n: iteration, baseline, checks, metric }, turn);
-  await leaveCheckout(launch, endedAt || Date.now());
+  note(launch, { type: 'checked', n: iteration, baseline, checks, metric }, round);
+  await leaveCheckout(launch);
   return { results: checks.map(({ id, kind, status }) => ({ id, kind, status })), metric };
 }
 

@@ -1,5 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { writeWhole } from '../disk/files.ts';
+import { gitDirOf } from '../git/layout.ts';
 import { isOnBranch } from '../git/turn.ts';
 import { commitOwn, loopHead } from '../git/work.ts';
 import type { Provenance } from '../memory/format/record.ts';
@@ -22,7 +23,9 @@ export async function writeAndCommit<T extends Written>(
   const marker = runPath(launch.runId, 'turns', launch.id, 'writing');
   const resumed = existsSync(marker) && (await isOnBranch(checkoutOf(launch)));
   if (!resumed) await settleCheckout(launch, iteration);
-  writeWhole(marker, step);
+  // It throws for a checkout that was deleted, which writing would half bring back.
+  gitDirOf(launch.dir);
+  writeWhole(marker, step, { durable: true });
 
   const checkout = checkoutOf(launch);
   const written = write({ at: Date.now(), branch: checkout.branch, commit: await loopHead(checkout) });

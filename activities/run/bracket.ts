@@ -1,50 +1,67 @@
+import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { runCommand } from '../checks/command.ts';
 import { readJson, writeJson } from '../disk/files.ts';
-import type { GitNote } from '../git/checkout.ts';
+import type { Access, GitNote } from '../git/checkout.ts';
 import { closeTurn, openTurn } from '../git/turn.ts';
 import { moveToWorktree } from '../git/worktree.ts';
 import { note, notice } from '../journal/write.ts';
+import { readTurn } from '../turn/state.ts';
 import { setAsideCharterEdit } from './charter.ts';
 import { checkoutOf, worktreePath } from './checkout.ts';
-import { amendLaunch, type Launch, runPath } from './launch.ts';
+import { amendLaunch, type Launch, runPath, turnFolder } from './launch.ts';
 import { lock } from './lock.ts';
+import { quiesce } from './occupant.ts';
 
 /** Who has the checkout. What changes inside a bracket is the turn's, and what changes outside is the person's. */
 interface Bracket {
   iteration: number;
+  /** The turn or command that is about to start. */
   turn: string;
-  access: 'write' | 'read' | 'check';
+  access: Access;
+}
+
+interface OpenBracket extends Bracket {
+  /** What git knows it by. A turn that is entered again, after a crash, gets another. */
+  id: string;
+  /** When `turn` was let in. If it never started, that is when the bracket ended. */
+  enteredAt: number;
 }
 
 const SETUP_TIMEOUT_MS = 30 * 60_000;
 /** Within this long of a turn's end, a person's edit could not be told from the turn's anyway. */
 const FRESH_MS = 1000;
+/** A check that starts this soon after another finds what that one built. */
+const BETWEEN_CHECKS_MS = 3000;
 const lastKnown = new Map<string, number>();
 
-/** Hands the checkout to a turn. `partial`: an earlier try has left work in it. */
+/** Hands the checkout to a turn that is about to start. `partial`: an earlier try has left work in it. */
 export async function enterCheckout(
   launch: Launch,
   bracket: Bracket,
   signal: AbortSignal,
 ): Promise<{ partial: boolean }> {
   if (launch.branch === null) return { partial: false };
-  const open = readJson<Bracket & { partial: boolean }>(fileOf(launch));
-  if (open?.turn === bracket.turn) return open;
+  const open = readJson<OpenBracket>(fileOf(launch));
+  if (open && bracket.access === 'check' && isFreshCheck(launch, open)) {
+    keep(launch, { ...open, turn: bracket.turn });
+    return { partial: false };
+  }
   if (launch.setupDue) await setUp(launch, bracket.iteration, signal);
-  const { partial } = await reclaim(launch, bracket);
-  if (launch.setupDue) return enterCheckout(launch, bracket, signal);
-  writeJson(fileOf(launch), { ...bracket, partial }, { durable: true });
-  return { partial };
+  const { partial } = await reclaim(launch, bracket.iteration, bracket);
+  return launch.setupDue ? enterCheckout(launch, bracket, signal) : { partial };
 }
 
-/** Takes the checkout back from whichever turn has it, and mends what that turn did to it. */
-export async function leaveCheckout(launch: Launch, endedAt: number): Promise<void> {
-  const open = readJson<Bracket>(fileOf(launch));
+/** Takes the checkout back from whichever turn has it, as of that turn's end, and mends what the turn did to it. */
+export async function leaveCheckout(launch: Launch): Promise<void> {
+  const open = readJson<OpenBracket>(fileOf(launch));
   if (!open) return;
+  const { iteration, id, access, enteredAt } = open;
+  const folder = turnFolder(launch, open.turn);
+  const endedAt = readTurn(folder).kind === 'absent' ? enteredAt : (await quiesce(folder)).endedAt;
   setAsideCharterEdit(launch);
-  const { notes } = await closeTurn(checkoutOf(launch), { ...open, turn: refSafe(open.turn), endedAt });
-  tell(launch, open.iteration, notes);
+  const { notes } = await closeTurn(checkoutOf(launch), { iteration, turn: id, access, endedAt });
+  tell(launch, iteration, notes);
   rmSync(fileOf(launch), { force: true });
   lastKnown.set(launch.runId, endedAt);
 }
@@ -52,17 +69,25 @@ export async function leaveCheckout(launch: Launch, endedAt: number): Promise<vo
 /** Commits what a person has changed, before the loop itself touches the tree. Hours can pass between two steps. */
 export async function settleCheckout(launch: Launch, iteration: number): Promise<void> {
   if (launch.branch === null || Date.now() - (lastKnown.get(launch.runId) ?? 0) < FRESH_MS) return;
-  await reclaim(launch, { iteration, turn: null });
+  await reclaim(launch, iteration, null);
+}
+
+function isFreshCheck(launch: Launch, { access, turn }: OpenBracket): boolean {
+  const state = readTurn(turnFolder(launch, turn));
+  const result = access === 'check' && state.kind === 'finished' ? state.result : null;
+  return result !== null && !result.cutShort && Date.now() - result.endedAt < BETWEEN_CHECKS_MS;
 }
 
 /** If the person has left the checkout on another branch, it is theirs, and the run moves out. */
-async function reclaim(launch: Launch, opening: Parameters<typeof openTurn>[1]): Promise<{ partial: boolean }> {
-  const { iteration, turn } = opening;
-  // Git closes a turn that was left open by itself, and knows better when it ended.
-  rmSync(fileOf(launch), { force: true });
+async function reclaim(launch: Launch, iteration: number, next: Bracket | null): Promise<{ partial: boolean }> {
+  await leaveCheckout(launch);
   setAsideCharterEdit(launch);
-  const open = (): ReturnType<typeof openTurn> =>
-    openTurn(checkoutOf(launch), { ...opening, turn: turn && refSafe(turn) });
+  const open = (): ReturnType<typeof openTurn> => {
+    const bracket = next && { ...next, id: `${next.turn.replaceAll('/', '-')}-${randomBytes(3).toString('hex')}` };
+    // Kept first, so that git never has a turn open whose end cannot be dated.
+    if (bracket) keep(launch, bracket);
+    return openTurn(checkoutOf(launch), { iteration, turn: bracket?.id ?? null, access: next?.access });
+  };
   let opened = await open();
   if (opened.kind === 'left' && launch.dir === launch.origin) {
     await moveOut(launch, iteration);
@@ -89,14 +114,10 @@ async function moveOut(launch: Launch, iteration: number): Promise<void> {
 async function setUp(launch: Launch, iteration: number, signal: AbortSignal): Promise<void> {
   const run = launch.config.worktree.setup;
   if (run !== null) {
-    const id = `${launch.id}/setup`;
-    await enterCheckout({ ...launch, setupDue: false }, { iteration, turn: id, access: 'check' }, signal);
-    const { status, output, endedAt } = await runCommand(
-      launch,
-      { id, iteration, run, timeout: SETUP_TIMEOUT_MS },
-      signal,
-    );
-    await leaveCheckout(launch, endedAt);
+    const command = { id: `${launch.id}/setup`, iteration, run, timeout: SETUP_TIMEOUT_MS };
+    const enter = (turn: string): Promise<unknown> => reclaim(launch, iteration, { iteration, turn, access: 'check' });
+    const { status, output } = await runCommand(launch, { ...command, enter }, signal);
+    await leaveCheckout(launch);
     if (status !== 'passed')
       notice(launch, iteration, {
         kind: 'repaired',
@@ -111,8 +132,8 @@ export function tell(launch: Launch, iteration: number, notes: GitNote[]): void 
   for (const each of notes) if (each.kind !== 'charter_edit') notice(launch, iteration, each);
 }
 
-function refSafe(turn: string): string {
-  return turn.replaceAll('/', '-');
+function keep(launch: Launch, bracket: Omit<OpenBracket, 'enteredAt'>): void {
+  writeJson(fileOf(launch), { ...bracket, enteredAt: Date.now() }, { durable: true });
 }
 
 function fileOf({ runId, id }: Launch): string {

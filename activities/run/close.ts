@@ -6,47 +6,51 @@ import type { StepInput } from '../../core/steps.ts';
 import { endTry } from '../agent/end-try.ts';
 import { salvage } from '../iteration/salvage.ts';
 import { forgetJournal } from '../journal/read.ts';
+import { removeReserve } from '../journal/reserve.ts';
 import { note, notice, viewOf } from '../journal/write.ts';
 import { leaveCheckout } from './bracket.ts';
 import { redactFor, removeEnvironment } from './environment.ts';
 import { exclusively } from './exclusive.ts';
 import { halt } from './halt.ts';
-import type { Launch } from './launch.ts';
+import { type Launch, readLaunch } from './launch.ts';
 import { evict } from './occupant.ts';
 
 /** Ends a launch, at whatever step it stood: no agent is left running, and no work is lost. It needs only the disk. */
 export async function closeLaunch(launch: Launch, { reason }: StepInput<'closeLaunch'>): Promise<RunView> {
   if (!viewOf(launch).stopped) {
     // The agent is ended first, since the step that watches it holds the run until then.
-    const endedAt = await endAgent(launch);
+    await endAgent(launch);
     await exclusively(launch.runId, async () => {
       if (viewOf(launch).stopped) return;
-      await closeIteration(launch, endedAt);
+      // The step before this one may have moved the run.
+      await closeIteration(Object.assign(launch, readLaunch(launch.runId)));
       note(launch, { type: 'stopped', reason }, 'stopped');
     });
   }
   const view = viewOf(launch);
-  if (view.launch === launch.id) removeEnvironment(launch.runId);
+  if (view.launch === launch.id) {
+    removeReserve(launch.runId);
+    removeEnvironment(launch.runId);
+  }
   forgetJournal(launch.runId);
   return snapshotOf(view);
 }
 
 /** Ends the launch's agent, and keeps another from starting. */
-export async function endAgent(launch: Launch): Promise<number> {
+export async function endAgent(launch: Launch): Promise<void> {
   try {
     halt(launch);
   } finally {
     // A full disk must not leave the agent running.
     await evict(launch);
   }
-  return evict(launch);
 }
 
-async function closeIteration(launch: Launch, endedAt: number): Promise<void> {
+async function closeIteration(launch: Launch): Promise<void> {
   try {
     const { turn } = viewOf(launch);
     if (turn) await endTry(launch, turn);
-    await leaveCheckout(launch, endedAt);
+    await leaveCheckout(launch);
     const open = currentIteration(viewOf(launch));
     if (open) await salvage(launch, open.n);
   } catch (error) {

@@ -5,6 +5,7 @@ import { readText, writeWhole } from '../disk/files.ts';
 import { homePath } from '../disk/home.ts';
 import { commandFolder } from '../disk/shim.ts';
 import type { TurnRequest } from '../harness/adapter.ts';
+import { keepReserve } from '../journal/reserve.ts';
 import { endTurn } from '../turn/end.ts';
 import type { TurnSpec, TurnState } from '../turn/spec.ts';
 import { startTurn } from '../turn/start.ts';
@@ -31,6 +32,7 @@ export async function occupy(
   { role, iteration, request, timeoutMs, ...rest }: Occupant,
 ): Promise<void> {
   if (!existsSync(launch.dir)) throw new Error(`The run's folder is gone: ${launch.dir}`);
+  keepReserve(launch.runId);
   const folder = turnFolder(launch, id);
   const other = readText(pointer(launch));
   if (other && other !== folder && existsSync(other)) await quiesce(other);
@@ -58,14 +60,14 @@ export async function occupy(
   });
 }
 
-/** Ends the run's turn, if it has one, and gives the time from which the tree was no longer the turn's. */
-export async function evict(launch: Launch): Promise<number> {
+/** Ends the launch's turn, if it has one. */
+export async function evict(launch: Launch): Promise<void> {
   const folder = readText(pointer(launch));
   const own = folder?.startsWith(runPath(launch.runId, 'turns', launch.id)) && existsSync(runPath(launch.runId));
-  return folder && own ? (await quiesce(folder)).endedAt : Date.now();
+  if (folder && own) await quiesce(folder);
 }
 
-/** Makes sure that nothing of a turn runs any more. */
+/** Makes sure that nothing of a turn runs any more, and gives the time from which the tree was no longer the turn's. */
 export async function quiesce(folder: string): Promise<{ state: TurnState; endedAt: number }> {
   const { survivors } = readTurn(folder).kind === 'finished' ? { survivors: false } : await endTurn(folder);
   const state = readTurn(folder);

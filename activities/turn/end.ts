@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Family, findMembers } from './family.ts';
-import { readClaim, readConclusion, readPulse, writeClaim } from './folder.ts';
+import { readClaim, readConclusion, readPulse, writeClaim, writePulse } from './folder.ts';
 import { isRunning, type ProcessIdentity, signalProcess } from './identity.ts';
 import { END_SIGNAL } from './spec.ts';
 import { sweep, TERM_GRACE_MS } from './sweep.ts';
@@ -24,7 +24,18 @@ export async function endTurn(folder: string, { background = false } = {}): Prom
   const survivors = findMembers(family).length > 0;
   await dismiss(supervisor, folder);
   await sweep(() => findMembers(family));
+  if (survivors) noteLastSeen(folder);
   return { survivors };
+}
+
+/** Says that a turn with no result was at work until now, so that what it wrote is not taken for a person's. */
+export function noteLastSeen(folder: string): void {
+  if (readConclusion(folder) || !readClaim(folder)) return;
+  try {
+    writePulse(folder, { progress: null, processes: [], ...readPulse(folder), at: Date.now() });
+  } catch {
+    // The disk is full, and the last pulse must do.
+  }
 }
 
 /** Has the supervisor end the turn, so that there is a result. One that does not is killed, and its turn is lost. */

@@ -7,6 +7,7 @@ import { writeClaim } from '../folder.ts';
 import { identify } from '../identity.ts';
 import type { Order } from '../spec.ts';
 import { awakeClock } from './clock.ts';
+import { clearUp, postDeputy } from './deputy.ts';
 import { listenForInterruption } from './interruption.ts';
 import { supervise } from './supervise.ts';
 
@@ -15,6 +16,10 @@ process.title = 'ouroboros-turn';
 
 const supervisor = identify(process.pid);
 const marker = randomBytes(12).toString('hex');
+
+// Only a deputy names a folder.
+const [orphaned] = process.argv.slice(2);
+if (orphaned) await clearUp(orphaned).finally(() => process.exit(0));
 
 try {
   if (!supervisor) throw new Error('it cannot read the table of processes');
@@ -27,6 +32,7 @@ try {
   const won = writeClaim(order.folder, { kind: 'supervised', startedAt, supervisor, marker });
   reply('the folder was claimed');
   const family = { supervisor, marker, members: [], session: null };
+  if (won) postDeputy(order.folder);
   if (won) await supervise({ ...order, startedAt, family, clock: awakeClock(), interruption });
 } catch (error) {
   reply(messageOf(error));

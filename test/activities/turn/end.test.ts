@@ -7,6 +7,7 @@ import { endTurn } from '../../../activities/turn/end.ts';
 import { readClaim, readPulse, writeClaim, writePulse } from '../../../activities/turn/folder.ts';
 import { identify } from '../../../activities/turn/identity.ts';
 import { NO_TURN, TURN_MARKER } from '../../../activities/turn/marker.ts';
+import { processesSince } from '../../../activities/turn/process-table.ts';
 import { startTurn } from '../../../activities/turn/start.ts';
 import { readTurn } from '../../../activities/turn/state.ts';
 import { until } from '../../support/scratch.ts';
@@ -49,12 +50,17 @@ describe.concurrent('ending a turn', () => {
     expect(readTurn(folder).result).toMatchObject({ cutShort: true, exitCode: null });
   });
 
-  test('when the supervisor is killed the turn is lost, and what is left of it is found', async ({ site }) => {
+  test('when the supervisor and its deputy are killed the turn is lost, and what is left of it is found', async ({
+    site,
+  }) => {
     const folder = await site.start(`${tool('tool')}; ${UNMARKED}; ${HANG}`);
     await remembered(folder, await site.pidOf('unmarked'));
     writeFileSync(join(site.cwd, 'go'), 'go');
     const pids = await Promise.all(['agent', 'tool', 'unmarked'].map(site.pidOf));
-    process.kill(supervisorOf(folder), 'SIGKILL');
+    const { supervisor } = readClaim(folder);
+    const isDeputy = ({ parent, identity }) => parent === supervisor.pid && !pids.includes(identity.pid);
+    for (const { identity } of processesSince(supervisor).filter(isDeputy)) process.kill(identity.pid, 'SIGKILL');
+    process.kill(supervisor.pid, 'SIGKILL');
 
     const state = await ended(folder);
     expect(state.kind).toBe('lost');
@@ -62,7 +68,17 @@ describe.concurrent('ending a turn', () => {
     expect(pids.filter(isAlive)).toEqual(pids);
     expect(await endTurn(folder)).toEqual({ survivors: true });
     expect(pids.filter(isAlive)).toEqual([]);
-    expect(readTurn(folder)).toEqual(state);
+    expect(readTurn(folder)).toEqual({ ...state, lastSeenAt: expect.toSatisfy((at) => at > state.lastSeenAt) });
+  });
+
+  test('when only the supervisor is killed, its agent and tools end with nobody asking', async ({ site }) => {
+    const folder = await site.start(`${tool('tool')}; ${HANG}`);
+    const pids = await Promise.all(['agent', 'tool'].map(site.pidOf));
+    const killedAt = Date.now();
+    process.kill(supervisorOf(folder), 'SIGKILL');
+
+    await until(() => !pids.some(isAlive));
+    expect(readTurn(folder)).toMatchObject({ kind: 'lost', lastSeenAt: expect.toSatisfy((at) => at >= killedAt) });
   });
 
   test('a shutdown ends the agent and leaves the turn lost, to be resumed', async ({ site }) => {
