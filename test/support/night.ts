@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, inject, onTestFinished } from 'vitest';
 import { homeAt } from './host.ts';
@@ -28,6 +28,7 @@ export const FINISHED = 'gap-work-finished';
  * `script` has an arrow function for any of the roles. It runs in the agent's own process, so it can use only its
  * argument (see scripted-agent.mjs); when it returns nothing, the role does the usual. `config` may be a function of
  * `agent(name)`, which makes a chain entry. Tests share one host, unless one that kills it brings its own `home`.
+ * The repository is made below `within`, if that is given.
  */
 export function night({
   script = {},
@@ -37,9 +38,10 @@ export function night({
   home = homeAt(inject('sharedHome')),
   env = {},
   name = 'project',
+  within,
 } = {}) {
   const folder = scratchFolder();
-  const root = makeRepository(join(folder, name), files);
+  const root = makeRepository(join(within ? join(within, basename(folder)) : folder, name), files);
   const agent = (who = 'first') => ({ harness: 'command', command: [process.execPath, AGENT, folder, who] });
 
   function setScript(roles) {

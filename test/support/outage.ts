@@ -1,0 +1,57 @@
+import { join } from 'node:path';
+import { readText } from '../../activities/disk/files.ts';
+import { checkoutFolder } from '../../activities/run/lock.ts';
+import { findMembers } from '../../activities/turn/family.ts';
+import { readClaim } from '../../activities/turn/folder.ts';
+import { identify, isRunning, signalProcess } from '../../activities/turn/identity.ts';
+import { processesSince } from '../../activities/turn/process-table.ts';
+import { until } from './scratch.ts';
+
+/** Those of the host's three processes that are named and running. */
+export function hostProcesses(home, names = ['host', 'worker', 'server']) {
+  const { pids } = home.state();
+  return names.flatMap((name) => (pids[name] && identify(pids[name])) || []);
+}
+
+/** The claim on the latest turn or check of a run, if a supervisor made one. */
+export function latestClaim(run) {
+  const folder = run.home.inside(() => readText(join(checkoutFolder(run.launch().dir), 'turn')));
+  const claim = folder && readClaim(folder);
+  return claim?.kind === 'supervised' ? claim : null;
+}
+
+/** The supervisor of that turn, then its agent and tools. */
+export function turnProcesses(run) {
+  const claim = latestClaim(run);
+  if (!claim) return [];
+  return [claim.supervisor, ...findMembers({ ...claim, members: [], session: null })].filter(isRunning);
+}
+
+export function signalAll(processes, signal) {
+  for (const each of processes) signalProcess(each, signal);
+}
+
+/** Stops the host, the runs' turns and all their children, parents first, so that none sees another stop. */
+export function freezeEverything(home, runs) {
+  const frozen = new Map();
+  for (let size = -1; size < frozen.size; ) {
+    size = frozen.size;
+    const known = [...frozen.values()];
+    const children = known.flatMap((parent) => processesSince(parent).filter((row) => row.parent === parent.pid));
+    const found = [...hostProcesses(home), ...runs.flatMap(turnProcesses), ...children.map((row) => row.identity)];
+    for (const each of found) frozen.set(each.pid, each);
+    signalAll(found, 'SIGSTOP');
+  }
+  return [...frozen.values()];
+}
+
+export async function killAll(processes) {
+  signalAll(processes, 'SIGKILL');
+  await until(() => !processes.some(isRunning));
+  return processes;
+}
+
+/** Kills everything at one instant, as a power cut does. */
+export function reboot(home, runs) {
+  return killAll(freezeEverything(home, runs));
+}
