@@ -1,5 +1,7 @@
 import type { StepName } from '../core/steps.ts';
 import { runChecks } from './checks/run.ts';
+import { openLoop } from './flows/open.ts';
+import { round } from './flows/round.ts';
 import { enforce } from './iteration/enforce.ts';
 import { findHeldWork } from './iteration/held.ts';
 import { orient } from './iteration/orient.ts';
@@ -32,4 +34,7 @@ export const activities: Record<StepName, Activity> = {
   enforce: working('enforce', enforce),
   scribeTurn: working('scribeTurn', scribeTurn),
   record: working('record', record),
+
+  openLoop: alongside('openLoop', openLoop),
+  round: working('round', round),
 };

@@ -55,6 +55,9 @@ export const stepInputs = {
   enforce: ofIteration.extend({ ruling: rulingSchema }),
   scribeTurn: callSchema,
   record: ofIteration,
+
+  openLoop: nothing,
+  round: callSchema,
 };
 
 export type StepName = keyof typeof stepInputs;
@@ -79,6 +82,9 @@ export interface StepOutputs {
   enforce: { outcome: IterationOutcome };
   scribeTurn: TurnReport & { valid: boolean };
   record: { frontierMoved: boolean };
+
+  openLoop: { outputTokens: number; rest: number };
+  round: TurnReport;
 }
 
 /** Where things stand as an iteration begins. */

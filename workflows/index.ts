@@ -1,1 +1,2 @@
+export { oneAgent as default } from './flows/one-agent.ts';
 export { ouroboros } from './ouroboros.ts';

@@ -34,7 +34,7 @@ function sessionOf({ end, resumes }: TurnView): string | null {
   return end?.ending === 'stale' ? null : (end?.session ?? resumes);
 }
 
-/** A turn that was cut off reports no total, though the harness has counted its tokens. */
+/** A turn that was cut off reports no total, and one that was refused may report 0, though the harness counts on. */
 function runningTotal(turns: TurnView[]): number {
-  return turns.reduce((total, { end }) => end?.sessionOutputTokens ?? total + (end?.outputTokens ?? 0), 0);
+  return turns.reduce((total, { end }) => end?.sessionOutputTokens || total + (end?.outputTokens ?? 0), 0);
 }

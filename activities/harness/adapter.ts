@@ -79,6 +79,7 @@ export interface Adapter {
   efforts: readonly string[];
   hasGoal: boolean;
   canResume: boolean;
+  countsTokens: boolean;
   /** Where it finds skills: relative to the repository, and to the user's home. */
   skillFolders: { project: string; user: string } | null;
   /** See `Agent.account`. It holds no path, argument or secret. */

@@ -14,6 +14,7 @@ export const command: Adapter = {
   efforts: ['low', 'medium', 'high'],
   hasGoal: false,
   canResume: false,
+  countsTokens: false,
   skillFolders: null,
   account: (entry) => `command-${digest(JSON.stringify(commandLine(entry)), 8)}`,
   probe,

@@ -1,5 +1,7 @@
 import { iterationOf } from '../../core/journal/select.ts';
+import { THREE_ROLES } from '../../core/run/flow.ts';
 import { isFinal } from '../agent/tries.ts';
+import { endRound } from '../flows/end-round.ts';
 import { note, viewOf } from '../journal/write.ts';
 import type { Launch } from '../run/launch.ts';
 import { record } from './record.ts';
@@ -7,6 +9,7 @@ import { commitWork } from './work.ts';
 
 /** Closes an iteration that a stop cut short. Its work is committed as held, for the next launch to review first. */
 export async function salvage(launch: Launch, n: number): Promise<void> {
+  if (launch.flow !== THREE_ROLES) return endRound(launch, n);
   const iteration = iterationOf(viewOf(launch), n);
   if (!iteration) return;
   if (!iteration.ruled) {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Agent, ChainEntry, Role } from '../../core/chain.ts';
 import type { Config } from '../../core/config/schema.ts';
+import type { FlowSettings } from '../../core/flows/settings.ts';
 import type { Stops } from '../../core/run/policy.ts';
 import { readJson, writeJson } from '../disk/files.ts';
 import { homePath } from '../disk/home.ts';
@@ -13,6 +14,8 @@ export interface LaunchSettings {
   deadline: Stops['deadline'];
   /** The config as its file had it, before any flag. `config apply` adopts only what has changed since. */
   fileConfig: Config;
+  /** Only a one-agent loop has them. */
+  flowSettings?: FlowSettings;
 }
 
 /** A run's latest launch, frozen in its folder. A worker takes paths and commands from here, never from a payload. */

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { CONFIG_FILE } from '../../core/config/schema.ts';
+import { budgetOf } from '../../core/flows/settings.ts';
 import type { Settings } from '../../core/journal/events.ts';
 import type { Policy } from '../../core/run/policy.ts';
 import { readJson, readText, writeJson, writeWhole } from '../disk/files.ts';
@@ -14,7 +15,7 @@ interface Staged {
   text: string | null;
 }
 
-export function policyOf({ config, chains, deadline }: LaunchSettings): Policy {
+export function policyOf({ config, chains, deadline, flowSettings }: LaunchSettings): Policy {
   const { after: _after, until: _until, ...stops } = config.stop;
   const { bookkeeping: _bookkeeping, ...loop } = config.loop;
   const { metric } = config;
@@ -25,7 +26,7 @@ export function policyOf({ config, chains, deadline }: LaunchSettings): Policy {
       scribe: chains.scribe.map(agentOf),
     },
     efforts: chains.actor[0] ? adapterFor(chains.actor[0].harness).efforts : [],
-    stops: { ...stops, deadline },
+    stops: { ...stops, deadline, budget: budgetOf(flowSettings) ?? undefined },
     limits: config.limits,
     loop,
     metric: metric && { goal: metric.goal, margin: metric.margin, require_gain: metric.require_gain },

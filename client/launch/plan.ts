@@ -18,7 +18,7 @@ import { findCharter, findSources } from './sources.ts';
 export interface LaunchPlan
   extends Pick<
     Launch,
-    'run' | 'flow' | 'origin' | 'dir' | 'branch' | 'charterPath' | 'goal' | 'config' | 'fileConfig'
+    'run' | 'flow' | 'origin' | 'dir' | 'branch' | 'charterPath' | 'goal' | 'config' | 'fileConfig' | 'flowSettings'
   > {
   /** For display. */
   repository: string;
@@ -99,7 +99,7 @@ export function alreadyLive(run: string): UsageError {
   );
 }
 
-function checkedName(name: string | undefined): string | undefined {
+export function checkedName(name: string | undefined): string | undefined {
   const problem = name === undefined ? undefined : runName.safeParse(name).error?.issues[0];
   if (problem) throw new UsageError(`--run-name: ${problem.message}`);
   return name;

@@ -58,6 +58,7 @@ function launchOf(plan: LaunchPlan, ids: Pick<Launch, 'runId' | 'id'>, cluster: 
     version: 1,
     ...ids,
     ...{ run, flow, origin, dir, branch, charterPath, goal, config, fileConfig, startedAt },
+    flowSettings: plan.flowSettings,
     chains: cast.chains,
     loggedOut: cast.loggedOut,
     deadline: deadlineOf(config.stop, startedAt, startedAt),

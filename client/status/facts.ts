@@ -26,10 +26,11 @@ export function currentUsage({ usage }: RunView, now: number): RunView['usage'] 
 
 /** Each condition that will end the run, as a phrase that follows "stops". */
 export function stopConditions(view: RunView, now: number): string[] {
-  const { deadline, max_iterations, max_usage, max_cost_usd, on_done_accepted, max_stuck } = view.stops;
+  const { deadline, max_iterations, max_usage, max_cost_usd, on_done_accepted, max_stuck, budget } = view.stops;
   return [
     deadline && `at ${when(deadline.at, now)}`,
     max_iterations !== null && `after ${plural(max_iterations, isThreeRoles(view) ? 'iteration' : 'round')}`,
+    budget !== undefined && `at ${formatCount(budget)} output tokens`,
     max_usage !== null && `at ${formatPercent(max_usage)} usage`,
     max_cost_usd !== null && `at ${formatDollars(max_cost_usd)}`,
     on_done_accepted !== null && `at ${plural(on_done_accepted, 'accepted "done" verdict')}`,

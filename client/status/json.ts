@@ -50,6 +50,7 @@ export function statusJson(run: FoundRun, { view, status }: RunNow, now: number)
     seconds: Math.round(elapsedMs(view, status, now) / 1000),
     asleepSeconds: Math.round(view.asleepMs / 1000),
     costUsd: view.costUsd,
+    budget: view.stops.budget ?? null,
     metric: metricChange(view),
   };
 }

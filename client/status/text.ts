@@ -100,6 +100,5 @@ function usage(view: RunView, now: number): Entry[] {
 
 function stops(view: RunView, now: number): string {
   const conditions = stopConditions(view, now);
-  if (conditions.length > 0) return conditions.join(', or ');
-  return isThreeRoles(view) ? 'only on "ouroboros stop"' : 'on "ouroboros stop", or at its token budget if it has one';
+  return conditions.join(', or ') || 'only on "ouroboros stop"';
 }

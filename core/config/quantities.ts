@@ -81,7 +81,7 @@ function readDuration(text: string): number | null {
 }
 
 /** A number of zero or more. A decimal comma is read, unless it could as well be separating thousands. */
-function readNumber(text: string): number | null {
+export function readNumber(text: string): number | null {
   if (/^[1-9]\d{0,2},\d{3}$/.test(text)) {
     throw new UsageError(
       `"${text}" can be read two ways. Write ${text.replace(',', '')} or ${text.replace(',', '.')}.`,

@@ -51,7 +51,7 @@ export function roleSchema(harnesses: readonly string[], timeout: string, idle: 
 }
 
 /** No shell splits these, so several words in one text would reach the program as a single argument. */
-function words(): Value<string[]> {
+export function words(): Value<string[]> {
   return z
     .preprocess(
       (written, context) => {

@@ -1,4 +1,5 @@
 import { covers } from '../limits/board.ts';
+import { isSpent } from '../run/budget.ts';
 import type { JournalLine } from './events.ts';
 import { reduceIteration } from './reduce-iteration.ts';
 import { currentIteration, finishedIterations } from './select.ts';
@@ -11,7 +12,7 @@ const ASIDES: JournalLine['type'][] = ['control', 'notice', 'slept', 'fault', 'b
 
 /** Applies one line, in place, so that a long journal costs no more per line than a short one. */
 export function reduce(before: RunView | null, line: JournalLine): RunView | null {
-  const view = line.type === 'launched' ? launched(before, line) : before;
+  const view = line.type === 'launched' ? launched(continued(before), line) : before;
   if (!view) return null;
   view.lastEventAt = line.at;
   if (!ASIDES.includes(line.type)) {
@@ -98,6 +99,11 @@ function control(view: RunView, { kind, id, at, text = '' }: Line<'control'>): v
   if (kind === 'refresh') Object.assign(view, { blocks: [], refreshedAt: at });
   if (kind === 'steer') view.steering.push({ id, at, text, n: null });
   if (kind === 'charter') view.charterEdited = false;
+}
+
+/** A loop that has spent its budget is over, and its next launch begins with nothing. */
+function continued(before: RunView | null): RunView | null {
+  return before && isSpent(before.outputTokens, before.stops) ? null : before;
 }
 
 function launched(before: RunView | null, { type: _type, v: _v, key: _key, at, ...launch }: Line<'launched'>): RunView {

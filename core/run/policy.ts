@@ -4,6 +4,8 @@ import type { Config } from '../config/schema.ts';
 /** The stop conditions, with `after` and `until` resolved to the earlier moment. */
 export interface Stops extends Omit<Config['stop'], 'after' | 'until'> {
   deadline: { at: number; reason: 'after' | 'until' } | null;
+  /** The output tokens that a one-agent loop may spend, over all its launches. */
+  budget?: number;
 }
 
 /** The settings that a workflow decides by. Commands, arguments and paths stay on the host's disk. */

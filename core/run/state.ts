@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type Board, clearedBoard } from '../limits/board.ts';
 import { observeAll } from '../limits/observe.ts';
+import { isSpent } from './budget.ts';
 import type { CallReport } from './call.ts';
 import { type Control, controlSchema } from './control.ts';
 import type { Policy } from './policy.ts';
@@ -84,10 +85,12 @@ export function afterControl(state: RunState, payload: unknown, now: number): St
 }
 
 /** What an agent call changes, whether or not it found an agent that could work. */
-export function afterCall(state: RunState, report: CallReport, { limits }: Policy): StateChange {
+export function afterCall(state: RunState, report: CallReport, { limits, stops }: Policy): StateChange {
+  const outputTokens = state.outputTokens + report.outputTokens;
   return {
     board: observeAll(state.board, report.observations, limits),
-    outputTokens: state.outputTokens + report.outputTokens,
+    outputTokens,
+    budgetSpent: isSpent(outputTokens, stops),
     costUsd: state.costUsd + report.costUsd,
   };
 }

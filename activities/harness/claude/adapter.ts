@@ -8,6 +8,7 @@ export const claude: Adapter = {
   efforts: ['low', 'medium', 'high', 'xhigh', 'max'],
   hasGoal: true,
   canResume: true,
+  countsTokens: true,
   skillFolders: { project: '.claude/skills', user: '.claude/skills' },
   account: () => 'claude',
   probe,

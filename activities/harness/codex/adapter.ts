@@ -8,6 +8,7 @@ export const codex: Adapter = {
   efforts: ['low', 'medium', 'high', 'xhigh', 'max'],
   hasGoal: true,
   canResume: true,
+  countsTokens: true,
   skillFolders: { project: '.agents/skills', user: '.agents/skills' },
   account: () => 'codex',
   probe,

@@ -9,6 +9,7 @@ export const pi: Adapter = {
   efforts: ['off', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'],
   hasGoal: false,
   canResume: true,
+  countsTokens: true,
   skillFolders: { project: '.agents/skills', user: '.agents/skills' },
   account: (entry) => `pi-${namedProvider(entry) ?? 'default'}`,
   probe,

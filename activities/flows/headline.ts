@@ -1,0 +1,10 @@
+import { oneLine } from '../../core/text.ts';
+
+/** The first line of some Markdown that has words in it, without its marker, and the text after that line. */
+export function headline(text: string): { line: string; rest: string } {
+  const lines = text.split('\n');
+  const first = lines.findIndex((line) => /[\p{L}\p{N}]/u.test(line));
+  const line = (lines[first] ?? '').replace(/^\s*(#+|[-*]( \[.\])?)\s/, '');
+  const rest = lines.slice(first + 1).join('\n');
+  return { line: oneLine(line, 200), rest: rest.trim() };
+}

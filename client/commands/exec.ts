@@ -1,0 +1,38 @@
+import { viewOf } from '../../activities/journal/write.ts';
+import { ownEnvironment } from '../../activities/run/environment.ts';
+import type { Launch } from '../../activities/run/launch.ts';
+import { budgetOf } from '../../core/flows/settings.ts';
+import { formatCount } from '../../core/journal/digest/words.ts';
+import { attach } from '../exec/attach.ts';
+import { listenForStop } from '../exec/keys.ts';
+import { type ExecFlags, planLoop, readWish, type Wish } from '../exec/plan.ts';
+import { announce } from '../launch/announce.ts';
+import { startLaunch } from '../launch/start.ts';
+import { say, warn } from '../terminal/output.ts';
+
+export async function exec(words: string[], flags: ExecFlags): Promise<void> {
+  const wish = await readWish(words, flags);
+  // From here on, so that an early Ctrl-C stops the loop and does not leave it half launched.
+  const keys = flags.detach ? null : listenForStop();
+  try {
+    const launch = (await attach(wish)) ?? (await start(wish));
+    if (!keys) return say('You can close this terminal. Look in with "ouroboros status", "top" or "logs -f".');
+    // It loads Temporal's client, which bad input should not wait for.
+    await (await import('../exec/foreground.ts')).holdForeground(launch, keys);
+  } finally {
+    keys?.release();
+  }
+}
+
+async function start(wish: Wish): Promise<Launch> {
+  const plan = await planLoop(wish, ownEnvironment());
+  for (const note of plan.notes) warn(note);
+  const launch = await startLaunch(plan);
+  const budget = budgetOf(wish.flowSettings);
+  const { outputTokens } = viewOf(launch);
+  const spent = outputTokens > 0 ? ` (${formatCount(outputTokens)} spent so far)` : '';
+  announce(launch, plan.cast, budget === null ? [] : [`at ${formatCount(budget)} output tokens${spent}`]);
+  const settings = Object.entries(wish.flowSettings.written).map(([key, text]) => `${key} ${text}`);
+  say(`Settings, which the loop remembers: ${settings.join(', ')}.`);
+  return launch;
+}

@@ -1,0 +1,52 @@
+import { readView } from '../../activities/journal/read.ts';
+import { closeLaunch } from '../../activities/run/close.ts';
+import { hasEnvironment } from '../../activities/run/environment.ts';
+import { type Launch, readLaunch } from '../../activities/run/launch.ts';
+import { agentLabel } from '../../core/chain.ts';
+import { commandLine } from '../../core/journal/digest/words.ts';
+import { reviveHost } from '../../worker/host/ensure.ts';
+import { localRun } from '../runs/find.ts';
+import { refuseAgents } from '../runs/guard.ts';
+import { say, styled, warn } from '../terminal/output.ts';
+import type { Wish } from './plan.ts';
+
+type Compared = Pick<Launch, 'goal' | 'config' | 'flowSettings' | 'branch'>;
+
+const ASPECTS: Record<string, (loop: Compared) => unknown> = {
+  task: ({ goal }) => goal?.trim(),
+  agents: ({ config: { roles } }) =>
+    [roles.actor, ...roles.actor.fallback].map((entry) => agentLabel({ ...entry, harness: entry.harness ?? '' })),
+  settings: ({ flowSettings }) => flowSettings,
+  stops: ({ config }) => config.stop,
+  '--commit': ({ branch }) => branch,
+};
+
+/**
+ * The loop's live launch, if it has one, with its host up again if the machine had died under it.
+ * A launch that was cut off is closed instead when it is not what is asked for now, or has nothing left to do.
+ */
+export async function attach(wish: Wish): Promise<Launch | null> {
+  const launch = readLaunch(wish.runId);
+  if (!launch || !hasEnvironment(launch.runId) || readView(launch.runId)?.stopped !== null) return null;
+  refuseAgents('exec');
+  const { view, status } = await localRun(launch).read();
+  const differences = Object.entries(ASPECTS)
+    .filter(([, of]) => JSON.stringify(of(launch)) !== JSON.stringify(of(wish)))
+    .map(([name]) => name);
+  const isOver = view.stopping || Date.now() >= (launch.deadline?.at ?? Infinity);
+  if (status === 'interrupted' && (isOver || differences.length > 0)) {
+    await closeLaunch(launch, { reason: 'user' });
+    return null;
+  }
+
+  if (status === 'interrupted') await reviveHost(warn);
+  const state = status === 'interrupted' ? 'was interrupted, and goes on' : `is already ${status}`;
+  say(styled('bold', `Attached to "${launch.run}"`), `, which ${state}.`);
+  if (differences.length > 0) {
+    const stop = commandLine('ouroboros', 'stop', launch.run);
+    warn(
+      `The live loop differs from this command in its ${differences.join(', ')}, and goes on as it was started. To change it, run "${stop}" and then this command again.`,
+    );
+  }
+  return launch;
+}

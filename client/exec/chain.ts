@@ -1,0 +1,50 @@
+import { adapterFor, HARNESS_NAMES, parseAgent } from '../../activities/harness/registry.ts';
+import type { ChainEntry } from '../../core/chain.ts';
+import type { RoleConfig } from '../../core/config/roles.ts';
+import { UsageError } from '../../core/errors.ts';
+import type { OneAgentFlow } from '../../core/flows/flow.ts';
+
+/**
+ * The config's actor, played by the agents that were typed. What cannot be typed, a program and its arguments, comes
+ * from the config's entry for the same harness, and the same model if it has several.
+ */
+export function actorFor(typed: string[], actor: RoleConfig, command: string[] | null): RoleConfig {
+  const [first, ...fallback] = typed.map(parseAgent).map((entry): ChainEntry => {
+    const alike = [actor, ...actor.fallback].filter(({ harness }) => harness === entry.harness);
+    const known = alike.find(({ model }) => model === entry.model) ?? alike[0];
+    return {
+      ...entry,
+      args: command && known?.command ? [] : (known?.args ?? []),
+      command: command ?? known?.command ?? null,
+    };
+  });
+  if (!first)
+    throw new UsageError(`Name an agent with -a harness[/model][:effort]. Choose one of: ${HARNESS_NAMES.join(', ')}.`);
+  return { ...actor, ...first, fallback };
+}
+
+export function refuseUnfit(flow: OneAgentFlow, actor: RoleConfig): void {
+  const [unfit] = lacking('hasGoal', actor);
+  if (!flow.asGoal || !unfit) return;
+  const fit = HARNESS_NAMES.filter((name) => adapterFor(name).hasGoal);
+  throw new UsageError(`This flow needs a goal feature, and ${unfit} has none. Choose one of: ${fit.join(', ')}.`);
+}
+
+/** What the flow promises, and a harness of the chain cannot give. */
+export function shortfalls(flow: OneAgentFlow, actor: RoleConfig, budget: number | null): string[] {
+  const unmetered = lacking('countsTokens', actor);
+  return [
+    ...(budget === null ? [] : unmetered).map(
+      (name) => `The ${name} harness reports no tokens, so the budget cannot stop it. Use --for or --max-iterations.`,
+    ),
+    ...(flow.effort ? unmetered : []).map((name) => `The ${name} harness reports no tokens to set its effort by.`),
+    ...((flow.sessionSpan ?? 1) > 1 ? lacking('canResume', actor) : []).map(
+      (name) => `The ${name} harness has no sessions, so each of its rounds starts afresh.`,
+    ),
+  ];
+}
+
+function lacking(feature: 'hasGoal' | 'canResume' | 'countsTokens', actor: RoleConfig): string[] {
+  const names = [actor, ...actor.fallback].flatMap(({ harness }) => harness ?? []);
+  return [...new Set(names)].filter((name) => !adapterFor(name)[feature]);
+}

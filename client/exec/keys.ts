@@ -1,0 +1,53 @@
+const ESCAPE = '\u001b';
+const CTRL_C = '\u0003';
+const INTERRUPTED = 130;
+
+export interface StopKeys {
+  /** Resolves at the first Esc or Ctrl-C. */
+  pressed: Promise<void>;
+  /** The keys that work here, in words. */
+  names: string;
+  /** Gives the terminal back as it was. */
+  release(): void;
+}
+
+/** Listens for Esc and Ctrl-C. A Ctrl-C after either ends this process at once. */
+export function listenForStop(): StopKeys {
+  const { stdin, stdout } = process;
+  // With its output in a pipe, the keyboard may be another program's, such as a pager's.
+  const keyboard = stdin.isTTY && stdout.isTTY && stdin.readable;
+  let asked = false;
+  let resolve = (): void => {};
+  const pressed = new Promise<void>((done) => {
+    resolve = done;
+  });
+
+  function ask(): void {
+    asked = true;
+    resolve();
+  }
+
+  function interrupt(): void {
+    if (asked) {
+      release();
+      process.exit(INTERRUPTED);
+    }
+    ask();
+  }
+
+  function onKeys(bytes: Buffer): void {
+    const keys = [...bytes.toString('latin1')];
+    // An arrow key begins with the same byte as Esc, and arrives with more.
+    if (keys.every((key) => key === ESCAPE)) ask();
+    for (const key of keys) if (key === CTRL_C) interrupt();
+  }
+
+  function release(): void {
+    process.off('SIGINT', interrupt);
+    if (keyboard) stdin.off('data', onKeys).setRawMode(false).pause();
+  }
+
+  process.on('SIGINT', interrupt);
+  if (keyboard) stdin.setRawMode(true).on('data', onKeys);
+  return { pressed, names: keyboard ? 'Esc or Ctrl-C' : 'Ctrl-C', release };
+}

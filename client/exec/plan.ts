@@ -1,0 +1,92 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, join, sep } from 'node:path';
+import { checkBranch, findRoot, inspectRepository } from '../../activities/git/repository.ts';
+import type { Environment } from '../../activities/harness/adapter.ts';
+import { readView } from '../../activities/journal/read.ts';
+import { proberFor, resolveCast } from '../../activities/run/chains.ts';
+import { type Launch, readLaunch } from '../../activities/run/launch.ts';
+import { liveRuns, runIdOf } from '../../activities/run/registry.ts';
+import { readConfig } from '../../activities/settings/read.ts';
+import { CONFIG_FILE, type Config, defaultConfig } from '../../core/config/schema.ts';
+import { UsageError } from '../../core/errors.ts';
+import { FLOW_CHOICES, flowName, flowNamed } from '../../core/flows/registry.ts';
+import { budgetOf, type FlowSettings } from '../../core/flows/settings.ts';
+import { deadlineOf } from '../../core/run/deadline.ts';
+import { type StopFlags, withStopFlags } from '../launch/flags.ts';
+import { checkedName, type LaunchPlan } from '../launch/plan.ts';
+import { actorFor, refuseUnfit, shortfalls } from './chain.ts';
+import { resolveSettings, settingChoices } from './settings.ts';
+import { readTask } from './task.ts';
+
+export interface ExecFlags extends StopFlags {
+  flow?: string;
+  agent?: string[];
+  config?: string;
+  /** The flow's settings that were given as flags. */
+  settings: Record<string, string>;
+  detach?: boolean;
+  commit?: boolean;
+  allowDirty?: boolean;
+  runName?: string;
+}
+
+/** The loop that a command line asks for. It may be live already. */
+export interface Wish extends Pick<LaunchPlan, 'run' | 'flow' | 'dir' | 'branch' | 'goal' | 'config' | 'fileConfig'> {
+  runId: string;
+  flowSettings: FlowSettings;
+  notes: string[];
+}
+
+/** Reads and checks all that was typed. Bad input throws `UsageError`. */
+export async function readWish(words: string[], flags: ExecFlags): Promise<Wish> {
+  if (flags.flow === undefined) throw new UsageError(`Name a flow with -f. ${FLOW_CHOICES}`);
+  const flow = flowName(flags.flow);
+  const definition = flowNamed(flow);
+  const goal = await readTask(words, settingChoices(flow));
+  const here = realpathSync(process.cwd());
+  const root = (await findRoot(here)) ?? here;
+  const dir = flags.commit ? root : here;
+  const run = checkedName(flags.runName) ?? flow;
+  const runId = runIdOf(dir, run);
+  const previous = readLaunch(runId);
+  if (previous && previous.flow !== flow)
+    throw new UsageError(`The run "${run}" here is of the flow ${previous.flow}. Give this one another --run-name.`);
+
+  const given = { remembered: previous?.flowSettings, file: flags.config, flags: flags.settings };
+  const flowSettings = resolveSettings(flow, given);
+  const { config: fileConfig, notes } = readConfig(existsSync(join(dir, CONFIG_FILE)) ? dir : root);
+  const actor = actorFor(flags.agent ?? [], fileConfig.roles.actor, flowSettings.command);
+  refuseUnfit(definition, actor);
+  const config = { ...withStopFlags(forOneAgent(fileConfig), flags), run, roles: { ...fileConfig.roles, actor } };
+  config.git.allow_dirty ||= flags.allowDirty ?? false;
+  deadlineOf(config.stop, Date.now(), Date.now());
+  if (dir !== here) notes.push(`With --commit the agent works at the root of the repository, ${dir}.`);
+  notes.push(...shortfalls(definition, actor, budgetOf(flowSettings)));
+  const branch = flags.commit ? `ouroboros/${run}` : null;
+  return { runId, run, flow, dir, branch, goal, config, fileConfig, flowSettings, notes };
+}
+
+/** Checks that the loop can start here, changing nothing. */
+export async function planLoop({ runId: _runId, ...wish }: Wish, env: Environment): Promise<LaunchPlan> {
+  const { dir, branch, config } = wish;
+  const other = liveRuns().find((launch) => holds(launch, dir) && readView(launch.runId)?.stopped === null);
+  if (other)
+    throw new UsageError(`The run "${other.run}" is live in ${other.dir}. End it with "ouroboros stop ${other.run}".`);
+  const options = { allowDirty: config.git.allow_dirty, charterPath: CONFIG_FILE };
+  const repository = branch === null ? basename(dir) : (await inspectRepository(dir, options)).name;
+  if (branch !== null) await checkBranch(dir, branch);
+  const cast = await resolveCast(config, proberFor({ ...env, PWD: dir }, config.limits.billing), ['actor']);
+  const notes = [...wish.notes, ...cast.notes];
+  return { ...wish, origin: dir, repository, charterPath: null, charter: null, cast, shared: false, env, notes };
+}
+
+/** The config's stops, checks and branch are those of its three-role run. */
+function forOneAgent(config: Config): Config {
+  const { stop, checks, metric, git } = defaultConfig();
+  return { ...config, stop, checks, metric, git: { ...git, allow_dirty: config.git.allow_dirty } };
+}
+
+/** A run that commits has every folder of its checkout. */
+function holds(launch: Launch, dir: string): boolean {
+  return launch.dir === dir || (launch.branch !== null && dir.startsWith(`${launch.dir}${sep}`));
+}

@@ -1,0 +1,62 @@
+import { MAX_CONFIG_BYTES, readUserText } from '../../activities/settings/read.ts';
+import { isMap } from '../../core/config/keys.ts';
+import { words } from '../../core/config/roles.ts';
+import { unpasted } from '../../core/config/saved-text.ts';
+import { nearMiss } from '../../core/config/spelling.ts';
+import { readYaml } from '../../core/config/yaml.ts';
+import { UsageError } from '../../core/errors.ts';
+import { flowNamed } from '../../core/flows/registry.ts';
+import { type FlowSettings, settingsOf } from '../../core/flows/settings.ts';
+import { oneLine } from '../../core/text.ts';
+import { flagValue } from '../launch/flags.ts';
+
+interface Given {
+  remembered: FlowSettings | undefined;
+  file: string | undefined;
+  flags: Record<string, string>;
+}
+
+/** A flag wins over the file, the file over what the loop remembers, and that over the default. */
+export function resolveSettings(flow: string, { remembered, file, flags }: Given): FlowSettings {
+  const filed = file === undefined ? undefined : readSettingsFile(flow, file);
+  for (const [key, text] of Object.entries(flags)) check(flow, key, text, `--${key.replaceAll('_', '-')}`);
+  const written = [...settingsOf(flowNamed(flow))].map(([key, { byDefault }]) => [
+    key,
+    flags[key] ?? filed?.written[key] ?? remembered?.written[key] ?? byDefault,
+  ]);
+  return { written: Object.fromEntries(written), command: filed?.command ?? remembered?.command ?? null };
+}
+
+export function settingChoices(flow: string): string {
+  return `The settings of ${flow} are: ${[...settingsOf(flowNamed(flow)).keys()].join(', ')}.`;
+}
+
+function readSettingsFile(flow: string, file: string): FlowSettings {
+  const { value, lineOf } = readYaml(unpasted(readUserText(file, { label: file, maxBytes: MAX_CONFIG_BYTES })), file);
+  const keys = value ?? {};
+  if (!isMap(keys)) throw new UsageError(`${file}:1: expected lines such as "budget: 10". ${settingChoices(flow)}`);
+  const { command, ...settings } = keys;
+  const written = Object.entries(settings).map(([key, text]) => [
+    key,
+    check(flow, key, text, `${file}:${lineOf([key])}: ${oneLine(key, 60)}`),
+  ]);
+  const program = words().optional().safeParse(command);
+  if (!program.success)
+    throw new UsageError(`${file}:${lineOf(['command'])}: command: ${program.error.issues[0]?.message}`);
+  return { written: Object.fromEntries(written), command: program.data ?? null };
+}
+
+function check(flow: string, key: string, text: unknown, where: string): string {
+  const known = settingsOf(flowNamed(flow));
+  const setting = known.get(key);
+  if (!setting) {
+    const meant = nearMiss(key, [...known.keys(), 'command']);
+    throw new UsageError(
+      `${where}: unknown setting. ${meant ? `Did you mean "${meant}"? ` : ''}${settingChoices(flow)}`,
+    );
+  }
+  if (typeof text !== 'string')
+    throw new UsageError(`${where}: expected one value (${setting.summary}), such as ${setting.byDefault}.`);
+  flagValue(where, text, setting.parse);
+  return text.trim();
+}

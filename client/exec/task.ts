@@ -1,0 +1,40 @@
+import { decodeText } from '../../activities/settings/decode.ts';
+import { readUserText } from '../../activities/settings/read.ts';
+import { UsageError } from '../../core/errors.ts';
+import { oneLine, printable } from '../../core/text.ts';
+import { warn } from '../terminal/output.ts';
+
+const MAX_TASK_BYTES = 1024 * 1024;
+const WAYS = 'Give it as one argument in quotes, as @FILE, or as - to read it from stdin.';
+const FLAG = /^--?[a-z][\w-]*(=\S*)?$/i;
+
+/** `words` are the arguments that are no known flag. `choices` names the settings, for one that was meant as a flag. */
+export async function readTask(words: string[], choices: string): Promise<string> {
+  const literal = process.argv.includes('--') ? process.argv.slice(process.argv.indexOf('--')) : [];
+  const flag = words.find((word) => FLAG.test(word) && !literal.includes(word));
+  if (flag) throw new UsageError(`Unknown option "${oneLine(flag, 60)}". ${choices} --help lists the other options.`);
+  const [word, ...others] = words;
+  if (word === undefined) throw new UsageError(`There is no task. ${WAYS}`);
+  if (others.length > 0) throw new UsageError(`Expected one task, found ${words.length} arguments. ${WAYS}`);
+
+  const task = word === '-' ? await fromStdin() : word.startsWith('@') ? fromFile(word.slice(1)) : word;
+  if (printable(task).trim() === '') throw new UsageError(`The task is empty. ${WAYS}`);
+  return task;
+}
+
+function fromFile(path: string): string {
+  return readUserText(path, { label: oneLine(`@${path}`, 200), maxBytes: MAX_TASK_BYTES });
+}
+
+async function fromStdin(): Promise<string> {
+  if (process.stdin.isTTY) warn('Type the task, and end it with Ctrl-D.');
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of process.stdin) {
+    chunks.push(chunk);
+    bytes += chunk.length;
+    if (bytes > MAX_TASK_BYTES)
+      throw new UsageError(`stdin: the task is over the limit of ${MAX_TASK_BYTES / 1024} KB. Shorten it.`);
+  }
+  return decodeText(Buffer.concat(chunks), 'stdin');
+}
