@@ -1,0 +1,98 @@
+import { unescape as percentDecoded } from 'node:querystring';
+import type { Message } from '../../core/alerts/message.ts';
+import { clip, oneLine, printable } from '../../core/text.ts';
+import type { Channel } from './channels.ts';
+
+export interface Post {
+  url: URL;
+  headers: Record<string, string>;
+  body: string;
+}
+
+/** Within Pushover's 250 characters, and ntfy's 1 KB once it is encoded. */
+const TITLE_CHARS = 200;
+const PUSHOVER_CHARS = 1024;
+/** At 4,096 bytes ntfy turns a message into an attachment. */
+const NTFY_BYTES = 4095;
+const DISCORD_CHARS = 2000;
+const SLACK_CHARS = 4000;
+const DISCORD_SUPPRESS_EMBEDS = 4;
+
+/** The message as its service wants it: within its limits, and with nothing that it would take for markup. */
+export function postFor(channel: Channel, message: Message, maxChars: number): Post {
+  const { title, body } = shortened(message, maxChars);
+  const isQuiet = message.kind === 'digest';
+  const url = new URL(channel.url);
+  const login = url.username || url.password ? percentDecoded(`${url.username}:${url.password}`) : null;
+  // `fetch` refuses a URL that holds a login, with an error that quotes it.
+  Object.assign(url, { username: '', password: '' });
+  const headers: Post['headers'] = login ? { Authorization: `Basic ${base64(login)}` } : {};
+  const post = (type: string, content: string): Post => ({
+    url,
+    headers: { ...headers, 'Content-Type': type },
+    body: content,
+  });
+
+  switch (channel.service) {
+    case 'pushover': {
+      const { user, token } = channel;
+      const form = { token, user, title, message: clip(body, PUSHOVER_CHARS), priority: isQuiet ? '-1' : '0' };
+      return post('application/x-www-form-urlencoded', new URLSearchParams(form).toString());
+    }
+    case 'ntfy':
+      if (channel.token) headers.Authorization = `Bearer ${channel.token}`;
+      headers.Title = /[^ -~]|=\?/.test(title) ? `=?UTF-8?B?${base64(title)}?=` : title;
+      headers.Priority = isQuiet ? '2' : '3';
+      return post('text/plain; charset=utf-8', fitted(body, NTFY_BYTES, Buffer.byteLength));
+    case 'webhook':
+      return post('application/json', JSON.stringify(webhookFields(`${title}\n${body}`, maxChars)));
+  }
+}
+
+/** Title and body as plain text, with at most `maxChars` between them. Services refuse an empty body. */
+export function shortened(message: Message, maxChars: number): Pick<Message, 'title' | 'body'> {
+  const title = oneLine(
+    message.title,
+    Math.min(TITLE_CHARS, Math.max(maxChars / 2, maxChars - message.body.length - 1)),
+  );
+  return { title, body: clip(printable(message.body) || '…', maxChars - title.length - 1) };
+}
+
+/** Slack reads `text` and Discord `content`, and each passes over the other's fields. */
+function webhookFields(text: string, maxChars: number): object {
+  const escapedWithin = (max: number, escaped: (text: string) => string): string =>
+    escaped(fitted(text, Math.min(max, maxChars), (part) => escaped(part).length));
+  return {
+    text: escapedWithin(SLACK_CHARS, forSlack),
+    mrkdwn: false,
+    unfurl_links: false,
+    unfurl_media: false,
+    content: escapedWithin(DISCORD_CHARS, forDiscord),
+    allowed_mentions: { parse: [] },
+    flags: DISCORD_SUPPRESS_EMBEDS,
+  };
+}
+
+function forSlack(text: string): string {
+  return withoutMentions(text).replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+}
+
+function forDiscord(text: string): string {
+  return withoutMentions(text).replace(/[\\*_~`|<>[\]]|^-|^#(?=[# ])/gm, '\\$&');
+}
+
+/** A zero-width space does it also where the fields that forbid mentions are not known. */
+function withoutMentions(text: string): string {
+  return text.replace(/@(?=\S)/g, '@\u200b').replace(/<(?=[!#])/g, '<\u200b');
+}
+
+/** Cuts the text itself, so that no escape or character is cut in half. No character measures more than five. */
+function fitted(text: string, max: number, measure: (text: string) => number): string {
+  let part = clip(text, max);
+  while (part.length > 1 && measure(part) > max) part = clip(text, part.length - Math.ceil((measure(part) - max) / 5));
+  return part;
+}
+
+function base64(text: string): string {
+  return Buffer.from(text).toString('base64');
+}

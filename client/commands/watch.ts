@@ -1,0 +1,132 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { attend, redacted } from '../../activities/notify/attend.ts';
+import { type Channel, chooseChannel } from '../../activities/notify/channels.ts';
+import { shortened } from '../../activities/notify/request.ts';
+import { send } from '../../activities/notify/send.ts';
+import { sightOf } from '../../activities/notify/sight.ts';
+import { keptChoice, newWatch, startWatch } from '../../activities/notify/start.ts';
+import { keptVariables, readWatch, writeWatch } from '../../activities/notify/store.ts';
+import { alertVariables } from '../../activities/notify/variables.ts';
+import { ownEnvironment } from '../../activities/run/environment.ts';
+import type { Launch } from '../../activities/run/launch.ts';
+import { readConfig } from '../../activities/settings/read.ts';
+import { due } from '../../core/alerts/due.ts';
+import type { Message, Sight } from '../../core/alerts/message.ts';
+import { GAP_MS } from '../../core/alerts/outbox.ts';
+import type { Config } from '../../core/config/schema.ts';
+import { UsageError } from '../../core/errors.ts';
+import { formatSpan, plural } from '../../core/text.ts';
+import { hostState } from '../../worker/host/state.ts';
+import { holdingWatch } from '../../worker/watcher.ts';
+import { findRun } from '../runs/find.ts';
+import { refuseAgents } from '../runs/guard.ts';
+import { say, styled, warn } from '../terminal/output.ts';
+
+const TEST: Message = { kind: 'test', title: 'Ouroboros: a test', body: "Your runs' alerts will arrive here." };
+
+export async function watch(
+  name: string | undefined,
+  options: { test?: boolean; once?: boolean; console?: boolean },
+): Promise<void> {
+  refuseAgents('watch');
+  if (options.test) {
+    const launch = name === undefined ? null : await launchOf(name);
+    const root = launch?.origin ?? checkoutAround(process.cwd());
+    const settings = (launch ?? readConfig(root)).config.report;
+    return options.console ? print(TEST, settings) : sendTest(settings, root);
+  }
+  const launch = await launchOf(name);
+  if (options.console) return printAlerts(launch, options.once === true);
+  return options.once ? sendOnce(launch) : start(launch);
+}
+
+async function start(launch: Launch): Promise<void> {
+  const { view, status } = look(launch);
+  if (view.stopped) throw new UsageError(`The run "${launch.run}" has stopped. For its digest, add --once.`);
+  const failure = readWatch(launch)?.failure;
+  if (failure) warn(`The last message was not delivered: ${failure}`);
+  const here = chooseChannel(launch.config.report, variablesFor(launch));
+  if (here.channel) await holdingWatch(launch, () => startWatch(launch, ownEnvironment()));
+  else if (!here.ok || !keptChoice(launch).channel) throw new UsageError(here.text);
+  say(`Watching "${launch.run}". ${keptChoice(launch).text} You can close this terminal.`);
+  if (status === 'interrupted') warn('The host is down, so nothing is sent until "ouroboros resume".');
+}
+
+async function sendTest(settings: Config['report'], root: string): Promise<void> {
+  const channel = required(chooseChannel(settings, alertVariables(ownEnvironment(), root)));
+  const { kind, text } = await send(channel, TEST, settings.max_chars);
+  if (kind !== 'sent') throw new Error(`The test message was not delivered: ${text}`);
+  say(`Sent a test message: ${text}.`);
+}
+
+async function sendOnce(launch: Launch): Promise<void> {
+  const variables = (keptChoice(launch).channel && keptVariables(launch)) || variablesFor(launch);
+  required(chooseChannel(launch.config.report, variables));
+  await holdingWatch(launch, async () => {
+    const before = readWatch(launch);
+    // The address may have been mended since it was turned away.
+    if (before?.gone) writeWatch(launch, { ...before, gone: null });
+    for (let sent = 0; ; ) {
+      const wait = (readWatch(launch)?.outbox.notBefore ?? 0) - Date.now();
+      if (wait > 0 && wait <= GAP_MS) await sleep(wait + 10);
+      const delivery = await attend({ watched: launch, variables, sight: look(launch), digest: sent === 0 });
+      const state = readWatch(launch);
+      if (delivery?.kind !== 'sent') {
+        const next = wait > GAP_MS ? `; the next try is due in ${formatSpan(wait)}` : '';
+        throw new Error(`A message was not delivered: ${state?.failure}${next}`);
+      }
+      sent++;
+      if (state?.outbox.waiting.length === 0) return say(`Sent ${plural(sent, 'message')}: ${delivery.text}.`);
+    }
+  });
+}
+
+/** Keeps a cursor of its own, so that printing a message never keeps it from the phone. */
+async function printAlerts(launch: Launch, once: boolean): Promise<void> {
+  const variables = variablesFor(launch);
+  let { cursor } = readWatch(launch) ?? newWatch(look(launch).view);
+  for (let isFirst = true; ; isFirst = false) {
+    const sight = look(launch);
+    const next = due(cursor, sight, isFirst);
+    for (const message of next.messages) print(redacted(message, launch.runId, variables), sight.settings);
+    cursor = next.cursor;
+    if (once || cursor.ended) return;
+    await sleep(1000);
+  }
+}
+
+function print(message: Message, settings: Config['report']): void {
+  const { title, body } = shortened(message, settings.max_chars);
+  say(styled('bold', title), `\n${body}\n`);
+}
+
+async function launchOf(name: string | undefined): Promise<Launch> {
+  const { launch } = await findRun(name);
+  if (!launch) throw new UsageError("A run's alerts are sent by its own machine. Run this there.");
+  return launch;
+}
+
+function look(launch: Launch): Sight {
+  const sight = sightOf(launch, { served: hostState().running, awakeMs: Infinity });
+  if (!sight) throw new Error(`The journal of run "${launch.run}" is missing.`);
+  return sight;
+}
+
+function variablesFor({ origin }: Launch): Record<string, string> {
+  return alertVariables(ownEnvironment(), origin);
+}
+
+function required({ channel, text }: ReturnType<typeof chooseChannel>): Channel {
+  if (!channel) throw new UsageError(text);
+  return channel;
+}
+
+/** A test needs no run, and no repository either. */
+function checkoutAround(start: string): string {
+  for (let folder = start; folder !== dirname(folder); folder = dirname(folder)) {
+    if (existsSync(join(folder, '.git'))) return folder;
+  }
+  return start;
+}

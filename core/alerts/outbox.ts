@@ -1,0 +1,53 @@
+import { rung } from '../limits/backoff.ts';
+import { formatSpan } from '../text.ts';
+import type { Message } from './message.ts';
+
+/** Messages that are yet to be delivered, oldest first. They share one backoff, since they share one endpoint. */
+export interface Outbox {
+  waiting: (Message & { at: number })[];
+  /** Tries since the service last answered for good. */
+  tries: number;
+  notBefore: number;
+}
+
+/**
+ * What came of one try. `later` may be tried again, `refused` would fail again, and after `gone` the address must not
+ * be used at all. `text` holds no secret.
+ */
+export type Delivery =
+  { kind: 'sent' | 'refused' | 'gone'; text: string } | { kind: 'later'; text: string; retryAfterMs: number };
+
+export const EMPTY_OUTBOX: Outbox = { waiting: [], tries: 0, notBefore: 0 };
+
+const MINUTE = 60_000;
+const MAX_WAITING = 20;
+/** Pushover asks for five seconds before a retry. */
+const BACKOFF_MS = [5000, 15_000, MINUTE, 2 * MINUTE, 5 * MINUTE, 15 * MINUTE];
+/** Slack takes one message a second. */
+export const GAP_MS = 1000;
+const GIVE_UP_MS = 6 * 60 * MINUTE;
+const LATE_MS = 5 * MINUTE;
+
+/** A digest takes the place of an older one. When the box is full, the oldest message goes. */
+export function enqueue(outbox: Outbox, messages: Message[], now: number): Outbox {
+  const isDigest = ({ kind }: Message): boolean => kind === 'digest' || kind === 'stopped';
+  const kept = messages.some(isDigest) ? outbox.waiting.filter((message) => !isDigest(message)) : outbox.waiting;
+  return { ...outbox, waiting: [...kept, ...messages.map((message) => ({ ...message, at: now }))].slice(-MAX_WAITING) };
+}
+
+/** The message to try now, if any. One that is late says so, since its figures are of its own time. */
+export function nextMessage({ waiting: [first], notBefore }: Outbox, now: number): Message | null {
+  if (!first || now < notBefore) return null;
+  const { at, ...message } = first;
+  return now - at < LATE_MS ? message : { ...message, body: `(From ${formatSpan(now - at)} ago.)\n${message.body}` };
+}
+
+/** The outbox after a try at its first message. */
+export function settle({ waiting, tries }: Outbox, delivery: Delivery, now: number): Outbox {
+  if (delivery.kind === 'gone') return EMPTY_OUTBOX;
+  if (delivery.kind !== 'later') return { waiting: waiting.slice(1), tries: 0, notBefore: now + GAP_MS };
+  const notBefore = now + Math.max(rung(BACKOFF_MS, tries + 1), delivery.retryAfterMs);
+  // Age alone is not enough: a laptop wakes with old messages, a moment before its network does.
+  const hasTried = tries + 1 >= BACKOFF_MS.length || delivery.retryAfterMs > GIVE_UP_MS;
+  return { waiting: waiting.filter(({ at }) => !hasTried || notBefore - at < GIVE_UP_MS), tries: tries + 1, notBefore };
+}

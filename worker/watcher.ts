@@ -1,0 +1,87 @@
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { listFolder, writeJson } from '../activities/disk/files.ts';
+import { forgetJournal } from '../activities/journal/read.ts';
+import { attend, needsAttention, type Visit } from '../activities/notify/attend.ts';
+import { sightOf } from '../activities/notify/sight.ts';
+import {
+  keptVariables,
+  readWatch,
+  removeVariables,
+  type Watched,
+  watches,
+  watchPath,
+} from '../activities/notify/store.ts';
+import { hasEnvironment } from '../activities/run/environment.ts';
+import { messageOf } from '../core/errors.ts';
+import { claim } from './host/claim.ts';
+import { attempt } from './host/session.ts';
+import { log } from './log.ts';
+
+const ROUND_MS = 2000;
+const BREAK_MS = 30_000;
+/** After a fault of its own, such as a full disk, which could otherwise send one message at every round. */
+const REST_MS = 60_000;
+
+/**
+ * Sends the alerts of this home's runs. It needs only the disk, so it can still tell of a run whose server is down,
+ * and no run or other watch ever waits for one that is sending.
+ */
+export function startWatcher(): void {
+  const busy = new Set<string>();
+  let awakeSince = Date.now();
+  let lastRound = awakeSince;
+  const round = (): void => {
+    if (Date.now() - lastRound > BREAK_MS) awakeSince = Date.now();
+    lastRound = Date.now();
+    for (const watched of watches()) {
+      const key = `${watched.runId}/${watched.id}`;
+      if (busy.has(key)) continue;
+      busy.add(key);
+      void look(watched, lastRound - awakeSince)
+        .catch((error) => {
+          log('warn', 'A run could not be watched', { run: watched.runId, error: messageOf(error) });
+          return sleep(REST_MS, null, { ref: false });
+        })
+        .finally(() => busy.delete(key));
+    }
+  };
+  setInterval(attempt, ROUND_MS, round).unref();
+}
+
+/** Runs that have ended with something still to send, and how many of them have not yet had a try fail. */
+export function lastWords(): { owed: number; untried: number } {
+  const owed = watches().filter(({ runId }) => !hasEnvironment(runId));
+  return { owed: owed.length, untried: owed.filter((watched) => readWatch(watched)?.outbox.tries === 0).length };
+}
+
+/** Keeps the worker and `ouroboros watch` from sending the same message. A lock lapses with its process. */
+export async function holdingWatch<T>(watched: Watched, work: () => T | Promise<T>): Promise<T> {
+  const folder = watchPath(watched, 'lock');
+  while (!claim(folder)) await sleep(100);
+  const claims = listFolder(folder).filter((name) => /^\d+$/.test(name));
+  try {
+    return await work();
+  } finally {
+    // Emptied and not removed, since the numbers of claims must only rise.
+    for (const name of claims) writeJson(join(folder, name), null);
+  }
+}
+
+async function look(watched: Watched, awakeMs: number): Promise<void> {
+  const visit = (): Visit | null => {
+    const variables = keptVariables(watched);
+    const sight = sightOf(watched, { served: true, awakeMs });
+    if (!sight) removeVariables(watched);
+    return variables && sight && { watched, variables, sight, digest: false };
+  };
+  const first = visit();
+  if (!first || !needsAttention(first)) return;
+  const delivery = await holdingWatch(watched, () => {
+    const fresh = visit();
+    return fresh && attend(fresh);
+  });
+  if (delivery && delivery.kind !== 'sent')
+    log('warn', 'An alert was not delivered', { run: watched.runId, error: delivery.text });
+  if (!keptVariables(watched) && !hasEnvironment(watched.runId)) forgetJournal(watched.runId);
+}
