@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import { hasCode, messageOf, UsageError } from '../core/errors.ts';
 import { version } from '../package.json';
+import { addAlerts } from './menu/alerts.ts';
 import { addExec } from './menu/exec.ts';
 import { addHosting } from './menu/hosting.ts';
 import { addMemory } from './menu/memory.ts';
@@ -16,7 +17,8 @@ const program = new Command('ouroboros')
   .description('Run your coding agent all night.')
   .version(version)
   .exitOverride();
-for (const add of [addRunning, addExec, addSteering, addWatching, addPage, addMemory, addHosting]) add(program);
+for (const add of [addRunning, addExec, addSteering, addWatching, addPage, addAlerts, addMemory, addHosting])
+  add(program);
 
 process.stdout.on('error', (error) => process.exit(hasCode(error, 'EPIPE') ? 0 : 1));
 

@@ -13,10 +13,12 @@ import { startJanitor } from './janitor.ts';
 import { log } from './log.ts';
 import { reportToHost } from './report.ts';
 import { installRuntime } from './runtime.ts';
+import { startWatcher } from './watcher.ts';
 
 try {
   log('info', 'Worker starting', { build: currentBuild().id, pid: process.pid });
   installRuntime();
+  startWatcher();
   const queue = hostQueue();
   const [cluster] = (await once(process, 'message')) as [Cluster];
   const [client, worker] = await Promise.all([connect(cluster), createWorker(cluster, queue, activities)]);

@@ -2,6 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { redact } from '../../core/redact.ts';
 import { readJson, writeJson } from '../disk/files.ts';
 import type { Environment } from '../harness/adapter.ts';
+import { alertSecrets } from '../notify/store.ts';
 import { runPath } from './launch.ts';
 
 /** Keeps the launching shell's environment for the agents, readable by its owner alone, until the run ends. */
@@ -15,7 +16,7 @@ export function savedEnvironment(runId: string): Environment {
 
 /** Whatever an agent, a check or an error says passes through here before it is stored or shared. */
 export function redactFor(runId: string, text: string): string {
-  return text && redact(text, savedEnvironment(runId));
+  return text && [...alertSecrets(runId), savedEnvironment(runId)].reduce(redact, text);
 }
 
 export function hasEnvironment(runId: string): boolean {

@@ -1,4 +1,5 @@
 import { viewOf } from '../../activities/journal/write.ts';
+import { keptChoice } from '../../activities/notify/start.ts';
 import type { Cast } from '../../activities/run/chains.ts';
 import type { Launch, LaunchSettings } from '../../activities/run/launch.ts';
 import { agentLabel, ROLES } from '../../core/chain.ts';
@@ -17,6 +18,9 @@ export function announce(launch: Launch, cast: Cast, otherStops: string[] = []):
   if (launch.branch) row('branch', launch.branch);
   if (launch.dir !== launch.origin) row('worktree', launch.dir);
   describeSettings(launch, cast, launch.charterPath !== null, otherStops);
+  const alerts = keptChoice(launch);
+  if (alerts.channel) say(alerts.text);
+  if (!alerts.ok) warn(`${alerts.text} Then run "ouroboros watch".`);
   say('The actor has your full access to this machine and the network, and is never asked for permission.');
   if (launch.branch && launch.dir === launch.origin) say("This checkout is the run's until it stops.");
   if (onBattery())

@@ -8,6 +8,7 @@ import { addWorktree } from '../../activities/git/worktree.ts';
 import { noteCharter } from '../../activities/iteration/orient.ts';
 import { note, viewOf } from '../../activities/journal/write.ts';
 import { criteriaState } from '../../activities/memory/charter.ts';
+import { startWatch } from '../../activities/notify/start.ts';
 import { tell } from '../../activities/run/bracket.ts';
 import { charterInForce, launchWithCharter } from '../../activities/run/charter.ts';
 import { checkoutOf } from '../../activities/run/checkout.ts';
@@ -41,6 +42,7 @@ export async function startLaunch(plan: LaunchPlan): Promise<Launch> {
   if (plan.charter) launchWithCharter(launch, plan.charter);
   saveEnvironment(runId, plan.env);
   noteLaunch(launch, plan, cluster, base);
+  startWatch(launch, plan.env);
   tell(launch, finishedIterations(viewOf(launch)), notes);
   try {
     await startWorkflow(launch, viewOf(launch), cluster);

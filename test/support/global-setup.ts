@@ -9,6 +9,7 @@ export default async function setup({ provide }) {
   const { path } = await findServerBinary(null, console.log);
   for (const name of Object.keys(process.env)) {
     if (/^TEMPORAL_|^OUROBOROS_(ROLE|RUN|ITERATION|METRICS_ADDRESS)$/.test(name)) delete process.env[name];
+    if (/^(PO_(USER|TOKEN)|NTFY_(URL|TOKEN)|OUROBOROS_(WEBHOOK|PUSHOVER)_URL)$/.test(name)) delete process.env[name];
   }
   process.env.OUROBOROS_TEMPORAL_BIN = path;
   process.env.OUROBOROS_KEEP_AWAKE = '0';
