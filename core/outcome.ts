@@ -35,5 +35,15 @@ export interface TurnFacts {
   usage: UsageWindow[];
 }
 
+export const NO_FACTS: TurnFacts = {
+  text: '',
+  session: null,
+  outputTokens: 0,
+  sessionOutputTokens: null,
+  requests: 0,
+  costUsd: null,
+  usage: [],
+};
+
 /** The one thing that the rest of the product knows about how a turn went. */
 export type Outcome = TurnFacts & ({ kind: 'ok' } | Failure);

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { commandLine } from '../../core/shell.ts';
 import { readText, writeWhole } from './files.ts';
 import { homeFolder, homePath } from './home.ts';
 import { builtFile } from './installation.ts';
@@ -9,17 +10,13 @@ export function commandFolder(): string {
   const file = join(folder, 'ouroboros');
   const script = [
     '#!/bin/sh',
-    `export OUROBOROS_HOME=${quoted(homePath())}`,
-    `ouroboros_node=${quoted(process.execPath)}`,
+    `export OUROBOROS_HOME=${commandLine(homePath())}`,
+    `ouroboros_node=${commandLine(process.execPath)}`,
     // Upgrading Node often removes the old one's folder.
     '[ -x "$ouroboros_node" ] || ouroboros_node=node',
-    `exec "$ouroboros_node" ${quoted(builtFile('ouroboros.js'))} "$@"`,
+    `exec "$ouroboros_node" ${commandLine(builtFile('ouroboros.js'))} "$@"`,
     '',
   ].join('\n');
   if (readText(file) !== script) writeWhole(file, script, { mode: 0o700, durable: true });
   return folder;
-}
-
-function quoted(word: string): string {
-  return `'${word.replaceAll("'", `'\\''`)}'`;
 }

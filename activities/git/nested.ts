@@ -1,12 +1,13 @@
 import { mkdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { commandLine } from '../../core/shell.ts';
 import { digest } from '../disk/digest.ts';
 import { git, tryGit } from './command.ts';
 import { type Draft, tell } from './draft.ts';
 import { changedAfter, statOf } from './files.ts';
 import { commonDirOf } from './layout.ts';
 import { writeLedger } from './ledger.ts';
-import { naming, quoted } from './paths.ts';
+import { naming } from './paths.ts';
 import type { Scene } from './scene.ts';
 import { sparing } from './spared.ts';
 import { diffTrees, isSubmodule, pathsOf } from './trees.ts';
@@ -35,7 +36,7 @@ export async function flattenNested(draft: Draft, { status, turn }: Scene): Prom
       digest(`${checkout.launch} ${turn.id} ${path}`, 12),
     );
     const text = `An agent made a git repository in ${naming([path])}. Its .git was moved away, so its files count like any others.`;
-    tell(draft, 'repaired', text, `mv ${quoted(target)} ${quoted(join(dir, dotGit))}`);
+    tell(draft, 'repaired', text, `mv ${commandLine(target)} ${commandLine(join(dir, dotGit))}`);
     // The move cannot wait for the plan, which depends on it, so its note is stored first.
     draft.before = { ...draft.before, untold: turn.access === 'check' ? draft.before.untold : ledger.untold };
     writeLedger(checkout, draft.before);

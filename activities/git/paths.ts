@@ -74,8 +74,3 @@ export function naming(paths: string[]): string {
   const shown = paths.slice(0, 3).map((path) => oneLine(path, 100));
   return paths.length > shown.length ? `${shown.join(', ')} and ${paths.length - shown.length} more` : shown.join(', ');
 }
-
-/** One word of a command that the user may paste into a shell. */
-export function quoted(word: string): string {
-  return /^[\w./@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-}

@@ -1,8 +1,8 @@
+import { commandLine } from '../../core/shell.ts';
 import { fields, git } from './command.ts';
 import { type Draft, tell } from './draft.ts';
 import { isLinked } from './layout.ts';
 import { transplant } from './merge.ts';
-import { quoted } from './paths.ts';
 import { descends, listWorktrees, readReflog, resolveCommit } from './refs.ts';
 import { saveChange, saveCommit, saveHistory } from './saved.ts';
 import type { Scene } from './scene.ts';
@@ -88,7 +88,7 @@ export async function watchOtherBranches(draft: Draft, { turn, refs }: Scene): P
     const deed = refs.branches[name]
       ? `committed on or moved the branch ${name}, which was left as it is now`
       : `deleted the branch ${name}`;
-    const restore = `git branch --force ${quoted(name)} ${saveCommit(draft, 'branch', was)}`;
+    const restore = `git branch --force ${commandLine(name)} ${saveCommit(draft, 'branch', was)}`;
     const now = refs.branches[name];
     if (now) saveCommit(draft, 'commits', now);
     tell(draft, 'repaired', `An agent ${deed}. It stood at ${was.slice(0, 8)} before.`, restore);

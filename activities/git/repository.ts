@@ -1,11 +1,12 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename } from 'node:path';
 import { hasCode, UsageError } from '../../core/errors.ts';
+import { commandLine } from '../../core/shell.ts';
 import { oneLine } from '../../core/text.ts';
 import { runGit, tryGit } from './command.ts';
 import { operationIn } from './layout.ts';
 import { dirtOf } from './left-out.ts';
-import { naming, quoted } from './paths.ts';
+import { naming } from './paths.ts';
 import { porcelain } from './porcelain.ts';
 import { branchRef, listWorktrees, readRefs } from './refs.ts';
 import { readStatus } from './status.ts';
@@ -90,7 +91,7 @@ export async function checkBranch(root: string, branch: string, worktree: string
   );
   if (holder) {
     throw new UsageError(
-      `The branch ${branch} is checked out in ${holder.path}. Go on there with --worktree if that is the run's, or free the branch with \`git -C ${quoted(holder.path)} switch --detach\`.`,
+      `The branch ${branch} is checked out in ${holder.path}. Go on there with --worktree if that is the run's, or free the branch with \`git -C ${commandLine(holder.path)} switch --detach\`.`,
     );
   }
 }

@@ -1,9 +1,10 @@
+import { commandLine } from '../../core/shell.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import type { Checkout } from './checkout.ts';
 import { type FileStat, readPatch, readStats, splitPatch } from './diff.ts';
 import { beginDraft, publish } from './draft.ts';
 import type { Span } from './ledger.ts';
-import { OWN_FOLDER, quoted } from './paths.ts';
+import { OWN_FOLDER } from './paths.ts';
 import { pathsOf } from './trees.ts';
 import { findWeakenedTests } from './weakened.ts';
 
@@ -89,7 +90,7 @@ function startOf(part: string, room: number): string {
 }
 
 function heading({ from, to }: Span, files: FileStat[], maxChars: number): string {
-  const command = `git diff ${[from, to].map((name) => quoted(name.replace(/^([\da-f]{12})[\da-f]{28,}$/, '$1'))).join(' ')} -- . '${WITHOUT_OWN}'`;
+  const command = `git diff ${[from, to].map((name) => commandLine(name.replace(/^([\da-f]{12})[\da-f]{28,}$/, '$1'))).join(' ')} -- . '${WITHOUT_OWN}'`;
   let text = `This diff of ${plural(files.length, 'file')} is too large to show whole; the parts that fit follow its stat. See the rest with: ${command}\n\n`;
   for (const [at, file] of files.entries()) {
     const line = `${oneLine(file.path, 200)} | +${file.insertions} -${file.deletions}\n`;

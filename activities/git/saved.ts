@@ -1,12 +1,12 @@
+import { commandLine } from '../../core/shell.ts';
 import { type Draft, makeCommit } from './draft.ts';
-import { quoted } from './paths.ts';
 import { runRef } from './refs.ts';
 
 /** Keeps a commit under the run's refs, and returns the ref as a word for a command. */
 export function saveCommit(draft: Draft, label: string, commit: string): string {
   const ref = runRef(draft.checkout.run, `saved/${draft.plan.iteration}-${label}-${commit.slice(0, 8)}`);
   draft.plan.refs[ref] = commit;
-  return quoted(ref);
+  return commandLine(ref);
 }
 
 /** Keeps commits that leave the branch, and returns the command that puts them on a branch again. */

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { UsageError } from '../../core/errors.ts';
+import { commandLine } from '../../core/shell.ts';
 import { listFolder, readText } from '../disk/files.ts';
 import type { Checkout } from './checkout.ts';
 import { git } from './command.ts';
@@ -9,7 +10,7 @@ import { statOf } from './files.ts';
 import { launchOn, type Opened, resumeLaunch } from './launch.ts';
 import { clearLocks, commonDirOf, gitDirOf, operationIn } from './layout.ts';
 import { sift } from './left-out.ts';
-import { isEnvFile, isOwn, naming, OWN_FOLDER, quoted } from './paths.ts';
+import { isEnvFile, isOwn, naming, OWN_FOLDER } from './paths.ts';
 import { catchUp, stepAside } from './person.ts';
 import { porcelain } from './porcelain.ts';
 import { copyPrivateFiles } from './private-files.ts';
@@ -109,12 +110,12 @@ async function refuseUncommitted(target: string, root: string): Promise<void> {
   const paths = pathsOf(entries).filter((path) => !isCopy(path));
   if (paths.length > 0) {
     throw new UsageError(
-      `${target} has uncommitted changes: ${naming(paths)}. Commit them, or discard them with \`git worktree remove --force ${quoted(target)}\`.`,
+      `${target} has uncommitted changes: ${naming(paths)}. Commit them, or discard them with \`git worktree remove --force ${commandLine(target)}\`.`,
     );
   }
   if (!branch && !(await git(target, ['for-each-ref', '--count=1', '--contains=HEAD']))) {
     throw new UsageError(
-      `${target} has commits that are on no branch. Keep them with \`git -C ${quoted(target)} branch NAME\`.`,
+      `${target} has commits that are on no branch. Keep them with \`git -C ${commandLine(target)} branch NAME\`.`,
     );
   }
 }

@@ -1,19 +1,9 @@
-import type { Failure, Outcome, TurnFacts } from '../../core/outcome.ts';
+import { type Failure, NO_FACTS, type Outcome, type TurnFacts } from '../../core/outcome.ts';
 
 export const CUT_SHORT: Failure = { kind: 'error', cause: 'other', detail: 'The turn was ended before it answered.' };
 
 /** A failure that the agent did not report itself, with whatever the turn had produced by then. */
-export function failedOutcome(failure: Failure, soFar: TurnFacts = NOTHING): Outcome {
+export function failedOutcome(failure: Failure, soFar: TurnFacts = NO_FACTS): Outcome {
   const { text, session, outputTokens, sessionOutputTokens, requests, costUsd, usage } = soFar;
   return { text, session, outputTokens, sessionOutputTokens, requests, costUsd, usage, ...failure };
 }
-
-const NOTHING: TurnFacts = {
-  text: '',
-  session: null,
-  outputTokens: 0,
-  sessionOutputTokens: null,
-  requests: 0,
-  costUsd: null,
-  usage: [],
-};

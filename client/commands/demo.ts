@@ -5,10 +5,10 @@ import { writeWhole } from '../../activities/disk/files.ts';
 import { builtFile } from '../../activities/disk/installation.ts';
 import { commandFolder } from '../../activities/disk/shim.ts';
 import { git } from '../../activities/git/command.ts';
-import { quoted } from '../../activities/git/paths.ts';
 import { isInstalled } from '../../activities/harness/program.ts';
 import { ownEnvironment } from '../../activities/run/environment.ts';
 import { CONFIG_FILE } from '../../core/config/schema.ts';
+import { commandLine } from '../../core/shell.ts';
 import { CHARTER, configFor, PROJECT } from '../demo/project.ts';
 import { planLaunch } from '../launch/plan.ts';
 import { startLaunch } from '../launch/start.ts';
@@ -27,10 +27,10 @@ export async function demo(): Promise<void> {
     throw new Error(`The demo did not reach its end. Run "ouroboros report" in ${root}.`);
 
   say(styled('bold', '\nWhat to look at'));
-  say(`  cd ${quoted(root)}`);
+  say(`  cd ${commandLine(root)}`);
   // Under `npm start` or npx, the command is not on the user's own PATH.
   if (process.env.npm_command || !isInstalled('ouroboros', env))
-    say(`  export PATH=${quoted(commandFolder())}:"$PATH"`);
+    say(`  export PATH=${commandLine(commandFolder())}:"$PATH"`);
   say('  ouroboros view           ', styled('dim', "# the run's page"));
   say(
     '  ouroboros report         ',

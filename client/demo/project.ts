@@ -28,7 +28,7 @@ if (process.argv.includes('--all') && right < examples.length) process.exit(1);
 `,
 };
 
-export const CHARTER = `# Goal: a slug for any title
+export const CHARTER = `# Goal: A slug for any title
 
 ## Mission
 

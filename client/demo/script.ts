@@ -32,7 +32,7 @@ const ACCENTS: [string, string, string] = [
 ];
 
 const summary = (percent: number, state: string): string =>
-  `The run is building **slug**, which turns page titles into URL slugs. ${state}\n\n| Examples right | At the start | Now |\n| --- | --- | --- |\n| of 10 | 10% | ${percent}% |`;
+  `The run is building **slug**, which turns page titles into URL slugs. ${state}\n\n| Measure | At the start | Now |\n| --- | --- | --- |\n| Examples that come out right | 10% | ${percent}% |`;
 
 export const SCRIPT: Scene[] = [
   {

@@ -3,7 +3,7 @@ import { closeLaunch } from '../../activities/run/close.ts';
 import { hasEnvironment } from '../../activities/run/environment.ts';
 import { type Launch, readLaunch } from '../../activities/run/launch.ts';
 import { agentLabel } from '../../core/chain.ts';
-import { commandLine } from '../../core/journal/digest/words.ts';
+import { commandLine } from '../../core/shell.ts';
 import { reviveHost } from '../../worker/host/ensure.ts';
 import { localRun } from '../runs/find.ts';
 import { refuseAgents } from '../runs/guard.ts';

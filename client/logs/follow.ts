@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { commandLine } from '../../core/journal/digest/words.ts';
 import type { RunView } from '../../core/journal/view.ts';
+import { commandLine } from '../../core/shell.ts';
 import type { FoundRun } from '../runs/find.ts';
 import { feedOf } from './feed.ts';
 import type { Step } from './narrate.ts';

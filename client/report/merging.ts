@@ -1,4 +1,4 @@
-import { commandLine } from '../../core/journal/digest/words.ts';
+import { commandLine } from '../../core/shell.ts';
 import { PRODUCT_ONLY } from './branch.ts';
 import { type Blocks, code, commands, section, text } from './markdown.ts';
 import { type Sources, shortHash } from './sources.ts';

@@ -1,7 +1,7 @@
 import { isThreeRoles, verdictOf } from '../../core/journal/digest/progress.ts';
-import { commandLine } from '../../core/journal/digest/words.ts';
 import { lastTurn } from '../../core/journal/select.ts';
 import type { IterationView, RunView } from '../../core/journal/view.ts';
+import { commandLine } from '../../core/shell.ts';
 import { type Blocks, code, item, leftOut, section, text } from './markdown.ts';
 import { lineCounts, numbered, type Sources, shortHash } from './sources.ts';
 

@@ -1,7 +1,8 @@
 import { type Need, needsOf } from '../journal/digest/needs.ts';
 import { happeningNow } from '../journal/digest/now.ts';
 import { BLOCK_WORDS, blockedName } from '../journal/digest/words.ts';
-import { type Block, needsPerson } from '../limits/board.ts';
+import { needsPerson } from '../limits/block.ts';
+import type { Block } from '../limits/board.ts';
 import { formatSpan } from '../text.ts';
 import { type Message, messageAbout, type Sight } from './message.ts';
 

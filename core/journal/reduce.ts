@@ -1,4 +1,4 @@
-import { covers } from '../limits/board.ts';
+import { covers } from '../limits/block.ts';
 import { isSpent } from '../run/budget.ts';
 import type { JournalLine } from './events.ts';
 import { reduceIteration } from './reduce-iteration.ts';

@@ -1,5 +1,5 @@
 import type { Role } from '../chain.ts';
-import { needsPerson } from '../limits/board.ts';
+import { needsPerson } from '../limits/block.ts';
 import type { IterationView, RunView, TurnView } from './view.ts';
 
 export type RunStatus = 'running' | 'waiting' | 'paused' | 'interrupted' | 'stopped';

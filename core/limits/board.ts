@@ -60,16 +60,3 @@ export interface Observation {
 export function clearedBoard(at: number): Board {
   return { blocks: [], usage: [], strikes: {}, relapses: {}, refreshedAt: at };
 }
-
-export function covers(block: Block, agent: Agent): boolean {
-  return block.account === agent.account && (block.scope === 'account' || block.model === agent.model);
-}
-
-export function needsPerson({ reason }: Pick<Block, 'reason'>): boolean {
-  return reason === 'auth' || reason === 'credits' || reason === 'model' || reason === 'missing';
-}
-
-/** A window of a day or longer: the kind that `max_usage` and `reserve` guard. */
-export function isLong({ minutes }: Pick<UsageWindow, 'minutes'>): boolean {
-  return minutes >= 24 * 60;
-}

@@ -1,5 +1,6 @@
 import type { Agent, Role } from '../chain.ts';
-import { type Block, type Board, covers, isLong, needsPerson } from './board.ts';
+import { covers, isLong, needsPerson } from './block.ts';
+import type { Block, Board } from './board.ts';
 import type { Limits } from './observe.ts';
 
 /** The entry of the chain to run now, the block to wait out first, or that the rules role stands in. */

@@ -2,7 +2,8 @@ import type { Agent } from '../chain.ts';
 import type { Config } from '../config/schema.ts';
 import type { Outcome } from '../outcome.ts';
 import { rung } from './backoff.ts';
-import { type Block, type BlockReason, type Board, covers, type Observation } from './board.ts';
+import { covers } from './block.ts';
+import type { Block, BlockReason, Board, Observation } from './board.ts';
 
 export type Limits = Config['limits'];
 

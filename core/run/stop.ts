@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isLong } from '../limits/board.ts';
+import { isLong } from '../limits/block.ts';
 import type { Stops } from './policy.ts';
 import type { RunState } from './state.ts';
 

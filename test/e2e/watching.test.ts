@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { commandLine } from '../../core/journal/digest/words.ts';
+import { commandLine } from '../../core/shell.ts';
 import { CLI } from '../support/host.ts';
 import { night } from '../support/night.ts';
 import { openTerminal } from '../support/tmux.ts';

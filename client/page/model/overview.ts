@@ -4,7 +4,7 @@ import { isThreeRoles, verdictOf } from '../../../core/journal/digest/progress.t
 import { BLOCK_WORDS, blockedName } from '../../../core/journal/digest/words.ts';
 import { heldIterations } from '../../../core/journal/select.ts';
 import type { RunView } from '../../../core/journal/view.ts';
-import { isLong, needsPerson } from '../../../core/limits/board.ts';
+import { isLong, needsPerson } from '../../../core/limits/block.ts';
 import { clip, plural } from '../../../core/text.ts';
 import type { FoundRun, RunNow } from '../../runs/find.ts';
 import { blocksInTheWay } from '../../status/facts.ts';

@@ -1,9 +1,10 @@
-import { needsPerson } from '../../limits/board.ts';
+import { needsPerson } from '../../limits/block.ts';
+import { commandLine } from '../../shell.ts';
 import { formatSpan, oneLine, plural } from '../../text.ts';
 import type { RunStatus } from '../select.ts';
 import type { RunView } from '../view.ts';
 import { isThreeRoles } from './progress.ts';
-import { blockedName, commandLine } from './words.ts';
+import { blockedName } from './words.ts';
 
 /** Something that the run cannot mend by itself. `command` is what to type once `text` has been seen to. */
 export interface Need {

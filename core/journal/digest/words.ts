@@ -70,8 +70,3 @@ export function formatPercent(fraction: number): string {
 export function formatValue(value: number): string {
   return String(Number.isInteger(value) ? value : Number(value.toPrecision(6)));
 }
-
-/** A command line that a POSIX shell splits back into exactly these words. */
-export function commandLine(...words: string[]): string {
-  return words.map((word) => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
-}

@@ -1,6 +1,6 @@
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { commandLine } from '../../../core/journal/digest/words.ts';
+import { commandLine } from '../../../core/shell.ts';
 import { CLI } from '../../support/host.ts';
 import { openTerminal } from '../../support/tmux.ts';
 import { blockOn, HOSTILE, madeUpRun } from '../../support/watching.ts';

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { clearedBoard, covers } from '../../../core/limits/board.ts';
+import { covers } from '../../../core/limits/block.ts';
+import { clearedBoard } from '../../../core/limits/board.ts';
 import { allBlocks, choose } from '../../../core/limits/choose.ts';
 import { observeAll } from '../../../core/limits/observe.ts';
 import { policyFor } from '../../support/policy.ts';

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { commandLine } from '../../../core/journal/digest/words.ts';
+import { commandLine } from '../../../core/shell.ts';
 import { scratchFolder, until, writeFiles } from '../scratch.ts';
 
 const CLI = fileURLToPath(new URL('cli.mjs', import.meta.url));
