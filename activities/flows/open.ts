@@ -1,7 +1,9 @@
 import { SHARED_SETTINGS, settingValue } from '../../core/flows/settings.ts';
 import type { StepOutputs } from '../../core/steps.ts';
 import { clip } from '../../core/text.ts';
+import { forgetSpans } from '../git/ledger.ts';
 import { note, viewOf } from '../journal/write.ts';
+import { checkoutOf } from '../run/checkout.ts';
 import { redactFor } from '../run/environment.ts';
 import type { Launch } from '../run/launch.ts';
 import { headline } from './headline.ts';
@@ -10,6 +12,8 @@ import { headline } from './headline.ts';
 export function openLoop(launch: Launch): StepOutputs['openLoop'] {
   const { line, rest } = headline(redactFor(launch.runId, launch.goal ?? ''));
   note(launch, { type: 'charter', title: line || launch.run, mission: clip(rest, 2000), criteria: [] }, 'task');
+  // A loop that was over uses its rounds' numbers again, on the same branch.
+  if (launch.branch !== null && viewOf(launch).iterations.length === 0) forgetSpans(checkoutOf(launch));
   return {
     outputTokens: viewOf(launch).outputTokens,
     rest: settingValue('rest', SHARED_SETTINGS.rest, launch.flowSettings),

@@ -1,6 +1,7 @@
 import { viewOf } from '../../activities/journal/write.ts';
 import { ownEnvironment } from '../../activities/run/environment.ts';
-import type { Launch } from '../../activities/run/launch.ts';
+import { halt } from '../../activities/run/halt.ts';
+import { type Launch, readLaunch } from '../../activities/run/launch.ts';
 import { budgetOf } from '../../core/flows/settings.ts';
 import { formatCount } from '../../core/journal/digest/words.ts';
 import { attach } from '../exec/attach.ts';
@@ -13,7 +14,7 @@ import { say, warn } from '../terminal/output.ts';
 export async function exec(words: string[], flags: ExecFlags): Promise<void> {
   const wish = await readWish(words, flags);
   // From here on, so that an early Ctrl-C stops the loop and does not leave it half launched.
-  const keys = flags.detach ? null : listenForStop();
+  const keys = flags.detach ? null : listenForStop(() => haltLoop(wish));
   try {
     const launch = (await attach(wish)) ?? (await start(wish));
     if (!keys) return say('You can close this terminal. Look in with "ouroboros status", "top" or "logs -f".');
@@ -35,4 +36,10 @@ async function start(wish: Wish): Promise<Launch> {
   const settings = Object.entries(wish.flowSettings.written).map(([key, text]) => `${key} ${text}`);
   say(`Settings, which the loop remembers: ${settings.join(', ')}.`);
   return launch;
+}
+
+/** There may have been no time to signal the loop. This alone keeps it from starting another round. */
+function haltLoop({ runId }: Wish): void {
+  const launch = readLaunch(runId);
+  if (launch) halt(launch);
 }

@@ -18,9 +18,8 @@ export async function holdForeground(launch: Launch, keys: StopKeys): Promise<vo
   const followed = follow(run, { signal: leaving.signal });
   const stopped = keys.pressed.then(async () => {
     if ((await run.read()).view.stopped) return followed;
-    const sent = sendControl(run, { kind: 'stop_now' });
-    say('Stopping. Another Ctrl-C leaves without waiting.');
-    return sent.then(() => followed);
+    await sendControl(run, { kind: 'stop_now' });
+    return followed;
   });
   const view = await Promise.race([followed, stopped]).finally(() => leaving.abort());
 

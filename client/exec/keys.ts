@@ -1,3 +1,5 @@
+import { say } from '../terminal/output.ts';
+
 const ESCAPE = '\u001b';
 const CTRL_C = '\u0003';
 const INTERRUPTED = 130;
@@ -12,7 +14,7 @@ export interface StopKeys {
 }
 
 /** Listens for Esc and Ctrl-C. A Ctrl-C after either ends this process at once. */
-export function listenForStop(): StopKeys {
+export function listenForStop(beforeLeaving: () => void): StopKeys {
   const { stdin, stdout } = process;
   // With its output in a pipe, the keyboard may be another program's, such as a pager's.
   const keyboard = stdin.isTTY && stdout.isTTY && stdin.readable;
@@ -23,13 +25,18 @@ export function listenForStop(): StopKeys {
   });
 
   function ask(): void {
+    if (asked) return;
     asked = true;
+    // The same Ctrl-C ends a `tee` that reads this, and the broken pipe must not end the stopping too.
+    stdout.removeAllListeners('error').on('error', () => {});
+    say('Stopping. Another Ctrl-C leaves without waiting.');
     resolve();
   }
 
   function interrupt(): void {
     if (asked) {
       release();
+      beforeLeaving();
       process.exit(INTERRUPTED);
     }
     ask();

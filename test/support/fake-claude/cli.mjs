@@ -18,7 +18,7 @@ const call = {
   model: option('--model'),
   effort: option('--effort'),
   prompt: fs.readFileSync(0, 'utf8'),
-  ...{ session, resumed: resumed !== null, pid: process.pid, at: Date.now() },
+  ...{ session, resumed: resumed !== null, pid: process.pid, supervisor: process.ppid },
 };
 fs.appendFileSync(join(folder, 'calls.jsonl'), `${JSON.stringify(call)}\n`);
 
