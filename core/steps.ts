@@ -7,6 +7,7 @@ import type { Evidence, Proof } from './loop/proof.ts';
 import { type Change, type CriterionState, type IterationOutcome, type Opinion, rulingSchema } from './loop/ruling.ts';
 import { callSchema, count, type TurnReport } from './run/call.ts';
 import { controlSchema } from './run/control.ts';
+import { momentSchema } from './run/moment.ts';
 import type { Policy } from './run/policy.ts';
 import { stopReasonSchema } from './run/stop.ts';
 
@@ -33,8 +34,8 @@ const waitReason = z.enum([
  */
 export const stepInputs = {
   openLaunch: nothing,
-  deliver: controlSchema,
-  noteWait: z.object({ until: z.number(), reason: waitReason }),
+  deliver: z.array(controlSchema),
+  noteWait: z.object({ until: momentSchema, reason: waitReason }),
   notePause: nothing,
   publish: nothing,
   closeLaunch: z.object({ reason: stopReasonSchema }),
@@ -66,7 +67,8 @@ export type StepInput<Name extends StepName> = z.infer<(typeof stepInputs)[Name]
 /** What each step gives back. */
 export interface StepOutputs {
   openLaunch: { policy: Policy; iteration: number; observations: Observation[] };
-  deliver: { policy: Policy; accepted: boolean };
+  /** `accepted` are the ids of the messages that were not refused. */
+  deliver: { policy: Policy; accepted: string[] };
   noteWait: null;
   notePause: null;
   publish: RunView;

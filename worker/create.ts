@@ -1,10 +1,15 @@
-import { NativeConnection, Worker } from '@temporalio/worker';
+import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
 import { builtFile } from '../activities/disk/installation.ts';
 import { connectionOptions } from './cluster/access.ts';
 import type { Cluster } from './cluster/cluster.ts';
 
 /** A worker for one task queue, on a connection of its own, set to pick up quickly after a crash. */
-export async function createWorker(cluster: Cluster, taskQueue: string, activities: object): Promise<Worker> {
+export async function createWorker(
+  cluster: Cluster,
+  taskQueue: string,
+  activities: object,
+  options: Partial<WorkerOptions> = {},
+): Promise<Worker> {
   return Worker.create({
     connection: await NativeConnection.connect(connectionOptions(cluster)),
     namespace: cluster.namespace,
@@ -16,10 +21,11 @@ export async function createWorker(cluster: Cluster, taskQueue: string, activiti
     maxHeartbeatThrottleInterval: '1s',
     defaultHeartbeatThrottleInterval: '1s',
     // A turn holds its slot for as long as it lasts, and does nothing but watch a folder.
-    maxConcurrentActivityTaskExecutions: 200,
+    ...(!options.tuner && { maxConcurrentActivityTaskExecutions: 200 }),
     maxCachedWorkflows: 200,
     // Activities are cancelled at once. Their supervisors go on, and the next worker attaches to them.
     shutdownGraceTime: 0,
     shutdownForceTime: '2s',
+    ...options,
   });
 }

@@ -78,9 +78,10 @@ function failure({ type, message, report }: StepFailure): ApplicationFailure {
 }
 
 function fault(launch: Launch, step: StepName, error: unknown): ApplicationFailure {
-  Context.current().log.error(`${step} failed`, { run: launch.runId, error });
   let message = 'The step failed, and the fault could not be written to the journal.';
   try {
+    const stack = redactFor(launch.runId, (error instanceof Error && error.stack) || String(error));
+    Context.current().log.error(`${step} failed`, { run: launch.runId, error: stack });
     message = oneLine(redactFor(launch.runId, messageOf(error)), 500);
     note(launch, { type: 'fault', step, message });
   } catch {

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Agent, ChainEntry, Role } from '../../core/chain.ts';
 import type { Config } from '../../core/config/schema.ts';
 import type { FlowSettings } from '../../core/flows/settings.ts';
+import type { Lease } from '../../core/pool/lease.ts';
 import type { Stops } from '../../core/run/policy.ts';
 import { readJson, writeJson } from '../disk/files.ts';
 import { homePath } from '../disk/home.ts';
@@ -45,6 +46,8 @@ export interface Launch extends LaunchSettings {
   loggedOut: Agent[];
   /** The public key that signs steering and charters. `null` when the run is shared, and takes them from anyone. */
   ownerKey: string | null;
+  /** Only on a pool's worker, where each lease is a launch of its own. */
+  lease?: Lease;
 }
 
 export function runPath(runId: string, ...parts: string[]): string {

@@ -1,13 +1,20 @@
 import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject, sign, verify } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import { userInfo } from 'node:os';
 import { join } from 'node:path';
-import type { Control } from '../../core/run/control.ts';
+import type { Worded } from '../../core/run/control.ts';
 import type { RunRef } from '../../core/run/state.ts';
 import { readText, writeOnce } from '../disk/files.ts';
 import { homeFolder } from '../disk/home.ts';
 
-/** A message whose text reaches an agent, and so must come from the run's owner. */
-type Worded = Extract<Control, { text: string }>;
+export function ownerName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run as a user that has no name.
+    return String(process.getuid?.());
+  }
+}
 
 /** The public half of this home's key. */
 export function ownerKey(): string {
@@ -20,8 +27,13 @@ export function signed(ref: RunRef, message: Worded): Worded {
 }
 
 export function isSignedBy(key: string, ref: RunRef, message: Worded): boolean {
-  const publicKey = createPublicKey({ key: Buffer.from(key, 'base64'), type: 'spki', format: 'der' });
-  return verify(null, signedBytes(ref, message), publicKey, Buffer.from(message.signature ?? '', 'base64'));
+  try {
+    const publicKey = createPublicKey({ key: Buffer.from(key, 'base64'), type: 'spki', format: 'der' });
+    return verify(null, signedBytes(ref, message), publicKey, Buffer.from(message.signature ?? '', 'base64'));
+  } catch {
+    // A pool's worker has the key from a payload, where it may be anything.
+    return false;
+  }
 }
 
 function signedBytes({ run, launch }: RunRef, { id, kind, text }: Worded): Buffer {

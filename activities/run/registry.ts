@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { digest } from '../disk/digest.ts';
 import { listFolder } from '../disk/files.ts';
 import { homePath } from '../disk/home.ts';
@@ -7,13 +8,25 @@ import { type Launch, readLaunch } from './launch.ts';
 
 /** A run is one name, in one checkout, on one machine. */
 export function runIdOf(origin: string, run: string): string {
-  const name =
-    run
-      .toLowerCase()
-      .match(/[a-z0-9]+/g)
-      ?.join('-')
-      .slice(0, 40) ?? 'run';
-  return `${name}-${digest(`${machineId()}\0${origin}\0${run}`, 10)}`;
+  return idIn(`${machineId()}\0${origin}`, run);
+}
+
+/** On a pool it is one name in one repository, whichever pool or machine serves it: it has only one branch there. */
+export function poolRunIdOf(repo: string, run: string): string {
+  return idIn(repo.replace(/(\.git)?\/?$/, ''), run);
+}
+
+export function workflowIdOf(runId: string): string {
+  return `ouroboros-${runId}`;
+}
+
+export function runIdIn(workflowId: string): string {
+  return workflowId.slice(workflowIdOf('').length);
+}
+
+/** An id that sorts by time. */
+export function newLaunchId(): string {
+  return `${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}-${randomBytes(2).toString('hex')}`;
 }
 
 /** The latest launch of every run in this home, newest first. */
@@ -28,4 +41,14 @@ export function liveRuns(): Launch[] {
 
 function launchesOf(runIds: string[]): Launch[] {
   return runIds.flatMap((runId) => readLaunch(runId) ?? []).sort((a, b) => b.startedAt - a.startedAt);
+}
+
+function idIn(place: string, run: string): string {
+  const name =
+    run
+      .toLowerCase()
+      .match(/[a-z0-9]+/g)
+      ?.join('-')
+      .slice(0, 40) ?? 'run';
+  return `${name}-${digest(`${place}\0${run}`, 10)}`;
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Agent } from '../chain.ts';
 import type { UsageWindow } from '../outcome.ts';
+import { momentSchema } from '../run/moment.ts';
 
 /**
  * `transient` is the short pause after a passing error, and `failing` only lowers an agent's rank.
@@ -15,10 +16,10 @@ const block = z.object({
   scope: z.enum(['account', 'model']),
   model: z.string().nullable(),
   reason: blockReason,
-  since: z.number(),
+  since: momentSchema,
   /** The reset as the harness stated it. */
-  until: z.number().nullable(),
-  retryAt: z.number(),
+  until: momentSchema.nullable(),
+  retryAt: momentSchema,
 });
 export type Block = z.infer<typeof block>;
 
@@ -28,8 +29,8 @@ const reading = z.object({
   window: z.string(),
   minutes: z.number(),
   fraction: z.number(),
-  resetsAt: z.number().nullable(),
-  at: z.number(),
+  resetsAt: momentSchema.nullable(),
+  at: momentSchema,
 });
 /** The latest that a harness said of one usage window. */
 export type UsageReading = z.infer<typeof reading>;
@@ -40,7 +41,7 @@ export const boardSchema = z.object({
   /** For each agent since it last worked: errors in a row, and blocks in a row. */
   strikes: z.record(z.string(), z.number()),
   relapses: z.record(z.string(), z.number()),
-  refreshedAt: z.number(),
+  refreshedAt: momentSchema,
 });
 /** What all roles know about which agents can work. The workflow owns it. */
 export type Board = z.infer<typeof boardSchema>;

@@ -17,3 +17,19 @@ export const controlSchema = z.union([
   z.object({ id, kind: z.literal('charter'), text: z.string().min(1).max(MAX_CHARTER), signature }),
 ]);
 export type Control = z.infer<typeof controlSchema>;
+
+/** A message whose text reaches an agent, and so must come from the run's owner. */
+export type Worded = Extract<Control, { text: string }>;
+
+const BATCH_MESSAGES = 200;
+/** At three bytes a character, this stays well under Temporal's 2 MB for a payload. */
+const BATCH_CHARACTERS = 300_000;
+
+/** The first of the messages, as many as fit in one payload. */
+export function batchOf(messages: Control[]): Control[] {
+  let characters = 0;
+  return messages.slice(0, BATCH_MESSAGES).filter((message, index) => {
+    characters += JSON.stringify(message).length;
+    return index === 0 || characters <= BATCH_CHARACTERS;
+  });
+}

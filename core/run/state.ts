@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import { type Board, clearedBoard } from '../limits/board.ts';
 import { observeAll } from '../limits/observe.ts';
+import type { PoolState } from '../pool/lease.ts';
 import { isSpent } from './budget.ts';
 import type { CallReport } from './call.ts';
 import { type Control, controlSchema } from './control.ts';
 import type { Policy } from './policy.ts';
 
-const folderName = z.string().regex(/^[a-z0-9][a-z0-9-]{0,119}$/);
+export const folderName = z.string().regex(/^[a-z0-9][a-z0-9-]{0,119}$/);
 
 /** Names one launch of one run. All else about it is read from the run's folder. */
 export const runRefSchema = z.object({ run: folderName, launch: folderName });
@@ -47,11 +48,11 @@ export type StateChange = Partial<Omit<RunState, 'memory'>>;
 export interface RunInput<Memory = unknown> {
   ref: RunRef;
   placement: Placement;
+  /** Only for a run that a pool serves. */
+  pool?: PoolState;
   carried?: { state: RunState<Memory>; policy: Policy };
 }
 
-const INBOX_MESSAGES = 100;
-const INBOX_CHARACTERS = 1_000_000;
 const IDS_REMEMBERED = 200;
 
 export function initialState<Memory>(memory: Memory): RunState<Memory> {
@@ -79,9 +80,9 @@ export function afterControl(state: RunState, payload: unknown, now: number): St
   const { data: message } = controlSchema.safeParse(payload);
   if (!message || state.seen.includes(message.id)) return null;
   const seen = [...state.seen, message.id].slice(-IDS_REMEMBERED);
-  const inbox = [...state.inbox, message];
-  const fits = inbox.length <= INBOX_MESSAGES && JSON.stringify(inbox).length <= INBOX_CHARACTERS;
-  return { seen, inbox: fits && message.kind !== 'wake' ? inbox : state.inbox, ...effectOf(message, state, now) };
+  // Only the host can tell a forged message from the owner's, so none is turned away here for want of room.
+  const inbox = message.kind === 'wake' ? state.inbox : [...state.inbox, message];
+  return { seen, inbox, ...effectOf(message, state, now) };
 }
 
 /** What an agent call changes, whether or not it found an agent that could work. */

@@ -1,13 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, type Connection, isGrpcServiceError } from '@temporalio/client';
 import { UsageError } from '../../core/errors.ts';
-import type { ClusterAccess } from './access.ts';
+import { type ClusterAccess, configuredCluster } from './access.ts';
 import { type Cluster, SEARCH_ATTRIBUTES } from './cluster.ts';
 import { connect, unreachable } from './connect.ts';
 
 const RETENTION_SECONDS = 90 * 24 * 3600;
 const KEYWORD = 2;
 const NOT_FOUND = 5;
+
+/** The cluster that this shell names, for what cannot be done on the embedded server. */
+export function sharedCluster(): Promise<Cluster> {
+  const access = configuredCluster();
+  if (access) return prepareSharedCluster(access);
+  throw new UsageError(
+    'A pool needs a shared cluster, and none is named. Set TEMPORAL_ADDRESS, or a Temporal profile.',
+  );
+}
 
 /** Proves that a shared cluster answers and has the namespace, and registers our search attributes if it may. */
 export async function prepareSharedCluster({ address, namespace }: ClusterAccess): Promise<Cluster> {

@@ -1,10 +1,19 @@
-import { CancellationScope, condition, continueAsNew, isCancellation, sleep, workflowInfo } from '@temporalio/workflow';
+import {
+  ApplicationFailure,
+  CancellationScope,
+  continueAsNew,
+  isCancellation,
+  sleep,
+  workflowInfo,
+} from '@temporalio/workflow';
 import { observeAll } from '../../core/limits/observe.ts';
-import { initialState, type RunInput } from '../../core/run/state.ts';
+import { batchOf } from '../../core/run/control.ts';
+import { initialState, type RunInput, runRefSchema } from '../../core/run/state.ts';
 import type { StopReason } from '../../core/run/stop.ts';
-import { deliverForever, deliverInbox, listen } from './courier.ts';
+import { onLeases, underLease } from '../pool/leases.ts';
+import { delivered, deliverForever, deliverInbox, listen } from './courier.ts';
 import { FAULT_BACKOFF, failureOf, perform, performOnce } from './perform.ts';
-import { publishForever, show } from './publish.ts';
+import { publishForever, show, showStopped } from './publish.ts';
 import { type OpeningRun, type Run, reasonToStop, Stopping, update } from './run.ts';
 import { holdWhilePaused } from './wait.ts';
 
@@ -21,13 +30,14 @@ export interface Flow<Memory> {
 const EVENTS_PER_EXECUTION = 1000;
 
 /** Iterates a flow until a stop condition holds. However that comes about, the launch is closed. */
-export async function drive<Memory>(
-  { ref, placement, carried }: RunInput<Memory>,
-  flow: Flow<Memory>,
-): Promise<StopReason> {
+export async function drive<Memory>(input: RunInput<Memory>, flow: Flow<Memory>): Promise<StopReason> {
+  if (!runRefSchema.safeParse(input?.ref).success || typeof input.placement?.queue !== 'string')
+    throw ApplicationFailure.nonRetryable('This is not a launch. Start one with "ouroboros run".', 'Refused');
+  const { ref, placement, pool, carried } = input;
   const run: OpeningRun<Memory> = {
     ref,
     placement,
+    pool,
     state: initialState(flow.memory),
     ...carried,
     news: 0,
@@ -36,7 +46,8 @@ export async function drive<Memory>(
   const work = new CancellationScope();
   listen(run, work);
   try {
-    await work.run(() => iterate(run, flow));
+    const serve = (fresh: boolean): Promise<void> => iterate(run, flow, fresh);
+    await work.run(() => (pool ? onLeases(run, pool, serve) : serve(!carried)));
   } catch (error) {
     if (!(error instanceof Stopping || isCancellation(error))) throw error;
     // With no other reason, it was cancelled from Temporal's side.
@@ -44,10 +55,19 @@ export async function drive<Memory>(
   }
   const reason = reasonToStop(run);
   if (!reason && run.policy)
-    return continueAsNew({ ref, placement: run.placement, carried: { state: run.state, policy: run.policy } });
+    return continueAsNew({
+      ref: run.ref,
+      placement: run.placement,
+      pool,
+      carried: { state: run.state, policy: run.policy },
+    });
   work.cancel();
-  await CancellationScope.nonCancellable(() => close(run, reason ?? 'user'));
-  return reason ?? 'user';
+  const ending = reason ?? 'user';
+  await CancellationScope.nonCancellable(async () => {
+    if (!pool) await close(run, ending);
+    else if (!(await underLease(run, pool, () => close(run, ending)))) showStopped(ending);
+  });
+  return ending;
 }
 
 export function finishIteration(run: Run, n: number): void {
@@ -55,15 +75,15 @@ export function finishIteration(run: Run, n: number): void {
   run.unpublished = true;
 }
 
-async function iterate<Memory>(opening: OpeningRun<Memory>, flow: Flow<Memory>): Promise<void> {
-  const fresh = !opening.policy;
-  const run = Object.assign(opening, { policy: opening.policy ?? (await open(opening)) });
+/** `fresh`: the host has yet to open the launch. */
+async function iterate<Memory>(opening: OpeningRun<Memory>, flow: Flow<Memory>, fresh: boolean): Promise<void> {
+  const run = Object.assign(opening, { policy: (!fresh && opening.policy) || (await open(opening)) });
   // These two end only when the run does, and the loop below meets whatever ended them.
   for (const chore of [deliverForever, publishForever]) chore(run).catch(() => {});
 
   if (fresh) await flow.open?.(run);
-  while (!reasonToStop(run) && !historyIsLong()) {
-    await condition(() => run.state.inbox.length === 0 || reasonToStop(run) !== null);
+  while (!reasonToStop(run) && !shouldContinueAsNew(run)) {
+    await delivered(run);
     await holdWhilePaused(run);
     if (!reasonToStop(run)) await flow.iterate(run, run.state.iteration + 1);
   }
@@ -71,6 +91,8 @@ async function iterate<Memory>(opening: OpeningRun<Memory>, flow: Flow<Memory>):
 
 async function open(run: OpeningRun): Promise<Run['policy']> {
   const { policy, iteration, observations } = await perform(run, 'openLaunch', {}, 'open the launch');
+  // A worker that died may have pushed an iteration of which it did not live to tell.
+  if (run.policy) update(run, { worked: run.state.worked + Math.max(0, iteration - run.state.iteration) });
   update(run, { iteration, board: observeAll(run.state.board, observations, policy.limits) });
   return policy;
 }
@@ -88,7 +110,8 @@ async function close(run: OpeningRun, reason: StopReason): Promise<void> {
   }
 }
 
-function historyIsLong(): boolean {
+/** The inbox is carried over, so it must fit in a payload. */
+function shouldContinueAsNew({ state: { inbox } }: Run): boolean {
   const { historyLength, continueAsNewSuggested } = workflowInfo();
-  return continueAsNewSuggested || historyLength > EVENTS_PER_EXECUTION;
+  return (continueAsNewSuggested || historyLength > EVENTS_PER_EXECUTION) && batchOf(inbox).length === inbox.length;
 }

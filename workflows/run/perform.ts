@@ -18,7 +18,8 @@ export async function perform<Name extends StepName>(
     try {
       return await performOnce(run, name, input, summary);
     } catch (error) {
-      if (failureOf(error, 'Halted')) {
+      // A pool's worker halts a run only when it gives up the lease.
+      if (failureOf(error, 'Halted') && !run.pool) {
         update(run, { stop: 'now' });
         throw new Stopping();
       }

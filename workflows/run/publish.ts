@@ -9,11 +9,13 @@ import {
 } from '@temporalio/workflow';
 import { statusOf } from '../../core/journal/select.ts';
 import type { RunView } from '../../core/journal/view.ts';
+import type { StopReason } from '../../core/run/stop.ts';
 import { perform } from './perform.ts';
 import type { Run } from './run.ts';
 
 const STATE = defineSearchAttributeKey('OuroborosState', 'KEYWORD');
 const VERDICT = defineSearchAttributeKey('OuroborosVerdict', 'KEYWORD');
+const HOST = defineSearchAttributeKey('OuroborosHost', 'KEYWORD');
 
 /** Keeps the memo current, a moment behind the run, so that no step waits for it and a burst is published once. */
 export async function publishForever(run: Run): Promise<never> {
@@ -40,9 +42,19 @@ export function show(snapshot: RunView): void {
       .filter(Boolean)
       .join('\n\n'),
   );
+  index(STATE, status);
+  if (verdict) index(VERDICT, verdict);
+  if (snapshot.host) index(HOST, snapshot.host);
+}
+
+/** For a run that ends with no host to write its last snapshot. */
+export function showStopped(stopReason: StopReason): void {
+  upsertMemo({ stopReason });
+  index(STATE, 'stopped');
+}
+
+function index(key: typeof STATE, value: string): void {
   // A launch sets none where the cluster has not registered them, and setting one there would wedge the workflow.
   const known = workflowInfo().typedSearchAttributes;
-  if (known.get(STATE) === undefined) return;
-  if (known.get(STATE) !== status) upsertSearchAttributes([{ key: STATE, value: status }]);
-  if (verdict && known.get(VERDICT) !== verdict) upsertSearchAttributes([{ key: VERDICT, value: verdict }]);
+  if (known.get(STATE) !== undefined && known.get(key) !== value) upsertSearchAttributes([{ key, value }]);
 }

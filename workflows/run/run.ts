@@ -1,3 +1,4 @@
+import type { PoolState } from '../../core/pool/lease.ts';
 import type { Policy } from '../../core/run/policy.ts';
 import type { Placement, RunRef, RunState } from '../../core/run/state.ts';
 import { type StopReason, stopReason } from '../../core/run/stop.ts';
@@ -11,6 +12,7 @@ export interface Run<Memory = unknown> extends OpeningRun<Memory> {
 export interface OpeningRun<Memory = unknown> {
   ref: RunRef;
   placement: Placement;
+  pool?: PoolState;
   state: RunState<Memory>;
   policy?: Policy;
   /** Counts the messages delivered, so that a wait can tell that something has changed. */

@@ -21,6 +21,7 @@ export function happeningNow(view: RunView, status: RunStatus, now: number): str
     return `interrupted${n ? ` in #${n}` : ''}; its last step was ${formatSpan(now - view.lastEventAt)} ago`;
   }
   if (status === 'paused') return `paused; "ouroboros resume" continues it`;
+  if (status === 'waiting' && !view.waiting) return 'queued for a worker of its pool';
   const next = view.stopping ? '; then it stops' : view.pause ? '; then it pauses' : '';
   return `${activity(view, n, now)}${next}`;
 }

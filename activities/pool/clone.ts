@@ -1,0 +1,65 @@
+import { realpathSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { CONFIG_FILE } from '../../core/config/schema.ts';
+import type { PoolRequest } from '../../core/pool/request.ts';
+import type { Stops } from '../../core/run/policy.ts';
+import { homeFolder } from '../disk/home.ts';
+import { fields, git, literal, tryGit } from '../git/command.ts';
+import { descends, resolveCommit, runRef } from '../git/refs.ts';
+import { readConfig } from '../settings/read.ts';
+import { restoreJournal } from './push.ts';
+import { remoteGit } from './remote.ts';
+
+export const LEASE_FILE = '.ouroboros/lease.json';
+const CLONE_TIMEOUT_MS = 60 * 60_000;
+
+/** What the lease's commit says. With the config beside it, these are the settings in force. */
+export interface LeaseRecord extends Pick<PoolRequest, 'launch' | 'launchedAt' | 'flags'> {
+  version: 1;
+  epoch: number;
+  host: string;
+  deadline: Stops['deadline'];
+}
+
+interface Clone {
+  dir: string;
+  branch: string;
+  /** The lease that this launch had before, if this is a takeover. */
+  earlier: LeaseRecord | null;
+}
+
+/** Clones afresh, and goes to where the run was last pushed, or to the ref that it starts from. */
+export async function cloneRun(runId: string, request: PoolRequest, signal: AbortSignal): Promise<Clone> {
+  const { repo, ref, runName: run } = request;
+  const dir = join(realpathSync(homeFolder('clones')), runId);
+  const branch = `ouroboros/${run}`;
+  rmSync(dir, { recursive: true, force: true });
+  const cloning = ['clone', '--quiet', '--origin=origin', ...(ref ? [`--branch=${ref}`] : []), '--', repo, dir];
+  const { problem } = await remoteGit(dirname(dir), cloning, CLONE_TIMEOUT_MS, signal);
+  if (problem) throw new Error(problem);
+
+  const [start, tip] = await Promise.all([
+    resolveCommit(dir, 'HEAD'),
+    resolveCommit(dir, `refs/remotes/origin/${branch}`),
+  ]);
+  if (!start) throw new Error("The repository's default branch has no commit. Name another with --ref.");
+  const stored = tip && (await tryGit(dir, ['cat-file', 'blob', `${tip}:${LEASE_FILE}`]));
+  const last = stored ? (JSON.parse(stored) as LeaseRecord) : null;
+  const earlier = last?.launch === request.launch ? last : null;
+
+  const continued = tip && (earlier || !(await descends(dir, start, tip))) ? tip : null;
+  const edits = continued && !earlier ? await editsOnRef(dir, continued) : [];
+  await git(dir, ['checkout', '--quiet', '-B', branch, continued ?? start]);
+  if (edits.length > 0) await git(dir, ['restore', `--source=${start}`, '--', ...edits.map(literal)]);
+  const marks = await restoreJournal({ runId, run, dir });
+  for (const name of ['base', 'reviewed'] as const) {
+    if (continued && marks) await tryGit(dir, ['update-ref', '--', runRef(run, name), marks[name]]);
+  }
+  return { dir, branch, earlier };
+}
+
+/** As in a checkout, a new launch takes the charter and the config that the user has changed since the run began. */
+async function editsOnRef(dir: string, tip: string): Promise<string[]> {
+  const paths = [CONFIG_FILE, readConfig(dir).config.goal].map(literal);
+  return fields(await tryGit(dir, ['diff', '--name-only', '-z', '--diff-filter=AM', `${tip}...HEAD`, '--', ...paths]));
+}

@@ -1,0 +1,31 @@
+import { execa } from 'execa';
+import { redact } from '../../core/redact.ts';
+import { gitEnvironment, SETTINGS } from '../git/command.ts';
+import { ownEnvironment } from '../run/environment.ts';
+
+/** Whatever an address turns into by `insteadOf`, it is never a transport that runs a command. */
+const PROTOCOLS = 'https:http:ssh:git:file';
+
+/** Git's answer. `problem` is `null` when it succeeded, and is fit to be shared. */
+interface Answer {
+  stdout: string;
+  problem: string | null;
+}
+
+/** Runs a git command that talks to a remote, with this worker's own logins. It never prompts, and never hangs. */
+export async function remoteGit(dir: string, args: string[], timeout: number, signal?: AbortSignal): Promise<Answer> {
+  const settings = SETTINGS.flatMap((setting) => ['-c', setting]);
+  const { GIT_ASKPASS } = process.env;
+  const { stdout, stderr, failed, timedOut } = await execa('git', ['-C', dir, ...settings, ...args], {
+    env: { ...gitEnvironment(), GIT_ASKPASS, GIT_ALLOW_PROTOCOL: PROTOCOLS },
+    extendEnv: false,
+    stdin: 'ignore',
+    // With no terminal, ssh cannot ask for a passphrase either.
+    detached: true,
+    reject: false,
+    timeout,
+    cancelSignal: signal,
+  });
+  const cause = timedOut ? 'the remote did not answer in time.' : redact(stderr ?? '', ownEnvironment());
+  return { stdout: stdout ?? '', problem: failed ? `git ${args[0]} failed: ${cause}` : null };
+}

@@ -1,0 +1,17 @@
+const SEGMENT = String.raw`(?:[\p{L}\p{N}_.+~-]|%20)+`;
+const PATH = `${SEGMENT}(?:/${SEGMENT})*/?`;
+const HOST = '[a-zA-Z0-9][a-zA-Z0-9.-]*';
+const USER = String.raw`\w[\w.-]*@`;
+
+/** None has room for a password, a query, an escape, an option or a transport that runs a command. */
+const FORMS = [
+  String.raw`(?:https?|git)://${HOST}(?::\d+)?/${PATH}`,
+  String.raw`ssh://(?:${USER})?${HOST}(?::\d+)?/${PATH}`,
+  `(?:${USER})?${HOST}:(?!-)/?${PATH}`,
+  `(?:file://)?/${PATH.replaceAll('%20', ' ')}`,
+].map((form) => new RegExp(`^${form}$`, 'u'));
+
+/** Whether the address means to git just what it seems to, so that a glob over its text says where git will go. */
+export function isPlainRepository(url: string): boolean {
+  return url.length <= 500 && FORMS.some((form) => form.test(url)) && !/(^|[/:])\.\.?(\/|$)/.test(url);
+}

@@ -1,0 +1,63 @@
+import { Runtime } from '@temporalio/worker';
+import { homeFolder } from '../../activities/disk/home.ts';
+import { currentBuild } from '../../activities/disk/installation.ts';
+import { hostQueue } from '../../activities/disk/machine.ts';
+import { leasedActivities, poolActivities } from '../../activities/pool/activity.ts';
+import type { Terms } from '../../activities/pool/terms.ts';
+import { evict } from '../../activities/run/occupant.ts';
+import { liveRuns } from '../../activities/run/registry.ts';
+import { keepSpareSupervisor } from '../../activities/turn/spare.ts';
+import { UsageError } from '../../core/errors.ts';
+import { poolQueue } from '../../core/pool/request.ts';
+import type { Cluster } from '../cluster/cluster.ts';
+import { connect } from '../cluster/connect.ts';
+import { createWorker } from '../create.ts';
+import { claim } from '../host/claim.ts';
+import { attempt } from '../host/session.ts';
+import { log } from '../log.ts';
+import { installRuntime } from '../runtime.ts';
+import { tunerFor } from './slots.ts';
+import { tendLeases } from './tend.ts';
+
+/** A run has its lease, a step, a delivery and a snapshot in flight, and now and then a second attempt at one. */
+const ACTIVITIES_PER_RUN = 6;
+
+/** Makes this process a worker of the pool, until it is sent SIGINT or SIGTERM. */
+export async function servePool(pool: string, cluster: Cluster, terms: Terms): Promise<void> {
+  const queue = poolQueue(pool);
+  // A home of its own keeps its runs and its queue apart from those of a personal host on the same machine.
+  process.env.OUROBOROS_HOME = homeFolder('pools', pool);
+  if (!claim(homeFolder('host', 'lock')))
+    throw new UsageError(`This home already has a worker for the pool "${pool}". Give that one more --slots.`);
+  installRuntime();
+
+  const { allow, slots, timeoutMs } = terms;
+  const [client, ...workers] = await Promise.all([
+    connect(cluster),
+    createWorker(cluster, queue, poolActivities(terms), { tuner: tunerFor(slots) }),
+    createWorker(cluster, hostQueue(), leasedActivities, {
+      workflowBundle: undefined,
+      maxConcurrentActivityTaskExecutions: Math.max(200, slots * ACTIVITIES_PER_RUN),
+    }),
+  ]);
+  keepSpareSupervisor();
+  tendLeases(client, timeoutMs);
+  measureSlots(pool, slots);
+  log('info', 'Serving the pool', { pool, allow, slots, build: currentBuild().id, pid: process.pid });
+  try {
+    await Promise.all(workers.map((worker) => worker.run()));
+  } finally {
+    // Nobody would be left to end them after a takeover. A worker that is back in time takes their turns up again.
+    await Promise.allSettled(liveRuns().map(evict));
+  }
+}
+
+function measureSlots(pool: string, slots: number): void {
+  const meter = Runtime.instance().metricMeter.withTags({ pool });
+  const total = meter.createGauge('ouroboros_pool_slots', 'int', undefined, 'Runs that this worker may hold');
+  const used = meter.createGauge('ouroboros_pool_leases', 'int', undefined, 'Runs that this worker holds');
+  setInterval(attempt, 1000, () => {
+    total.set(slots);
+    used.set(liveRuns().length);
+  }).unref();
+}

@@ -1,0 +1,35 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ActivitySlotInfo, CustomSlotSupplier, WorkerTuner } from '@temporalio/worker';
+import { liveRuns } from '../../activities/run/registry.ts';
+
+const LOOK_MS = 500;
+/** Clones compete for the disk and the network, and each claim that is offered keeps a poll open. */
+const CLAIMS_AT_ONCE = 4;
+
+/**
+ * Lets a worker ask its pool for a run only while it has room, so that runs wait their turn in Temporal's queue.
+ * The runs are counted on disk, where they outlast both their claim and this process.
+ */
+export function tunerFor(slots: number): WorkerTuner {
+  let offered = 0;
+  const claims: CustomSlotSupplier<ActivitySlotInfo> = {
+    type: 'custom',
+    async reserveSlot(_context, signal) {
+      while (offered >= CLAIMS_AT_ONCE || offered + liveRuns().length >= slots) await sleep(LOOK_MS, null, { signal });
+      offered++;
+      return {};
+    },
+    tryReserveSlot: () => null,
+    markSlotUsed() {},
+    releaseSlot() {
+      offered--;
+    },
+  };
+  const fixed = { type: 'fixed-size', numSlots: 40 } as const;
+  return {
+    activityTaskSlotSupplier: claims,
+    workflowTaskSlotSupplier: fixed,
+    localActivityTaskSlotSupplier: fixed,
+    nexusTaskSlotSupplier: fixed,
+  };
+}

@@ -1,0 +1,55 @@
+import { CancellationScope, upsertMemo } from '@temporalio/workflow';
+import { rung } from '../../core/limits/backoff.ts';
+import { clearedBoard } from '../../core/limits/board.ts';
+import type { PoolState } from '../../core/pool/lease.ts';
+import { nap } from '../run/nap.ts';
+import { FAULT_BACKOFF, failureOf } from '../run/perform.ts';
+import { type OpeningRun, reasonToStop, update } from '../run/run.ts';
+import { claim, untilLost } from './worker.ts';
+
+/** Has the run served by one worker after another, until `serve` ends with its lease intact or the run must stop. */
+export async function onLeases(
+  run: OpeningRun,
+  pool: PoolState,
+  serve: (fresh: boolean) => Promise<void>,
+): Promise<void> {
+  for (let fruitless = 0; !reasonToStop(run); fruitless++) {
+    const { worked } = run.state;
+    const fresh = pool.timeoutMs === null;
+    if (fresh) await lease(run, pool);
+    if (await underLease(run, pool, () => serve(fresh))) return;
+    // Each lease costs a clone and a commit, so a worker that can take a run and not serve it is slowed down.
+    if (run.state.worked > worked) fruitless = 0;
+    if (fruitless > 0) await nap(run, Date.now() + rung(FAULT_BACKOFF, fruitless), 'the lease was lost again');
+  }
+}
+
+/** Does `work` on the worker that has the run. `false` when none has it, or it is lost before the work is done. */
+export async function underLease(run: OpeningRun, pool: PoolState, work: () => Promise<void>): Promise<boolean> {
+  const { timeoutMs } = pool;
+  if (timeoutMs === null) return false;
+  const scope = new CancellationScope();
+  try {
+    if (await scope.run(() => Promise.race([work().then(() => true), untilLost(run, timeoutMs)]))) return true;
+  } catch (error) {
+    const gaveUp = failureOf(error, 'Halted') || failureOf(error, 'Refused');
+    if (!gaveUp) throw error;
+  } finally {
+    scope.cancel();
+  }
+  pool.timeoutMs = null;
+  upsertMemo({ epoch: null });
+  return false;
+}
+
+async function lease(run: OpeningRun, pool: PoolState): Promise<void> {
+  const { ref, placement, timeoutMs } = await claim(run, pool);
+  Object.assign(run, { ref, placement, unpublished: true });
+  pool.timeoutMs = timeoutMs;
+  // Workers read this to learn whether a run is still theirs.
+  upsertMemo({ epoch: placement.epoch });
+  const { inbox, paused } = run.state;
+  const pause = paused ? [{ id: `pause-${placement.epoch}`, kind: 'pause' as const }] : [];
+  // The blocks were of another worker's logins.
+  update(run, { board: clearedBoard(0), inbox: [...pool.said, ...inbox, ...pause] });
+}

@@ -1,0 +1,65 @@
+import {
+  ActivityCancellationType,
+  ActivityFailure,
+  CancellationScope,
+  proxyActivities,
+  sleep,
+  TimeoutFailure,
+} from '@temporalio/workflow';
+import type { LeaseSteps, PoolState } from '../../core/pool/lease.ts';
+import { nap } from '../run/nap.ts';
+import type { OpeningRun } from '../run/run.ts';
+
+const cancellationType = ActivityCancellationType.TRY_CANCEL;
+
+/** Waits in the pool's queue until a worker has the run, and has pushed its epoch. A stop throws `Stopping`. */
+export async function claim(run: OpeningRun, pool: PoolState): ReturnType<LeaseSteps['claimRun']> {
+  const { claimRun } = proxyActivities<LeaseSteps>({
+    summary: 'queued for a worker',
+    startToCloseTimeout: '2 hours',
+    heartbeatTimeout: '20 seconds',
+    // What one worker may not or cannot clone, another may.
+    retry: { initialInterval: '1 second', maximumInterval: '30 seconds' },
+    cancellationType,
+  });
+  const scope = new CancellationScope();
+  try {
+    return await scope.run(() => Promise.race([claimRun(pool.request, run.placement.epoch), untilStopped(run)]));
+  } finally {
+    scope.cancel();
+  }
+}
+
+/**
+ * Resolves once the run's worker has given it up or is gone. Missed heartbeats prove nothing, since it may be the
+ * cluster that was away. So the worker is asked again, and is gone only if it lets that wait for the whole timeout.
+ */
+export async function untilLost(run: OpeningRun, timeoutMs: number): Promise<false> {
+  const { keepLease } = proxyActivities<LeaseSteps>({
+    summary: `lease ${run.placement.epoch}`,
+    taskQueue: run.placement.queue,
+    scheduleToStartTimeout: timeoutMs,
+    startToCloseTimeout: '365 days',
+    heartbeatTimeout: Math.max(3000, timeoutMs / 3),
+    retry: { maximumAttempts: 1 },
+    cancellationType,
+  });
+  for (;;) {
+    const askedAt = Date.now();
+    try {
+      await keepLease(run.ref);
+      return false;
+    } catch (error) {
+      if (CancellationScope.current().consideredCancelled || !(error instanceof ActivityFailure)) throw error;
+      const timeout = error.cause instanceof TimeoutFailure ? error.cause.timeoutType : null;
+      if (!timeout) await sleep('1 second', { summary: 'the worker is restarting' });
+      const unanswered = timeout === 'SCHEDULE_TO_START';
+      // When the news comes late, no worker could reach the cluster, and this one has not had its chance.
+      if (unanswered && Date.now() - askedAt < 2 * timeoutMs) return false;
+    }
+  }
+}
+
+async function untilStopped(run: OpeningRun): Promise<never> {
+  for (;;) await nap(run, null, 'queued until the deadline');
+}
