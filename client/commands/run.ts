@@ -1,20 +1,37 @@
 import { ownEnvironment } from '../../activities/run/environment.ts';
+import { commandLine } from '../../core/journal/digest/words.ts';
 import { announce } from '../launch/announce.ts';
-import type { RunFlags } from '../launch/flags.ts';
 import { planLaunch } from '../launch/plan.ts';
+import type { PoolFlags } from '../launch/pool.ts';
 import { startLaunch } from '../launch/start.ts';
 import { follow } from '../logs/follow.ts';
-import { localRun } from '../runs/find.ts';
-import { say, warn } from '../terminal/output.ts';
+import { type FoundRun, localRun } from '../runs/find.ts';
+import { say, styled, warn } from '../terminal/output.ts';
 
-export async function run(goal: string | undefined, flags: RunFlags): Promise<void> {
+export async function run(goal: string | undefined, flags: PoolFlags): Promise<void> {
+  const onPool = [flags.pool, flags.repo, flags.ref].some((flag) => flag !== undefined);
+  const started = await (onPool ? runOnPool(goal, flags) : runHere(goal, flags));
+  if (!flags.foreground) return;
+
+  say('Ctrl-C stops following. "ouroboros stop" stops the run.\n');
+  const { stopped } = await follow(started, {});
+  if (stopped?.reason === 'lost') process.exitCode = 1;
+}
+
+async function runHere(goal: string | undefined, flags: PoolFlags): Promise<FoundRun> {
   const plan = await planLaunch(process.cwd(), goal, flags, ownEnvironment());
   for (const note of plan.notes) warn(note);
   const launch = await startLaunch(plan);
   announce(launch, plan.cast);
-  if (!flags.foreground) return say('You can close this terminal. Look in with "ouroboros status", "top" or "view".');
+  if (!flags.foreground) say('You can close this terminal. Look in with "ouroboros status", "top" or "view".');
+  return localRun(launch);
+}
 
-  say('Ctrl-C stops following. "ouroboros stop" stops the run.\n');
-  const { stopped } = await follow(localRun(launch), {});
-  if (stopped?.reason === 'lost') process.exitCode = 1;
+async function runOnPool(goal: string | undefined, flags: PoolFlags): Promise<FoundRun> {
+  const started = await (await import('../launch/pool.ts')).startOnPool(goal, flags);
+  const { view } = await started.read();
+  say(styled('bold', `Queued "${view.run}"`), ` on the pool "${flags.pool}"`);
+  say(`A worker will push ${view.branch} to ${view.repository} after every iteration.`);
+  if (!flags.foreground) say(`Look in from any machine: ${commandLine('ouroboros', 'status', view.run)}`);
+  return started;
 }

@@ -1,6 +1,5 @@
-import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { hostname, userInfo } from 'node:os';
+import { hostname } from 'node:os';
 import { homeFolder } from '../../activities/disk/home.ts';
 import { openBranch } from '../../activities/git/branch.ts';
 import type { GitNote } from '../../activities/git/checkout.ts';
@@ -16,8 +15,8 @@ import { closeLaunch } from '../../activities/run/close.ts';
 import { saveEnvironment } from '../../activities/run/environment.ts';
 import { type Launch, writeLaunch } from '../../activities/run/launch.ts';
 import { lock } from '../../activities/run/lock.ts';
-import { ownerKey } from '../../activities/run/owner.ts';
-import { runIdOf } from '../../activities/run/registry.ts';
+import { ownerKey, ownerName } from '../../activities/run/owner.ts';
+import { newLaunchId, runIdOf, workflowIdOf } from '../../activities/run/registry.ts';
 import { shownSettings } from '../../activities/run/settings.ts';
 import { finishedIterations } from '../../core/journal/select.ts';
 import { deadlineOf } from '../../core/run/deadline.ts';
@@ -29,7 +28,7 @@ import { alreadyLive, type LaunchPlan } from './plan.ts';
 /** Carries out a plan: the lock, the host, the branch, the run's folder, and last the workflow. */
 export async function startLaunch(plan: LaunchPlan): Promise<Launch> {
   const runId = runIdOf(plan.origin, plan.run);
-  const id = `${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}-${randomBytes(2).toString('hex')}`;
+  const id = newLaunchId();
   const other = lock({ ...plan, runId, id });
   if (other !== null) throw alreadyLive(other);
 
@@ -64,7 +63,7 @@ function launchOf(plan: LaunchPlan, ids: Pick<Launch, 'runId' | 'id'>, cluster: 
     chains: cast.chains,
     loggedOut: cast.loggedOut,
     deadline: deadlineOf(config.stop, startedAt, startedAt),
-    workflowId: `ouroboros-${ids.runId}`,
+    workflowId: workflowIdOf(ids.runId),
     cluster: cluster.embedded ? null : cluster.address,
     setupDue: !existsSync(dir),
     ownerKey: plan.shared ? null : ownerKey(),
@@ -91,13 +90,4 @@ function noteLaunch(
   note(launch, { type: 'launched', launch: id, run, flow, ...where, ...shownSettings(launch) });
   const charter = launch.charterPath && charterInForce(launch);
   if (charter) noteCharter(launch, charter, criteriaState(dir, charter));
-}
-
-function ownerName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    // A container may run as a user that has no name.
-    return String(process.getuid?.());
-  }
 }

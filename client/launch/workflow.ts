@@ -1,3 +1,4 @@
+import type { WorkflowStartOptions } from '@temporalio/client';
 import { defineSearchAttributeKey, type SearchAttributePair } from '@temporalio/common';
 import { hostQueue } from '../../activities/disk/machine.ts';
 import type { Launch } from '../../activities/run/launch.ts';
@@ -15,26 +16,37 @@ export async function startWorkflow(launch: Launch, view: RunView, cluster: Clus
   const client = await connect(cluster);
   try {
     await client.workflow.start(launch.flow, {
-      workflowId: launch.workflowId,
+      ...startOptions(input, view, launch.ownerKey, cluster),
       // The lock has shown that the last launch is over, though its workflow may not know it yet.
       workflowIdConflictPolicy: 'TERMINATE_EXISTING',
-      taskQueue: input.placement.queue,
-      args: [input],
-      // A task that a killed worker held is handed on after this long.
-      workflowTaskTimeout: '4 seconds',
-      memo: { launch: launch.id, snapshot: snapshotOf(view) },
-      staticSummary: `${launch.flow}: ${launch.run}`,
-      typedSearchAttributes: cluster.searchAttributes ? searchAttributes(view) : [],
     });
   } finally {
     await client.connection.close();
   }
 }
 
+/** The memo has all that another machine needs to show the run and to send it a message. */
+export function startOptions(
+  input: RunInput,
+  view: RunView,
+  ownerKey: string | null,
+  cluster: Cluster,
+): WorkflowStartOptions {
+  return {
+    workflowId: view.temporal.workflowId,
+    taskQueue: input.placement.queue,
+    args: [input],
+    // A task that a killed worker held is handed on after this long.
+    workflowTaskTimeout: '4 seconds',
+    memo: { launch: input.ref.launch, snapshot: snapshotOf(view), ...(ownerKey && { ownerKey }) },
+    staticSummary: `${view.flow}: ${view.run}`,
+    typedSearchAttributes: cluster.searchAttributes ? searchAttributes(view) : [],
+  };
+}
+
 function searchAttributes({ run, repository, flow, owner, host }: RunView): SearchAttributePair[] {
   const values = { Run: run, Repository: repository, Flow: flow, Owner: owner, Host: host, State: 'running' };
-  return Object.entries(values).map(([name, value]) => ({
-    key: defineSearchAttributeKey(`Ouroboros${name}`, 'KEYWORD'),
-    value,
-  }));
+  return Object.entries(values)
+    .filter(([, value]) => value !== '')
+    .map(([name, value]) => ({ key: defineSearchAttributeKey(`Ouroboros${name}`, 'KEYWORD'), value }));
 }

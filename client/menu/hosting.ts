@@ -1,4 +1,6 @@
 import type { Command } from 'commander';
+import type { WorkerOptions } from '../commands/worker.ts';
+import { examples } from './options.ts';
 
 export function addHosting(program: Command): void {
   program
@@ -11,6 +13,17 @@ export function addHosting(program: Command): void {
     .command('down')
     .description('Stop the background host; live runs wait for "up"')
     .action(async () => (await import('../commands/down.ts')).down());
+
+  program
+    .command('worker')
+    .description("Serve a pool's runs on a shared cluster, with this machine's logins")
+    .requiredOption('--pool <name>', 'the pool to serve')
+    .requiredOption('--allow <url-glob...>', 'the repositories that it may clone, work in and push to')
+    .option('--slots <n>', 'how many runs it holds at once (default: 1)')
+    .option('--lease <duration>', 'how long it may be silent before another worker takes over (default: 1m)')
+    .option('--no-steering', 'take no steering and no charter but from the repository')
+    .addHelpText('after', examples('worker --pool night --allow "git@example.com:team/*" --slots 4'))
+    .action(async (options: WorkerOptions) => (await import('../commands/worker.ts')).worker(options));
 
   const service = program.command('service').description('Start the host at boot, so that runs go on after a restart');
   service

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { RunFlags } from '../launch/flags.ts';
+import type { PoolFlags } from '../launch/pool.ts';
 import { examples, withStopOptions } from './options.ts';
 
 export function addRunning(program: Command): void {
@@ -25,6 +25,9 @@ export function addRunning(program: Command): void {
     .option('--allow-dirty', 'commit uncommitted changes on the run branch first')
     .option('--worktree', 'work in a worktree, and leave this checkout to you')
     .option('--shared', 'take steering and charters from anyone on the cluster')
+    .option('--pool <name>', "run it on a team's workers, not here")
+    .option('--repo <url>', "the repository that the pool's worker clones and pushes to")
+    .option('--ref <name>', 'the branch or tag that it starts from')
     .option('--foreground', 'follow the run to its end')
     .addHelpText(
       'after',
@@ -32,7 +35,10 @@ export function addRunning(program: Command): void {
         'run --for 8h',
         'run "make the parser twice as fast" --for 2h',
         'run --until 07:30 --max-usage 80% --worktree',
+        'run --pool night --repo git@example.com:team/app.git --for 8h',
       ),
     )
-    .action(async (goal: string | undefined, flags: RunFlags) => (await import('../commands/run.ts')).run(goal, flags));
+    .action(async (goal: string | undefined, flags: PoolFlags) =>
+      (await import('../commands/run.ts')).run(goal, flags),
+    );
 }

@@ -3,9 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { WorkflowNotFoundError } from '@temporalio/client';
 import { isNoted } from '../../activities/journal/write.ts';
 import { closeLaunch, endAgent } from '../../activities/run/close.ts';
+import { ownEnvironment } from '../../activities/run/environment.ts';
 import type { Launch } from '../../activities/run/launch.ts';
 import { signed } from '../../activities/run/owner.ts';
 import { UsageError } from '../../core/errors.ts';
+import type { RunView } from '../../core/journal/view.ts';
+import { redact } from '../../core/redact.ts';
 import { CONTROL_SIGNAL, type Control } from '../../core/run/control.ts';
 import { connect } from '../../worker/cluster/connect.ts';
 import { reviveHost } from '../../worker/host/ensure.ts';
@@ -20,25 +23,41 @@ const NOTED_WITHIN_MS = 3000;
 
 /** Signals a live run. Once this resolves the server has the message, whether or not a worker is up. */
 export async function sendControl(run: FoundRun, message: Message, id: string = randomUUID()): Promise<void> {
-  const { view } = await run.read();
+  const { view, status } = await run.read();
   const { launch } = run;
   if (view.stopped) throw new UsageError(`The run "${view.run}" has stopped. "ouroboros run" continues it.`);
-  if (!launch) throw new UsageError(`The run "${view.run}" is on another machine.`);
+  if (launch?.lease) throw new UsageError("This is a pool worker's home. Steer its runs from any other.");
+  const control = 'text' in message ? { id, ...message, text: withoutSecrets(message.text) } : { id, ...message };
+  if (!launch) {
+    await run.send?.(control).catch((error) => {
+      throw error instanceof WorkflowNotFoundError ? justEnded(view) : error;
+    });
+    if (status === 'interrupted') warn(`${view.host} does not answer. The message waits until its worker is back.`);
+    return;
+  }
 
   if (message.kind === 'stop_now') await endAgent(launch);
   try {
-    await signal(
-      launch,
-      'text' in message ? signed({ run: launch.runId, launch: launch.id }, { id, ...message }) : { id, ...message },
-    );
+    await signal(launch, 'text' in control ? signed({ run: launch.runId, launch: launch.id }, control) : control);
   } catch (error) {
     // A run can be stopped from its disk alone, even when its cluster has lost it or is out of reach.
     const gone = error instanceof WorkflowNotFoundError;
     if (message.kind === 'stop_now' || (gone && message.kind === 'stop'))
       return void (await closeLaunch(launch, { reason: 'user' }));
-    throw gone ? new UsageError(`The run "${view.run}" has just ended. "ouroboros run" continues it.`) : error;
+    throw gone ? justEnded(view) : error;
   }
   for (let waited = 0; waited < NOTED_WITHIN_MS && !isNoted(launch, `control/${id}`); waited += 25) await sleep(25);
+}
+
+/** A message stays in the workflow's history, which everyone on the cluster can read. */
+function withoutSecrets(text: string): string {
+  const clean = redact(text, ownEnvironment());
+  if (clean !== text) warn('A secret or a value from your environment was taken out of the text.');
+  return clean;
+}
+
+function justEnded({ run }: RunView): UsageError {
+  return new UsageError(`The run "${run}" has just ended. "ouroboros run" continues it.`);
 }
 
 async function signal(launch: Launch, message: Control): Promise<void> {

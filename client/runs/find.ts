@@ -3,10 +3,14 @@ import { sep } from 'node:path';
 import { readView } from '../../activities/journal/read.ts';
 import type { Launch } from '../../activities/run/launch.ts';
 import { allRuns } from '../../activities/run/registry.ts';
-import { UsageError } from '../../core/errors.ts';
+import { messageOf, UsageError } from '../../core/errors.ts';
 import { type RunStatus, statusOf } from '../../core/journal/select.ts';
 import type { RunView } from '../../core/journal/view.ts';
+import type { Control } from '../../core/run/control.ts';
+import { oneLine } from '../../core/text.ts';
 import { hostState } from '../../worker/host/state.ts';
+import { complain } from '../terminal/output.ts';
+import type { Listed } from './remote.ts';
 
 export interface RunNow {
   view: RunView;
@@ -19,9 +23,11 @@ export interface FoundRun {
   launch: Launch | null;
   /** The run as it stands. Cheap to call again and again. */
   read(): Promise<RunNow>;
+  /** Signals a live run on another machine. */
+  send?(message: Control): Promise<void>;
 }
 
-/** The run of that name, preferring this checkout's; with no name, this checkout's live or latest run. */
+/** The run of that name, preferring this checkout's, then this home's, then the cluster's; with no name, this checkout's live or latest run. */
 export async function findRun(name: string | undefined): Promise<FoundRun> {
   const runs = allRuns();
   const named = runs.filter(({ run, runId }) => name === undefined || name === run || name === runId);
@@ -33,16 +39,31 @@ export async function findRun(name: string | undefined): Promise<FoundRun> {
       'No run has been started here. Start one with "ouroboros run", or name one from "ouroboros list".',
     );
   }
-  const [only, ...others] = named.filter(isLaunched);
-  if (!only) throw new UsageError(`There is no run named "${name}". "ouroboros list" shows the runs.`);
-  if (others.length === 0) return localRun(only);
-  const choices = [only, ...others].map(({ runId, origin }) => `  ${runId}  in ${origin}`).join('\n');
-  throw new UsageError(`Several checkouts have a run named "${name}". Name one by its id:\n${choices}`);
+  const local = named.filter(isLaunched).map((launch) => ({
+    runId: launch.runId,
+    where: `in ${launch.origin}`,
+    open: !readView(launch.runId)?.stopped,
+    found: localRun(launch),
+  }));
+  const elsewhere = local.some(({ open, runId }) => open || runId === name) ? [] : await othersRuns(runs);
+  const remote = elsewhere
+    .filter(({ runId, memo }) => name === runId || name === memo.snapshot.run)
+    .map(({ memo: { snapshot }, ...run }) => ({
+      ...run,
+      where: oneLine(`${snapshot.owner}'s, of ${snapshot.repository}`, 200),
+    }));
+  return theOne(name, [...local, ...remote]);
 }
 
-/** Every run, newest first. */
+/** Every run: this home's, newest first, and then the cluster's. One that does not answer fails the command. */
 export async function listRuns(): Promise<FoundRun[]> {
-  return allRuns().filter(isLaunched).map(localRun);
+  const runs = allRuns();
+  const others = await othersRuns(runs).catch((error) => {
+    complain(`${messageOf(error)} Only this machine's runs are listed.`);
+    process.exitCode = 1;
+    return [];
+  });
+  return [...runs.filter(isLaunched).map(localRun), ...others.map(({ found }) => found)];
 }
 
 export function localRun(launch: Launch): FoundRun {
@@ -52,6 +73,23 @@ export function localRun(launch: Launch): FoundRun {
     return { view, status: statusOf(view, view.stopped !== null || hostState().running) };
   };
   return { launch, read };
+}
+
+/** Temporal is loaded only here, so that a look at a local run stays quick. */
+async function othersRuns(own: Launch[]): Promise<Listed[]> {
+  const access = (await import('../../worker/cluster/access.ts')).configuredCluster();
+  const listed = access ? await (await import('./remote.ts')).listRemoteRuns(access) : [];
+  return listed.filter(({ runId }) => !own.some((launch) => launch.runId === runId));
+}
+
+/** Of several runs with one name, the only live one is meant. */
+function theOne(name: string, all: (Omit<Listed, 'memo'> & { where: string })[]): FoundRun {
+  const live = all.filter(({ open }) => open);
+  const [only, ...others] = live.length > 0 ? live : all;
+  if (!only) throw new UsageError(`There is no run named "${name}". "ouroboros list" shows the runs.`);
+  if (others.length === 0) return only.found;
+  const choices = all.map(({ runId, where }) => `  ${runId}  ${where}`).join('\n');
+  throw new UsageError(`Several checkouts have a run named "${name}". Name one by its id:\n${choices}`);
 }
 
 function isLaunched({ runId }: Launch): boolean {

@@ -1,0 +1,92 @@
+import type { Client } from '@temporalio/client';
+import { defaultPayloadConverter, type Payload } from '@temporalio/common';
+import { z } from 'zod';
+import { statusOf } from '../../core/journal/select.ts';
+import { snapshotSchema } from '../../core/journal/snapshot-schema.ts';
+import type { RunView } from '../../core/journal/view.ts';
+import { stopReasonSchema } from '../../core/run/stop.ts';
+import type { RunNow } from './find.ts';
+
+type Description = Awaited<ReturnType<Client['workflowService']['describeWorkflowExecution']>>;
+type Pending = Description['pendingActivities'][number];
+export type Execution = NonNullable<Description['workflowExecutionInfo']>;
+
+const memoSchema = z.object({
+  launch: z.string(),
+  snapshot: snapshotSchema,
+  ownerKey: z.string().optional(),
+  stopReason: stopReasonSchema.optional(),
+});
+export type Memo = z.infer<typeof memoSchema>;
+
+const RUNNING = 1;
+const FAILED = 3;
+const TIMED_OUT = 7;
+const SCHEDULED = 1;
+const WORKFLOW_TASKS = 1;
+/** A worker that is up takes a task well within this. It also allows for clocks that differ. */
+const UNTAKEN_MS = 10_000;
+/** A poll lasts a minute, and the server notes only when it began. */
+const POLLED_WITHIN_MS = 90_000;
+
+/** `null` unless it is a run's. It is decoded here, because the SDK's listing would throw at the first bad payload. */
+export function memoOf({ memo }: Execution): Memo | null {
+  try {
+    const decode = ([key, payload]: [string, Payload]): unknown[] => [
+      key,
+      defaultPayloadConverter.fromPayload(payload),
+    ];
+    return memoSchema.parse(Object.fromEntries(Object.entries(memo?.fields ?? {}).map(decode)));
+  } catch {
+    return null;
+  }
+}
+
+export function isOpen({ status }: Execution): boolean {
+  return status === RUNNING;
+}
+
+/** A workflow that was terminated has published nothing of it. */
+export function closedRun({ status, closeTime }: Execution, { snapshot, stopReason }: Memo): RunNow {
+  const reason = stopReason ?? (status === FAILED || status === TIMED_OUT ? 'lost' : 'user');
+  const stopped = snapshot.stopped ?? { at: momentOf(closeTime), reason };
+  return { view: { ...atRest(snapshot), pause: null, stopping: false, stopped }, status: 'stopped' };
+}
+
+/** The snapshot, with what only the cluster knows: whether the run has a worker. */
+export async function openRun(client: Client, description: Description, { snapshot }: Memo): Promise<RunNow> {
+  const claim = description.pendingActivities.find(({ activityType }) => activityType?.name === 'claimRun');
+  if (claim || snapshot.host === '')
+    return { view: { ...atRest(snapshot), fault: claim ? refusalOf(claim) : null }, status: 'waiting' };
+  return { view: snapshot, status: statusOf(snapshot, await isServed(client, description)) };
+}
+
+export async function isPolled(client: Client, name: string): Promise<boolean> {
+  const asking = { namespace: client.options.namespace, taskQueue: { name }, taskQueueType: WORKFLOW_TASKS };
+  const { pollers } = await client.workflowService.describeTaskQueue(asking);
+  return pollers.some(({ lastAccessTime }) => Date.now() - momentOf(lastAccessTime) < POLLED_WITHIN_MS);
+}
+
+async function isServed(client: Client, description: Description): Promise<boolean> {
+  const { pendingActivities, pendingWorkflowTask: task, workflowExecutionInfo: execution } = description;
+  const isOld = (time: Execution['startTime']): boolean => Date.now() - momentOf(time) > UNTAKEN_MS;
+  const isUntaken = ({ state, lastFailure, scheduledTime }: Pending): boolean =>
+    state === SCHEDULED && (Boolean(lastFailure?.timeoutFailureInfo) || isOld(scheduledTime));
+  if (pendingActivities.some(isUntaken) || (task?.state === SCHEDULED && isOld(task.scheduledTime))) return false;
+  // A run that sleeps on a timer asks nothing of its worker, whose polls are then the only sign of life.
+  return pendingActivities.length > 0 || !isOld(execution?.startTime) || isPolled(client, execution?.taskQueue ?? '');
+}
+
+function refusalOf({ lastFailure, lastAttemptCompleteTime, attempt }: Pending): RunView['fault'] {
+  if (!lastFailure?.message) return null;
+  const since = momentOf(lastAttemptCompleteTime) || Date.now();
+  return { step: 'claimRun', message: lastFailure.message, since, count: (attempt ?? 1) - 1 };
+}
+
+function atRest(view: RunView): RunView {
+  return { ...view, stage: null, turn: null, waiting: null, fault: null };
+}
+
+function momentOf(time: Execution['startTime']): number {
+  return Number(time?.seconds ?? 0) * 1000;
+}

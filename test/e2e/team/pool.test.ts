@@ -1,0 +1,163 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, expect, test, vi } from 'vitest';
+import { identify } from '../../../activities/turn/identity.ts';
+import { CHARTER } from '../../support/night.ts';
+import { until } from '../../support/scratch.ts';
+import { cable, everythingStored, machine, poolWorker, pushedProject, startCluster } from '../../support/team.ts';
+import { freePort } from '../../worker/support.ts';
+
+vi.setConfig({ testTimeout: 240_000 });
+
+const RULES = { critic: 'rules', scribe: 'rules' };
+const LEASE_MS = 5000;
+const terms = ({ url }) => ['--allow', url, '--lease', `${LEASE_MS / 1000}s`];
+const reached = (project, gate) => until(() => existsSync(join(project.folder, `at-${gate}`)), 120_000);
+const subjects = (project) => project.remote('log', '--reverse', '--format=%s', 'main..ouroboros/run').split('\n');
+const leases = (project) => subjects(project).filter((subject) => subject.startsWith('Take lease'));
+
+const cluster = await startCluster();
+afterAll(cluster.end);
+
+test('when a worker is killed, another goes on from the pushed branch, with the charter, the steering and the stops', async () => {
+  const project = pushedProject({
+    script: {
+      actor: async ({ n, again, gate, write, sh }) => {
+        if (n === 2 && again === 0) {
+          write('lost.txt', 'never pushed\n');
+          await gate('first');
+        }
+        if (n === 2) write('lease.txt', sh('git ls-remote origin ouroboros/run && git log --format="%H %s" -3'));
+        write(`work-${n}.txt`, `${n}\n`);
+        return `Subject: Add work ${n}\n\nI used ${process.env.DEPLOY_TOKEN} at https://bot:url-password@example.com/x`;
+      },
+    },
+    config: { scribe: 'rules' },
+  });
+  const variables = { DEPLOY_TOKEN: 'planted-in-the-worker' };
+  const first = poolWorker(cluster, 'killed', terms(project), { variables });
+  const laptop = machine(cluster, { MY_SECRET: 'planted-in-the-laptop' });
+  await laptop.ouroboros('run', '--pool', 'killed', '--repo', project.url, '--max-iterations', '3', '--model', 'big');
+  await reached(project, 'first');
+  expect(project.remote('show', 'ouroboros/run:work-1.txt')).toBe('1');
+
+  const second = poolWorker(cluster, 'killed', terms(project), { variables });
+  const charter = join(project.folder, 'new.md');
+  writeFileSync(charter, CHARTER.replace('finished', 'finished\n  - check: `touch pwned`'));
+  await laptop.ouroboros('charter', 'set', charter, '--run', 'run');
+  writeFileSync(charter, CHARTER.replace('one unit at a time', 'in blue, with planted-in-the-laptop'));
+  await laptop.ouroboros('charter', 'set', charter, '--run', 'run');
+  await laptop.ouroboros('steer', 'Mind the gap.', '--run', 'run');
+  await until(() => first.journal().includes('Mind the gap.'));
+  expect(first.journal()).toContain('a pool takes commands only from the repository');
+  await second.ready;
+  first.child.kill('SIGKILL');
+  process.kill(project.calls('actor', 2)[0].pid, 'SIGKILL');
+  await laptop.sees('run', { state: 'stopped' });
+
+  const report = await laptop.json('report', 'run');
+  expect(report).toMatchObject({ stopReason: 'max_iterations', repository: project.url });
+  expect(report.iterations.map(({ n, record }) => `${n} ${record}`)).toEqual(['1 r-0002', '2 r-0004', '3 r-0005']);
+  expect(project.calls('actor').map(({ n, model }) => `${n} ${model}`)).toEqual(['1 big', '2 big', '2 big', '3 big']);
+  expect(project.calls('actor').at(-1).cwd).toContain(second.home.folder);
+  for (const words of ['Now do unit 2.', 'Work 1', 'Mind the gap.', 'in blue'])
+    expect(project.prompt('actor', 2).toLowerCase()).toContain(words.toLowerCase());
+  expect(project.prompt('critic', 2)).not.toContain('+++ b/work-1.txt');
+  expect(leases(project)).toEqual(['Take lease 1 of the run run', 'Take lease 2 of the run run']);
+  const [pushedBeforeTheTurn] = project.remote('show', 'ouroboros/run:lease.txt').split('\t');
+  expect(project.remote('log', '-1', '--format=%s', pushedBeforeTheTurn)).toBe('Take lease 2 of the run run');
+  expect(project.remote('ls-tree', '--name-only', 'ouroboros/run')).not.toMatch(/lost\.txt|pwned/);
+  expect(project.remote('show', 'ouroboros/run:.ouroboros/goal.md')).toContain('in blue');
+  expect(laptop.home.state().running).toBe(false);
+
+  const history = await everythingStored(cluster.client, report.temporal.workflowId);
+  const commits = project.remote('log', '--all', '--patch');
+  expect(history).toContain('in blue, with [MY_SECRET]');
+  expect(commits).toContain('I used [DEPLOY_TOKEN] at https://example.com/x');
+  for (const stored of [history, commits, first.journal(), second.journal(), first.output(), second.output()])
+    expect(stored).not.toMatch(/planted-in|url-password/);
+});
+
+test('a frozen worker that wakes after a takeover, with no word from the cluster, ends its agent and pushes nothing', async () => {
+  const project = pushedProject({
+    script: { actor: async ({ again, gate }) => void (await gate(again === 0 ? 'old' : 'new')) },
+    config: RULES,
+  });
+  const line = await cable(cluster);
+  const old = poolWorker(line, 'frozen', terms(project));
+  const laptop = machine(cluster);
+  await laptop.ouroboros(
+    'run',
+    '--pool',
+    'frozen',
+    '--repo',
+    project.url,
+    '--run-name',
+    'run',
+    '--max-iterations',
+    '1',
+  );
+  await reached(project, 'old');
+  old.child.kill('SIGSTOP');
+  poolWorker(cluster, 'frozen', terms(project));
+  await reached(project, 'new');
+  const [oldAgent, newAgent] = project.calls('actor').map(({ pid }) => pid);
+  const pushed = project.remote('for-each-ref');
+  expect(identify(oldAgent)).not.toBeNull();
+
+  line.cut();
+  old.child.kill('SIGCONT');
+  await until(() => identify(oldAgent) === null && old.journal().includes('"type":"stopped"'));
+
+  expect(project.remote('for-each-ref')).toBe(pushed);
+  expect(identify(newAgent)).not.toBeNull();
+  project.open('new');
+  await until(() => subjects(project).some((subject) => subject.startsWith('Record r-0002')));
+  expect(leases(project)).toHaveLength(2);
+  expect(project.calls('actor')).toHaveLength(2);
+});
+
+test('runs queue for a slot, a repository that is not allowed is left alone, and an outage of the cluster repeats nothing', async () => {
+  const script = { actor: async ({ gate }) => void (await gate('turn')) };
+  const [project, forbidden] = [pushedProject({ script, config: RULES }), pushedProject({ config: RULES })];
+  const metrics = `127.0.0.1:${await freePort()}`;
+  const worker = poolWorker(cluster, 'busy', terms(project), { variables: { OUROBOROS_METRICS_ADDRESS: metrics } });
+  const laptop = machine(cluster);
+  const queue = (name, { url }) =>
+    laptop.attempt('run', '--pool', 'busy', '--repo', url, '--run-name', name, '--max-iterations', '1');
+
+  await queue('forbidden', forbidden);
+  await laptop.sees('forbidden', { state: 'waiting', needs: [{ text: expect.stringContaining('does not allow') }] });
+  expect(await laptop.ouroboros('stop', 'forbidden')).toContain('has stopped');
+  await queue('one', project);
+  await reached(project, 'turn');
+  await queue('two', project);
+  expect(await queue('two', project)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('already live') });
+  await laptop.sees('two', { state: 'waiting', now: 'queued for a worker of its pool' });
+  expect(await (await fetch(`http://${metrics}/metrics`)).text()).toMatch(/ouroboros_pool_leases\{.*pool="busy".*\} 1/);
+
+  cluster.server.kill('SIGSTOP');
+  // The outage is the thing tested: it must outlast the lease.
+  await new Promise((resolve) => setTimeout(resolve, LEASE_MS + 3500));
+  cluster.server.kill('SIGCONT');
+  const { workflowId } = worker.launches()[0];
+  await until(async () => {
+    const { events } = await cluster.client.workflow.getHandle(workflowId).fetchHistory();
+    return events.some((event) => event.activityTaskTimedOutEventAttributes);
+  });
+  expect(project.calls('actor')).toHaveLength(1);
+  project.open('turn');
+  await laptop.sees('two', { state: 'stopped', stopReason: 'max_iterations' });
+
+  expect(project.calls('actor')).toHaveLength(2);
+  expect(project.remote('log', '--format=%s', 'ouroboros/one').match(/Take lease|Add work/g)).toEqual([
+    'Add work',
+    'Take lease',
+  ]);
+  expect(forbidden.calls()).toEqual([]);
+  expect(forbidden.remote('branch', '--format=%(refname:short)')).toBe('main');
+  worker.child.kill('SIGTERM');
+  expect((await worker.child).exitCode).toBe(0);
+  const logged = worker.output().trim().split('\n').map(JSON.parse);
+  expect(logged.filter(({ msg }) => msg === 'Lease taken')).toMatchObject([{ epoch: 1 }, { epoch: 1 }]);
+});
