@@ -1,5 +1,5 @@
 import { ownEnvironment } from '../../activities/run/environment.ts';
-import { commandLine } from '../../core/journal/digest/words.ts';
+import { commandLine } from '../../core/shell.ts';
 import { announce } from '../launch/announce.ts';
 import { planLaunch } from '../launch/plan.ts';
 import type { PoolFlags } from '../launch/pool.ts';

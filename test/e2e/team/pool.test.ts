@@ -150,7 +150,7 @@ test('runs queue for a slot, a repository that is not allowed is left alone, and
   await laptop.sees('two', { state: 'stopped', stopReason: 'max_iterations' });
 
   expect(project.calls('actor')).toHaveLength(2);
-  expect(project.remote('log', '--format=%s', 'ouroboros/one').match(/Take lease|Add work/g)).toEqual([
+  expect(project.remote('log', '--format=%s', 'ouroboros/one').match(/^(Take lease|Add work)/gm)).toEqual([
     'Add work',
     'Take lease',
   ]);
