@@ -4,6 +4,7 @@ import { readView } from '../activities/journal/read.ts';
 import { note } from '../activities/journal/write.ts';
 import { setAsideCharterEdit } from '../activities/run/charter.ts';
 import { closeLaunch } from '../activities/run/close.ts';
+import { tendFullDisk } from '../activities/run/full-disk.ts';
 import type { Launch } from '../activities/run/launch.ts';
 import { liveRuns } from '../activities/run/registry.ts';
 import { messageOf } from '../core/errors.ts';
@@ -47,8 +48,11 @@ async function tend(client: Client, launch: Launch, asleepMs: number): Promise<v
   // A turn's supervisor counts the sleep that falls within the turn.
   if (asleepMs > SLEEP_NOTICED_MS && !view.turn && !view.stopped) note(launch, { type: 'slept', ms: asleepMs });
 
+  const stoppedByDisk = tendFullDisk(launch);
   const reason =
-    view.stopped?.reason ?? (await client.withDeadline(Date.now() + 5000, () => whyClosed(client, launch)));
+    view.stopped?.reason ??
+    stoppedByDisk ??
+    (await client.withDeadline(Date.now() + 5000, () => whyClosed(client, launch)));
   if (reason) return void (await closeLaunch(launch, { reason }));
   if (view.iterations.at(-1)?.launch === launch.id && view.stage?.name !== 'orient') setAsideCharterEdit(launch);
 

@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import { runCommand } from '../checks/command.ts';
 import { readJson, writeJson } from '../disk/files.ts';
 import type { Access, GitNote } from '../git/checkout.ts';
+import { readSpans } from '../git/ledger.ts';
 import { closeTurn, openTurn } from '../git/turn.ts';
 import { moveToWorktree } from '../git/worktree.ts';
 import { note, notice } from '../journal/write.ts';
@@ -49,7 +50,9 @@ export async function enterCheckout(
   }
   if (launch.setupDue) await setUp(launch, bracket.iteration, signal);
   const { partial } = await reclaim(launch, bracket.iteration, bracket);
-  return launch.setupDue ? enterCheckout(launch, bracket, signal) : { partial };
+  if (launch.setupDue) return enterCheckout(launch, bracket, signal);
+  // That work has been committed if the actor did so itself, or a person edited on top of it.
+  return { partial: partial || Boolean(readSpans(checkoutOf(launch), bracket.iteration)?.length) };
 }
 
 /** Takes the checkout back from whichever turn has it, as of that turn's end, and mends what the turn did to it. */

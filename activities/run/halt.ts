@@ -4,12 +4,17 @@ import { RESERVE_BYTES, releaseReserve } from '../journal/reserve.ts';
 import { type Launch, runPath } from './launch.ts';
 
 /** Keeps a launch from starting another turn. Unlike a signal, it works with no worker and no server. */
-export function halt({ runId, id }: Launch): void {
+export function halt(launch: Launch): void {
+  if (isHalted(launch)) return;
   // On a full disk, this is the room for the turn's result and the last commits.
-  releaseReserve(runId, RESERVE_BYTES / 4);
-  writeWhole(runPath(runId, 'halted'), id);
+  releaseReserve(launch.runId, RESERVE_BYTES / 4);
+  writeWhole(runPath(launch.runId, 'halted'), launch.id);
 }
 
-export function refuseIfHalted({ runId, id }: Launch): void {
-  if (readText(runPath(runId, 'halted')) === id) throw new StepFailure('Halted', 'The run was stopped on its host.');
+export function refuseIfHalted(launch: Launch): void {
+  if (isHalted(launch)) throw new StepFailure('Halted', 'The run was stopped on its host.');
+}
+
+export function isHalted({ runId, id }: Launch): boolean {
+  return readText(runPath(runId, 'halted')) === id;
 }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDiskFull } from '../../activities/run/full-disk.ts';
 import { sendControl } from '../runs/control.ts';
 import { findRun } from '../runs/find.ts';
 import { refuseAgents } from '../runs/guard.ts';
@@ -11,8 +12,8 @@ export async function stop(name: string | undefined, options: { now?: boolean })
   const run = await findRun(name);
   const { view, status } = await run.read();
   if (status === 'stopped') return say(`"${view.run}" has already stopped.`);
-  // An interrupted run is not woken just to finish its iteration.
-  const now = options.now || status === 'interrupted';
+  // An interrupted run is not woken just to finish its iteration, and on a full disk none can be finished.
+  const now = options.now || status === 'interrupted' || (run.launch !== null && isDiskFull());
   await sendControl(run, { kind: now ? 'stop_now' : 'stop' });
   if (!now && status === 'running')
     return say(`"${view.run}" will stop after this iteration. To end it at once: ouroboros stop --now`);
