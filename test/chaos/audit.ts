@@ -75,6 +75,8 @@ function tree(run) {
 function turns(run, killed) {
   const problems = new Set();
   const [over, finished] = [new Set(), new Map()];
+  // An agent whose supervisor is gone has another parent.
+  const spared = new Set(supervisors(run).flatMap(({ pid }) => (killed.has(pid) ? [] : pid)));
   let current = null;
   for (const line of readFileSync(join(run.folder, 'trace'), 'utf8').trimEnd().split('\n')) {
     const [pid, supervisor, role, n, what] = line.split(' ');
@@ -85,22 +87,25 @@ function turns(run, killed) {
       over.add(current);
       current = agent;
     }
-    if (what === 'done' && !killed.has(Number(supervisor))) finished.set(turn, agent);
+    if (what === 'done' && spared.has(Number(supervisor))) finished.set(turn, agent);
   }
   return [...problems];
 }
 
 /** The agents, and the tools that they leave behind, have the run's folder among their arguments. */
 function strays(run) {
-  const folder = run.home.inside(() => runPath(run.launch().runId, 'turns'));
-  const claims = readdirSync(folder, { recursive: true })
-    .filter((file) => file.endsWith('claim.json'))
-    .map((file) => readClaim(dirname(join(folder, file))));
   const processes = execFileSync('ps', ['-axww', '-o', 'command='], { encoding: 'utf8' }).split('\n');
   return [
-    ...claims.map(({ supervisor }) => supervisor && isRunning(supervisor) && `A stray supervisor: ${supervisor.pid}`),
+    ...supervisors(run).map((supervisor) => isRunning(supervisor) && `A stray supervisor: ${supervisor.pid}`),
     ...processes.map((command) => command.includes(run.folder) && `A stray process: ${command}`),
   ];
+}
+
+function supervisors(run) {
+  const folder = run.home.inside(() => runPath(run.launch().runId, 'turns'));
+  return readdirSync(folder, { recursive: true })
+    .filter((file) => file.endsWith('claim.json'))
+    .flatMap((file) => readClaim(dirname(join(folder, file))).supervisor ?? []);
 }
 
 function fsck(run) {

@@ -5,7 +5,7 @@ import { runChaos } from './chaos.ts';
 const { seed, faults, json } = inject('chaos');
 
 test(`three runs come through ${faults} faults (seed ${seed})`, async () => {
-  const result = await runChaos({ seed, faults, log: console.log });
+  const result = await runChaos({ seed, faults, evidence: '.cache/chaos', log: console.log });
 
   writeWhole(json, `${JSON.stringify(result, null, 2)}\n`);
   console.log(`\n${faults} faults, ${result.iterations} iterations, ${result.problems.length} problems.`);
