@@ -12,7 +12,7 @@ const SETTINGS = {
   'history.transferProcessorMaxPollRPS': 1000,
   // By default no timer, and so no retry, takes less than a second.
   'history.timerProcessorMaxTimeShift': '10ms',
-  // One worker's polls may all miss one of four partitions, whose tasks then wait for a poll to expire, in a minute.
+  // There is one worker, and with one partition each of its polls sees every task.
   'matching.numTaskqueueReadPartitions': 1,
   'matching.numTaskqueueWritePartitions': 1,
   'system.enableActivityEagerExecution': true,
