@@ -1,0 +1,14 @@
+/** Each has a file in measures/. The table keeps this order. */
+export const MEASURES = {
+  night: 'always',
+  handoff: 'always',
+  iteration: 'always',
+  fallback: 'always',
+  commands: 'always',
+  start: 'always',
+  endurance: 'by name',
+  memory: 'always',
+  files: 'always',
+  waiting: 'always',
+  recovery: 'always',
+};

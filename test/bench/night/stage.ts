@@ -1,0 +1,47 @@
+import { chmodSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { execa } from 'execa';
+import { commandLine } from '../../../core/shell.ts';
+import { writeFiles } from '../../support/scratch.ts';
+import { makeSite } from '../site.ts';
+import { PROJECT } from './script.ts';
+
+const CLAUDE = fileURLToPath(new URL('claude.mjs', import.meta.url));
+
+/** A site whose `claude` plays the script. With `guarded`, a wrapper gives it the timeout that its loop lacks. */
+export function makeStage(script, { files = {}, guarded = false } = {}) {
+  const site = makeSite({ ...PROJECT, ...files });
+  const { folder, root, env } = site;
+  const guard = guarded ? `timeout --verbose ${script.timeoutMs / 1000} ` : '';
+  writeFiles(folder, {
+    'script.json': JSON.stringify(script),
+    turns: '',
+    limit: '0',
+    'bin/claude': `#!/bin/sh
+case "$1" in
+  --version) echo '2.1.0 (Claude Code)' ;;
+  auth) echo '{"loggedIn": true, "authMethod": "claude.ai"}' ;;
+  *) exec ${guard}${commandLine(process.execPath, CLAUDE, folder)} "$@" ;;
+esac
+`,
+  });
+  chmodSync(join(folder, 'bin/claude'), 0o755);
+
+  /** What is committed at `HEAD`, whoever committed it. */
+  async function landed() {
+    const search = ['grep', '-h', '', 'HEAD', '--', 'changes'];
+    const { stdout } = await execa('git', search, { cwd: root, env, extendEnv: false, lines: true, reject: false });
+    const count = (word) => stdout.filter((line) => line === word).length;
+    return { good: count('good'), broken: count('broken') };
+  }
+
+  return {
+    ...site,
+    landed,
+    /** Each working turn so far: its mishap, or `work`. */
+    turns: () => readFileSync(join(folder, 'turns'), 'utf8').split('\n').slice(0, -1),
+    /** Ends any turn that still runs. */
+    close: () => rmSync(join(folder, 'script.json')),
+  };
+}
