@@ -60,7 +60,11 @@ baseBackoffMs = ${RETRY_MS}
   const bun = join(modules, `@oven/bun-linux-${process.arch === 'arm64' ? 'aarch64' : process.arch}/bin/bun`);
   const flags = ['--prd', 'prd.json', '--headless', '--no-setup', '--no-notify', '--serial', '--force'];
   return {
-    files: { 'prd.json': JSON.stringify({ name: 'The work', userStories }), '.ralph-tui/config.toml': config },
+    files: {
+      'prd.json': JSON.stringify({ name: 'The work', userStories }),
+      '.ralph-tui/config.toml': config,
+      '.gitignore': '.ralph-tui/*\n!.ralph-tui/config.toml\n',
+    },
     command: [bun, join(modules, 'ralph-tui/dist/cli.js'), 'run', ...flags],
   };
 }

@@ -26,6 +26,7 @@ export async function measure({ quick }) {
     const notes = (score) => [
       `${score[count].good} good`,
       `${score[count].broken} broken`,
+      ...(score[count].uncommitted > 0 ? [`${score[count].uncommitted} uncommitted`] : []),
       ...(count === 'inTime' ? ending(score) : []),
     ];
     const describe = (score) =>

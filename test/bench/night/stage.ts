@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
@@ -33,7 +33,8 @@ esac
     const search = ['grep', '-h', '', 'HEAD', '--', 'changes'];
     const { stdout } = await execa('git', search, { cwd: root, env, extendEnv: false, lines: true, reject: false });
     const count = (word) => stdout.filter((line) => line === word).length;
-    return { good: count('good'), broken: count('broken') };
+    const written = readdirSync(join(root, 'changes')).filter((name) => name !== '.keep').length;
+    return { good: count('good'), broken: count('broken'), uncommitted: written - stdout.length };
   }
 
   return {
