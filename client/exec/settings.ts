@@ -22,16 +22,17 @@ export function resolveSettings(flow: string, { remembered, file, flags }: Given
   for (const [key, text] of Object.entries(flags)) check(flow, key, text, `--${key.replaceAll('_', '-')}`);
   const written = [...settingsOf(flowNamed(flow))].map(([key, { byDefault }]) => [
     key,
-    flags[key] ?? filed?.written[key] ?? remembered?.written[key] ?? byDefault,
+    flags[key] ?? filed?.written?.[key] ?? remembered?.written[key] ?? byDefault,
   ]);
-  return { written: Object.fromEntries(written), command: filed?.command ?? remembered?.command ?? null };
+  const command = filed?.command === undefined ? (remembered?.command ?? null) : filed.command;
+  return { written: Object.fromEntries(written), command };
 }
 
 export function settingChoices(flow: string): string {
   return `The settings of ${flow} are: ${[...settingsOf(flowNamed(flow)).keys()].join(', ')}.`;
 }
 
-function readSettingsFile(flow: string, file: string): FlowSettings {
+function readSettingsFile(flow: string, file: string): Partial<FlowSettings> {
   const { value, lineOf } = readYaml(unpasted(readUserText(file, { label: file, maxBytes: MAX_CONFIG_BYTES })), file);
   const keys = value ?? {};
   if (!isMap(keys)) throw new UsageError(`${file}:1: expected lines such as "budget: 10". ${settingChoices(flow)}`);
@@ -40,10 +41,10 @@ function readSettingsFile(flow: string, file: string): FlowSettings {
     key,
     check(flow, key, text, `${file}:${lineOf([key])}: ${oneLine(key, 60)}`),
   ]);
-  const program = words().optional().safeParse(command);
+  const program = words().nullish().safeParse(command);
   if (!program.success)
     throw new UsageError(`${file}:${lineOf(['command'])}: command: ${program.error.issues[0]?.message}`);
-  return { written: Object.fromEntries(written), command: program.data ?? null };
+  return { written: Object.fromEntries(written), command: program.data };
 }
 
 function check(flow: string, key: string, text: unknown, where: string): string {

@@ -14,7 +14,7 @@ export async function readTask(words: string[], choices: string): Promise<string
   const flag = words.find((word) => FLAG.test(word) && !literal.includes(word));
   if (flag) throw new UsageError(`Unknown option "${oneLine(flag, 60)}". ${choices} --help lists the other options.`);
   const [word, ...others] = words;
-  if (word === undefined) throw new UsageError(`There is no task. ${WAYS}`);
+  if (word === undefined) throw new UsageError(`There is no task. ${WAYS} Put -- before one that begins like a flag.`);
   if (others.length > 0) throw new UsageError(`Expected one task, found ${words.length} arguments. ${WAYS}`);
 
   const task = word === '-' ? await fromStdin() : word.startsWith('@') ? fromFile(word.slice(1)) : word;

@@ -7,6 +7,7 @@ import { ownEnvironment } from '../../activities/run/environment.ts';
 import type { Launch } from '../../activities/run/launch.ts';
 import { signed } from '../../activities/run/owner.ts';
 import { UsageError } from '../../core/errors.ts';
+import { isThreeRoles } from '../../core/journal/digest/progress.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import { redact } from '../../core/redact.ts';
 import { CONTROL_SIGNAL, type Control } from '../../core/run/control.ts';
@@ -25,7 +26,7 @@ const NOTED_WITHIN_MS = 3000;
 export async function sendControl(run: FoundRun, message: Message, id: string = randomUUID()): Promise<void> {
   const { view, status } = await run.read();
   const { launch } = run;
-  if (view.stopped) throw new UsageError(`The run "${view.run}" has stopped. "ouroboros run" continues it.`);
+  if (view.stopped) throw new UsageError(`The run "${view.run}" has stopped. ${howToGoOn(view)}`);
   if (launch?.lease) throw new UsageError("This is a pool worker's home. Steer its runs from any other.");
   const control = 'text' in message ? { id, ...message, text: withoutSecrets(message.text) } : { id, ...message };
   if (!launch) {
@@ -56,8 +57,12 @@ function withoutSecrets(text: string): string {
   return clean;
 }
 
-function justEnded({ run }: RunView): UsageError {
-  return new UsageError(`The run "${run}" has just ended. "ouroboros run" continues it.`);
+function justEnded(view: RunView): UsageError {
+  return new UsageError(`The run "${view.run}" has just ended. ${howToGoOn(view)}`);
+}
+
+function howToGoOn(view: RunView): string {
+  return `${isThreeRoles(view) ? '"ouroboros run"' : 'The same "ouroboros exec"'} continues it.`;
 }
 
 async function signal(launch: Launch, message: Control): Promise<void> {

@@ -6,7 +6,7 @@ import { TASK, workspace } from './workspace.ts';
 
 test('ralph_loop gives the bare task to a new session each round, needs no git, and shows like any run', async () => {
   const loop = workspace(({ n, fs }) => fs.appendFileSync('notes.txt', `${n}\n`));
-  const task = '- [ ] Make it faster\n\nMeasure first.';
+  const task = '---\nowner: me\n---\n- [ ] Make it faster\n\nMeasure first.';
 
   const args = ['exec', '-f', 'official/ralph_loop', '-a', 'claude/team/opus:5:high', '--max-iterations', '2', task];
   const printed = await loop.ouroboros(...args);
