@@ -41,7 +41,7 @@ test('the same command attaches to a detached loop, Ctrl-C ends its turn, and th
   await loop.claude.reached(2);
 
   const attached = loop.start('stateful_ralph', '-a', 'claude/other');
-  const printed = await printing(attached, 'Ctrl-C stops the loop');
+  const printed = await printing(attached, 'continues its session');
   // As under `| tee`, which the same Ctrl-C ends.
   attached.stdout.destroy();
   attached.kill('SIGINT');
