@@ -15,5 +15,6 @@ export function buildPage() {
     // The Markdown parser's browser build decodes entities through innerHTML, which the page's policy forbids.
     conditions: ['worker'],
     logLevel: 'warning',
+    metafile: true,
   });
 }

@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
 import { buildPage } from './build-page.mjs';
+import { writeLicences } from './licences.mjs';
 
 const shared = {
   bundle: true,
@@ -17,8 +18,10 @@ const shared = {
   // Bundled CommonJS packages call require() for Node's own modules.
   banner: { js: "import { createRequire as $$r } from 'node:module'; const require = $$r(import.meta.url);" },
   logLevel: 'warning',
+  metafile: true,
 };
 
+/** Gives the paths of the files that went into the bundle, which webpack uses as their ids. */
 async function buildWorkflows() {
   const { code } = await bundleWorkflowCode({
     workflowsPath: fileURLToPath(new URL('../workflows/index.ts', import.meta.url)),
@@ -26,6 +29,7 @@ async function buildWorkflows() {
     logger: new DefaultLogger('WARN'),
   });
   await writeFile('dist/workflows.js', code);
+  return [...code.matchAll(/^\/\*\*\*\/ "(\..+?)"/gm)].map(([, path]) => path);
 }
 
 /** A running host compares this id with a command's to learn that it has been upgraded. */
@@ -40,7 +44,7 @@ async function describeBuild() {
 }
 
 await rm('dist', { recursive: true, force: true });
-await Promise.all([
+const bundles = await Promise.all([
   buildPage(),
   // Split, so that a command loads only its own code.
   build({
@@ -62,6 +66,6 @@ await Promise.all([
     },
   }),
 ]);
-await buildWorkflows();
+writeLicences([...bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs)), ...(await buildWorkflows())]);
 await chmod('dist/ouroboros.js', 0o755);
 await describeBuild();
