@@ -4,10 +4,12 @@ import { hasCode, messageOf, UsageError } from '../core/errors.ts';
 import { version } from '../package.json';
 import { addAlerts } from './menu/alerts.ts';
 import { addExec } from './menu/exec.ts';
+import { arrangeHelp } from './menu/help.ts';
 import { addHosting } from './menu/hosting.ts';
 import { addMemory } from './menu/memory.ts';
 import { addPage } from './menu/page.ts';
 import { addRunning } from './menu/running.ts';
+import { addSetup } from './menu/setup.ts';
 import { addSteering } from './menu/steering.ts';
 import { addWatching } from './menu/watching.ts';
 import { complain } from './terminal/output.ts';
@@ -16,9 +18,11 @@ import { complain } from './terminal/output.ts';
 const program = new Command('ouroboros')
   .description('Run your coding agent all night.')
   .version(version)
+  .showHelpAfterError('Add --help to see what is expected.')
   .exitOverride();
-for (const add of [addRunning, addExec, addSteering, addWatching, addPage, addAlerts, addMemory, addHosting])
+for (const add of [addRunning, addSetup, addExec, addSteering, addWatching, addPage, addAlerts, addMemory, addHosting])
   add(program);
+arrangeHelp(program);
 
 process.stdout.on('error', (error) => process.exit(hasCode(error, 'EPIPE') ? 0 : 1));
 

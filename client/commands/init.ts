@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeOnce } from '../../activities/disk/files.ts';
-import { findRoot } from '../../activities/git/repository.ts';
 import { HARNESS_NAMES } from '../../activities/harness/registry.ts';
 import { probeDetected, proberFor } from '../../activities/run/chains.ts';
 import { ownEnvironment } from '../../activities/run/environment.ts';
@@ -11,15 +10,21 @@ import { CHARTER_TEMPLATE } from '../../core/charter/template.ts';
 import { configJsonSchema } from '../../core/config/json-schema.ts';
 import { CONFIG_FILE } from '../../core/config/schema.ts';
 import { renderConfig } from '../../core/config/template.ts';
-import { UsageError } from '../../core/errors.ts';
+import { findPlace, requireRoot } from '../launch/place.ts';
+import { filesOnBranch, insideRepository } from '../launch/sources.ts';
 import { say, warn } from '../terminal/output.ts';
 
 const SCHEMA_FILE = 'config.schema.json';
 
 export async function init(): Promise<void> {
-  const root = await findRoot(process.cwd());
-  if (!root) throw new UsageError('This is not a git repository. Go to your project, or make one with "git init".');
-  const charterPath = readConfig(root).config.goal;
+  const root = await requireRoot(process.cwd());
+  const charterPath = insideRepository(root, readConfig(root).config.goal);
+  const away = await filesOnBranch(await findPlace(root));
+  if (away) {
+    // New files here would replace those at the next launch.
+    say(`Kept ${Object.keys(away.files).join(' and ')}, which the run "${away.run}" has on its branch ${away.branch}.`);
+    return say('Next: "ouroboros run" continues that run, and "ouroboros design" revises its charter.');
+  }
   if (existsSync(join(root, CONFIG_FILE))) say(`Kept ${CONFIG_FILE}`);
   else await writeConfig(root);
   const written = writeOnce(join(root, charterPath), CHARTER_TEMPLATE);

@@ -2,8 +2,9 @@ import { adapterFor, parseAgent } from '../../activities/harness/registry.ts';
 import { type ChainEntry, ROLES } from '../../core/chain.ts';
 import { parseCount, parseDollars, parseDuration, parseFraction } from '../../core/config/quantities.ts';
 import type { RoleConfig } from '../../core/config/roles.ts';
-import type { Config } from '../../core/config/schema.ts';
+import { type Config, defaultConfig } from '../../core/config/schema.ts';
 import { parseUntil } from '../../core/config/until.ts';
+import { runName } from '../../core/config/values.ts';
 import { UsageError } from '../../core/errors.ts';
 
 export interface StopFlags {
@@ -61,6 +62,18 @@ export function withRunFlags(base: Config, flags: RunFlags): Config {
     config.roles[role] = entry ? withEntry(everyRole, entry) : everyRole;
   }
   return config;
+}
+
+/** Throws for a flag that no config could make right. */
+export function checkRunFlags(flags: RunFlags): void {
+  checkedName(flags.runName);
+  withRunFlags(defaultConfig(), flags);
+}
+
+export function checkedName(name: string | undefined): string | undefined {
+  const problem = name === undefined ? undefined : runName.safeParse(name).error?.issues[0];
+  if (problem) throw new UsageError(`--run-name: ${problem.message}`);
+  return name;
 }
 
 /** Parses a flag's value, and names the flag in any complaint. */

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve } from 'node:path';
 import { digest } from '../../activities/disk/digest.ts';
+import { readText } from '../../activities/disk/files.ts';
 import { readOnBranch } from '../../activities/git/branch.ts';
 import { HARNESS_NAMES } from '../../activities/harness/registry.ts';
 import type { Launch } from '../../activities/run/launch.ts';
@@ -12,6 +13,7 @@ import { charterForGoal } from '../../core/charter/template.ts';
 import { parseConfig } from '../../core/config/parse.ts';
 import { CONFIG_FILE, type Config } from '../../core/config/schema.ts';
 import { UsageError } from '../../core/errors.ts';
+import type { Place } from './place.ts';
 
 /** What a launch is made from, before any flag. */
 export interface Sources {
@@ -39,10 +41,10 @@ export async function findSources(
   const local = readConfig(root);
   const named = (name: string): Launch | undefined => earlier.find(({ run }) => run === name);
   // With nothing here to name a run, a bare `run` means the last one: its files may be on its branch alone.
-  const implied =
-    hasConfig || (existsSync(join(root, local.config.goal)) && earlier[0]?.charterPath !== local.config.goal)
-      ? undefined
-      : earlier[0];
+  const [last] = earlier;
+  const isLasts = last?.charterPath === local.config.goal && holdsCharterOf(root, last);
+  const isNamedHere = hasConfig || (existsSync(join(root, local.config.goal)) && !isLasts);
+  const implied = isNamedHere ? undefined : last;
   const run =
     typed.name ?? (typed.goal === undefined ? (implied?.run ?? local.config.run) : nameAfter(typed.goal, named));
   const previous = named(run);
@@ -56,12 +58,16 @@ export async function findSources(
   if (goal === null) return { ...sources, config: fileConfig, charterPath: usual };
 
   const fresh = existsSync(join(root, usual)) || previous ? `.ouroboros/goals/${run}-${digest(goal, 6)}.md` : usual;
-  const charterPath = (previous?.goal === goal && previous.charterPath) || fresh;
+  const kept = previous?.goal === goal ? previous.charterPath : null;
+  const charterPath = kept && (!existsSync(join(root, kept)) || holdsCharterOf(root, previous)) ? kept : fresh;
   return { ...sources, config: forGoal(fileConfig, root), charterPath };
 }
 
 /** The charter from the checkout, else from the run's branch, else written from the goal. */
-export async function findCharter(root: string, { charterPath, previous, goal }: Sources): Promise<Charter> {
+export async function findCharter(
+  root: string,
+  { charterPath, previous, goal }: Pick<Sources, 'charterPath' | 'previous' | 'goal'>,
+): Promise<Charter> {
   const known = goal === null || previous?.goal === goal;
   if (known && !existsSync(join(root, charterPath)) && previous?.branch) {
     const stored = await readOnBranch(root, previous.branch, charterPath);
@@ -69,6 +75,36 @@ export async function findCharter(root: string, { charterPath, previous, goal }:
   }
   if (goal === null || existsSync(join(root, charterPath))) return readCharter(root, charterPath);
   return parseCharter(charterForGoal(goal), charterPath);
+}
+
+/** The charter and config of the run that is meant here, when they are on its branch and not in this checkout. */
+export async function filesOnBranch({
+  here,
+  earlier,
+}: Place): Promise<{ run: string; branch: string; files: Record<string, string> } | null> {
+  const { run, previous, goal, charterPath } = await findSources(here, {}, earlier);
+  const branch = previous?.branch;
+  if (!branch || goal !== null) return null;
+  const missing = [CONFIG_FILE, charterPath].filter((path) => !existsSync(join(here, path)));
+  const texts = await Promise.all(missing.map(async (path) => [path, await readOnBranch(here, branch, path)] as const));
+  const found = texts.filter((entry): entry is [string, string] => entry[1] !== null);
+  return found.length > 0 ? { run, branch, files: Object.fromEntries(found) } : null;
+}
+
+/** The charter's path from the root. */
+export function insideRepository(root: string, path: string): string {
+  const inside = relative(root, resolve(root, path));
+  if (inside.split('/')[0] !== '..' && !isAbsolute(inside)) return inside;
+  throw new UsageError(
+    `${CONFIG_FILE}: "goal" is ${path}, outside the repository. The charter is committed with the run: move it in.`,
+  );
+}
+
+/** The file that a typed goal was written to may since have been given to another charter. Its title tells. */
+function holdsCharterOf(root: string, launch: Launch | undefined): boolean {
+  const text = launch?.charterPath ? readText(join(root, launch.charterPath)) : null;
+  if (!launch || text === null) return false;
+  return launch.goal === null || text.split(/\r?\n/).includes(charterForGoal(launch.goal).split('\n')[0] ?? '');
 }
 
 /** The second "done" only confirms the first, so there is no rest between them. */
@@ -93,12 +129,4 @@ function nameAfter(goal: string, named: (name: string) => Launch | undefined): s
   const name = whole.length <= NAME_LENGTH ? whole : whole.slice(0, NAME_LENGTH + 1).replace(/-[^-]*$|.$/, '');
   const taken = name === '' || (named(name) && named(name)?.goal !== goal);
   return taken ? `${name || 'goal'}-${digest(goal, 6)}` : name;
-}
-
-function insideRepository(root: string, path: string): string {
-  const inside = relative(root, resolve(root, path));
-  if (inside.split('/')[0] !== '..' && !isAbsolute(inside)) return inside;
-  throw new UsageError(
-    `${CONFIG_FILE}: "goal" is ${path}, outside the repository. The charter is committed with the run: move it in.`,
-  );
 }

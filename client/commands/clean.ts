@@ -1,0 +1,81 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, realpathSync, rmSync } from 'node:fs';
+import { homePath } from '../../activities/disk/home.ts';
+import { isEnvFile, naming, within } from '../../activities/git/paths.ts';
+import { readStatus } from '../../activities/git/status.ts';
+import { removeWorktree } from '../../activities/git/worktree.ts';
+import { type Launch, runPath } from '../../activities/run/launch.ts';
+import { lock } from '../../activities/run/lock.ts';
+import { allRuns } from '../../activities/run/registry.ts';
+import { messageOf, UsageError } from '../../core/errors.ts';
+import { liveRunIn } from '../launch/examine.ts';
+import { findPlace } from '../launch/place.ts';
+import { findRun } from '../runs/find.ts';
+import { refuseAgents } from '../runs/guard.ts';
+import { say } from '../terminal/output.ts';
+
+interface Options {
+  all?: boolean;
+  dryRun?: boolean;
+}
+
+/** Removes finished runs' worktrees and transcripts. Their journals stay, and with them `status` and `report`. */
+export async function clean(name: string | undefined, { all, dryRun = false }: Options): Promise<void> {
+  refuseAgents('clean');
+  const lines: string[] = [];
+  for (const launch of await chosenRuns(name, all)) lines.push(...(await cleanRun(launch, dryRun)));
+  say(lines.join('\n') || `There is nothing to clean${name || all ? '' : ' here. --all looks in every repository'}.`);
+}
+
+async function chosenRuns(name: string | undefined, all = false): Promise<Launch[]> {
+  if (name !== undefined) {
+    if (all) throw new UsageError('Give either a run or --all.');
+    const { launch } = await findRun(name);
+    if (!launch) throw new UsageError(`The run "${name}" is on another machine. Clean it there.`);
+    return [launch];
+  }
+  const { origin } = await findPlace(realpathSync(process.cwd()));
+  return allRuns().filter((launch) => all || launch.origin === origin);
+}
+
+async function cleanRun(launch: Launch, dryRun: boolean): Promise<string[]> {
+  const { run, runId } = launch;
+  const folder = homePath('worktrees', runId);
+  const worktree = existsSync(folder) ? realpathSync(folder) : null;
+  const turns = runPath(runId, 'turns');
+  if (!worktree && !existsSync(turns)) return [];
+  // The lock keeps the run from being launched again until this command has ended.
+  const live = dryRun
+    ? liveRunIn(worktree, runId)?.run
+    : lock({ runId, id: randomUUID(), run, dir: worktree ?? turns });
+  if (live)
+    return [`Kept everything of "${run}": ${live === run ? 'it is live' : `"${live}" is live in its worktree`}.`];
+
+  const removed = dryRun ? 'Would remove' : 'Removed';
+  const lines: string[] = [];
+  if (worktree) {
+    const obstacle = await clearWorktree(launch, worktree, dryRun);
+    lines.push(
+      obstacle ? `Kept the worktree of "${run}": ${obstacle}` : `${removed} the worktree of "${run}", ${worktree}`,
+    );
+  }
+  if (existsSync(turns)) {
+    if (!dryRun) rmSync(turns, { recursive: true, force: true });
+    lines.push(`${removed} the transcripts of "${run}"`);
+  }
+  return lines;
+}
+
+/** Gives what keeps the worktree from being removed, if anything does. */
+async function clearWorktree({ origin }: Launch, worktree: string, dryRun: boolean): Promise<string | null> {
+  if (within(realpathSync(process.cwd()), worktree)) return 'you are in it. Clean from your own checkout.';
+  if (!existsSync(origin)) return `its repository, ${origin}, is gone. Look over ${worktree}, and delete it yourself.`;
+  try {
+    if (!dryRun) return await removeWorktree(origin, worktree).then(() => null);
+    const { entries } = await readStatus(worktree, '.ouroboros', { readOnly: true, insideSubmodules: true });
+    const paths = entries.map(({ path }) => path).filter((path) => !isEnvFile(path));
+    return paths.length > 0 ? `${worktree} has uncommitted changes: ${naming(paths)}.` : null;
+  } catch (error) {
+    return messageOf(error);
+  }
+}

@@ -1,0 +1,80 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { writeOnce } from '../../activities/disk/files.ts';
+import { ownEnvironment } from '../../activities/run/environment.ts';
+import { readConfig, readUserText } from '../../activities/settings/read.ts';
+import { MAX_CHARTER_BYTES } from '../../core/charter/charter.ts';
+import { CHARTER_TEMPLATE } from '../../core/charter/template.ts';
+import { CONFIG_FILE } from '../../core/config/schema.ts';
+import { UsageError } from '../../core/errors.ts';
+import { keepCopies } from '../design/copies.ts';
+import { chooseInterviewer, holdInterview } from '../design/interview.ts';
+import { openPrompts } from '../design/prompts.ts';
+import { askForCharter } from '../design/questions.ts';
+import { inOrder, printFindings } from '../doctor/text.ts';
+import { examineLaunch, liveRunIn } from '../launch/examine.ts';
+import { findPlace, requireRoot } from '../launch/place.ts';
+import { filesOnBranch, insideRepository } from '../launch/sources.ts';
+import { refuseAgents } from '../runs/guard.ts';
+import { say, warn } from '../terminal/output.ts';
+import { writeConfig } from './init.ts';
+
+export async function design({ harness, plain }: { harness?: string; plain?: boolean }): Promise<void> {
+  refuseAgents('design');
+  const root = await requireRoot(process.cwd());
+  const live = liveRunIn(root);
+  if (live)
+    throw new UsageError(`The run "${live.run}" is live here. Change its charter with "ouroboros charter edit".`);
+  const wantsAgent = harness !== undefined || (!plain && process.stdin.isTTY);
+  const interviewer = wantsAgent ? await chooseInterviewer(harness, readConfig(root).config) : null;
+  if (wantsAgent && !interviewer) warn('No agent is logged in, so these are plain questions.');
+
+  await bringFromBranch(root);
+  const charterPath = insideRepository(root, readConfig(root).config.goal);
+  const afterwards = keepCopies(root, [charterPath, CONFIG_FILE]);
+  try {
+    if (!interviewer) await askPlainly(root, charterPath);
+    if (!existsSync(join(root, CONFIG_FILE))) await writeConfig(root);
+    if (interviewer) {
+      say(`Opening ${interviewer} for the interview. Leave it when the charter is written.`);
+      await holdInterview(interviewer, root, charterPath);
+    }
+  } finally {
+    afterwards();
+  }
+  await validate(root);
+}
+
+/** The user has gone back to their own branch, and left the charter on the run's. */
+async function bringFromBranch(root: string): Promise<void> {
+  const away = await filesOnBranch(await findPlace(root));
+  for (const [path, text] of Object.entries(away?.files ?? {})) {
+    writeOnce(join(root, path), text);
+    say(`Took ${path} from the branch ${away?.branch}.`);
+  }
+}
+
+async function askPlainly(root: string, charterPath: string): Promise<void> {
+  const file = join(root, charterPath);
+  const before = existsSync(file) ? readUserText(file, { label: charterPath, maxBytes: MAX_CHARTER_BYTES }) : '';
+  const prompts = openPrompts();
+  const charter = await askForCharter(prompts, before.trim() ? before : CHARTER_TEMPLATE, charterPath).finally(
+    prompts.close,
+  );
+  if (prompts.hasEnded()) warn('The input ended early. What was not answered stays as it was, or takes its default.');
+  if (charter === before) return say(`\nKept ${charterPath}`);
+  // In place, so that a charter that is a link stays one.
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, charter);
+  say(`\nWrote ${charterPath}`);
+}
+
+async function validate(root: string): Promise<void> {
+  const { findings } = await examineLaunch(root, undefined, {}, ownEnvironment());
+  const own = findings.filter(({ check }) => check === 'charter' || check === 'config');
+  say();
+  printFindings(inOrder(findings.filter((finding) => own.includes(finding) || finding.level === 'fault')));
+  if (!own.some(({ level }) => level === 'fault')) return say('\nNext: ouroboros run --for 8h');
+  say('\nMend that by hand, or with "ouroboros design" again.');
+  process.exitCode = 1;
+}

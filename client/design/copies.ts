@@ -1,0 +1,31 @@
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { writeWhole } from '../../activities/disk/files.ts';
+import { homeFolder } from '../../activities/disk/home.ts';
+import { say } from '../terminal/output.ts';
+
+/**
+ * Copies the files that an interview may change into the home, since they may never have been committed.
+ * The function it gives puts back any that is gone, and names the copy of any that has changed.
+ */
+export function keepCopies(root: string, paths: string[]): () => void {
+  const present = paths.filter((path) => existsSync(join(root, path)));
+  if (present.length === 0) return () => {};
+  const folder = mkdtempSync(join(homeFolder('charters'), `${new Date().toISOString().slice(0, 10)}-`));
+  const copies = present.map((path) => ({
+    path,
+    copy: join(folder, basename(path)),
+    was: readFileSync(join(root, path)),
+  }));
+  for (const { copy, was } of copies) writeWhole(copy, was);
+
+  return () => {
+    for (const { path, was } of copies.filter(({ path }) => !existsSync(join(root, path)))) {
+      writeWhole(join(root, path), was);
+      say(`Put back ${path}, which was deleted.`);
+    }
+    const changed = copies.filter(({ path, was }) => !was.equals(readFileSync(join(root, path))));
+    for (const { path, copy } of changed) say(`The earlier ${path} is kept as ${copy}`);
+    if (changed.length === 0) rmSync(folder, { recursive: true });
+  };
+}

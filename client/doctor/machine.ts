@@ -1,0 +1,66 @@
+import type { Environment } from '../../activities/harness/adapter.ts';
+import { describeNotifications } from '../../activities/notify/channels.ts';
+import { probeDetected } from '../../activities/run/chains.ts';
+import { agentLabel, ROLES } from '../../core/chain.ts';
+import { messageOf } from '../../core/errors.ts';
+import type { ClusterAccess } from '../../worker/cluster/access.ts';
+import { serviceState } from '../../worker/service/state.ts';
+import type { Examination } from '../launch/examine.ts';
+import { type Finding, type Findings, gatherFindings } from '../launch/findings.ts';
+
+const ANSWER_MS = 5000;
+
+/** What `doctor` adds to a launch's checks: what a launch itself would show, and what a night is better for having. */
+export async function describeMachine(examination: Examination, env: Environment): Promise<Finding[]> {
+  const findings = gatherFindings();
+  await describeHarnesses(examination, findings);
+  if (examination.sharedCluster) await reachCluster(examination.sharedCluster, findings);
+  describeService(findings);
+  if (examination.config) {
+    const { ok, text } = describeNotifications(examination.config, env, examination.place.origin);
+    findings.add('notifications', ok ? 'ok' : 'note', text);
+  }
+  return findings.all;
+}
+
+async function describeHarnesses({ cast, probe }: Examination, findings: Findings): Promise<void> {
+  const used = cast?.probes ?? [];
+  const others = (await probeDetected(probe)).filter(
+    ({ entry }) => !used.some(({ agent }) => agent.harness === entry.harness),
+  );
+  for (const { entry, version, state, payer } of [...used, ...others]) {
+    const name = [entry.harness, version ?? entry.command?.[0]].filter(Boolean).join(' ');
+    const standing = { ready: 'ready', missing: 'not installed', logged_out: 'logged out', unsupported: 'not usable' };
+    // Whether that is a fault, the roles' chains have said.
+    findings.add('harness', 'ok', `${name} is ${standing[state]}${payer ? `, paid by ${payer}` : ''}.`);
+  }
+  if (!cast) return;
+  const roles = ROLES.map((role) => `${role}: ${cast.chains[role].map(agentLabel).join(', then ') || 'rules'}`);
+  findings.add('harness', 'ok', roles.join('; '));
+}
+
+async function reachCluster({ address, namespace }: ClusterAccess, findings: Findings): Promise<void> {
+  const { connect, unreachable } = await import('../../worker/cluster/connect.ts');
+  const cluster = { address, namespace, uiUrl: null, embedded: false, searchAttributes: false };
+  try {
+    const client = await connect(cluster);
+    await client
+      .withDeadline(Date.now() + ANSWER_MS, () => client.workflowService.describeNamespace({ namespace }))
+      .catch((error: unknown) => Promise.reject(unreachable(cluster, error)))
+      .finally(() => client.connection.close());
+    findings.add('server', 'ok', `The cluster at ${address} answers, and has the namespace "${namespace}".`);
+  } catch (error) {
+    findings.add('server', 'fault', messageOf(error));
+  }
+}
+
+function describeService(findings: Findings): void {
+  const { manager, installed, lingering, file } = serviceState();
+  const note = (message: string): void => findings.add('service', 'note', message);
+  if (!manager) note('systemd does not run here, so after a reboot a run waits for "ouroboros up".');
+  else if (!installed)
+    note('After a reboot a run waits for "ouroboros up". To have it go on: ouroboros service install');
+  else if (lingering === false)
+    note('The service runs only while you are logged in. Mend that: loginctl enable-linger');
+  else findings.add('service', 'ok', `Runs go on after a reboot, through ${file}.`);
+}

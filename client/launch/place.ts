@@ -1,0 +1,72 @@
+import { existsSync } from 'node:fs';
+import { dirtOf } from '../../activities/git/left-out.ts';
+import { naming } from '../../activities/git/paths.ts';
+import { checkBranch, findRoot, inspectRepository } from '../../activities/git/repository.ts';
+import { readStatus } from '../../activities/git/status.ts';
+import type { Launch } from '../../activities/run/launch.ts';
+import { allRuns } from '../../activities/run/registry.ts';
+import type { Config } from '../../core/config/schema.ts';
+import { UsageError } from '../../core/errors.ts';
+import { THREE_ROLES } from '../../core/run/flow.ts';
+import type { Findings } from './findings.ts';
+
+/** Where a command was typed. */
+export interface Place {
+  /** The root of that checkout, or the folder itself when it is in no repository. */
+  here: string;
+  /** The user's own checkout. It differs from `here` inside a run's worktree. */
+  origin: string;
+  /** The run whose worktree this is. */
+  inside: Launch | undefined;
+  /** The origin's runs that have a charter, newest first. */
+  earlier: Launch[];
+}
+
+export async function findPlace(cwd: string): Promise<Place> {
+  const here = (await findRoot(cwd)) ?? cwd;
+  const runs = allRuns().filter(({ flow }) => flow === THREE_ROLES);
+  const inside = runs.find(({ dir, origin }) => dir === here && origin !== here);
+  const origin = inside?.origin ?? here;
+  return { here, origin, inside, earlier: runs.filter((launch) => launch.origin === origin) };
+}
+
+/** The root of the checkout, for a command that cannot do without one. */
+export async function requireRoot(cwd: string): Promise<string> {
+  return (await findRoot(cwd)) ?? (await inspectRepository(cwd, { allowDirty: true, charterPath: '' })).root;
+}
+
+/** The checkout that a run will work in, or `null` for a worktree that is yet to be made. */
+export function workplaceOf({ origin, inside }: Place, previous: Launch | undefined, worktree = false): string | null {
+  if (previous && previous.dir !== origin && existsSync(previous.dir)) return previous.dir;
+  return worktree || inside ? null : origin;
+}
+
+export function branchOf({ git, run }: Config): string {
+  return git.branch ?? `ouroboros/${run}`;
+}
+
+/** Checks that git lets the run start in its workplace, and gives the repository's name. */
+export async function checkGit(
+  { origin }: Place,
+  { dir, config, charterPath }: { dir: string | null; config: Config; charterPath: string },
+  findings: Findings,
+): Promise<string> {
+  const branch = branchOf(config);
+  const allowDirty = config.git.allow_dirty || dir === null;
+  const found = await inspectRepository(dir ?? origin, { allowDirty, charterPath });
+  await checkBranch(found.root, branch);
+  if (dir === null) {
+    if (found.branch === branch) {
+      throw new UsageError(
+        `This checkout is on ${branch}, so a worktree cannot have it. Switch to another branch, or run without --worktree.`,
+      );
+    }
+    const { entries } = await readStatus(origin, charterPath, { readOnly: true });
+    const dirt = await dirtOf(origin, entries, charterPath);
+    if (dirt.length > 0)
+      findings.add('git', 'note', `The worktree starts from a commit, without your changes to ${naming(dirt)}.`);
+  }
+  const where = dir === origin ? 'here' : `in ${dir ?? 'a new worktree'}`;
+  findings.add('git', 'ok', `${found.name} is on ${found.branch}. The run works ${where}, on ${branch}.`);
+  return found.name;
+}
