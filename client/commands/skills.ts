@@ -1,9 +1,9 @@
 import { homedir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
-import { quoted } from '../../activities/git/paths.ts';
 import { findRoot } from '../../activities/git/repository.ts';
 import { adapterFor, HARNESS_NAMES } from '../../activities/harness/registry.ts';
 import { UsageError } from '../../core/errors.ts';
+import { commandLine } from '../../core/shell.ts';
 import { excludeFromGit, trackedAmong } from '../skills/exclude.ts';
 import { type Installed, installSkill } from '../skills/install.ts';
 import { SKILLS } from '../skills/skills.ts';
@@ -43,6 +43,6 @@ export async function installSkills({ user }: { user?: boolean }): Promise<void>
   const tracked = await trackedAmong(root, rewritten);
   if (tracked.length > 0)
     warn(
-      `A run needs a clean tree, so commit the update: git commit -m "Update the skills" ${tracked.map(quoted).join(' ')}`,
+      `A run needs a clean tree, so commit the update: ${commandLine('git', 'commit', '-m', 'Update the skills', ...tracked)}`,
     );
 }

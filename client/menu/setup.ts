@@ -20,7 +20,7 @@ export function addSetup(program: Command): void {
     .addHelpText('after', examples('doctor', 'doctor --worktree --harness codex', 'doctor --json'))
     .action(async (goal, options) => (await import('../commands/doctor.ts')).doctor(goal, options));
   for (const option of program.commands.find((command) => command.name() === 'run')?.options ?? []) {
-    if (option.long !== '--foreground') doctor.addOption(option);
+    if (!['foreground', 'shared', 'pool', 'repo', 'ref'].includes(option.name())) doctor.addOption(option);
   }
 
   program

@@ -6,12 +6,12 @@ import { afterAll, expect, test } from 'vitest';
 import { installRealClis } from '../../scripts/real-clis.mjs';
 import { night } from '../support/night.ts';
 import { git, until } from '../support/scratch.ts';
-import { machine, publishSource } from './machine.ts';
+import { machine, makeCache, publishSource } from './machine.ts';
 
 const shelf = realpathSync(mkdtempSync(join(tmpdir(), 'ouroboros-package-')));
 afterAll(() => rmSync(shelf, { recursive: true, force: true, maxRetries: 5 }));
 
-const cache = join(shelf, 'cache');
+const cache = makeCache(join(shelf, 'cache'));
 const tarball = join(shelf, 'ouroboros-loop-1.0.0.tgz');
 publishSource(join(shelf, 'older'), '1.0.0');
 const gitUrl = publishSource(join(shelf, 'newer'), '1.0.1');

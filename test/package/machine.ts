@@ -1,7 +1,7 @@
-import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { execa } from 'execa';
+import { execa, execaSync } from 'execa';
 import { scratchHome } from '../support/host.ts';
 import { git, makeRepository, scratchFolder } from '../support/scratch.ts';
 
@@ -19,6 +19,15 @@ export function publishSource(folder, version) {
   writeFileSync(join(folder, 'package.json'), JSON.stringify({ ...manifest, version }, null, 2));
   makeRepository(folder, {});
   return `git+file://${folder}`;
+}
+
+/** A cache for npx's installs and npm's clones, which shares the packages that this user has already downloaded. */
+export function makeCache(folder) {
+  const usual = execaSync('npm', ['config', 'get', 'cache']).stdout;
+  mkdirSync(join(folder, '_cacache'), { recursive: true });
+  for (const part of ['_cacache/content-v2', '_cacache/index-v5'].filter((each) => existsSync(join(usual, each))))
+    symlinkSync(join(usual, part), join(folder, part));
+  return folder;
 }
 
 /** A user's machine: this Node, an empty global prefix, an empty home, and nothing of the checkout on `PATH`. */

@@ -30,7 +30,8 @@ function onboard({ home, repository }) {
 /** A terminal on a tmux server of its own. */
 function openTerminal(lab, line) {
   const options = { cwd: lab.repository, env: lab.env, extendEnv: false };
-  const tmux = (...args) => execaSync('tmux', ['-S', join(lab.root, 'tmux'), '-f', '/dev/null', ...args], options).stdout;
+  const tmux = (...args) =>
+    execaSync('tmux', ['-S', join(lab.root, 'tmux'), '-f', '/dev/null', ...args], options).stdout;
   tmux('new-session', '-d', '-x', '120', '-y', '50', 'sh', '-c', `${line}; echo "exit $?"; read _`);
   onTestFinished(() => void tmux('kill-server'));
   const screen = () => tmux('capture-pane', '-p', '-J');
@@ -54,14 +55,18 @@ test.for(CLIS)('the interview opens in %s, in a terminal, and its charter is val
   lab.model.script = (request) => {
     if (!request.prompt.includes('# Design a charter with me')) return answer('A title');
     if (!hasReply(request)) return answer(QUESTION);
-    return [writeFile(charter, CHARTER), shell('ouroboros doctor')][request.toolResults.length] ?? answer('It is written.');
+    return (
+      [writeFile(charter, CHARTER), shell('ouroboros doctor')][request.toolResults.length] ?? answer('It is written.')
+    );
   };
 
   const terminal = openTerminal(lab, `"${process.execPath}" "${CLI}" design --harness ${cli}`);
   await terminal.shows(QUESTION);
   await (await terminal.type('Finish the work'))(() => lab.model.requests.some(hasReply));
   await terminal.shows('It is written.');
-  await (await terminal.type(cli === 'claude' ? '/exit' : '/quit'))(() => terminal.screen().includes('Next: ouroboros run'));
+  await (await terminal.type(cli === 'claude' ? '/exit' : '/quit'))(() =>
+    terminal.screen().includes('Next: ouroboros run'),
+  );
   await terminal.shows('exit 0');
 
   expect(terminal.screen()).toMatch(/ok +charter +.ouroboros\/goal.md is "a test": 1 criterion/);
@@ -69,7 +74,12 @@ test.for(CLIS)('the interview opens in %s, in a terminal, and its charter is val
   expect(existsSync(join(lab.repository, '.ouroboros/config.yml'))).toBe(true);
 });
 
-test.for(CLIS.flatMap((cli) => [[cli, 'project'], [cli, 'user']]))('%s finds the %s skills', async ([cli, scope]) => {
+test.for(
+  CLIS.flatMap((cli) => [
+    [cli, 'project'],
+    [cli, 'user'],
+  ]),
+)('%s finds the %s skills', async ([cli, scope]) => {
   const lab = await openLab();
   const args = [CLI, 'skills', 'install', ...(scope === 'user' ? ['--user'] : [])];
   await execa(process.execPath, args, { cwd: lab.repository, env: lab.env, extendEnv: false });
