@@ -18,6 +18,11 @@ export function redact(text: string, env: Record<string, string>): string {
   return clean.replace(URL_CREDENTIALS, '').replace(TOKEN_SHAPES, '[token]');
 }
 
+/** The variables whose names say that they are secrets. */
+export function namedSecrets(env: Record<string, string>): [name: string, value: string][] {
+  return Object.entries(env).filter(([name, value]) => SECRET_NAME.test(name) && isSecret(name, value));
+}
+
 /** Paths and plain words, such as `production`, are left: removing them would garble what the agents write. */
 function isSecret(name: string, value: string): boolean {
   if (HARMLESS_NAME.test(name) || (/^[/~][\w./ :@+-]*$/.test(value) && !SECRET_NAME.test(name))) return false;

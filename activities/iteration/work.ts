@@ -8,6 +8,7 @@ import { reportOf } from '../roles/answer.ts';
 import { settleCheckout } from '../run/bracket.ts';
 import { checkoutOf } from '../run/checkout.ts';
 import type { Launch } from '../run/launch.ts';
+import { noteCommittedSecrets } from './secrets.ts';
 
 /** Commits what the actor left, with its report as the message. */
 export async function commitWork(launch: Launch, { iteration }: StepInput<'commitWork'>): Promise<Change> {
@@ -22,6 +23,7 @@ export async function commitWork(launch: Launch, { iteration }: StepInput<'commi
       { type: 'work', n: iteration, work: { ...work, commit: work.commit, files: work.files.slice(0, 50) } },
       `${iteration}/work`,
     );
+    await noteCommittedSecrets(launch, iteration, { from: work.from, to: work.commit });
   }
   return { changed: work.commit !== null, product, productTree, patchId };
 }

@@ -152,6 +152,7 @@ export interface Notice {
     | 'left_out'
     | 'moved'
     | 'weakened_tests'
+    | 'secret'
     | 'looping'
     | 'escalated'
     | 'bad_answer'
