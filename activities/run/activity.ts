@@ -1,7 +1,7 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { messageOf } from '../../core/errors.ts';
 import { StepFailure } from '../../core/run/failure.ts';
-import { runRefSchema } from '../../core/run/state.ts';
+import { callerSchema } from '../../core/run/state.ts';
 import { type StepInput, type StepName, type StepOutputs, stepInputs } from '../../core/steps.ts';
 import { oneLine } from '../../core/text.ts';
 import { readView } from '../journal/read.ts';
@@ -9,7 +9,7 @@ import { note } from '../journal/write.ts';
 import { redactFor } from './environment.ts';
 import { exclusively } from './exclusive.ts';
 import { refuseIfHalted } from './halt.ts';
-import { type Launch, readLaunch } from './launch.ts';
+import { bindExecution, type Launch, readLaunch } from './launch.ts';
 
 /** A step, as a plain function. On `signal` it stops watching; it never ends an agent because of it. */
 export type Step<Name extends StepName> = (
@@ -55,11 +55,12 @@ export function alongside<Name extends StepName>(name: Name, step: Step<Name>): 
 
 /** The worker serves only a launch that was made on its own disk, and only for the workflow that was started with it. */
 function boundLaunch(ref: unknown, workflowId: string | undefined, step: StepName): Launch {
-  const { data } = runRefSchema.safeParse(ref);
+  const { data } = callerSchema.safeParse(ref);
   const launch = data ? readLaunch(data.run) : null;
   const view = launch && readView(launch.runId);
   const bound = launch?.id === data?.launch && launch?.workflowId === workflowId && view?.launch === data?.launch;
-  if (launch && bound && (!view?.stopped || step === 'closeLaunch')) return launch;
+  const live = !view?.stopped || step === 'closeLaunch';
+  if (data && launch && bound && live && bindExecution(launch, data.execution)) return launch;
   throw ApplicationFailure.nonRetryable('This host has no live launch for this workflow.', 'Refused');
 }
 

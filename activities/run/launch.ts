@@ -4,7 +4,7 @@ import type { Config } from '../../core/config/schema.ts';
 import type { FlowSettings } from '../../core/flows/settings.ts';
 import type { Lease } from '../../core/pool/lease.ts';
 import type { Stops } from '../../core/run/policy.ts';
-import { readJson, writeJson } from '../disk/files.ts';
+import { readJson, readText, writeJson, writeOnce } from '../disk/files.ts';
 import { homePath } from '../disk/home.ts';
 
 /** What `config apply` may replace while a run is live. */
@@ -69,4 +69,14 @@ export function writeLaunch(launch: Launch): void {
 /** Changes the stored launch, which another step may have changed since this copy was read, and this copy with it. */
 export function amendLaunch(launch: Launch, change: Partial<Launch>): void {
   writeLaunch(Object.assign(launch, readLaunch(launch.runId), change));
+}
+
+/**
+ * Ties a launch to the first workflow execution that is named, and says whether it is this one. Anyone can terminate
+ * a workflow, and start another with its id and its input.
+ */
+export function bindExecution({ runId, id }: Launch, execution: string): boolean {
+  const file = runPath(runId, 'executions', id);
+  if (readText(file) === null) writeOnce(file, execution, { durable: true });
+  return readText(file) === execution;
 }

@@ -1,7 +1,7 @@
 import type { WorkflowStartOptions } from '@temporalio/client';
 import { defineSearchAttributeKey, type SearchAttributePair } from '@temporalio/common';
 import { hostQueue } from '../../activities/disk/machine.ts';
-import type { Launch } from '../../activities/run/launch.ts';
+import { bindExecution, type Launch } from '../../activities/run/launch.ts';
 import { snapshotOf } from '../../core/journal/snapshot.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import type { RunInput } from '../../core/run/state.ts';
@@ -15,11 +15,12 @@ export async function startWorkflow(launch: Launch, view: RunView, cluster: Clus
   };
   const client = await connect(cluster);
   try {
-    await client.workflow.start(launch.flow, {
+    const { firstExecutionRunId } = await client.workflow.start(launch.flow, {
       ...startOptions(input, view, launch.ownerKey, cluster),
       // The lock has shown that the last launch is over, though its workflow may not know it yet.
       workflowIdConflictPolicy: 'TERMINATE_EXISTING',
     });
+    bindExecution(launch, firstExecutionRunId);
   } finally {
     await client.connection.close();
   }

@@ -1,4 +1,6 @@
 import { z } from 'zod';
 
-/** A time from outside. Past the last that a `Date` can hold, printing it would throw. */
-export const momentSchema = z.number().min(0).max(8.64e15);
+const LATEST = Date.UTC(9999, 0);
+
+/** A time from outside, brought within the calendar: printing one that no `Date` can hold would throw. */
+export const momentSchema = z.number().overwrite((time) => Math.min(Math.max(0, time), LATEST));

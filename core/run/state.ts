@@ -13,6 +13,9 @@ export const folderName = z.string().regex(/^[a-z0-9][a-z0-9-]{0,119}$/);
 export const runRefSchema = z.object({ run: folderName, launch: folderName });
 export type RunRef = z.infer<typeof runRefSchema>;
 
+/** Who asks for a step. `execution` is Temporal's id for the first execution of the workflow, which no starter chooses. */
+export const callerSchema = runRefSchema.extend({ execution: z.string().min(1).max(100) });
+
 /** Where the steps that touch the checkout are run. The epoch rises when another host takes the run over. */
 export interface Placement {
   queue: string;

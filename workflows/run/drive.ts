@@ -1,8 +1,8 @@
 import {
   ApplicationFailure,
   CancellationScope,
-  continueAsNew,
   isCancellation,
+  makeContinueAsNewFunc,
   sleep,
   workflowInfo,
 } from '@temporalio/workflow';
@@ -54,8 +54,9 @@ export async function drive<Memory>(input: RunInput<Memory>, flow: Flow<Memory>)
     if (!reasonToStop(run)) update(run, { stop: 'now' });
   }
   const reason = reasonToStop(run);
+  // Left to itself, the next execution would begin with the memo that this one began with.
   if (!reason && run.policy)
-    return continueAsNew({
+    return makeContinueAsNewFunc({ memo: workflowInfo().memo })({
       ref: run.ref,
       placement: run.placement,
       pool,
@@ -108,6 +109,7 @@ async function close(run: OpeningRun, reason: StopReason): Promise<void> {
       await sleep(backoff, { summary: 'stopping failed; trying again' });
     }
   }
+  showStopped(reason);
 }
 
 /** The inbox is carried over, so it must fit in a payload. */

@@ -1,4 +1,10 @@
-import { ActivityCancellationType, ActivityFailure, ApplicationFailure, scheduleActivity } from '@temporalio/workflow';
+import {
+  ActivityCancellationType,
+  ActivityFailure,
+  ApplicationFailure,
+  scheduleActivity,
+  workflowInfo,
+} from '@temporalio/workflow';
 import { rung } from '../../core/limits/backoff.ts';
 import type { FailureType } from '../../core/run/failure.ts';
 import type { StepInput, StepName, StepOutputs } from '../../core/steps.ts';
@@ -36,7 +42,8 @@ export function performOnce<Name extends StepName>(
   input: StepInput<Name>,
   summary: string,
 ): Promise<StepOutputs[Name]> {
-  return scheduleActivity(name, [run.ref, input], {
+  const caller = { ...run.ref, execution: workflowInfo().firstExecutionRunId };
+  return scheduleActivity(name, [caller, input], {
     summary,
     taskQueue: run.placement.queue,
     // The supervisor times a turn, in awake time. Temporal has only to notice a worker that is gone.
