@@ -80,23 +80,13 @@ test('when a worker is killed, another goes on from the pushed branch, with the 
 
 test('a frozen worker that wakes after a takeover, with no word from the cluster, ends its agent and pushes nothing', async () => {
   const project = pushedProject({
-    script: { actor: async ({ again, gate }) => void (await gate(again === 0 ? 'old' : 'new')) },
+    script: { actor: async ({ n, again, gate }) => void (await gate(n > 1 ? 'next' : again === 0 ? 'old' : 'new')) },
     config: RULES,
   });
   const line = await cable(cluster);
   const old = poolWorker(line, 'frozen', terms(project));
   const laptop = machine(cluster);
-  await laptop.ouroboros(
-    'run',
-    '--pool',
-    'frozen',
-    '--repo',
-    project.url,
-    '--run-name',
-    'run',
-    '--max-iterations',
-    '1',
-  );
+  await laptop.ouroboros('run', '--pool', 'frozen', '--repo', project.url);
   await reached(project, 'old');
   old.child.kill('SIGSTOP');
   poolWorker(cluster, 'frozen', terms(project));
@@ -111,14 +101,25 @@ test('a frozen worker that wakes after a takeover, with no word from the cluster
 
   expect(project.remote('for-each-ref')).toBe(pushed);
   expect(identify(newAgent)).not.toBeNull();
+
+  // The new lease outlasts a continue-as-new, which a long history brings on.
+  const handle = cluster.client.workflow.getHandle(old.launches()[0].workflowId);
+  const { runId } = await handle.describe();
+  for (let batch = 0; batch < 20; batch++) await Promise.all(Array.from({ length: 50 }, () => handle.signal('noise')));
   project.open('new');
-  await until(() => subjects(project).some((subject) => subject.startsWith('Record r-0002')));
+  await reached(project, 'next');
+  const continued = await handle.describe();
+  expect(continued.runId).not.toBe(runId);
+  expect(continued.memo.epoch).toBe(2);
+  await handle.terminate();
+  await until(() => project.remote('show', 'ouroboros-journal/run:journal.jsonl').includes('"type":"stopped"'));
+  expect(identify(project.calls('actor', 2)[0].pid)).toBeNull();
   expect(leases(project)).toHaveLength(2);
-  expect(project.calls('actor')).toHaveLength(2);
+  expect(project.calls('actor').map(({ n }) => n)).toEqual([1, 1, 2]);
 });
 
 test('runs queue for a slot, a repository that is not allowed is left alone, and an outage of the cluster repeats nothing', async () => {
-  const script = { actor: async ({ gate }) => void (await gate('turn')) };
+  const script = { actor: async ({ gate }) => void (await gate(process.env.OUROBOROS_RUN)) };
   const [project, forbidden] = [pushedProject({ script, config: RULES }), pushedProject({ config: RULES })];
   const metrics = `127.0.0.1:${await freePort()}`;
   const worker = poolWorker(cluster, 'busy', terms(project), { variables: { OUROBOROS_METRICS_ADDRESS: metrics } });
@@ -130,7 +131,7 @@ test('runs queue for a slot, a repository that is not allowed is left alone, and
   await laptop.sees('forbidden', { state: 'waiting', needs: [{ text: expect.stringContaining('does not allow') }] });
   expect(await laptop.ouroboros('stop', 'forbidden')).toContain('has stopped');
   await queue('one', project);
-  await reached(project, 'turn');
+  await reached(project, 'one');
   await queue('two', project);
   expect(await queue('two', project)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('already live') });
   await laptop.sees('two', { state: 'waiting', now: 'queued for a worker of its pool' });
@@ -146,18 +147,30 @@ test('runs queue for a slot, a repository that is not allowed is left alone, and
     return events.some((event) => event.activityTaskTimedOutEventAttributes);
   });
   expect(project.calls('actor')).toHaveLength(1);
-  project.open('turn');
-  await laptop.sees('two', { state: 'stopped', stopReason: 'max_iterations' });
-
+  project.open('one');
+  await reached(project, 'two');
   expect(project.calls('actor')).toHaveLength(2);
   expect(project.remote('log', '--format=%s', 'ouroboros/one').match(/^(Take lease|Add work)/gm)).toEqual([
     'Add work',
     'Take lease',
+  ]);
+
+  // A worker cannot push over what it has not seen. It starts again from there.
+  const theirs = project.remote('commit-tree', '-p', 'ouroboros/two', '-m', 'Theirs', 'ouroboros/two^{tree}');
+  project.remote('update-ref', 'refs/heads/ouroboros/two', theirs);
+  project.open('two');
+  await laptop.sees('two', { state: 'stopped', stopReason: 'max_iterations' });
+  const onTwo = project.remote('log', '--reverse', '--format=%s', 'ouroboros/two');
+  expect(onTwo.match(/^(Take lease \d|Theirs|Add work)/gm)).toEqual([
+    'Take lease 1',
+    'Theirs',
+    'Take lease 2',
+    'Add work',
   ]);
   expect(forbidden.calls()).toEqual([]);
   expect(forbidden.remote('branch', '--format=%(refname:short)')).toBe('main');
   worker.child.kill('SIGTERM');
   expect((await worker.child).exitCode).toBe(0);
   const logged = worker.output().trim().split('\n').map(JSON.parse);
-  expect(logged.filter(({ msg }) => msg === 'Lease taken')).toMatchObject([{ epoch: 1 }, { epoch: 1 }]);
+  expect(logged.filter(({ msg }) => msg === 'Lease taken')).toMatchObject([{ epoch: 1 }, { epoch: 1 }, { epoch: 2 }]);
 });
