@@ -2,8 +2,10 @@ const SECRET_NAME = /key|token|secret|passw|passphrase|credential|auth|cookie|we
 /** These describe the terminal, the locale and the run, and their values turn up in honest text. */
 const HARMLESS_NAME =
   /^(OUROBOROS_(HOME|RUN)|LANG|LANGUAGE|LC_\w+|TZ|TERM\w*|COLORTERM|USER|LOGNAME|HOSTNAME|GIT_(AUTHOR|COMMITTER)_\w+|npm_(package|lifecycle)_\w+|\w*_MODEL)$/;
-const URL_CREDENTIALS = /(?<=\b[a-z][a-z0-9+.-]{0,20}:\/\/)[^\s/@]{1,2000}@/gi;
-const TOKEN_SHAPES = /\b(?:sk-[\w-]{20,}|gh[pousr]_\w{30,}|github_pat_\w{30,}|xox[abprs]-[\w-]{20,}|AKIA[0-9A-Z]{16})/g;
+// The text may be JSON: a match must not run past the end of a string, and `\n` is no part of a word.
+const URL_CREDENTIALS = /(?<=\b[a-z][a-z0-9+.-]{0,20}:\/\/)[^\s/@"\\]{1,2000}@/gi;
+const TOKEN_SHAPES =
+  /(?:\b|(?<=\\[nrt]))(?:sk-[\w-]{20,}|gh[pousr]_\w{30,}|github_pat_\w{30,}|xox[abprs]-[\w-]{20,}|AKIA[0-9A-Z]{16})/g;
 
 /** Removes what must not be stored or shared: values from the environment, credentials in URLs, and known token shapes. */
 export function redact(text: string, env: Record<string, string>): string {
@@ -27,5 +29,6 @@ export function namedSecrets(env: Record<string, string>): [name: string, value:
 function isSecret(name: string, value: string): boolean {
   if (HARMLESS_NAME.test(name) || (/^[/~][\w./ :@+-]*$/.test(value) && !SECRET_NAME.test(name))) return false;
   if (/^(true|false|enabled|disabled)$/i.test(value)) return false;
+  if (/TOKENS$/i.test(name) && /^\d+$/.test(value)) return false;
   return SECRET_NAME.test(name) ? value.length >= 6 : value.length >= 12 && !/^[a-z ]+$/i.test(value);
 }
