@@ -4,6 +4,7 @@ import { snapshotOf } from '../../core/journal/snapshot.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import type { StepInput } from '../../core/steps.ts';
 import { endTry } from '../agent/end-try.ts';
+import { keepProposals } from '../iteration/proposals.ts';
 import { salvage } from '../iteration/salvage.ts';
 import { forgetJournal } from '../journal/read.ts';
 import { removeReserve } from '../journal/reserve.ts';
@@ -53,6 +54,7 @@ async function closeIteration(launch: Launch): Promise<void> {
     await leaveCheckout(launch);
     const open = currentIteration(viewOf(launch));
     if (open) await salvage(launch, open.n);
+    await keepProposals(launch);
   } catch (error) {
     const n = viewOf(launch).iterations.at(-1)?.n ?? 0;
     const text = `The last iteration could not be closed, so any work of it is still uncommitted in ${launch.dir}: ${redactFor(launch.runId, messageOf(error))}`;

@@ -15,6 +15,8 @@ export interface LaunchSettings {
   deadline: Stops['deadline'];
   /** The config as its file had it, before any flag. `config apply` adopts only what has changed since. */
   fileConfig: Config;
+  /** When `config apply` last replaced these. */
+  appliedAt?: number;
   /** Only a one-agent loop has them. */
   flowSettings?: FlowSettings;
 }

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { CONFIG_FILE } from '../../core/config/schema.ts';
 import { budgetOf } from '../../core/flows/settings.ts';
@@ -62,6 +62,11 @@ export function writeAppliedConfig(launch: Launch): boolean {
   writeWhole(join(launch.dir, CONFIG_FILE), text);
   rmSync(filePath(launch));
   return true;
+}
+
+/** Whether the checkout's config file is behind the one that was last applied. */
+export function hasUnwrittenConfig(launch: Launch): boolean {
+  return existsSync(filePath(launch));
 }
 
 function stagedPath({ runId, id: launch }: Launch, id: string): string {

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { readOnBranch } from '../../activities/git/branch.ts';
 import { HARNESS_NAMES } from '../../activities/harness/registry.ts';
 import { proberFor, resolveCast } from '../../activities/run/chains.ts';
 import { savedEnvironment } from '../../activities/run/environment.ts';
 import type { Launch } from '../../activities/run/launch.ts';
-import { stageSettings } from '../../activities/run/settings.ts';
+import { hasUnwrittenConfig, stageSettings } from '../../activities/run/settings.ts';
 import { MAX_CONFIG_BYTES, readUserText } from '../../activities/settings/read.ts';
 import { parseConfig } from '../../core/config/parse.ts';
 import { withChanges } from '../../core/config/rebase.ts';
@@ -31,7 +32,7 @@ export async function applyConfig(file: string | undefined, options: StopFlags &
     throw new UsageError(`The run "${view.run}" has stopped. "ouroboros run" continues it, with the config as it is.`);
   refuseOneAgentLoop(view);
 
-  const { fileConfig, text } = readChanged(launch, file);
+  const { fileConfig, text } = await readChanged(launch, file);
   const config = keepingIdentity(
     withStopFlags(withChanges(launch.config, launch.fileConfig, fileConfig), options),
     launch.config,
@@ -50,7 +51,7 @@ export async function applyConfig(file: string | undefined, options: StopFlags &
   for (const note of cast.notes) warn(note);
 
   const id = randomUUID();
-  const settings = { config, fileConfig, deadline, chains: cast.chains };
+  const settings = { config, fileConfig, deadline, chains: cast.chains, appliedAt: Date.now() };
   stageSettings(launch, id, { settings, text });
   await sendControl(run, { kind: 'config' }, id);
   say(`"${view.run}" now has these settings:`);
@@ -58,17 +59,25 @@ export async function applyConfig(file: string | undefined, options: StopFlags &
 }
 
 /** With a worktree there are two copies of the file, and the one that was edited is meant. */
-function readChanged(launch: Launch, file: string | undefined): { fileConfig: Config; text: string | null } {
+async function readChanged(launch: Launch, file?: string): Promise<{ fileConfig: Config; text: string | null }> {
   const usual = [launch.origin, launch.dir].map((root) => join(root, CONFIG_FILE)).filter((path) => existsSync(path));
   for (const path of file === undefined ? usual : [file]) {
     const label = file ?? CONFIG_FILE;
     const text = readUserText(path, { label, maxBytes: MAX_CONFIG_BYTES });
+    if (file === undefined && (await isLeftBehind(launch, path, text))) continue;
     const { config, notes } = parseConfig(text, { file: label, harnesses: HARNESS_NAMES });
     if (JSON.stringify(config) === JSON.stringify(launch.fileConfig)) continue;
     for (const note of notes) warn(note);
     return { fileConfig: config, text };
   }
   return { fileConfig: launch.fileConfig, text: null };
+}
+
+/** A copy that an earlier `config apply` has overtaken differs from the settings too, and adopting it would undo that one. */
+async function isLeftBehind(launch: Launch, path: string, text: string): Promise<boolean> {
+  const { dir, branch, appliedAt = 0 } = launch;
+  if (path !== join(dir, CONFIG_FILE)) return statSync(path).mtimeMs < appliedAt;
+  return hasUnwrittenConfig(launch) && branch !== null && text === (await readOnBranch(dir, branch, CONFIG_FILE));
 }
 
 function keepingIdentity(config: Config, { run, goal, git }: Config): Config {
