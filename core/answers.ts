@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { saysNothing } from './loop/report.ts';
 import { clip } from './text.ts';
 
 export const verdictSchema = z.enum([
@@ -12,12 +13,13 @@ export const verdictSchema = z.enum([
 ]);
 export type Verdict = z.infer<typeof verdictSchema>;
 
-// Too long an answer is cut, not refused: asking again costs a turn.
+// Too long an answer is cut, and a list of lines is joined, not refused: asking again costs a turn.
 const text = (max: number): z.ZodType<string> =>
   z
-    .string()
+    .union([z.string(), z.array(z.string()).transform((lines) => lines.join('\n'))], 'expected a string')
     .nullish()
     .transform((value) => clip(value?.trim() ?? '', max));
+const remark = (max: number): z.ZodType<string> => text(max).transform((value) => (saysNothing(value) ? '' : value));
 const list = <T>(item: z.ZodType<T>, max: number): z.ZodType<T[]> =>
   z
     .preprocess((value) => (typeof value === 'string' ? [value].filter(Boolean) : value), z.array(item).nullish())
@@ -32,8 +34,8 @@ export const criticAnswerSchema = z.object({
   doing: text(200),
   met: list(text(120), 200),
   unmet: list(text(120), 200),
-  question: text(1000),
-  fix_first: text(1000),
+  question: remark(1000),
+  fix_first: remark(1000),
 });
 export type CriticAnswer = z.infer<typeof criticAnswerSchema>;
 

@@ -1,7 +1,7 @@
 import { oneLine } from '../text.ts';
 
 const FIELD = /^[\s>*_#-]*(subject|changed|evidence|not done|question|next)[*_]*:[*_]*[ \t]*/i;
-const NOTHING = /^(none|nothing|no|n\/a|-|no questions?)\.?$/i;
+const NOTHING = /^[\s(*_`"]*(none( asked)?|null|nothing|no|n\/a|-|—|no questions?( (was )?asked)?)[\s.)*_`"]*$/i;
 
 /** The commit subject that an actor's report gives, if any line of it will serve as one. */
 export function subjectOf(report: string): string | null {
@@ -26,8 +26,13 @@ export function claimsDone(report: string): boolean {
   );
 }
 
+/** Whether it is what a model writes in a field that it has no use for. */
+export function saysNothing(value: string): boolean {
+  return NOTHING.test(value);
+}
+
 function field(report: string, name: string): string | null {
   const line = report.split('\n').findLast((each) => FIELD.exec(each)?.[1]?.toLowerCase() === name);
   const value = line?.replace(FIELD, '').trim();
-  return value && !NOTHING.test(value) ? value : null;
+  return value && !saysNothing(value) ? value : null;
 }

@@ -26,3 +26,11 @@ test('an answer that runs long is cut, not refused', () => {
 test('an answer is found after any amount of broken JSON', () => {
   expect(critic(`${'{"a": oops} '.repeat(5000)}{"verdict":"stuck"}`).answer.verdict).toBe('stuck');
 });
+
+test('a list of lines is taken as text, and "none" is no question', () => {
+  const reply = { verdict: 'continue', reply: ['One.', 'Two.'], question: 'None.', fix_first: 'N/A' };
+  expect(critic(JSON.stringify(reply)).answer).toMatchObject({ reply: 'One.\nTwo.', question: '', fix_first: '' });
+  expect(critic('{"verdict":"answer","question":"None of them, or all?"}').answer.question).toBe(
+    'None of them, or all?',
+  );
+});
