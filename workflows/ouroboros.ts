@@ -16,8 +16,11 @@ export function ouroboros(input: RunInput<LoopMemory>): Promise<StopReason> {
 }
 
 async function iterate(run: Run<LoopMemory>, iteration: number): Promise<void> {
+  const { doneStreak, redirected } = run.state;
+  if (redirected) update(run, { redirected: false, doneStreak: 0, stuckStreak: 0 });
   const bearings = await takeBearings(run, iteration);
-  const atRest = bearings.exhaustion === 'report_done' && run.state.doneStreak > 0;
+  // Where the charter wants no new work, changing nothing is no loop.
+  const atRest = bearings.exhaustion !== 'creative' && doneStreak > 0;
   await act(run, iteration, atRest ? CALM : escalation(run.state.memory, run.policy));
   const change = await perform(run, 'commitWork', { iteration }, `commit #${iteration}`);
   const evidence = change.changed && bearings.checksKey ? await check(run, iteration) : null;
@@ -29,7 +32,7 @@ async function iterate(run: Run<LoopMemory>, iteration: number): Promise<void> {
   update(run, { memory: advance(run.state.memory, closed, run.policy), ...streaksAfter(run.state, judged.ruling) });
   finishIteration(run, iteration);
   const pause = restAfter(run.state.memory, closed, bearings.exhaustion, run.policy);
-  await rest(run, pause.ms, pause.reason);
+  if (!run.state.redirected) await rest(run, pause.ms, pause.reason);
 }
 
 /** Work that a stop left unreviewed is judged before anything is built on it. */

@@ -25,6 +25,7 @@ import {
   section,
 } from './prompt.ts';
 import instructions from './prompts/actor.md';
+import { standing, terms } from './terms.ts';
 
 type Input = StepInput<'actorTurn'>;
 
@@ -48,17 +49,24 @@ function actorPrompt(launch: Launch, { iteration: n, findings }: Input, { interr
   const view = viewOf(launch);
   const charter = charterInForce(launch);
   const steering = view.steering.filter((message) => message.n === n).map(({ text }) => text);
+  const allMet = view.criteria.every(({ met }) => met);
+  const { timeout } = launch.config.roles.actor;
   return compose(
     instructions,
     charter,
-    section('How your turn is judged', bullets(terms(launch))),
+    section(
+      'How your turn is judged',
+      timeout !== null && `You have ${formatSpan(timeout)}. Leave time to test and report.`,
+      terms(launch.config),
+    ),
     section('The memory', orient(launch.dir, BUDGET.memory)),
     criteriaSection(view),
+    section("The loop's checks, as the tree stands", standing(view, n)),
     housekeeping(view, n - 1),
     section(
       `The message for this turn, iteration ${n}`,
-      message(iterationOf(view, n - 1), charter),
-      loopWarning(findings, view),
+      message(iterationOf(view, n - 1), charter, allMet),
+      loopWarning(findings, view, allMet),
     ),
     section('Steering from the owner, which outranks the message above', bullets(steering)),
     section(
@@ -69,46 +77,40 @@ function actorPrompt(launch: Launch, { iteration: n, findings }: Input, { interr
   );
 }
 
-function terms({ config: { roles, checks, metric, protect } }: Launch): string[] {
-  const better = metric?.goal === 'min' ? 'lower' : 'higher';
-  return [
-    roles.actor.timeout && `You have ${formatSpan(roles.actor.timeout)}. Leave time to test and report.`,
-    ...checks.map(
-      ({ run }) =>
-        `The loop runs \`${run}\` after your turn. If it passed before and fails now, your change is reverted.`,
-    ),
-    metric &&
-      `The loop measures \`${metric.run}\`, where ${better} is better. A change that ${metric.require_gain ? 'does not improve it' : 'makes it worse'} is reverted.`,
-    protect.length > 0 && `Changes to these paths are undone: ${protect.join(', ')}`,
-  ].filter((term) => typeof term === 'string');
-}
-
 /** The critic's reply, after whatever the loop has to add to it. */
-function message(last: IterationView | undefined, charter: Charter): string {
-  const open = 'Choose the unit that most moves an open done criterion.';
-  if (!last?.ruled) return `This is the first turn. Get to know the repository, and how it is tested. ${open}`;
-  const { ruled, critic, outcome, checks } = last;
+function message(last: IterationView | undefined, charter: Charter, allMet: boolean): string {
+  const choose = allMet
+    ? `Every done criterion is met. ${EXHAUSTION[charter.exhaustion]}`
+    : 'Choose the unit that most moves an open done criterion.';
+  if (!last?.ruled) return `This is the first turn. Get to know the repository, and how it is tested. ${choose}`;
+  const { ruled, critic } = last;
+  const accepted = ruled.verdict === 'done_accepted';
+  // The critic wrote its reply for a goal that was met.
+  if (accepted && !allMet) return `The goal was accepted as done, but a criterion has opened since. ${choose}`;
   const overruled = critic && critic.verdict !== ruled.verdict;
-  const fate =
-    outcome === 'reverted' ? 'was rejected and reverted' : 'was rejected, but is still in the tree: fix it forward';
   return paragraphs(
-    ruled.verdict === 'reject' &&
-      last.work &&
-      `The last change ${fate}.${overruled ? '' : ` The critic's reason: ${critic?.reason}`}`,
+    ruled.verdict === 'reject' && `${rejection(last)}${overruled ? '' : ` The critic's reason: ${critic?.reason}`}`,
     ruled.verdict === 'done_rejected' && !overruled && `The goal is not done. ${critic?.reason}`,
-    ruled.verdict === 'done_accepted' && `The done criteria are accepted as met. ${EXHAUSTION[charter.exhaustion]}`,
+    (accepted || !critic?.reply) && choose,
     ...ruled.reasons,
-    checksText(checks.filter(({ status }) => status !== 'passed')),
-    critic?.reply
-      ? `The critic writes${overruled ? ' (where this disagrees with the above, the above wins)' : ''}:\n\n${critic.reply}`
-      : ruled.verdict !== 'done_accepted' && open,
+    last.outcome === 'reverted' && checksText(last.checks.filter(({ status }) => status !== 'passed')),
+    critic?.reply &&
+      `The critic writes${overruled ? ' (where this disagrees with the above, the above wins)' : ''}:\n\n${critic.reply}`,
   );
 }
 
-function loopWarning(findings: Finding[], view: RunView): string {
+function rejection({ work, outcome, ruled }: IterationView): string {
+  const earlier = ruled?.alongWith.map((n) => `#${n}`).join(', ');
+  if (earlier)
+    return `The work that was held (${earlier}${work ? ', and the last change' : ''}) was rejected and reverted.`;
+  if (!work) return 'The last turn was rejected.';
+  return `The last change was rejected${outcome === 'reverted' ? ' and reverted' : ', but is still in the tree: fix it forward'}.`;
+}
+
+function loopWarning(findings: Finding[], view: RunView, allMet: boolean): string {
   if (findings.length === 0) return '';
-  const advice =
-    'Do not do more of the same. Take one open criterion, and make the smallest real change that moves it.';
+  const target = allMet ? 'Take one thing that the charter still asks for' : 'Take one open criterion';
+  const advice = `Do not do more of the same. ${target}, and make the smallest real change that moves it.`;
   return paragraphs(...findings.map((finding) => describeFinding(finding, view)), advice);
 }
 

@@ -6,7 +6,7 @@ import type { Opinion } from '../../core/loop/ruling.ts';
 import { describeFinding } from '../../core/loop/wording.ts';
 import { parseAnswer } from '../../core/parse-answer.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
-import { clip, oneLine } from '../../core/text.ts';
+import { clip, oneLine, plural } from '../../core/text.ts';
 import { takeTurn } from '../agent/take-turn.ts';
 import { describeChanges } from '../git/review.ts';
 import { note, notice, viewOf } from '../journal/write.ts';
@@ -29,6 +29,7 @@ import {
   section,
 } from './prompt.ts';
 import instructions from './prompts/critic.md';
+import { standing, terms } from './terms.ts';
 
 type Input = StepInput<'criticTurn'>;
 
@@ -80,9 +81,6 @@ async function criticPrompt(launch: Launch, { iteration: n, findings, counters }
   const view = viewOf(launch);
   const charter = charterInForce(launch);
   const iteration = iterationOf(view, n);
-  const held = heldIterations(view)
-    .slice(-20)
-    .map((each) => `#${each.n}`);
   const steering = view.steering
     .slice(-STEERING_SHOWN)
     .map((message) => `(${message.n ? `given to #${message.n}` : 'new'}) ${message.text}`);
@@ -90,25 +88,27 @@ async function criticPrompt(launch: Launch, { iteration: n, findings, counters }
     instructions,
     charter,
     section('The exhaustion policy, once every criterion is met', EXHAUSTION[charter.exhaustion]),
+    section('What the loop enforces, whatever you say', terms(launch.config)),
     section('The frontier of the memory', frontier(launch.dir, BUDGET.frontier)),
     criteriaSection(view),
     section('Your last decisions', bullets(decisions(view, n))),
-    section('Steering from the owner', bullets(steering)),
+    section(
+      'Steering from the owner, oldest first',
+      bullets(steering),
+      steering.length > 0 &&
+        'Each goes to one actor only. Do not ask again for what has been done, and repeat in your reply whatever still applies.',
+    ),
     section('What the actor was asked', clip(iterationOf(view, n - 1)?.critic?.reply ?? '', 2000)),
     section(`The actor's report, iteration ${n}`, quotedReport(launch, n)),
-    section(
-      'The diff since the last reviewed commit',
-      held.length > 0 &&
-        `It includes held work that no critic has passed (${held.join(', ')}). Unless you reject, you pass that too.`,
-      !iteration?.work && 'This turn changed nothing.',
-      !changes.empty && quoted(changes.text),
-    ),
+    section('The diff since the last reviewed commit', ...authorship(view, n), !changes.empty && quoted(changes.text)),
     section(
       'Tests that this diff deletes or skips',
       bullets(weakened),
       weakened.length > 0 && 'Find out whether each is justified.',
     ),
-    section("The loop's own checks", checksText(iteration?.checks ?? []), iteration && metricText(iteration, view)),
+    iteration?.checks.length
+      ? section("The loop's own checks", checksText(iteration.checks), metricText(iteration, view))
+      : section("The loop's own checks, from before this turn", standing(view, n)),
     housekeeping(view, n),
     section(
       'What the loop has established',
@@ -119,6 +119,29 @@ async function criticPrompt(launch: Launch, { iteration: n, findings, counters }
     ),
     secondAsking(latestAnswer(launch, n, 'critic', read)?.problems ?? []),
   );
+}
+
+/** Whose the changes in the diff are, and which of them a reject would undo. */
+function authorship(view: RunView, n: number): (string | false)[] {
+  const iteration = iterationOf(view, n);
+  const held = heldIterations(view).filter((each) => each.n !== n);
+  const names = held.slice(-20).map((each) => `#${each.n}`);
+  const since = Math.min(n, ...held.map((each) => each.n)) - 1;
+  const byPerson = view.notices.some((each) => each.kind === 'person_edit' && each.n >= since);
+  const work = iteration?.work;
+  const reach =
+    work && iteration.endedAt === null
+      ? "A reject undoes this turn's change alone, so for a defect in the held work, keep this change and make the mend the next unit."
+      : 'A reject is of all of it.';
+  return [
+    held.length > 0 &&
+      `It includes held work that no critic has passed (${names.join(', ')}). Unless you reject, you pass that too. ${reach}`,
+    byPerson && "It may include the owner's own edits, which are no ground for a reject.",
+    work
+      ? (byPerson || held.length > 0) &&
+        `This turn changed ${plural(work.fileCount, 'file')}: ${clip(work.files.join(', '), 2000)}`
+      : 'This turn changed nothing.',
+  ];
 }
 
 function decisions({ iterations }: RunView, before: number): string[] {

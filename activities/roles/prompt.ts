@@ -1,6 +1,7 @@
 import type { Charter } from '../../core/charter/charter.ts';
 import type { CheckEntry } from '../../core/journal/events.ts';
 import type { IterationView, RunView } from '../../core/journal/view.ts';
+import { median } from '../../core/loop/metric.ts';
 import { clipMiddle, oneLine } from '../../core/text.ts';
 
 type Part = string | null | undefined | false;
@@ -69,7 +70,7 @@ export function checksText(checks: CheckEntry[]): string {
 }
 
 export function metricText({ metric }: IterationView, { baseline, metricGoal }: RunView): string | null {
-  const start = baseline.metric?.values.toSorted((a, b) => a - b).at(baseline.metric.values.length / 2);
+  const start = median(baseline.metric?.values ?? []);
   if (!metric) return null;
   return `The metric is ${metric.values[0]}${start === undefined ? '' : `; it began at ${start}`}. ${metricGoal === 'min' ? 'Lower' : 'Higher'} is better.`;
 }

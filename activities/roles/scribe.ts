@@ -34,7 +34,9 @@ export function scribeAnswer(launch: Launch, n: number): ScribeAnswer | undefine
 
 function problemsOf(launch: Launch, n: number): string[] {
   const { answer, problems = [] } = latestAnswer(launch, n, 'scribe', read) ?? {};
-  return answer?.fold ? foldProblems(launch.dir, answer.fold).slice(0, 10) : problems;
+  // A fold that is not due is not used, so it is not worth a second turn.
+  const folds = answer?.fold && iterationOf(viewOf(launch), n)?.ruled?.foldDue;
+  return folds ? foldProblems(launch.dir, answer.fold).slice(0, 10) : problems;
 }
 
 async function scribePrompt(launch: Launch, n: number): Promise<string> {

@@ -87,9 +87,9 @@ function spend(view: RunView, { outputTokens, costUsd, asleepMs, observation }: 
   }
 }
 
-function baseline(view: RunView, { checks, metric }: RunView['baseline']): void {
+function baseline(view: RunView, { n, checks, metric }: Extract<JournalLine, { type: 'checked' }>): void {
   const sameMetric = !metric || metric.id === view.baseline.metric?.id;
-  view.baseline = { checks, metric: sameMetric ? view.baseline.metric : metric };
+  view.baseline = { checks, metric: sameMetric ? view.baseline.metric : metric, latest: { n, metric } };
   for (const criterion of view.criteria) {
     const status = checks.find(({ id }) => id === criterion.id)?.status;
     if (!status || status === 'timeout' || criterion.met === (status === 'passed')) continue;

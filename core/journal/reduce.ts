@@ -115,7 +115,7 @@ function launched(before: RunView | null, { type: _type, v: _v, key: _key, at, .
     criteria: [],
     iterations: [],
     omitted: 0,
-    baseline: { checks: [], metric: null },
+    baseline: { checks: [], metric: null, latest: { n: 0, metric: null } },
     usage: [],
     outputTokens: 0,
     costUsd: null,

@@ -84,7 +84,7 @@ export const snapshotSchema: z.ZodType<RunView> = object({
   stopped: object({ at: moment, reason: stopReasonSchema }).nullable(),
   fault: object({ step: text, message: text, since: moment, count: amount }).nullable(),
   iterations: array(iteration),
-  baseline: object({ checks: array(check), metric }),
+  baseline: object({ checks: array(check), metric, latest: object({ n: amount, metric }) }),
   blocks: array(block.extend({ detail: text })),
   usage: array(reading.extend({ share: amount })),
   waits: array(wait),

@@ -40,8 +40,8 @@ export interface RunView extends Launched, Settings {
   iterations: IterationView[];
   /** How many earlier iterations a snapshot leaves out. */
   omitted: number;
-  /** The latest baseline of the checks, and the first of the metric. */
-  baseline: { checks: CheckEntry[]; metric: MetricEntry | null };
+  /** The latest baseline of the checks, and the first of the metric. The latest was taken as iteration `n` began. */
+  baseline: { checks: CheckEntry[]; metric: MetricEntry | null; latest: { n: number; metric: MetricEntry | null } };
   blocks: (Block & { detail: string })[];
   refreshedAt: number;
   /** `share` is how much of the window was used while this run watched it, over all its resets. */

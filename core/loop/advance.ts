@@ -2,6 +2,7 @@ import type { Charter } from '../charter/charter.ts';
 import { rung } from '../limits/backoff.ts';
 import type { Policy } from '../run/policy.ts';
 import type { RunState } from '../run/state.ts';
+import { type Finding, forcesReject } from './finding.ts';
 import { type LoopMemory, sighted } from './memory.ts';
 import { metricMove, withEvidence } from './proof.ts';
 import type { Case, IterationOutcome, Ruling } from './ruling.ts';
@@ -19,16 +20,17 @@ export function advance(memory: LoopMemory, closed: Closed, policy: Policy): Loo
   const { change, evidence, ruling, outcome, frontierMoved } = closed;
   const stays = outcome === 'kept' || outcome === 'held';
   const improved = stays && evidence && metricMove(memory.proof, evidence, policy)?.direction === 'better';
-  const shelved = ruling.findings.some(({ kind }) => kind === 'shelved');
   return {
     ...learn(memory, closed, policy),
     noProduct: stays && change.product ? 0 : memory.noProduct + 1,
     noFrontier: frontierMoved || improved ? 0 : memory.noFrontier + 1,
-    rejects: ruling.verdict === 'reject' && !shelved ? memory.rejects + 1 : 0,
+    rejects: ruling.verdict === 'reject' && !found(ruling, 'shelved') ? memory.rejects + 1 : 0,
   };
 }
 
+/** No streak ends a run whose owner has said something that no actor has heard yet. */
 export function streaksAfter(state: RunState, { verdict }: Ruling): Pick<RunState, 'doneStreak' | 'stuckStreak'> {
+  if (state.redirected) return { doneStreak: 0, stuckStreak: 0 };
   return {
     doneStreak: verdict === 'done_accepted' ? state.doneStreak + 1 : 0,
     stuckStreak: verdict === 'stuck' ? state.stuckStreak + 1 : 0,
@@ -55,12 +57,22 @@ function learn(memory: LoopMemory, closed: Closed, policy: Policy): LoopMemory {
   const reverted = outcome === 'reverted';
   const rejectedPatch = ruling.verdict === 'reject' ? change.patchId : null;
   // If the check is still red without the change, something else broke it, and it must not reject all that follows.
-  const doubtful = reverted && ruling.findings.some(({ kind }) => kind === 'check_broken');
+  const doubtful = reverted && found(ruling, 'check_broken');
+  const proof = evidence && !reverted ? withEvidence(memory.proof, evidence, policy) : memory.proof;
+  // A metric that gave no number at its baseline has had no noise measured.
+  const firstReading = proof.metric?.id !== memory.proof.metric?.id && policy.metric?.margin === null;
   return {
     ...memory,
-    proof: evidence && !reverted ? withEvidence(memory.proof, evidence, policy) : memory.proof,
+    proof,
     checksKey: doubtful ? null : memory.checksKey,
+    metricKey: firstReading ? null : memory.metricKey,
+    bestInDoubt: reverted && found(ruling, 'shelved') && found(ruling, 'metric_worse'),
+    unsound: change.changed ? ruling.action === 'hold' && ruling.findings.some(forcesReject) : memory.unsound,
     trees: sighted(memory.trees, reverted ? null : change.productTree, iteration),
     rejectedPatches: sighted(memory.rejectedPatches, rejectedPatch, iteration),
   };
+}
+
+function found({ findings }: Ruling, kind: Finding['kind']): boolean {
+  return findings.some((finding) => finding.kind === kind);
 }

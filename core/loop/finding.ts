@@ -10,6 +10,7 @@ export const findingSchema = z.union([
   z.object({ kind: z.enum(['old_tree', 'rejected_patch']), iteration: count }),
   z.object({ kind: z.enum(['no_product', 'no_frontier', 'last_try', 'shelved']), count }),
   z.object({ kind: z.literal('criteria_open'), criteria: z.array(idSchema) }),
+  z.object({ kind: z.literal('unmended') }),
 ]);
 export type Finding = z.infer<typeof findingSchema>;
 

@@ -1,5 +1,5 @@
 import type { Policy } from '../run/policy.ts';
-import { type Evidence, NO_PROOF, type Proof, withBaseline } from './proof.ts';
+import { type Evidence, metricMove, NO_PROOF, type Proof, withBaseline } from './proof.ts';
 
 /** What the three-role loop remembers between iterations. Every list in it is bounded. */
 export interface LoopMemory {
@@ -7,6 +7,10 @@ export interface LoopMemory {
   /** Digests of what the checks and the metric last had a baseline for. `null` asks for a new one. */
   checksKey: string | null;
   metricKey: string | null;
+  /** Change after change has fallen short of the best, which the tree itself may no longer reach. */
+  bestInDoubt: boolean;
+  /** The tree holds work that the evidence rejected, and that `revert_on_reject: false` left there. */
+  unsound: boolean;
   /** Iterations in a row that kept no product change, that moved no claim, and that were rejected. */
   noProduct: number;
   noFrontier: number;
@@ -31,6 +35,8 @@ export function initialMemory(): LoopMemory {
     proof: NO_PROOF,
     checksKey: null,
     metricKey: null,
+    bestInDoubt: false,
+    unsound: false,
     noProduct: 0,
     noFrontier: 0,
     rejects: 0,
@@ -47,14 +53,18 @@ export function sighted(sightings: Sighting[], hash: string | null, iteration: n
 
 /** The baseline to take before an actor starts, if one is due. */
 export function baselineDue(memory: LoopMemory, keys: Keys, policy: Policy): { measurements: number } | null {
-  const newMetric = keys.metricKey !== memory.metricKey;
-  if (!newMetric && keys.checksKey === memory.checksKey) return null;
-  return { measurements: newMetric && policy.metric?.margin === null ? MEASUREMENTS_FOR_NOISE : 1 };
+  if (keys.metricKey === memory.metricKey && keys.checksKey === memory.checksKey && !memory.bestInDoubt) return null;
+  const mayResetBest = keys.metricKey !== memory.metricKey || !memory.proof.metric || memory.bestInDoubt;
+  return { measurements: mayResetBest && policy.metric?.margin === null ? MEASUREMENTS_FOR_NOISE : 1 };
 }
 
-export function afterBaseline(memory: LoopMemory, { checksKey, metricKey }: Keys, evidence: Evidence): LoopMemory {
+export function afterBaseline(memory: LoopMemory, keys: Keys, evidence: Evidence, policy: Policy): LoopMemory {
+  const { checksKey, metricKey } = keys;
   const proof = withBaseline(memory.proof, evidence);
-  // A new baseline for the checks alone must not lower the bar.
-  const metric = (metricKey === memory.metricKey && memory.proof.metric) || proof.metric;
-  return { ...memory, checksKey, metricKey, proof: { ...proof, metric } };
+  const now = proof.metric && { id: proof.metric.id, values: [proof.metric.best] };
+  const outOfReach =
+    memory.bestInDoubt && metricMove(memory.proof, { results: [], metric: now }, policy)?.direction === 'worse';
+  // Otherwise a baseline of the same metric must not lower the bar.
+  const metric = (metricKey === memory.metricKey && !outOfReach && memory.proof.metric) || proof.metric;
+  return { ...memory, checksKey, metricKey, bestInDoubt: false, unsound: false, proof: { ...proof, metric } };
 }

@@ -6,3 +6,7 @@ export function lastNumber(output: string): number | null {
   const value = Number(output.slice(-20_000).match(NUMBER)?.at(-1)?.replaceAll(',', ''));
   return Number.isFinite(value) ? value : null;
 }
+
+export function median(values: number[]): number | undefined {
+  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+}

@@ -1,5 +1,6 @@
 import type { Policy } from '../run/policy.ts';
 import type { Finding } from './finding.ts';
+import { median } from './metric.ts';
 
 export interface CheckResult {
   /** A criterion's id, or a digest of a check's name and command. */
@@ -28,16 +29,16 @@ export const NO_PROOF: Proof = { green: [], criteria: {}, metric: null };
 
 /** A baseline replaces what was known: whatever is red in it is no actor's fault. */
 export function withBaseline(proof: Proof, evidence: Evidence): Proof {
-  const values = evidence.metric?.values.toSorted((a, b) => a - b) ?? [];
-  const median = values[Math.floor(values.length / 2)];
+  const values = evidence.metric?.values ?? [];
+  const best = median(values);
   const spread = Math.max(...values) - Math.min(...values);
   const unsure = (id: string): boolean => evidence.results.some((r) => r.id === id && r.status === 'timeout');
   return {
     green: [...proof.green.filter(unsure), ...passed(evidence)],
     criteria: criteriaAfter(proof, evidence),
     metric:
-      evidence.metric && median !== undefined
-        ? { id: evidence.metric.id, best: median, noise: median === 0 ? 0 : spread / Math.abs(median) }
+      evidence.metric && best !== undefined
+        ? { id: evidence.metric.id, best, noise: best === 0 ? 0 : spread / Math.abs(best) }
         : proof.metric,
   };
 }
@@ -47,8 +48,10 @@ export function withEvidence(proof: Proof, evidence: Evidence, policy: Policy): 
   const [value] = evidence.metric?.values ?? [];
   let { metric } = proof;
   if (evidence.metric && value !== undefined) {
+    // Were a lucky reading within the measured noise the new best, ordinary ones would soon fall outside it.
+    const isLuck = policy.metric?.margin === null && metricMove(proof, evidence, policy)?.direction === 'same';
     if (metric?.id !== evidence.metric.id) metric = { id: evidence.metric.id, best: value, noise: 0 };
-    else if (gainOver(metric.best, value, policy) > 0) metric = { ...metric, best: value };
+    else if (gainOver(metric.best, value, policy) > 0 && !isLuck) metric = { ...metric, best: value };
   }
   return {
     green: [...new Set([...proof.green, ...passed(evidence)])],

@@ -59,6 +59,7 @@ export function assess(memory: LoopMemory, { change, evidence }: Case, policy: P
   const patch = memory.rejectedPatches.find(({ hash }) => hash === change.patchId);
   if (tree) findings.push({ kind: 'old_tree', iteration: tree.iteration });
   if (patch) findings.push({ kind: 'rejected_patch', iteration: patch.iteration });
+  if (memory.unsound && !change.changed) findings.push({ kind: 'unmended' });
   if (memory.rejects === REJECTS_TO_SHELVE - 1) findings.push({ kind: 'last_try', count: memory.rejects });
   return findings;
 }
@@ -80,9 +81,11 @@ export function rule(memory: LoopMemory, facts: Case, opinion: Opinion, policy: 
     return { verdict: 'reject', findings, action: policy.revertOnReject ? 'revert' : 'hold', met, metIfReverted };
   }
   const open = facts.criteria.map(({ id }) => id).filter((id) => !met.includes(id));
-  const falseDone = opinion.verdict === 'done_accepted' && open.length > 0;
-  if (falseDone) findings.push({ kind: 'criteria_open', criteria: open });
-  const action = opinion.by === 'stand_in' ? 'hold' : 'keep';
+  const done = opinion.verdict === 'done_accepted';
+  const unmended = findings.some(({ kind }) => kind === 'unmended');
+  if (done && open.length > 0) findings.push({ kind: 'criteria_open', criteria: open });
+  const falseDone = done && (open.length > 0 || unmended);
+  const action = opinion.by === 'stand_in' || unmended ? 'hold' : 'keep';
   return { verdict: falseDone ? 'done_rejected' : opinion.verdict, findings, action, met, metIfReverted };
 }
 

@@ -1,3 +1,4 @@
+import type { CheckEntry } from '../journal/events.ts';
 import type { RunView } from '../journal/view.ts';
 import { oneLine } from '../text.ts';
 import type { Finding } from './finding.ts';
@@ -6,7 +7,8 @@ import type { Finding } from './finding.ts';
 export function describeFinding(finding: Finding, view: RunView): string {
   switch (finding.kind) {
     case 'check_broken': {
-      const check = view.iterations.at(-1)?.checks.find(({ id }) => id === finding.check);
+      const isIt = ({ id }: CheckEntry): boolean => id === finding.check;
+      const check = view.iterations.findLast(({ checks }) => checks.some(isIt))?.checks.find(isIt);
       return `The check "${check?.name ?? 'unnamed'}" passed before this change and failed twice after it, which rejects the change.`;
     }
     case 'metric_worse':
@@ -25,6 +27,8 @@ export function describeFinding(finding: Finding, view: RunView): string {
       return `The last ${finding.count} iterations were rejected. If this one is too, its unit is shelved as blocked, and your reply must name a different unit.`;
     case 'shelved':
       return `After ${finding.count} rejects in a row this unit is shelved as blocked. Work on a different one.`;
+    case 'unmended':
+      return 'Work that a check or the metric rejected is still in the tree. It stays held, and nothing is done, until a change mends it.';
     case 'criteria_open': {
       const open = view.criteria.filter(({ id }) => finding.criteria.includes(id)).slice(0, 20);
       const named = open.map(

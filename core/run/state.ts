@@ -35,6 +35,8 @@ export interface RunState<Memory = unknown> {
   costUsd: number;
   doneStreak: number;
   stuckStreak: number;
+  /** Steering or a charter has come since the last iteration began. */
+  redirected: boolean;
   budgetSpent: boolean;
   stop: 'after_iteration' | 'now' | null;
   paused: boolean;
@@ -69,6 +71,7 @@ export function initialState<Memory>(memory: Memory): RunState<Memory> {
     costUsd: 0,
     doneStreak: 0,
     stuckStreak: 0,
+    redirected: false,
     budgetSpent: false,
     stop: null,
     paused: false,

@@ -21,6 +21,8 @@ esac`,
   const report = await run.run('--max-iterations', '4');
 
   expect(outcomes(report)).toEqual(['continue kept', 'continue kept', 'reject reverted', 'continue kept']);
+  expect(run.prompt('actor', 1)).toMatch(/as the tree stands\n\ntests: FAILED[\s\S]*found red/);
+  expect(run.prompt('actor', 4)).toContain('as the tree stands\n\ntests: passed');
   expect(run.prompt('critic', 3)).toContain('expected green, found red');
   expect(run.prompt('actor', 4)).toMatch(
     /"tests" passed before this change and failed twice[\s\S]*expected green[\s\S]*Now do unit 4/,
@@ -74,6 +76,8 @@ test('a change that makes the metric worse, or mute, is reverted, and the benchm
   expect(run.view().baseline.metric.values).toEqual([100, 100, 100, 100, 100]);
   expect(run.records()[1]).toContain('Metric: 80.');
   expect(run.records()[2]).toMatch(/Dead end[\s\S]*The metric is 90, worse than the best so far, 80/);
+  expect(run.prompt('actor', 3)).toContain('The metric stands at 80.');
+  expect(run.prompt('critic', 1)).toContain('Changes to these paths are undone: bench.sh');
   expect(run.prompt('critic', 3)).toContain('It printed no number');
   expect([run.read('ms.txt'), run.read('bench.sh')]).toEqual(['80', 'echo "took $(cat ms.txt)"']);
 });

@@ -1,5 +1,8 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CHARTER, night } from '../support/night.ts';
+import { writeFiles } from '../support/scratch.ts';
 
 test('garbage from the critic or scribe gets one more try, then the rules stand in, and the work is held for a real critic', async () => {
   const run = night({
@@ -21,7 +24,7 @@ test('garbage from the critic or scribe gets one more try, then the rules stand 
   run.open('second');
 
   expect((await run.stopped()).iterations.map(({ outcome }) => outcome)).toEqual(['kept', 'kept']);
-  expect(run.prompt('critic', 2)).toContain('+++ b/work-1.txt');
+  expect(run.prompt('critic', 2)).toMatch(/A reject undoes this turn's change alone[\s\S]*\+\+\+ b\/work-1.txt/);
   await run.ouroboros('mem', 'check');
 });
 
@@ -45,19 +48,30 @@ test('an accepted "done" is no stop: the run goes on up the ladder, and backs of
   expect(run.records()).toHaveLength(5);
 });
 
-test('under report_done the run rests after an accepted "done", until the owner steers it', async () => {
+test('under report_done the run rests after an accepted "done", and neither rests nor stops on unheard steering', async () => {
   const run = night({
     charter: `${CHARTER}\n## Exhaustion policy\nreport_done\n`,
-    script: { critic: () => ({ verdict: 'done_accepted', met: ['gap-work-finished'] }) },
-    config: { scribe: 'rules' },
+    script: {
+      actor: async ({ n, gate }) => (n === 2 && (await gate('second'))) || 'It still holds.',
+      critic: () => ({ verdict: 'done_accepted', met: ['gap-work-finished'], reply: 'Check it again.' }),
+    },
+    config: { scribe: 'rules', checks: [{ name: 'lint', run: 'true' }], stop: { on_done_accepted: 2 } },
   });
-  await run.ouroboros('run', '--max-iterations', '2');
+  await run.ouroboros('run', '--max-iterations', '3');
 
   const rest = await run.when(({ waiting }) => waiting && { ...waiting });
   expect(rest.reason).toBe('idle');
   expect(Math.round((rest.until - rest.since) / 600_000)).toBe(3);
   await run.ouroboros('steer', 'Add a changelog.');
+  await run.reached('second');
+  writeFiles(run.folder, { 'charter.md': CHARTER.replace('finished', 'finished\n- [ ] The manual is written') });
+  await run.ouroboros('charter', 'set', join(run.folder, 'charter.md'));
+  await run.when(() => existsSync(join(run.home.folder, 'runs', run.launch().runId, 'charter.next.json')));
+  run.open('second');
 
-  await run.stopped();
+  expect(await run.stopped()).toMatchObject({ stopReason: 'max_iterations' });
+  expect(run.prompt('critic', 1)).toContain('from before this turn\n\nlint: passed');
   expect(run.prompt('actor', 2)).toMatch(/Start no new work[\s\S]*Add a changelog\./);
+  expect(run.prompt('actor', 3)).toContain('a criterion has opened since');
+  expect(run.prompt('actor', 3)).not.toContain('Check it again.');
 });

@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { identify } from '../../activities/turn/identity.ts';
-import { night } from '../support/night.ts';
+import { CHARTER, night } from '../support/night.ts';
+import { writeFiles } from '../support/scratch.ts';
 
 const halfway = async ({ n, write, gate }) => {
   write(`work-${n}.txt`, 'half\n');
@@ -59,6 +60,21 @@ test('stop --now ends the agent and holds its work, which the next launch review
   expect(run.prompt('actor', 2)).toContain('It is half done.');
 });
 
+test('held work that the owner has merged is not reviewed again', async () => {
+  const run = night({ script: { actor: halfway }, config: { scribe: 'rules' } });
+  await run.ouroboros('run');
+  await run.reached('working');
+  await run.ouroboros('stop', '--now');
+  await run.stopped();
+  run.git('switch', 'main');
+  run.git('merge', 'ouroboros/run');
+
+  const report = await run.run('--max-iterations', '1');
+
+  expect(run.calls().map(({ role, n }) => `${role} ${n}`)).toEqual(['actor 1', 'actor 2', 'critic 2']);
+  expect(report.iterations.map(({ outcome }) => outcome)).toEqual(['kept', 'kept']);
+});
+
 test('a deadline cuts a limit wait short, and a wait with nothing done is no iteration', async () => {
   const run = night({ script: { actor: ({ fail }) => fail("You've hit your usage limit. Try again in 5 hours.") } });
 
@@ -66,11 +82,18 @@ test('a deadline cuts a limit wait short, and a wait with nothing done is no ite
   expect(run.git('status', '--porcelain')).toBe('');
 });
 
-test('a deadline lets the iteration in flight finish', async () => {
+test('a deadline lets the iteration in flight finish, and a charter and config sent during it are kept', async () => {
   const run = night({ script: { actor: halfway }, config: { scribe: 'rules' } });
   await run.ouroboros('run');
   await run.reached('working');
 
+  writeFiles(run.folder, {
+    'charter.md': `${CHARTER}\n## Constraints\nNo new files.\n`,
+    'config.yml': run.configText({ scribe: 'rules', stop: { max_stuck: 7 } }),
+  });
+  await run.ouroboros('charter', 'set', join(run.folder, 'charter.md'));
+  await run.ouroboros('config', 'apply', join(run.folder, 'config.yml'));
+  await run.when(({ stops }) => stops.max_stuck === 7);
   await run.ouroboros('config', 'apply', '--for', '0.1s');
   await run.when(({ stops }) => stops.deadline && Date.now() > stops.deadline.at);
   run.open('working');
@@ -79,4 +102,8 @@ test('a deadline lets the iteration in flight finish', async () => {
     stopReason: 'after',
     iterations: [{ outcome: 'kept', verdict: 'continue' }],
   });
+  expect(run.view().stops.max_stuck).toBe(7);
+  expect(run.git('show', 'HEAD:.ouroboros/goal.md')).toContain('No new files.');
+  expect(run.git('show', 'HEAD:.ouroboros/config.yml')).toContain('"max_stuck": 7');
+  expect(run.git('status', '--porcelain')).toBe('');
 });

@@ -41,6 +41,7 @@ export async function deliverInbox(run: OpeningRun, send: typeof perform): Promi
     run.policy = policy;
     run.unpublished = true;
     if (accepted.length > 0) run.news++;
+    if (batch.some((message) => 'text' in message && accepted.includes(message.id))) update(run, { redirected: true });
   }
 }
 

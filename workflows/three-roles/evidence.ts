@@ -11,7 +11,8 @@ export async function takeBearings(run: Run<LoopMemory>, iteration: number): Pro
   const due = baselineDue(memory, bearings, run.policy);
   if (due) {
     const request = { iteration, call: nextCall(run), baseline: true, guarded: [], ...due };
-    memory = afterBaseline(memory, bearings, await perform(run, 'runChecks', request, 'baseline of the checks'));
+    const evidence = await perform(run, 'runChecks', request, 'baseline of the checks');
+    memory = afterBaseline(memory, bearings, evidence, run.policy);
   }
   update(run, { memory: { ...memory, trees: sighted(memory.trees, bearings.productTree, iteration - 1) } });
   return bearings;

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { advance, restAfter } from '../../../core/loop/advance.ts';
+import { advance, restAfter, streaksAfter } from '../../../core/loop/advance.ts';
 import { escalation } from '../../../core/loop/escalation.ts';
 import { afterBaseline, baselineDue, initialMemory } from '../../../core/loop/memory.ts';
 import { lastNumber } from '../../../core/loop/metric.ts';
@@ -11,7 +11,7 @@ const approval = { by: 'agent', verdict: 'continue', met: [], unmet: [] };
 const change = { changed: true, product: true, productTree: 'new', patchId: 'patch' };
 const tests = (status) => ({ results: [{ id: 'tests', kind: 'check', status }], metric: null });
 const measured = (...values) => ({ results: [], metric: { id: 'm', values } });
-const from = (baseline) => afterBaseline(initialMemory(), KEYS, baseline);
+const from = (baseline) => afterBaseline(initialMemory(), KEYS, baseline, policyFor());
 
 function iterate(memory, evidence, policy = policyFor(), more = {}) {
   const facts = { criteria: [], change, evidence, ...more };
@@ -43,7 +43,7 @@ describe('a check', () => {
     const policy = policyFor({ metric: { run: 'x', goal: 'max' } });
     const { memory } = iterate(from({ ...measured(9), results: tests('passed').results }), tests('failed'), policy);
     expect(baselineDue(memory, KEYS, policy)).toEqual({ measurements: 1 });
-    expect(afterBaseline(memory, KEYS, measured(5)).proof.metric.best).toBe(9);
+    expect(afterBaseline(memory, KEYS, measured(5), policy).proof.metric.best).toBe(9);
   });
 });
 
@@ -66,6 +66,36 @@ describe('the metric', () => {
     const policy = policyFor({ metric: { run: 'x', goal: 'max', margin: 0.05 } });
     const { memory } = iterate(from(measured(100)), measured(96), policy);
     expect(iterate(memory, measured(92), policy).outcome).toBe('reverted');
+  });
+
+  test('does not take a lucky reading within the measured noise for a new best', () => {
+    const policy = policyFor({ metric: { run: 'x', goal: 'max' } });
+    const lucky = iterate(from(measured(97, 100, 103)), measured(105), policy).memory;
+    expect(iterate(lucky, measured(97), policy).outcome).toBe('kept');
+    const better = iterate(lucky, measured(107), policy).memory;
+    expect(iterate(better, measured(97), policy).outcome).toBe('reverted');
+  });
+
+  test('that only begins to work during the run has its noise measured then', () => {
+    const policy = policyFor({ metric: { run: 'x', goal: 'max' } });
+    const { memory } = iterate(from(tests('passed')), measured(100), policy);
+    expect(baselineDue(memory, KEYS, policy)).toEqual({ measurements: 5 });
+    const measuredAgain = afterBaseline(memory, KEYS, measured(97, 100, 103), policy);
+    expect(iterate(measuredAgain, measured(99), policy).outcome).toBe('kept');
+  });
+
+  test('is measured again after three rejects, and its best falls only if the tree itself no longer reaches it', () => {
+    const policy = policyFor({ metric: { run: 'x', goal: 'max', margin: 0.05 } });
+    let memory = from(measured(100));
+    const due = [1, 2, 3].map(() => {
+      ({ memory } = iterate(memory, measured(80), policy));
+      return baselineDue(memory, KEYS, policy);
+    });
+    expect(due).toEqual([null, null, { measurements: 1 }]);
+    expect(afterBaseline(memory, KEYS, measured(96), policy).proof.metric.best).toBe(100);
+    const slowerMachine = afterBaseline(memory, KEYS, measured(80), policy);
+    expect(iterate(slowerMachine, measured(80), policy).outcome).toBe('kept');
+    expect(baselineDue(slowerMachine, KEYS, policy)).toBeNull();
   });
 
   test.each([
@@ -102,6 +132,21 @@ test('what a stand-in passes is held, and with revert_on_reject off so is a reje
   expect(iterate(initialMemory(), null, policyFor(), { opinion: { by: 'rules' } }).outcome).toBe('kept');
   const forward = policyFor({ git: { revert_on_reject: false } });
   expect(iterate(initialMemory(), null, forward, { opinion: { verdict: 'reject' } }).outcome).toBe('held');
+});
+
+test('with revert_on_reject off, work that broke a check is not passed by a turn that changes nothing', () => {
+  const forward = policyFor({ git: { revert_on_reject: false } });
+  const idle = { change: { ...change, changed: false }, opinion: { verdict: 'done_accepted' } };
+  const broken = iterate(from(tests('passed')), tests('failed'), forward).memory;
+  expect(iterate(broken, null, forward, idle).ruling).toMatchObject({ verdict: 'done_rejected', action: 'hold' });
+  const mended = iterate(broken, tests('passed'), forward).memory;
+  expect(iterate(mended, null, forward, idle).ruling).toMatchObject({ verdict: 'done_accepted', action: 'keep' });
+});
+
+test('a "done" does not count while steering waits for an actor', () => {
+  const after = (redirected) =>
+    streaksAfter({ doneStreak: 1, stuckStreak: 0, redirected }, { verdict: 'done_accepted' });
+  expect([after(false).doneStreak, after(true).doneStreak]).toEqual([2, 0]);
 });
 
 test('iterations that keep no product change climb the backoff from the second on', () => {
