@@ -19,7 +19,7 @@ const PATIENCE_MS = 120_000;
  * The seed fixes the faults and their order. Where exactly each one lands depends on the machine.
  * The host's logs and the journals are copied to the folder `evidence`, if one is given.
  */
-export async function runChaos({ seed, faults, evidence, log = (_line) => {} }) {
+export async function runChaos({ seed, faults, minutes = Infinity, evidence, log = (_line) => {} }) {
   const dice = diceOf(seed);
   const home = scratchHome();
   const runs = [0, 1, 2].map(() => eventfulNight({ home, offset: dice.between(0, 419) }));
@@ -28,7 +28,8 @@ export async function runChaos({ seed, faults, evidence, log = (_line) => {} }) 
 
   const killed = new Set();
   const resumeMs = [];
-  for (let count = 1; count <= faults; count++) {
+  let count = 0;
+  for (const deadline = Date.now() + minutes * 60_000; count < faults && Date.now() < deadline; ) {
     const { name, strike, timed, inTurn } = dice.pick(FAULTS);
     // Some faults do not wait for a run, and so can land in the recovery from the one before.
     const aim = dice.chance(0.3) ? null : inTurn || dice.chance(0.2) ? ['turn_started'] : BEFORE_OWN_WORK;
@@ -40,7 +41,7 @@ export async function runChaos({ seed, faults, evidence, log = (_line) => {} }) 
     const resumed = dice.chance(0.5) && timed ? nextLine([run], PROGRESS) : null;
     await Promise.all([resumed, home.state().running || run.ouroboros('up')]);
     if (resumed) resumeMs.push((await resumed).at - back);
-    log(`${count}/${faults} ${name}${resumed ? `, resumed in ${resumeMs.at(-1)} ms` : ''}`);
+    log(`${++count}/${faults} ${name}${resumed ? `, resumed in ${resumeMs.at(-1)} ms` : ''}`);
   }
 
   for (const run of runs) await nextLine([run], ['iteration_ended']);
@@ -50,7 +51,7 @@ export async function runChaos({ seed, faults, evidence, log = (_line) => {} }) 
   return {
     version: 1,
     seed,
-    faults,
+    faults: count,
     iterations: runs.reduce((sum, run) => sum + run.view().iterations.length, 0),
     problems: problems.flatMap((found, index) => found.map((problem) => `Run ${index + 1}: ${problem}`)),
     resumeMs,

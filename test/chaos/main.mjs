@@ -6,14 +6,17 @@ const { values } = parseArgs({
   options: {
     seed: { type: 'string', default: '1' },
     faults: { type: 'string', default: '200' },
+    minutes: { type: 'string', default: '600' },
     json: { type: 'string', default: '.cache/chaos.json' },
   },
 });
-for (const name of ['seed', 'faults']) {
+const chaos = { json: values.json };
+for (const name of ['seed', 'faults', 'minutes']) {
   if (!/^\d+$/.test(values[name])) {
     console.error(`--${name} takes a whole number, and "${values[name]}" is not one.`);
     process.exit(2);
   }
+  chaos[name] = Number(values[name]);
 }
 
 await startVitest('test', [], {
@@ -21,5 +24,5 @@ await startVitest('test', [], {
   include: ['test/chaos/night.chaos.ts'],
   disableConsoleIntercept: true,
   testTimeout: 0,
-  provide: { chaos: { seed: Number(values.seed), faults: Number(values.faults), json: values.json } },
+  provide: { chaos },
 });
