@@ -10,5 +10,6 @@ export const MEASURES = {
   memory: 'always',
   files: 'always',
   waiting: 'always',
-  recovery: 'always',
+  recovery: 'by name',
+  pool: 'by name',
 };
