@@ -9,10 +9,10 @@ import { runRefSchema } from '../../core/run/state.ts';
 import { oneLine } from '../../core/text.ts';
 import { hostQueue } from '../disk/machine.ts';
 import { activities } from '../index.ts';
-import { readView } from '../journal/read.ts';
+import { forgetJournal, readView } from '../journal/read.ts';
 import { alongside, working } from '../run/activity.ts';
-import { ownEnvironment } from '../run/environment.ts';
-import { readLaunch } from '../run/launch.ts';
+import { hasEnvironment, ownEnvironment } from '../run/environment.ts';
+import { type Launch, readLaunch } from '../run/launch.ts';
 import { poolRunIdOf, workflowIdOf } from '../run/registry.ts';
 import { type Claim, claimRun } from './claim.ts';
 import { closeAndPush, recordAndPush } from './lease.ts';
@@ -84,10 +84,18 @@ async function keepLease(payload: unknown): Promise<void> {
   const { data: ref } = runRefSchema.safeParse(payload);
   const launch = ref ? readLaunch(ref.run) : null;
   if (!launch || launch.id !== ref?.launch || launch.workflowId !== context.info.workflowExecution?.workflowId) return;
-  // A run that has stopped well is still held, until its last push is done and its workflow has the snapshot.
-  for (let view = readView(ref.run); view?.launch === launch.id; view = readView(ref.run)) {
-    if (view.stopped?.reason === 'lost') return;
-    context.heartbeat();
-    await context.sleep(HEARTBEAT_MS);
+  try {
+    while (isHeld(launch)) {
+      context.heartbeat();
+      await context.sleep(HEARTBEAT_MS);
+    }
+  } finally {
+    if (!hasEnvironment(launch.runId)) forgetJournal(launch.runId);
   }
+}
+
+/** A run that has stopped well is still held, until its last push is done and its workflow has the snapshot. */
+function isHeld({ runId, id }: Launch): boolean {
+  const view = readView(runId);
+  return view?.launch === id && view.stopped?.reason !== 'lost';
 }

@@ -112,7 +112,7 @@ async function open(
     base,
     temporal: { ...cluster, workflowId },
   };
-  note(launch, { type: 'launched', launch: id, run, flow, ...where, ...shownSettings(launch) });
+  note(launch, { type: 'launched', launch: id, run, flow, pushed: true, ...where, ...shownSettings(launch) });
   const charter = charterInForce(launch);
   noteCharter(launch, charter, criteriaState(dir, charter));
 

@@ -44,7 +44,7 @@ export async function cloneRun(runId: string, request: PoolRequest, signal: Abor
   ]);
   if (!start) throw new Error("The repository's default branch has no commit. Name another with --ref.");
   const stored = tip && (await tryGit(dir, ['cat-file', 'blob', `${tip}:${LEASE_FILE}`]));
-  const last = stored ? (JSON.parse(stored) as LeaseRecord) : null;
+  const last = stored ? parseLease(stored) : null;
   const earlier = last?.launch === request.launch ? last : null;
 
   const continued = tip && (earlier || !(await descends(dir, start, tip))) ? tip : null;
@@ -62,4 +62,13 @@ export async function cloneRun(runId: string, request: PoolRequest, signal: Abor
 async function editsOnRef(dir: string, tip: string): Promise<string[]> {
   const paths = [CONFIG_FILE, readConfig(dir).config.goal].map(literal);
   return fields(await tryGit(dir, ['diff', '--name-only', '-z', '--diff-filter=AM', `${tip}...HEAD`, '--', ...paths]));
+}
+
+/** One that a merge has garbled must not keep every worker from the run. */
+function parseLease(text: string): LeaseRecord | null {
+  try {
+    return JSON.parse(text) as LeaseRecord;
+  } catch {
+    return null;
+  }
 }

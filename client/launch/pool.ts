@@ -86,7 +86,7 @@ function queuedView(request: PoolRequest, config: Config, cluster: Cluster, work
   const chains = { actor: [], critic: [], scribe: [] };
   return reduce(null, {
     ...{ v: JOURNAL_VERSION, at, type: 'launched', launch, run, flow: THREE_ROLES, repository, owner, chains },
-    ...{ host: '', checkout: '', branch: `ouroboros/${run}`, base: null, metricGoal: null },
+    ...{ host: '', checkout: '', branch: `ouroboros/${run}`, base: null, pushed: true, metricGoal: null },
     temporal: { address, namespace, uiUrl, workflowId },
     stops: policyOf({ config, fileConfig: config, chains, deadline }).stops,
   }) as RunView;

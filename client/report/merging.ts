@@ -6,6 +6,7 @@ import { type Sources, shortHash } from './sources.ts';
 export function mergingSection(sources: Sources): Blocks {
   const { view, root, git } = sources;
   const { branch, base } = view;
+  if (view.pushed && !base) return [];
   if (!branch || !base) {
     return section('Review', [
       `This run makes no commits. Its work is in ${code(view.checkout)}, as the agent left it.`,
@@ -15,11 +16,14 @@ export function mergingSection(sources: Sources): Blocks {
   const range = `${shortHash(base)}..${branch}`;
   const review = [
     ...(root ? [commandLine('cd', root)] : []),
+    ...(view.pushed && !root ? [commandLine('git', 'fetch', '--', view.repository, `${branch}:${branch}`)] : []),
     commandLine('git', 'log', '--oneline', range),
     commandLine('git', 'diff', range, '--', ':/', PRODUCT_ONLY),
   ];
   return section('Review and merge', [
-    !root && `The branch is in ${code(view.checkout)} on ${text(view.host, 80)}. Fetch it, or run these there.`,
+    !root &&
+      !view.pushed &&
+      `The branch is in ${code(view.checkout)} on ${text(view.host, 80)}. Fetch it, or run these there.`,
     commands(review),
     ...merging(sources, branch),
   ]);

@@ -45,7 +45,7 @@ export function statusLines({ view, status }: RunNow, tools: string[], now: numb
     ['Usage', view.stopped ? [] : usage(view, now)],
     ['Spent', [`${elapsed}${asleep}; ${spentWords(view)}`]],
     ['Stops', [!view.stopped && stops(view, now)]],
-    ['Where', [view.branch ? `${view.branch} in ${view.checkout}` : view.checkout]],
+    ['Where', [view.branch ? `${view.branch} in ${view.pushed ? view.repository : view.checkout}` : view.checkout]],
   ];
   return [
     ...needsOf(view, status, now).flatMap((need) => needLines(need, width)),

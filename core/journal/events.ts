@@ -53,6 +53,8 @@ export interface Launched {
   /** Both `null` for a flow that does not commit. `base` is the commit at which the branch began. */
   branch: string | null;
   base: string | null;
+  /** A pool's worker pushes the branch to `repository`, and its own clone does not last. */
+  pushed?: boolean;
   temporal: { address: string; namespace: string; workflowId: string; uiUrl: string | null };
 }
 

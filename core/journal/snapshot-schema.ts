@@ -68,6 +68,7 @@ export const snapshotSchema: z.ZodType<RunView> = object({
   ...{ firstLaunchedAt: moment, launchedAt: moment, lastEventAt: moment, refreshedAt: moment },
   ...{ earlierMs: amount, asleepMs: amount, omitted: amount, outputTokens: amount, costUsd: maybeAmount },
   temporal: object({ address: text, namespace: text, workflowId: text, uiUrl: maybeText }),
+  pushed: boolean().optional(),
   chains: z.record(z.enum(ROLES), array(agent)),
   stops: object({
     ...{ max_iterations: maybeAmount, max_usage: maybeAmount, max_cost_usd: maybeAmount, max_stuck: maybeAmount },

@@ -68,6 +68,7 @@ test('when a worker is killed, another goes on from the pushed branch, with the 
   expect(project.remote('log', '-1', '--format=%s', pushedBeforeTheTurn)).toBe('Take lease 2 of the run run');
   expect(project.remote('ls-tree', '--name-only', 'ouroboros/run')).not.toMatch(/lost\.txt|pwned/);
   expect(project.remote('show', 'ouroboros/run:.ouroboros/goal.md')).toContain('in blue');
+  expect(await laptop.ouroboros('report', 'run')).toContain(`git fetch -- ${project.url} ouroboros/run:ouroboros/run`);
   expect(laptop.home.state().running).toBe(false);
 
   const history = await everythingStored(cluster.client, report.temporal.workflowId);
@@ -122,7 +123,9 @@ test('runs queue for a slot, a repository that is not allowed is left alone, and
   const script = { actor: async ({ gate }) => void (await gate(process.env.OUROBOROS_RUN)) };
   const [project, forbidden] = [pushedProject({ script, config: RULES }), pushedProject({ config: RULES })];
   const metrics = `127.0.0.1:${await freePort()}`;
-  const worker = poolWorker(cluster, 'busy', terms(project), { variables: { OUROBOROS_METRICS_ADDRESS: metrics } });
+  const worker = poolWorker(cluster, 'busy', [...terms(project), '--no-steering'], {
+    variables: { OUROBOROS_METRICS_ADDRESS: metrics },
+  });
   const laptop = machine(cluster);
   const queue = (name, { url }) =>
     laptop.attempt('run', '--pool', 'busy', '--repo', url, '--run-name', name, '--max-iterations', '1');
@@ -133,6 +136,7 @@ test('runs queue for a slot, a repository that is not allowed is left alone, and
   await queue('one', project);
   await reached(project, 'one');
   await queue('two', project);
+  await laptop.ouroboros('steer', 'Mind the gap.', '--run', 'one');
   expect(await queue('two', project)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('already live') });
   await laptop.sees('two', { state: 'waiting', now: 'queued for a worker of its pool' });
   expect(await (await fetch(`http://${metrics}/metrics`)).text()).toMatch(/ouroboros_pool_leases\{.*pool="busy".*\} 1/);
@@ -167,6 +171,7 @@ test('runs queue for a slot, a repository that is not allowed is left alone, and
     'Take lease 2',
     'Add work',
   ]);
+  expect(project.remote('show', 'ouroboros-journal/one:journal.jsonl')).toContain('takes no steering');
   expect(forbidden.calls()).toEqual([]);
   expect(forbidden.remote('branch', '--format=%(refname:short)')).toBe('main');
   worker.child.kill('SIGTERM');

@@ -1,0 +1,21 @@
+import { expect, test } from 'vitest';
+import { readView } from '../../../activities/journal/read.ts';
+import { snapshotOf } from '../../../core/journal/snapshot.ts';
+import { snapshotSchema } from '../../../core/journal/snapshot-schema.ts';
+import { blockOn, madeUpRun } from '../../support/watching.ts';
+
+function published(ending) {
+  const { launch, append } = madeUpRun({ ending, iterations: 14 });
+  if (ending === 'waiting') append(blockOn('limit', { until: Date.now() + 1000 }));
+  return JSON.parse(JSON.stringify(snapshotOf(readView(launch.runId))));
+}
+
+test.each(['acting', 'waiting', 'stopped'])('the snapshot of a run that is %s is read back whole', (ending) => {
+  const snapshot = published(ending);
+  expect(snapshotSchema.parse(snapshot)).toEqual(snapshot);
+});
+
+test('a time that no date can hold is brought within the calendar', () => {
+  const { lastEventAt } = snapshotSchema.parse({ ...published('stopped'), lastEventAt: 1e99 });
+  expect(new Date(lastEventAt).toISOString()).toMatch(/^9999-/);
+});
