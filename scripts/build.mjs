@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
 import { buildPage } from './build-page.mjs';
+import { bundleSdk, copySdkFiles, SDK_ENTRY_POINTS } from './bundle-sdk.mjs';
 import { writeLicences } from './licences.mjs';
 
 const shared = {
@@ -13,11 +14,13 @@ const shared = {
   format: 'esm',
   target: 'node20',
   outdir: 'dist',
-  external: ['@temporalio/*'],
+  plugins: [bundleSdk],
   loader: { '.md': 'text' },
-  // Bundled CommonJS packages call require() for Node's own modules.
+  // Bundled CommonJS packages expect these of Node.
   banner: { js: "import { createRequire as $$r } from 'node:module'; const require = $$r(import.meta.url);" },
+  define: { __dirname: 'import.meta.dirname', __filename: 'import.meta.filename' },
   logLevel: 'warning',
+  logOverride: { 'require-resolve-not-external': 'silent' },
   metafile: true,
 };
 
@@ -51,14 +54,14 @@ const bundles = await Promise.all([
     ...shared,
     entryPoints: { ouroboros: 'client/main.ts' },
     splitting: true,
-    chunkNames: 'chunks/[name]-[hash]',
     // For ink: it names a debugger that is not installed, and React's development build hoards timing marks.
-    external: [...shared.external, 'react-devtools-core'],
-    define: { 'process.env.NODE_ENV': '"production"' },
+    external: ['react-devtools-core'],
+    define: { ...shared.define, 'process.env.NODE_ENV': '"production"' },
   }),
   build({
     ...shared,
     entryPoints: {
+      ...SDK_ENTRY_POINTS,
       host: 'worker/host/main.ts',
       worker: 'worker/main.ts',
       'demo-agent': 'client/demo/agent.ts',
@@ -67,5 +70,6 @@ const bundles = await Promise.all([
   }),
 ]);
 writeLicences([...bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs)), ...(await buildWorkflows())]);
+await copySdkFiles('dist');
 await chmod('dist/ouroboros.js', 0o755);
 await describeBuild();

@@ -35,7 +35,7 @@ export function readBuild(packageFolder: string): Build {
 
 let found: { folder: string; build: Build } | undefined;
 
-/** Looked up once, from a bundle, one of its chunks or source under test: later, another build may be in its place. */
+/** Looked up once, from a bundle or from source under test: later, another build may be in its place. */
 function installation(): { folder: string; build: Build } {
   if (found) return found;
   const above = dirname(dirname(fileURLToPath(import.meta.url)));

@@ -46,6 +46,8 @@ export function takeSpare(): IdleSupervisor | null {
 export function spawnSupervisor(): IdleSupervisor {
   const child = spawn(process.execPath, [builtFile('supervisor.js')], {
     cwd: '/',
+    // It opens no connection, and reading extra certificates can double the time that Node takes to start.
+    env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
     detached: true,
     stdio: ['pipe', 'pipe', 'ignore'],
   });

@@ -12,13 +12,16 @@ export type WorkerReport = { liveRuns: number } | { openWorkflows: number | null
 /** After an outage this long the SDK's own backoff is slower than a new worker. */
 const LONG_OUTAGE_MS = 6000;
 
+/** A small nursery keeps a waiting worker small, and makes each fork of git cheaper. */
+const NODE_FLAGS = ['--max-semi-space-size=2'];
+
 export function keepWorker(session: Session, onReport: (report: WorkerReport) => void): Promise<void> {
   return keepAlive(session, 'worker', () => work(session, onReport));
 }
 
 async function work(session: Session, onReport: (report: WorkerReport) => void): Promise<string> {
   const { started: child, written } = withLog('worker', (fd) =>
-    spawn(process.execPath, [builtFile('worker.js')], {
+    spawn(process.execPath, [...NODE_FLAGS, builtFile('worker.js')], {
       cwd: homePath(),
       // Its keys are those that the host was given, whatever a profile says.
       env: { ...hostEnvironment(), TEMPORAL_CONFIG_FILE: '/dev/null' },
