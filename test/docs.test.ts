@@ -19,7 +19,8 @@ const PAGES = ['README.md', ...markdownIn('docs')];
 const TEXTS = [...PAGES, ...['activities', 'client', 'core'].flatMap(markdownIn)];
 
 const program = buildProgram();
-const blocks = (text, language) => [...text.matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\``, 'gm'))].map(([, body]) => body);
+const blocks = (text, language) =>
+  [...text.matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\``, 'gm'))].map(([, body]) => body);
 const flagsOf = (command) => command.options.flatMap(({ long, short }) => [long, short]).filter(Boolean);
 
 /** What is wrong with a command line, as far as its command and flags go. */
@@ -32,27 +33,37 @@ function faultsOf(line) {
     if (!command) return [`no command "${name}" in: ${line}`];
   }
   const known = [...flagsOf(command), '--help'];
-  return words.filter((word) => /^--?[a-z][\w-]*$/.test(word) && !known.includes(word)).map((flag) => `no flag ${flag} in: ${line}`);
+  return words
+    .filter((word) => /^--?[a-z][\w-]*$/.test(word) && !known.includes(word))
+    .map((flag) => `no flag ${flag} in: ${line}`);
 }
 
 function leaves(command, path = []) {
   if (command.commands.length === 0) return [[path.join(' '), command]];
-  return command.commands.filter((each) => !each.name().startsWith('_')).flatMap((each) => leaves(each, [...path, each.name()]));
+  return command.commands
+    .filter((each) => !each.name().startsWith('_'))
+    .flatMap((each) => leaves(each, [...path, each.name()]));
 }
 
 test('a wrong command or flag would be noticed', () => {
-  expect(['run --for 8h', 'run --fro 8h', 'mem shwo', 'steer "use --force"'].map((line) => faultsOf(line).length)).toEqual([0, 1, 1, 0]);
+  expect(
+    ['run --for 8h', 'run --fro 8h', 'mem shwo', 'steer "use --force"'].map((line) => faultsOf(line).length),
+  ).toEqual([0, 1, 1, 0]);
 });
 
 test.each(TEXTS)('every command and flag in %s exists', (page) => {
-  const lines = [...read(page).matchAll(/(?:`|^ *(?:\$ )?)ouroboros ([^`#\n;&>]+)/gm)].map(([, line]) => line.split(' | ')[0]);
+  const lines = [...read(page).matchAll(/(?:`|^ *(?:\$ )?)ouroboros ([^`#\n;&>]+)/gm)].map(
+    ([, line]) => line.split(' | ')[0],
+  );
   expect(lines.flatMap(faultsOf)).toEqual([]);
 });
 
 test('the commands page has every command, with exactly its flags', () => {
   const rows = [...read('docs/commands.md').matchAll(/^\| `([a-z ]+?)(?: [A-Z[][^`]*)?` +\|([^|]*)\|/gm)];
   const listed = Object.fromEntries(rows.map(([, name, flags]) => [name, (flags.match(/--[\w-]+/g) ?? []).sort()]));
-  const actual = Object.fromEntries(leaves(program).map(([name, { options }]) => [name, options.map(({ long }) => long).sort()]));
+  const actual = Object.fromEntries(
+    leaves(program).map(([name, { options }]) => [name, options.map(({ long }) => long).sort()]),
+  );
   expect(listed).toEqual({ ...actual, doctor: actual.doctor.filter((flag) => !actual.run.includes(flag)) });
 });
 
