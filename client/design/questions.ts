@@ -87,8 +87,8 @@ async function askExhaustion(prompts: Prompts): Promise<Exhaustion | undefined> 
     const answer = await prompts.line(
       'Once every criterion is met: creative (find more work), maintain (keep things healthy) or report_done (rest)?',
     );
-    const policy = EXHAUSTION_POLICIES.find((name) => bareName(name).startsWith(bareName(answer)));
-    if (!answer || policy) return answer ? policy : undefined;
+    const policy = EXHAUSTION_POLICIES.find((name) => bareName(name).startsWith(bareName(answer) || '?'));
+    if (!answer || policy) return policy;
   }
 }
 

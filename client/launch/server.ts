@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { messageOf, UsageError } from '../../core/errors.ts';
 import type { ClusterAccess } from '../../worker/cluster/access.ts';
 import { chosenCluster } from '../../worker/host/plan.ts';
 import { hostState } from '../../worker/host/state.ts';
@@ -22,7 +23,9 @@ export async function checkServer(findings: Findings): Promise<ClusterAccess | n
 async function describeBinary(): Promise<string> {
   // With either of these, the search cannot end in a download.
   if (process.env.OUROBOROS_TEMPORAL_BIN || existsSync(cachedBinary())) {
-    const { path, serverVersion } = await findServerBinary(databaseBinary(), () => {});
+    const { path, serverVersion } = await findServerBinary(databaseBinary(), () => {}).catch((error: unknown) => {
+      throw new UsageError(messageOf(error));
+    });
     return `A run starts Temporal ${serverVersion} from ${path}.`;
   }
   const [onPath] = findPrograms('temporal');

@@ -6,7 +6,7 @@ import { SKILLS } from '../../client/skills/skills.ts';
 import { CLI } from '../support/host.ts';
 import { CHARTER } from '../support/night.ts';
 import { until, writeFiles } from '../support/scratch.ts';
-import { CLIS, openLab } from './support/lab.ts';
+import { API_KEY, CLIS, openLab } from './support/lab.ts';
 import { answer, shell, writeFile } from './support/steps.ts';
 import { takeTurn } from './support/turn.ts';
 
@@ -23,6 +23,8 @@ function onboard({ home, repository }) {
     '.claude/settings.json': JSON.stringify({
       permissions: { defaultMode: 'acceptEdits', allow: ['Bash(ouroboros doctor)'] },
     }),
+    // With a ChatGPT login, Codex's screen first looks up the workspace, which the scripted server cannot answer.
+    '.codex/auth.json': JSON.stringify({ auth_mode: 'apikey', OPENAI_API_KEY: API_KEY }),
     '.codex/config.toml': `${codex}\n[projects."${repository}"]\ntrust_level = "trusted"\n`,
   });
 }
@@ -32,7 +34,7 @@ function openTerminal(lab, line) {
   const options = { cwd: lab.repository, env: lab.env, extendEnv: false };
   const tmux = (...args) =>
     execaSync('tmux', ['-S', join(lab.root, 'tmux'), '-f', '/dev/null', ...args], options).stdout;
-  tmux('new-session', '-d', '-x', '120', '-y', '50', 'sh', '-c', `${line}; echo "exit $?"; read _`);
+  tmux('new-session', '-d', '-x', '120', '-y', '50', 'sh', '-c', `${line}; echo "exit $?"; cat`);
   onTestFinished(() => void tmux('kill-server'));
   const screen = () => tmux('capture-pane', '-p', '-J');
   const shows = (text) =>
@@ -70,7 +72,7 @@ test.for(CLIS)('the interview opens in %s, in a terminal, and its charter is val
   await terminal.shows('exit 0');
 
   expect(terminal.screen()).toMatch(/ok +charter +.ouroboros\/goal.md is "a test": 1 criterion/);
-  expect(lab.model.requests.flatMap(({ toolResults }) => toolResults).join('\n')).toContain('is "a test": 1 criterion');
+  expect(lab.model.requests.flatMap(({ toolResults }) => toolResults).join('\n')).toContain('Ready to run.');
   expect(existsSync(join(lab.repository, '.ouroboros/config.yml'))).toBe(true);
 });
 
@@ -89,6 +91,7 @@ test.for(
   const sent = JSON.stringify(lab.model.requests.map(({ body }) => body));
   for (const { name, description } of SKILLS) {
     expect(sent).toContain(name);
-    expect(sent).toContain(description.slice(0, 40));
+    // Codex lists every skill, its own too, by its file alone.
+    expect(sent).toContain(cli === 'codex' ? `${name}/SKILL.md` : description.slice(0, 40));
   }
 });
