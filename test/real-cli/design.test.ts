@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa, execaSync } from 'execa';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { SKILLS } from '../../client/skills/skills.ts';
 import { CLI } from '../support/host.ts';
 import { CHARTER } from '../support/night.ts';
@@ -11,6 +11,8 @@ import { answer, shell, writeFile } from './support/steps.ts';
 import { takeTurn } from './support/turn.ts';
 
 const QUESTION = 'What should be true when you come back?';
+const PATIENCE = 150_000;
+vi.setConfig({ testTimeout: 3 * PATIENCE });
 
 /** What each CLI has stored once a user has been through its first start, trusted the folder and let it work there. */
 function onboard({ home, repository }) {
@@ -34,17 +36,19 @@ function openTerminal(lab, line) {
   const options = { cwd: lab.repository, env: lab.env, extendEnv: false };
   const tmux = (...args) =>
     execaSync('tmux', ['-S', join(lab.root, 'tmux'), '-f', '/dev/null', ...args], options).stdout;
-  tmux('new-session', '-d', '-x', '120', '-y', '50', 'sh', '-c', `${line}; echo "exit $?"; cat`);
+  tmux('new-session', '-d', '-x', '120', '-y', '50', 'sh', '-c', `${line}; echo "exit $?"; cat > /dev/null`);
   onTestFinished(() => void tmux('kill-server'));
   const screen = () => tmux('capture-pane', '-p', '-J');
   const shows = (text) =>
-    until(() => screen().includes(text)).catch(() => expect.fail(`"${text}" is not on the screen:\n${screen()}`));
+    until(() => screen().includes(text), PATIENCE).catch(() =>
+      expect.fail(`"${text}" is not on the screen:\n${screen()}`),
+    );
 
   async function type(text) {
     tmux('send-keys', '-l', text);
     await shows(text);
     // An Enter that comes hard on the text is taken for part of a paste, so it is pressed until it counts.
-    return (hasEffect) => until(() => hasEffect() || void tmux('send-keys', 'Enter'));
+    return (hasEffect) => until(() => hasEffect() || void tmux('send-keys', 'Enter'), PATIENCE);
   }
   return { screen, shows, type };
 }
