@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { saysNothing } from './loop/report.ts';
+import { saysNothing } from './loop/actor-report.ts';
 import { clip } from './text.ts';
 
 export const verdictSchema = z.enum([

@@ -17,7 +17,7 @@ export type Failure =
   | { kind: 'error'; detail: string; cause: ErrorCause };
 
 /** `model`: no such model. `context`: the session is full. `session`: none to resume. `missing`: no such program. */
-export type ErrorCause = 'model' | 'context' | 'session' | 'missing' | 'other';
+type ErrorCause = 'model' | 'context' | 'session' | 'missing' | 'other';
 
 /** What a turn produced, however it ended. */
 export interface TurnFacts {

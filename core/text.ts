@@ -46,3 +46,23 @@ export function formatSpan(ms: number): string {
     .map(([count, unit]) => `${count}${unit}`)
     .join(' ');
 }
+
+/** `950`, `81.2k`, `4.03M`. */
+export function formatCount(count: number): string {
+  const rounded = Number(count.toPrecision(3));
+  if (rounded >= 1e6) return `${rounded / 1e6}M`;
+  return rounded >= 1e3 ? `${rounded / 1e3}k` : String(count);
+}
+
+export function formatPercent(fraction: number): string {
+  return `${Math.round(fraction * 100)}%`;
+}
+
+/** A measurement, without the digits that floating point adds. */
+export function formatValue(value: number): string {
+  return String(Number.isInteger(value) ? value : Number(value.toPrecision(6)));
+}
+
+export function formatDollars(usd: number): string {
+  return `$${usd.toFixed(2)}`;
+}

@@ -1,8 +1,8 @@
 import type { Ruled } from '../../core/journal/events.ts';
 import { heldIterations, iterationOf, lastTurn } from '../../core/journal/select.ts';
 import type { IterationView } from '../../core/journal/view.ts';
+import { subjectOf } from '../../core/loop/actor-report.ts';
 import { forcesReject, namesLoop } from '../../core/loop/finding.ts';
-import { subjectOf } from '../../core/loop/report.ts';
 import type { IterationOutcome, Ruling } from '../../core/loop/ruling.ts';
 import { describeFinding } from '../../core/loop/wording.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';

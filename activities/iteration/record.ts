@@ -7,8 +7,8 @@ import { rulesScribe } from '../../core/loop/rules-scribe.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
 import { oneLine } from '../../core/text.ts';
 import { note, viewOf } from '../journal/write.ts';
-import type { Account } from '../memory/account.ts';
 import { recordIteration } from '../memory/iteration.ts';
+import type { Narrative } from '../memory/write-up.ts';
 import { reportOf } from '../roles/answer.ts';
 import { paragraphs } from '../roles/prompt.ts';
 import { scribeAnswer } from '../roles/scribe.ts';
@@ -50,7 +50,7 @@ export async function record(launch: Launch, { iteration: n }: StepInput<'record
 }
 
 /** The scribe's words, with the facts that the loop vouches for whatever the scribe wrote. */
-function accountOf(launch: Launch, iteration: IterationView, ruled: Ruled, answer: ScribeAnswer): Account {
+function accountOf(launch: Launch, iteration: IterationView, ruled: Ruled, answer: ScribeAnswer): Narrative {
   const { criteria } = charterInForce(launch);
   const steering = viewOf(launch).steering.filter(({ n }) => n === iteration.n);
   const reason = ruled.findings.some(forcesReject)

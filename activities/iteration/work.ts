@@ -1,4 +1,4 @@
-import { subjectOf } from '../../core/loop/report.ts';
+import { subjectOf } from '../../core/loop/actor-report.ts';
 import type { Change } from '../../core/loop/ruling.ts';
 import type { StepInput } from '../../core/steps.ts';
 import { clipMiddle, printable } from '../../core/text.ts';

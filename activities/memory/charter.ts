@@ -23,7 +23,7 @@ export interface CharterInput extends Provenance {
   key: string;
 }
 
-export interface CriterionState {
+export interface ClaimedCriterion {
   id: string;
   met: boolean;
   /** The records that the criterion's claim cites. */
@@ -49,7 +49,7 @@ export function recordCharter(root: string, input: CharterInput): { record: stri
 }
 
 /** A ticked criterion is met until the loop gives it a claim that says otherwise. */
-export function criteriaState(root: string, charter: Charter): CriterionState[] {
+export function criteriaState(root: string, charter: Charter): ClaimedCriterion[] {
   const memory = openMemory(root);
   return charter.criteria.map((criterion) => {
     const claim = claimOf(memory, charter, criterion);

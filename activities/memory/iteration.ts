@@ -1,5 +1,4 @@
 import { plural } from '../../core/text.ts';
-import { type Account, shelfOf, writeUp } from './account.ts';
 import { appendRecord, nodeIdOf } from './append.ts';
 import { describeChange, setCriterion } from './criterion.ts';
 import { applyPlan } from './fold/apply.ts';
@@ -12,8 +11,9 @@ import { nextId, ROOT } from './layout.ts';
 import { renderState } from './render.ts';
 import { loadAll, type Memory, openMemory } from './store.ts';
 import { sweep } from './sweep.ts';
+import { type Narrative, shelfOf, writeUp } from './write-up.ts';
 
-export interface IterationInput extends Account, Provenance {
+export interface IterationInput extends Narrative, Provenance {
   /** Names the step, so that a repeat of it after a crash writes nothing twice. */
   key: string;
   foldDue: boolean;

@@ -14,7 +14,7 @@ import { alongside, working } from '../run/activity.ts';
 import { hasEnvironment, ownEnvironment } from '../run/environment.ts';
 import { type Launch, readLaunch } from '../run/launch.ts';
 import { poolRunIdOf, workflowIdOf } from '../run/registry.ts';
-import { type Claim, claimRun } from './claim.ts';
+import { claimRun, type LeaseClaim } from './claim.ts';
 import { closeAndPush, recordAndPush } from './lease.ts';
 import { isAllowed, type Terms } from './terms.ts';
 
@@ -36,7 +36,7 @@ export const leasedActivities: typeof activities & Pick<LeaseSteps, 'keepLease'>
   keepLease,
 };
 
-function claimOf(payload: unknown, after: unknown, terms: Terms): Claim {
+function claimOf(payload: unknown, after: unknown, terms: Terms): LeaseClaim {
   const { attempt, workflowExecution } = Context.current().info;
   let request: PoolRequest;
   try {
@@ -56,7 +56,7 @@ function claimOf(payload: unknown, after: unknown, terms: Terms): Claim {
   return { runId, workflowId, request, epoch: last + attempt };
 }
 
-async function grant(claim: Claim, terms: Terms): ReturnType<LeaseSteps['claimRun']> {
+async function grant(claim: LeaseClaim, terms: Terms): ReturnType<LeaseSteps['claimRun']> {
   const context = Context.current();
   const { runId, epoch } = claim;
   const pulse = setInterval(() => context.heartbeat(), HEARTBEAT_MS);

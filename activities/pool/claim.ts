@@ -26,7 +26,7 @@ import { dropLease, type LeasedLaunch } from './lease.ts';
 import { pushRun } from './push.ts';
 import type { Terms } from './terms.ts';
 
-export interface Claim {
+export interface LeaseClaim {
   runId: string;
   workflowId: string;
   epoch: number;
@@ -34,7 +34,7 @@ export interface Claim {
 }
 
 /** Makes the run this worker's: a new clone, a launch, and last the pushed commit that shuts out any earlier owner. */
-export async function claimRun(claim: Claim, terms: Terms, signal: AbortSignal): Promise<LeasedLaunch> {
+export async function claimRun(claim: LeaseClaim, terms: Terms, signal: AbortSignal): Promise<LeasedLaunch> {
   const { runId } = claim;
   const old = readLaunch(runId);
   if (old && hasEnvironment(runId)) await dropLease(old);
@@ -58,7 +58,7 @@ export async function claimRun(claim: Claim, terms: Terms, signal: AbortSignal):
 
 /** Every command and path of the launch comes from the clone. */
 async function prepare(
-  { runId, workflowId, epoch, request }: Claim,
+  { runId, workflowId, epoch, request }: LeaseClaim,
   terms: Terms,
   signal: AbortSignal,
 ): Promise<{ launch: LeasedLaunch; earlier: LeaseRecord | null }> {

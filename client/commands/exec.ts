@@ -3,7 +3,7 @@ import { ownEnvironment } from '../../activities/run/environment.ts';
 import { halt } from '../../activities/run/halt.ts';
 import { type Launch, readLaunch } from '../../activities/run/launch.ts';
 import { budgetOf } from '../../core/flows/settings.ts';
-import { formatCount } from '../../core/journal/digest/words.ts';
+import { formatCount } from '../../core/text.ts';
 import { attach } from '../exec/attach.ts';
 import { listenForStop } from '../exec/keys.ts';
 import { type ExecFlags, planLoop, readWish, type Wish } from '../exec/plan.ts';

@@ -1,5 +1,5 @@
-import { needsOf } from '../../core/journal/digest/needs.ts';
-import { criteriaTally, iterationCount } from '../../core/journal/digest/progress.ts';
+import { needsOf } from '../../core/journal/facts/needs.ts';
+import { criteriaTally, iterationCount } from '../../core/journal/facts/progress.ts';
 import { formatSpan, oneLine } from '../../core/text.ts';
 import { listRuns, type RunNow } from '../runs/find.ts';
 import { statusJson } from '../status/json.ts';

@@ -1,7 +1,7 @@
 import { UsageError } from '../../core/errors.ts';
 import { feedOf } from '../logs/feed.ts';
 import { follow } from '../logs/follow.ts';
-import { stepPrinter } from '../logs/print.ts';
+import { entryPrinter } from '../logs/print.ts';
 import { printTranscript } from '../logs/transcript.ts';
 import { findRun } from '../runs/find.ts';
 import { warn } from '../terminal/output.ts';
@@ -18,5 +18,5 @@ export async function logs(name: string | undefined, options: LogsOptions): Prom
   if (options.turn !== undefined) return printTranscript(run, options.turn, options.raw ?? false);
   if (!run.launch) warn('This run is on another machine, so only its latest iterations can be shown.');
   if (options.follow) await follow(run, {});
-  else await feedOf(run, 'all', stepPrinter())();
+  else await feedOf(run, 'all', entryPrinter())();
 }

@@ -1,12 +1,12 @@
 import type { Launch } from '../../activities/run/launch.ts';
-import { iterationTally } from '../../core/journal/digest/progress.ts';
+import { iterationTally } from '../../core/journal/facts/progress.ts';
 import { finishedIterations } from '../../core/journal/select.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import { isSpent } from '../../core/run/budget.ts';
 import { follow } from '../logs/follow.ts';
 import { sendControl } from '../runs/control.ts';
 import { localRun } from '../runs/find.ts';
-import { spentWords } from '../status/facts.ts';
+import { spentWords } from '../status/phrases.ts';
 import { say } from '../terminal/output.ts';
 import type { StopKeys } from './keys.ts';
 

@@ -1,22 +1,22 @@
 import { readLines } from '../../activities/journal/read.ts';
 import type { Launch } from '../../activities/run/launch.ts';
-import { endedIterations } from '../../core/journal/digest/progress.ts';
-import { STOP_WORDS } from '../../core/journal/digest/words.ts';
+import { endedIterations } from '../../core/journal/facts/progress.ts';
+import { STOP_WORDS } from '../../core/journal/facts/words.ts';
 import { reduce } from '../../core/journal/reduce.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import type { FoundRun } from '../runs/find.ts';
-import { iterationStep, narrate } from './narrate.ts';
-import type { PrintStep } from './print.ts';
+import { iterationEntry, narrate } from './narrate.ts';
+import type { PrintEntry } from './print.ts';
 
-/** Prints the steps that are new since it was last called, and says how far the current launch has got. */
+/** Prints the entries that are new since it was last called, and says how far the current launch has got. */
 export type Feed = () => Promise<'not_begun' | 'live' | 'over'>;
 
-export function feedOf(run: FoundRun, scope: 'all' | 'launch', print: PrintStep): Feed {
+export function feedOf(run: FoundRun, scope: 'all' | 'launch', print: PrintEntry): Feed {
   return run.launch ? journalFeed(run.launch, scope, print) : snapshotFeed(run, print);
 }
 
 /** It keeps a reduction of its own, so that each line is told with what was known when it was written. */
-function journalFeed(launch: Launch, scope: 'all' | 'launch', print: PrintStep): Feed {
+function journalFeed(launch: Launch, scope: 'all' | 'launch', print: PrintEntry): Feed {
   const keys = new Set<string>();
   let offset = 0;
   let view: RunView | null = null;
@@ -32,19 +32,19 @@ function journalFeed(launch: Launch, scope: 'all' | 'launch', print: PrintStep):
       const own = view.launch === launch.id;
       if (own || phase !== 'not_begun') phase = own && !view.stopped ? 'live' : 'over';
       if (!own && scope === 'launch') continue;
-      for (const step of narrate(line, view)) print(line.at, 'n' in line ? line.n : null, step);
+      for (const entry of narrate(line, view)) print(line.at, 'n' in line ? line.n : null, entry);
     }
     return phase;
   };
 }
 
-/** A snapshot has no steps, so it gets a line for each iteration. */
-function snapshotFeed(run: FoundRun, print: PrintStep): Feed {
+/** A snapshot has no events, so it gets a line for each iteration. */
+function snapshotFeed(run: FoundRun, print: PrintEntry): Feed {
   let told = 0;
   return async () => {
     const { view } = await run.read();
     for (const iteration of endedIterations(view).filter(({ n }) => n > told)) {
-      print(iteration.endedAt ?? iteration.startedAt, iteration.n, iterationStep(iteration));
+      print(iteration.endedAt ?? iteration.startedAt, iteration.n, iterationEntry(iteration));
       told = iteration.n;
     }
     if (!view.stopped) return 'live';

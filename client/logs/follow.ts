@@ -3,18 +3,18 @@ import type { RunView } from '../../core/journal/view.ts';
 import { commandLine } from '../../core/shell.ts';
 import type { FoundRun } from '../runs/find.ts';
 import { feedOf } from './feed.ts';
-import type { Step } from './narrate.ts';
-import { stepPrinter } from './print.ts';
+import type { LogEntry } from './narrate.ts';
+import { entryPrinter } from './print.ts';
 
 const JOURNAL_POLL_MS = 150;
 const SNAPSHOT_POLL_MS = 2000;
 
 /**
- * Prints the current launch's steps as they come, and resolves once it has stopped or the signal is aborted.
+ * Prints the current launch's entries as they come, and resolves once it has stopped or the signal is aborted.
  * It may be called before the launch has written a line. If the host goes down it says so, and waits for it.
  */
 export async function follow(run: FoundRun, { signal }: { signal?: AbortSignal }): Promise<RunView> {
-  const print = stepPrinter();
+  const print = entryPrinter();
   const feed = feedOf(run, 'launch', print);
   let hostDown = false;
   for (let phase = await feed(); phase !== 'over' && !signal?.aborted; phase = await feed()) {
@@ -22,7 +22,7 @@ export async function follow(run: FoundRun, { signal }: { signal?: AbortSignal }
       const { view, status } = await run.read();
       if (status !== 'stopped' && hostDown !== (status === 'interrupted')) {
         hostDown = !hostDown;
-        print(Date.now(), null, hostStep(view, hostDown));
+        print(Date.now(), null, hostEntry(view, hostDown));
       }
     }
     await sleep(run.launch ? JOURNAL_POLL_MS : SNAPSHOT_POLL_MS, null, { signal }).catch(() => null);
@@ -30,7 +30,7 @@ export async function follow(run: FoundRun, { signal }: { signal?: AbortSignal }
   return (await run.read()).view;
 }
 
-function hostStep({ run }: RunView, down: boolean): Step {
+function hostEntry({ run }: RunView, down: boolean): LogEntry {
   if (!down) return { label: 'host', text: 'is back, and the run goes on', colour: 'green' };
   const text = `is not running, so the run is interrupted. To continue it: ${commandLine('ouroboros', 'resume', run)}`;
   return { label: 'host', text, colour: 'red' };

@@ -1,15 +1,15 @@
 import { agentLabel } from '../../core/chain.ts';
-import { formatCount, formatValue, STOP_WORDS, WAIT_WORDS } from '../../core/journal/digest/words.ts';
 import type { JournalLine, TurnEnd } from '../../core/journal/events.ts';
+import { STOP_WORDS, WAIT_WORDS } from '../../core/journal/facts/words.ts';
 import { iterationOf } from '../../core/journal/select.ts';
 import type { IterationView, RunView } from '../../core/journal/view.ts';
 import type { Control } from '../../core/run/control.ts';
-import { formatSpan, plural } from '../../core/text.ts';
+import { formatCount, formatSpan, formatValue, plural } from '../../core/text.ts';
 import { formatMoment } from '../terminal/clock.ts';
 import { type Colour, OUTCOME_COLOURS } from '../terminal/colours.ts';
 
 /** One line of the log. */
-export interface Step {
+export interface LogEntry {
   label: string;
   text: string;
   colour?: Colour;
@@ -42,24 +42,24 @@ const REQUESTS: Record<Control['kind'], string | null> = {
 };
 
 /** What to say of a journal line. `view` already holds it. */
-export function narrate(line: JournalLine, view: RunView): Step[] {
+export function narrate(line: JournalLine, view: RunView): LogEntry[] {
   switch (line.type) {
     case 'launched':
-      return step(
+      return entry(
         'launched',
         `${line.run} (${line.flow})${line.branch ? ` on ${line.branch}` : ''} in ${line.checkout}`,
       );
     case 'charter':
-      return step(
+      return entry(
         'goal',
         line.title + (line.criteria.length ? ` (${plural(line.criteria.length, 'criterion', 'criteria')})` : ''),
       );
     case 'settings':
-      return step('settings', 'the changed config is in force');
+      return entry('settings', 'the changed config is in force');
     case 'steered':
-      return line.ids.length > 0 ? step('steered', `the actor gets ${plural(line.ids.length, 'message')}`) : [];
+      return line.ids.length > 0 ? entry('steered', `the actor gets ${plural(line.ids.length, 'message')}`) : [];
     case 'turn_started':
-      return step(
+      return entry(
         line.role,
         `${line.resumes ? 'continues its session' : 'started'} on ${agentLabel(line.agent)}`,
         'gray',
@@ -68,7 +68,7 @@ export function narrate(line: JournalLine, view: RunView): Step[] {
       return turnEnded(line, view);
     case 'work': {
       const { commit, fileCount, insertions, deletions } = line.work;
-      return step('commit', `${commit.slice(0, 7)} ${plural(fileCount, 'file')}, +${insertions} -${deletions}`);
+      return entry('commit', `${commit.slice(0, 7)} ${plural(fileCount, 'file')}, +${insertions} -${deletions}`);
     }
     case 'checked':
       return checked(line);
@@ -77,54 +77,54 @@ export function narrate(line: JournalLine, view: RunView): Step[] {
     case 'ruled':
       return ruled(line, view);
     case 'recorded':
-      return step('record', `${line.record} ${line.title}${line.fold ? ` (fold ${line.fold.id})` : ''}`);
+      return entry('record', `${line.record} ${line.title}${line.fold ? ` (fold ${line.fold.id})` : ''}`);
     case 'iteration_ended': {
       const iteration = iterationOf(view, line.n);
-      return iteration ? [iterationStep(iteration)] : [];
+      return iteration ? [iterationEntry(iteration)] : [];
     }
     case 'iteration_dropped':
-      return step('dropped', 'the iteration had done nothing yet, and does not count');
+      return entry('dropped', 'the iteration had done nothing yet, and does not count');
     case 'waiting': {
       const until = `${formatMoment(line.until, line.at)} (${formatSpan(line.until - line.at)})`;
-      return step('wait', `${WAIT_WORDS[line.reason]}, until ${until}`, 'yellow');
+      return entry('wait', `${WAIT_WORDS[line.reason]}, until ${until}`, 'yellow');
     }
     case 'paused':
-      return step('paused', '"ouroboros resume" continues the run', 'yellow');
+      return entry('paused', '"ouroboros resume" continues the run', 'yellow');
     case 'control': {
       const request = REQUESTS[line.kind];
-      return request ? step('request', line.kind === 'steer' ? `${request}: ${line.text}` : request, 'cyan') : [];
+      return request ? entry('request', line.kind === 'steer' ? `${request}: ${line.text}` : request, 'cyan') : [];
     }
     case 'notice':
-      return step('note', `${line.text}${line.restore ? ` To restore: ${line.restore}` : ''}`, 'yellow');
+      return entry('note', `${line.text}${line.restore ? ` To restore: ${line.restore}` : ''}`, 'yellow');
     case 'slept':
-      return step('asleep', `the machine slept for ${formatSpan(line.ms)}`, 'yellow');
+      return entry('asleep', `the machine slept for ${formatSpan(line.ms)}`, 'yellow');
     case 'fault':
-      return step('fault', `${line.step} failed, and will be tried again: ${line.message}`, 'red');
+      return entry('fault', `${line.step} failed, and will be tried again: ${line.message}`, 'red');
     case 'stopped':
-      return step('stopped', STOP_WORDS[line.reason], 'cyan');
+      return entry('stopped', STOP_WORDS[line.reason], 'cyan');
     default:
       return [];
   }
 }
 
 /** A whole iteration in one line. */
-export function iterationStep({ outcome, did, startedAt, endedAt }: IterationView): Step {
+export function iterationEntry({ outcome, did, startedAt, endedAt }: IterationView): LogEntry {
   const text = `${did} (${formatSpan((endedAt ?? startedAt) - startedAt)})`;
   return outcome ? { label: outcome, text, colour: OUTCOME_COLOURS[outcome] } : { label: 'ended', text };
 }
 
-function turnEnded({ n, id, ending, detail, ms, outputTokens }: Line<'turn_ended'>, view: RunView): Step[] {
+function turnEnded({ n, id, ending, detail, ms, outputTokens }: Line<'turn_ended'>, view: RunView): LogEntry[] {
   const role = iterationOf(view, n)?.turns.find((turn) => turn.id === id)?.role ?? 'turn';
   if (ending !== 'ok')
-    return step(role, `${ENDINGS[ending]} after ${formatSpan(ms)}${detail && `: ${detail}`}`, 'yellow');
-  return step(
+    return entry(role, `${ENDINGS[ending]} after ${formatSpan(ms)}${detail && `: ${detail}`}`, 'yellow');
+  return entry(
     role,
     `finished in ${formatSpan(ms)}${outputTokens > 0 ? `, ${formatCount(outputTokens)} tokens` : ''}`,
     'gray',
   );
 }
 
-function checked({ baseline, checks, metric }: Line<'checked'>): Step[] {
+function checked({ baseline, checks, metric }: Line<'checked'>): LogEntry[] {
   const bad = checks.filter(({ status }) => status !== 'passed');
   const passed = checks.filter(({ status, kind }) => status === 'passed' && kind !== 'metric').length;
   const parts = [
@@ -133,28 +133,28 @@ function checked({ baseline, checks, metric }: Line<'checked'>): Step[] {
     metric?.values.length && `metric ${metric.values.map(formatValue).join(' ')}`,
   ].filter(Boolean);
   if (parts.length === 0) return [];
-  return step(baseline ? 'baseline' : 'checks', parts.join(', '), bad.length > 0 && !baseline ? 'red' : undefined);
+  return entry(baseline ? 'baseline' : 'checks', parts.join(', '), bad.length > 0 && !baseline ? 'red' : undefined);
 }
 
-function judged({ by, answer: { verdict, reason, question, reply } }: Line<'judged'>): Step[] {
+function judged({ by, answer: { verdict, reason, question, reply } }: Line<'judged'>): LogEntry[] {
   return [
-    ...step('verdict', `${verdict}${by === 'agent' ? '' : ' (by the rules)'}${reason && `: ${reason}`}`),
-    ...(question ? step('question', question, 'cyan') : []),
-    ...(question || verdict === 'answer' ? step('answer', reply, 'cyan') : []),
+    ...entry('verdict', `${verdict}${by === 'agent' ? '' : ' (by the rules)'}${reason && `: ${reason}`}`),
+    ...(question ? entry('question', question, 'cyan') : []),
+    ...(question || verdict === 'answer' ? entry('answer', reply, 'cyan') : []),
   ];
 }
 
-function ruled({ n, verdict, reasons, criteria }: Line<'ruled'>, view: RunView): Step[] {
+function ruled({ n, verdict, reasons, criteria }: Line<'ruled'>, view: RunView): LogEntry[] {
   const overruled = verdict && verdict !== iterationOf(view, n)?.critic?.verdict;
   return [
-    ...reasons.flatMap((reason) => step('evidence', reason, 'yellow')),
-    ...(overruled ? step('verdict', `${verdict}, on the evidence`, 'yellow') : []),
+    ...reasons.flatMap((reason) => entry('evidence', reason, 'yellow')),
+    ...(overruled ? entry('verdict', `${verdict}, on the evidence`, 'yellow') : []),
     ...view.criteria
       .filter(({ id, metIn }) => metIn === n && criteria.some((changed) => changed.id === id))
-      .flatMap(({ text }) => step('met', text, 'green')),
+      .flatMap(({ text }) => entry('met', text, 'green')),
   ];
 }
 
-function step(label: string, text: string, colour?: Colour): Step[] {
+function entry(label: string, text: string, colour?: Colour): LogEntry[] {
   return [{ label, text, colour }];
 }

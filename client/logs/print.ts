@@ -2,14 +2,14 @@ import { oneLine } from '../../core/text.ts';
 import { formatDay, formatTime } from '../terminal/clock.ts';
 import { terminalWidth, wrap } from '../terminal/layout.ts';
 import { say, styled } from '../terminal/output.ts';
-import type { Step } from './narrate.ts';
+import type { LogEntry } from './narrate.ts';
 
-export type PrintStep = (at: number, n: number | null, step: Step) => void;
+export type PrintEntry = (at: number, n: number | null, entry: LogEntry) => void;
 
 const MAX_TEXT = 600;
 
-/** Gives the function that prints a step, under the date whenever that changes. */
-export function stepPrinter(): PrintStep {
+/** Gives the function that prints an entry, under the date whenever that changes. */
+export function entryPrinter(): PrintEntry {
   let day = '';
   return (at, n, { label, text, colour }) => {
     if (day !== formatDay(at)) say(styled('dim', formatDay(at)));

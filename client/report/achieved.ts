@@ -1,4 +1,4 @@
-import { endedIterations, metricWords } from '../../core/journal/digest/progress.ts';
+import { endedIterations, metricWords } from '../../core/journal/facts/progress.ts';
 import type { CriterionView, IterationView, RunView } from '../../core/journal/view.ts';
 import { plural } from '../../core/text.ts';
 import type { BranchFacts } from './branch.ts';

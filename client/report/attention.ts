@@ -1,5 +1,5 @@
-import { decisionsOf } from '../../core/journal/digest/decisions.ts';
-import { needsOf } from '../../core/journal/digest/needs.ts';
+import { decisionsOf } from '../../core/journal/facts/decisions.ts';
+import { needsOf } from '../../core/journal/facts/needs.ts';
 import { heldIterations } from '../../core/journal/select.ts';
 import { plural } from '../../core/text.ts';
 import { type Blocks, code, item, latest, section, text } from './markdown.ts';

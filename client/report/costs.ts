@@ -1,7 +1,7 @@
-import { elapsedMs, spendingOf, timeWaited } from '../../core/journal/digest/spending.ts';
-import { formatCount, formatPercent, WAIT_WORDS } from '../../core/journal/digest/words.ts';
-import { formatSpan } from '../../core/text.ts';
-import { formatDollars, spentWords } from '../status/facts.ts';
+import { elapsedMs, spendingOf, timeWaited } from '../../core/journal/facts/spending.ts';
+import { WAIT_WORDS } from '../../core/journal/facts/words.ts';
+import { formatCount, formatDollars, formatPercent, formatSpan } from '../../core/text.ts';
+import { spentWords } from '../status/phrases.ts';
 import { type Blocks, cell, section, table } from './markdown.ts';
 import type { Sources } from './sources.ts';
 

@@ -1,6 +1,6 @@
-import { decisionsOf } from '../../core/journal/digest/decisions.ts';
-import { endedIterations, verdictOf } from '../../core/journal/digest/progress.ts';
-import { spendingOf, timeWaited } from '../../core/journal/digest/spending.ts';
+import { decisionsOf } from '../../core/journal/facts/decisions.ts';
+import { endedIterations, verdictOf } from '../../core/journal/facts/progress.ts';
+import { spendingOf, timeWaited } from '../../core/journal/facts/spending.ts';
 import { lastTurn } from '../../core/journal/select.ts';
 import type { IterationView } from '../../core/journal/view.ts';
 import type { FoundRun } from '../runs/find.ts';

@@ -1,7 +1,7 @@
-import { happeningNow } from '../../core/journal/digest/now.ts';
-import { criteriaTally, iterationTally } from '../../core/journal/digest/progress.ts';
-import { elapsedMs } from '../../core/journal/digest/spending.ts';
-import { STOP_WORDS } from '../../core/journal/digest/words.ts';
+import { happeningNow } from '../../core/journal/facts/now.ts';
+import { criteriaTally, iterationTally } from '../../core/journal/facts/progress.ts';
+import { elapsedMs } from '../../core/journal/facts/spending.ts';
+import { STOP_WORDS } from '../../core/journal/facts/words.ts';
 import { formatSpan } from '../../core/text.ts';
 import type { FoundRun } from '../runs/find.ts';
 import { formatDay, formatTime } from '../terminal/clock.ts';

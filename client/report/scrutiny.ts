@@ -1,4 +1,4 @@
-import { isThreeRoles, verdictOf } from '../../core/journal/digest/progress.ts';
+import { isThreeRoles, verdictOf } from '../../core/journal/facts/progress.ts';
 import { lastTurn } from '../../core/journal/select.ts';
 import type { IterationView, RunView } from '../../core/journal/view.ts';
 import { commandLine } from '../../core/shell.ts';

@@ -1,4 +1,4 @@
-import { isThreeRoles } from '../../core/journal/digest/progress.ts';
+import { isThreeRoles } from '../../core/journal/facts/progress.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import type { RunNow } from '../runs/find.ts';
 import type { BranchFacts } from './branch.ts';

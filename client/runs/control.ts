@@ -7,7 +7,7 @@ import { ownEnvironment } from '../../activities/run/environment.ts';
 import type { Launch } from '../../activities/run/launch.ts';
 import { signed } from '../../activities/run/owner.ts';
 import { UsageError } from '../../core/errors.ts';
-import { isThreeRoles } from '../../core/journal/digest/progress.ts';
+import { isThreeRoles } from '../../core/journal/facts/progress.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import { redact } from '../../core/redact.ts';
 import { CONTROL_SIGNAL, type Control } from '../../core/run/control.ts';

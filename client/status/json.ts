@@ -1,11 +1,11 @@
-import { needsOf } from '../../core/journal/digest/needs.ts';
-import { happeningNow } from '../../core/journal/digest/now.ts';
-import { metricChange } from '../../core/journal/digest/progress.ts';
-import { elapsedMs } from '../../core/journal/digest/spending.ts';
+import { needsOf } from '../../core/journal/facts/needs.ts';
+import { happeningNow } from '../../core/journal/facts/now.ts';
+import { metricChange } from '../../core/journal/facts/progress.ts';
+import { elapsedMs } from '../../core/journal/facts/spending.ts';
 import { currentIteration, finishedIterations } from '../../core/journal/select.ts';
 import type { FoundRun, RunNow } from '../runs/find.ts';
 import { isoMoment } from '../terminal/clock.ts';
-import { blocksInTheWay } from './facts.ts';
+import { blocksInTheWay } from './phrases.ts';
 import { temporalOf } from './temporal.ts';
 
 /** `status --json`. Scripts rely on these names: add to them, and change none. */

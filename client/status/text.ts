@@ -1,5 +1,5 @@
-import { type Need, needsOf } from '../../core/journal/digest/needs.ts';
-import { happeningNow } from '../../core/journal/digest/now.ts';
+import { type Need, needsOf } from '../../core/journal/facts/needs.ts';
+import { happeningNow } from '../../core/journal/facts/now.ts';
 import {
   criteriaTally,
   endedIterations,
@@ -7,16 +7,15 @@ import {
   iterationTally,
   metricWords,
   verdictOf,
-} from '../../core/journal/digest/progress.ts';
-import { elapsedMs } from '../../core/journal/digest/spending.ts';
-import { formatPercent } from '../../core/journal/digest/words.ts';
+} from '../../core/journal/facts/progress.ts';
+import { elapsedMs } from '../../core/journal/facts/spending.ts';
 import type { RunView } from '../../core/journal/view.ts';
-import { formatSpan, oneLine, plural } from '../../core/text.ts';
+import { formatPercent, formatSpan, oneLine, plural } from '../../core/text.ts';
 import type { RunNow } from '../runs/find.ts';
 import { OUTCOME_COLOURS, STATUS_COLOURS } from '../terminal/colours.ts';
 import { wrap } from '../terminal/layout.ts';
 import { type Span, styled } from '../terminal/output.ts';
-import { blocksInTheWay, blockWords, currentUsage, spentWords, stopConditions } from './facts.ts';
+import { blocksInTheWay, blockWords, currentUsage, spentWords, stopConditions } from './phrases.ts';
 
 /** One paragraph beside a label. */
 type Entry = Span[] | string | null | undefined | false;

@@ -1,9 +1,9 @@
 import { Text } from 'ink';
 import type { ReactNode } from 'react';
-import { happeningNow } from '../../core/journal/digest/now.ts';
-import { endedIterations } from '../../core/journal/digest/progress.ts';
+import { happeningNow } from '../../core/journal/facts/now.ts';
+import { endedIterations } from '../../core/journal/facts/progress.ts';
 import { oneLine } from '../../core/text.ts';
-import { blocksInTheWay, blockWords } from '../status/facts.ts';
+import { blocksInTheWay, blockWords } from '../status/phrases.ts';
 import { type Frame, Row, Rule } from './parts.tsx';
 
 /** The stage and its clock, the blocks with their countdowns, and the agent's tool calls. */

@@ -1,9 +1,8 @@
 import { Text } from 'ink';
 import type { ReactNode } from 'react';
-import { criteriaTally, endedIterations, metricWords } from '../../core/journal/digest/progress.ts';
-import { formatPercent } from '../../core/journal/digest/words.ts';
-import { formatSpan, oneLine } from '../../core/text.ts';
-import { currentUsage } from '../status/facts.ts';
+import { criteriaTally, endedIterations, metricWords } from '../../core/journal/facts/progress.ts';
+import { formatPercent, formatSpan, oneLine } from '../../core/text.ts';
+import { currentUsage } from '../status/phrases.ts';
 import { formatMoment } from '../terminal/clock.ts';
 import type { Colour } from '../terminal/colours.ts';
 import { type Frame, Row, Rule } from './parts.tsx';

@@ -1,6 +1,6 @@
 import { Text } from 'ink';
 import type { ReactNode } from 'react';
-import { endedIterations, isThreeRoles, iterationTally, verdictOf } from '../../core/journal/digest/progress.ts';
+import { endedIterations, isThreeRoles, iterationTally, verdictOf } from '../../core/journal/facts/progress.ts';
 import { formatSpan, oneLine } from '../../core/text.ts';
 import { OUTCOME_COLOURS } from '../terminal/colours.ts';
 import { type Frame, Row, Rule } from './parts.tsx';

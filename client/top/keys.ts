@@ -1,4 +1,4 @@
-import { isThreeRoles } from '../../core/journal/digest/progress.ts';
+import { isThreeRoles } from '../../core/journal/facts/progress.ts';
 import { MAX_STEERING } from '../../core/run/control.ts';
 import { printable } from '../../core/text.ts';
 import type { RunNow } from '../runs/find.ts';

@@ -1,9 +1,9 @@
 import { Box, renderToString, Text } from 'ink';
 import type { ReactNode } from 'react';
-import { needsOf } from '../../core/journal/digest/needs.ts';
-import { elapsedMs } from '../../core/journal/digest/spending.ts';
+import { needsOf } from '../../core/journal/facts/needs.ts';
+import { elapsedMs } from '../../core/journal/facts/spending.ts';
 import { formatSpan, oneLine } from '../../core/text.ts';
-import { spentWords } from '../status/facts.ts';
+import { spentWords } from '../status/phrases.ts';
 import { STATUS_COLOURS } from '../terminal/colours.ts';
 import { Activity } from './activity.tsx';
 import { Footer } from './footer.tsx';

@@ -1,6 +1,6 @@
-import { type Need, needsOf } from '../journal/digest/needs.ts';
-import { happeningNow } from '../journal/digest/now.ts';
-import { BLOCK_WORDS, blockedName } from '../journal/digest/words.ts';
+import { type Need, needsOf } from '../journal/facts/needs.ts';
+import { happeningNow } from '../journal/facts/now.ts';
+import { BLOCK_WORDS, blockedName } from '../journal/facts/words.ts';
 import { needsPerson } from '../limits/block.ts';
 import type { Block } from '../limits/board.ts';
 import { formatSpan } from '../text.ts';

@@ -1,12 +1,12 @@
-import { decisionsOf } from '../journal/digest/decisions.ts';
-import { needsOf } from '../journal/digest/needs.ts';
-import { happeningNow } from '../journal/digest/now.ts';
-import { criteriaTally, endedIterations, iterationTally, metricWords } from '../journal/digest/progress.ts';
-import { elapsedMs } from '../journal/digest/spending.ts';
-import { formatCount, formatPercent, STOP_WORDS } from '../journal/digest/words.ts';
+import { decisionsOf } from '../journal/facts/decisions.ts';
+import { needsOf } from '../journal/facts/needs.ts';
+import { happeningNow } from '../journal/facts/now.ts';
+import { criteriaTally, endedIterations, iterationTally, metricWords } from '../journal/facts/progress.ts';
+import { elapsedMs } from '../journal/facts/spending.ts';
+import { STOP_WORDS } from '../journal/facts/words.ts';
 import { isLong } from '../limits/block.ts';
 import { commandLine } from '../shell.ts';
-import { formatSpan, oneLine, plural } from '../text.ts';
+import { formatCount, formatPercent, formatSpan, oneLine, plural } from '../text.ts';
 import { isLimit, limitLine, needLine } from './conditions.ts';
 import { type Message, messageAbout, type Sight } from './message.ts';
 

@@ -3,7 +3,7 @@ import type { RunStatus } from '../journal/select.ts';
 import type { RunView } from '../journal/view.ts';
 import { oneLine } from '../text.ts';
 
-export type Trigger = Config['report']['on'][number];
+type Trigger = Config['report']['on'][number];
 
 /** Plain text, not yet cut to any service's size. A `digest` is the one kind that should not make a sound. */
 export interface Message {

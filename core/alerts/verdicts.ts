@@ -1,4 +1,4 @@
-import { criteriaTally, verdictOf } from '../journal/digest/progress.ts';
+import { criteriaTally, verdictOf } from '../journal/facts/progress.ts';
 import type { IterationView, RunView } from '../journal/view.ts';
 import { type Message, messageAbout } from './message.ts';
 

@@ -1,7 +1,7 @@
 import type { CriticAnswer, Verdict } from '../answers.ts';
 import type { CriterionEntry } from '../journal/events.ts';
 import { oneLine } from '../text.ts';
-import { claimsDone, questionOf, subjectOf } from './report.ts';
+import { claimsDone, questionOf, subjectOf } from './actor-report.ts';
 
 /** The critic that calls no model. It cannot weigh evidence, so it never accepts "done" and never rejects. */
 export function rulesCritic(report: string, changed: boolean, criteria: CriterionEntry[]): CriticAnswer {

@@ -1,7 +1,7 @@
 import type { ScribeAnswer } from '../answers.ts';
 import type { IterationView } from '../journal/view.ts';
 import { clipMiddle, oneLine, plural } from '../text.ts';
-import { subjectOf } from './report.ts';
+import { subjectOf } from './actor-report.ts';
 
 /** The scribe that calls no model. It says who claimed what, so that its record is true whatever the actor wrote. */
 export function rulesScribe({ n, work, critic, ruled }: IterationView, report: string): ScribeAnswer {

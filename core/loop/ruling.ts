@@ -50,7 +50,7 @@ export type Ruling = z.infer<typeof rulingSchema>;
 
 export type IterationOutcome = 'kept' | 'held' | 'reverted' | 'unchanged' | 'failed';
 
-export const REJECTS_TO_SHELVE = 3;
+const REJECTS_TO_SHELVE = 3;
 
 /** What the loop can see for itself, which the critic is told before it judges. */
 export function assess(memory: LoopMemory, { change, evidence }: Case, policy: Policy): Finding[] {

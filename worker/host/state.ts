@@ -76,7 +76,7 @@ export async function endProcess(identity: ProcessIdentity | null, graceMs: numb
   }
 }
 
-export function runningHost(): ProcessIdentity | null {
+function runningHost(): ProcessIdentity | null {
   return claimant(homePath('host', 'lock'));
 }
 

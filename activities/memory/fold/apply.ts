@@ -1,10 +1,10 @@
 import { oneLine } from '../../../core/text.ts';
 import { citesOf, isComponent, mentionsIn, STATUSES } from '../format/claim.ts';
-import { prose } from '../format/prose.ts';
+import { prose, quote } from '../format/prose.ts';
 import { claimName, ROOT } from '../layout.ts';
 import { cite, type Draft, revise } from './draft.ts';
 import { addNegative, entriesOf, MAX_NEGATIVE, unknownEntries } from './negative.ts';
-import { type Entry, quote, readPlan } from './plan.ts';
+import { type Entry, readPlan } from './plan.ts';
 
 const MAX_CURRENT = 4000;
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { oneLine } from '../../../core/text.ts';
 import { STATUSES } from '../format/claim.ts';
+import { quote } from '../format/prose.ts';
 
 const entrySchema = z.object({
   slug: z.string().nullish(),
@@ -32,11 +32,6 @@ export function readPlan(value: unknown, problems: string[]): Plan {
     claims: listOf(claims).flatMap((entry, index) => readEntry(entry, `claims[${index}]`, problems)),
     folded: [...new Set(listOf(folded).map((id) => (typeof id === 'string' ? id : JSON.stringify(id) || '')))],
   };
-}
-
-/** Outside text as a message quotes it. */
-export function quote(text: string): string {
-  return `"${oneLine(text, 90)}"`;
 }
 
 function readEntry(value: unknown, label: string, problems: string[]): Entry[] {

@@ -5,7 +5,7 @@ import { formatSections, splitAt } from './prose.ts';
 export const STATUSES = ['open', 'working', 'broken', 'blocked', 'superseded'] as const;
 export type Status = (typeof STATUSES)[number];
 
-export interface Citation {
+interface Citation {
   record: string;
   why: string;
 }

@@ -1,6 +1,6 @@
 import { messageOf } from '../../../core/errors.ts';
 import { isId } from '../layout.ts';
-import { formatTime } from './front-matter.ts';
+import { formatTimestamp } from './front-matter.ts';
 
 /** What `recordIteration` answered, kept so that a repeat of the step answers the same. */
 export interface FoldStep {
@@ -38,7 +38,7 @@ export function parseFold(text: string, id: string): Fold {
 }
 
 export function formatFold({ at, folded, claims, created, reach, step }: Omit<Fold, 'id'> & { at: number }): string {
-  const fields = { at: formatTime(at), folded, claims, created, version: 1, reach, step: step ?? undefined };
+  const fields = { at: formatTimestamp(at), folded, claims, created, version: 1, reach, step: step ?? undefined };
   return `${JSON.stringify(fields, null, 2)}\n`;
 }
 

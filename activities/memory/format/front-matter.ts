@@ -40,7 +40,7 @@ export function formatNode(fields: Record<string, string | number | string[] | n
   return `---\n${lines.join('\n')}\n---\n${body}`;
 }
 
-export function formatTime(at: number): string {
+export function formatTimestamp(at: number): string {
   return new Date(at).toISOString().replace(/\.\d+Z$/, 'Z');
 }
 

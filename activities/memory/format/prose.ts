@@ -1,4 +1,4 @@
-import { clipMiddle, printable } from '../../../core/text.ts';
+import { clipMiddle, oneLine, printable } from '../../../core/text.ts';
 
 /** An agent's text, made safe as the content of a `##` section: it cannot start another, nor leave a fence open. */
 export function prose(text: string, max: number): string {
@@ -22,4 +22,9 @@ export function splitAt(body: string, heading: string): [before: string, after: 
   const line = `\n## ${heading}\n`;
   const at = `\n${body}`.lastIndexOf(line);
   return at < 0 ? [body, ''] : [body.slice(0, at), body.slice(at + line.length - 1)];
+}
+
+/** Outside text as a message quotes it. */
+export function quote(text: string): string {
+  return `"${oneLine(text, 90)}"`;
 }

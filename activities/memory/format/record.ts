@@ -1,5 +1,5 @@
 import { oneLine } from '../../../core/text.ts';
-import { formatNode, formatTime, type Node, parseNode } from './front-matter.ts';
+import { formatNode, formatTimestamp, type Node, parseNode } from './front-matter.ts';
 import { formatSections, splitAt } from './prose.ts';
 
 export const DEAD_END = 'Dead end: ';
@@ -50,7 +50,7 @@ export function parseRecord(text: string, id: string): MemoryRecord {
 }
 
 export function formatRecord(id: string, draft: RecordDraft): string {
-  const at = formatTime(draft.at);
+  const at = formatTimestamp(draft.at);
   const recorded = Object.entries({ at, branch: draft.branch, commit: draft.commit }).flatMap(([name, value]) =>
     value ? `- ${name}: ${oneLine(value, 300)}` : [],
   );

@@ -1,5 +1,5 @@
-import { metricChange, verdictOf } from '../../../core/journal/digest/progress.ts';
-import { timeByRole } from '../../../core/journal/digest/spending.ts';
+import { metricChange, verdictOf } from '../../../core/journal/facts/progress.ts';
+import { timeByRole } from '../../../core/journal/facts/spending.ts';
 import type { IterationView, RunView, Wait } from '../../../core/journal/view.ts';
 import { oneLine } from '../../../core/text.ts';
 import type { History, Row } from '../data.ts';

@@ -1,8 +1,8 @@
 import { agentLabel } from '../../../core/chain.ts';
-import { happeningNow } from '../../../core/journal/digest/now.ts';
-import { isThreeRoles } from '../../../core/journal/digest/progress.ts';
-import { elapsedMs } from '../../../core/journal/digest/spending.ts';
-import { STOP_WORDS } from '../../../core/journal/digest/words.ts';
+import { happeningNow } from '../../../core/journal/facts/now.ts';
+import { isThreeRoles } from '../../../core/journal/facts/progress.ts';
+import { elapsedMs } from '../../../core/journal/facts/spending.ts';
+import { STOP_WORDS } from '../../../core/journal/facts/words.ts';
 import { formatSpan } from '../../../core/text.ts';
 import type { FoundRun, RunNow } from '../../runs/find.ts';
 import { liveTools } from '../../status/live.ts';

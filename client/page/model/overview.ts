@@ -1,13 +1,13 @@
-import { decisionsOf } from '../../../core/journal/digest/decisions.ts';
-import { needsOf } from '../../../core/journal/digest/needs.ts';
-import { isThreeRoles, verdictOf } from '../../../core/journal/digest/progress.ts';
-import { BLOCK_WORDS, blockedName } from '../../../core/journal/digest/words.ts';
+import { decisionsOf } from '../../../core/journal/facts/decisions.ts';
+import { needsOf } from '../../../core/journal/facts/needs.ts';
+import { isThreeRoles, verdictOf } from '../../../core/journal/facts/progress.ts';
+import { BLOCK_WORDS, blockedName } from '../../../core/journal/facts/words.ts';
 import { heldIterations } from '../../../core/journal/select.ts';
 import type { RunView } from '../../../core/journal/view.ts';
 import { isLong, needsPerson } from '../../../core/limits/block.ts';
 import { clip, plural } from '../../../core/text.ts';
 import type { FoundRun, RunNow } from '../../runs/find.ts';
-import { blocksInTheWay } from '../../status/facts.ts';
+import { blocksInTheWay } from '../../status/phrases.ts';
 import type { Item, Overview } from '../data.ts';
 import { reasonOf } from './history.ts';
 

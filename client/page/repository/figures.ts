@@ -3,7 +3,7 @@ import { extname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { RunView } from '../../../core/journal/view.ts';
 import type { Figure } from '../data.ts';
 import { listBlobs, readBlobs } from './blobs.ts';
-import type { Place } from './place.ts';
+import type { Whereabouts } from './locate.ts';
 
 const MEGABYTE = 1024 * 1024;
 const EACH = 2 * MEGABYTE;
@@ -27,7 +27,7 @@ const TOO_LARGE = `It is too large: the page takes ${EACH / MEGABYTE} MB a figur
  * The scribe's figures, whose paths an agent wrote. Each becomes a `data:` URL for an `<img>`, so the server has no
  * route to a file, and an SVG is never a document that could run a script.
  */
-export async function readFigures(place: Place, { figures, checkout }: RunView): Promise<Figure[]> {
+export async function readFigures(place: Whereabouts, { figures, checkout }: RunView): Promise<Figure[]> {
   const read: Figure[] = [];
   let left = ALL;
   for (const { path: written, caption } of figures) {
@@ -50,7 +50,7 @@ function escapes(path: string): boolean {
 }
 
 /** The bytes, or why not. */
-async function readBytes({ dir, commit, live }: Place, path: string, max: number): Promise<Buffer | string> {
+async function readBytes({ dir, commit, live }: Whereabouts, path: string, max: number): Promise<Buffer | string> {
   if (live || !commit) return readFromTree(dir, path, max).catch(() => ABSENT);
   const blob = (await listBlobs(dir, commit, path)).find((entry) => entry.path === path);
   if (!blob) return ABSENT;

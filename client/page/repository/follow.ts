@@ -6,8 +6,8 @@ import type { RunView } from '../../../core/journal/view.ts';
 import type { Missing, Parts, Text } from '../data.ts';
 import { readDiff } from './diff.ts';
 import { readFigures } from './figures.ts';
+import { locate } from './locate.ts';
 import { recordText, unpackMemory } from './memory.ts';
-import { locate } from './place.ts';
 
 /** What the page shows that the journal does not hold. */
 export interface Repository extends Pick<Parts, 'memory' | 'figures'> {

@@ -27,7 +27,7 @@ export function inOrder(...steps) {
 }
 
 /** Codex's models have one tool, which runs JavaScript that calls the real ones. */
-export const codexTool = (name, input) => callTool('exec', `text(await tools.${name}(${JSON.stringify(input)}))`);
+const codexTool = (name, input) => callTool('exec', `text(await tools.${name}(${JSON.stringify(input)}))`);
 
 /**
  * A script whose goal is met once these steps are taken; the last is an answer. Claude Code asks a model with no tools

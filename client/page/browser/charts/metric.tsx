@@ -1,7 +1,7 @@
 /** @jsxImportSource preact */
 import { scaleLinear } from 'd3-scale';
 import type { VNode } from 'preact';
-import { formatValue } from '../../../../core/journal/digest/words.ts';
+import { formatValue } from '../../../../core/text.ts';
 import type { History, Row } from '../../data.ts';
 import { Labelled, Point } from '../marks.tsx';
 import { Section } from '../section.tsx';

@@ -1,7 +1,6 @@
 /** @jsxImportSource preact */
 import type { ComponentChildren, VNode } from 'preact';
-import { formatCount, formatValue } from '../../../../core/journal/digest/words.ts';
-import { formatSpan, plural } from '../../../../core/text.ts';
+import { formatCount, formatSpan, formatValue, plural } from '../../../../core/text.ts';
 import type { Detail, Row } from '../../data.ts';
 import { useStored } from '../context.ts';
 import { Mark } from '../marks.tsx';

@@ -1,7 +1,6 @@
 /** @jsxImportSource preact */
 import type { ComponentChildren, VNode } from 'preact';
-import { formatCount, formatPercent } from '../../../../core/journal/digest/words.ts';
-import { formatSpan, plural } from '../../../../core/text.ts';
+import { formatCount, formatDollars, formatPercent, formatSpan, plural } from '../../../../core/text.ts';
 import type { History, Overview, Parts } from '../../data.ts';
 import { moment, outcomeOf } from '../text/format.ts';
 
@@ -75,7 +74,7 @@ function Work({ overview, history: { rows, omitted } }: { overview: Overview; hi
   const ended = rows.filter((row) => row.ended);
   const count = (...outcomes: string[]): number => ended.filter((row) => outcomes.includes(outcomeOf(row))).length;
   const tones = { good: count('kept'), warn: count('held'), bad: count('reverted', 'failed') };
-  const spent = [outputTokens && `${formatCount(outputTokens)} output tokens`, costUsd && `$${costUsd.toFixed(2)}`];
+  const spent = [outputTokens && `${formatCount(outputTokens)} output tokens`, costUsd && formatDollars(costUsd)];
   const tally = judged && omitted === 0 && ended.length > 0;
   return (
     <Gauge

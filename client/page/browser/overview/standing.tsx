@@ -17,7 +17,7 @@ export function Needs({ needs }: Pick<Overview, 'needs'>): VNode | null {
   );
 }
 
-/** The criteria, what is in the way, and what was decisions for the user. */
+/** The criteria, what is in the way, and what was decided for the user. */
 export function Standing({ overview, memory }: Pick<Parts, 'overview' | 'memory'>): VNode | null {
   const { criteria, decisions, judged } = overview;
   const problems = [...troubledClaims(overview, memory), ...overview.problems];

@@ -1,9 +1,8 @@
 import type { Verdict } from '../../answers.ts';
 import type { IterationOutcome } from '../../loop/ruling.ts';
 import { THREE_ROLES } from '../../run/flow.ts';
-import { plural } from '../../text.ts';
+import { formatPercent, formatValue, plural } from '../../text.ts';
 import type { IterationView, RunView } from '../view.ts';
-import { formatPercent, formatValue } from './words.ts';
 
 const OUTCOMES: IterationOutcome[] = ['kept', 'held', 'reverted', 'unchanged', 'failed'];
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { subjectOf } from '../../../core/loop/report.ts';
+import { subjectOf } from '../../../core/loop/actor-report.ts';
 import { rulesCritic } from '../../../core/loop/rules-critic.ts';
 
 test.each([

@@ -1,8 +1,8 @@
-import { isThreeRoles } from '../../core/journal/digest/progress.ts';
-import { BLOCK_WORDS, blockedName, formatCount, formatPercent } from '../../core/journal/digest/words.ts';
+import { isThreeRoles } from '../../core/journal/facts/progress.ts';
+import { BLOCK_WORDS, blockedName } from '../../core/journal/facts/words.ts';
 import { shownBlocks } from '../../core/journal/select.ts';
 import type { RunView } from '../../core/journal/view.ts';
-import { formatSpan, plural } from '../../core/text.ts';
+import { formatCount, formatDollars, formatPercent, formatSpan, plural } from '../../core/text.ts';
 import { formatMoment } from '../terminal/clock.ts';
 
 type Block = RunView['blocks'][number];
@@ -43,10 +43,6 @@ export function spentWords({ outputTokens, costUsd }: RunView): string {
   // Not every harness counts them.
   const tokens = outputTokens > 0 ? `${formatCount(outputTokens)} output tokens` : 'no tokens counted';
   return `${tokens}${costUsd ? `, ${formatDollars(costUsd)}` : ''}`;
-}
-
-export function formatDollars(usd: number): string {
-  return `$${usd.toFixed(2)}`;
 }
 
 function when(at: number, now: number): string {

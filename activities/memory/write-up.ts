@@ -1,14 +1,13 @@
 import { oneLine } from '../../core/text.ts';
 import { digest } from '../disk/digest.ts';
 import { type CriterionChange, describeChange } from './criterion.ts';
-import { quote } from './fold/plan.ts';
-import { formatSections, prose } from './format/prose.ts';
+import { formatSections, prose, quote } from './format/prose.ts';
 import { DEAD_END, type Impact, type RecordDraft } from './format/record.ts';
 import { claimName } from './layout.ts';
 import type { Memory } from './store.ts';
 
 /** What a scribe and the loop have to say of one iteration. */
-export interface Account {
+export interface Narrative {
   title: string;
   what: string;
   why: string;
@@ -26,32 +25,32 @@ export interface Account {
 const MAX_SECTION = 6000;
 const MAX_IMPACTS = 20;
 
-/** Makes a valid record of any account, and adds to `mended` what had to be changed. */
+/** Makes a valid record of any narrative, and adds to `mended` what had to be changed. */
 export function writeUp(
   memory: Memory,
-  account: Account,
+  narrative: Narrative,
   mended: string[],
 ): Pick<RecordDraft, 'title' | 'body' | 'impacts' | 'none'> {
   const section = (text: string): string => prose(text, MAX_SECTION) || '_(not recorded)_';
-  const rejection = account.deadEnd
-    ? `Rejected: ${oneLine(account.deadEnd.reason, 1000) || 'no reason given'}\n\n`
+  const rejection = narrative.deadEnd
+    ? `Rejected: ${oneLine(narrative.deadEnd.reason, 1000) || 'no reason given'}\n\n`
     : '';
   const ofLoop = [
-    ...account.criteria.map((change) => ({ claim: change.id, change: describeChange(change) })),
-    ...(account.shelved ? [shelfOf(account.shelved)] : []),
+    ...narrative.criteria.map((change) => ({ claim: change.id, change: describeChange(change) })),
+    ...(narrative.shelved ? [shelfOf(narrative.shelved)] : []),
   ];
   return {
-    title: titleOf(account),
+    title: titleOf(narrative),
     body: formatSections({
-      What: section(account.what),
-      Why: section(account.why),
-      Method: section(account.method),
-      Result: rejection + section(account.result),
+      What: section(narrative.what),
+      Why: section(narrative.why),
+      Method: section(narrative.method),
+      Result: rejection + section(narrative.result),
     }),
-    impacts: [...scribeImpacts(memory, account, mended), ...ofLoop].map(
+    impacts: [...scribeImpacts(memory, narrative, mended), ...ofLoop].map(
       ({ claim, change }): Impact => ({ claim, change, isNew: !memory.claims.has(claim) }),
     ),
-    none: account.deadEnd ? 'the change was rejected' : 'no claim was named',
+    none: narrative.deadEnd ? 'the change was rejected' : 'no claim was named',
   };
 }
 
@@ -65,13 +64,17 @@ export function shelfOf(unit: { title: string; reason: string }): { claim: strin
   };
 }
 
-function titleOf({ title, deadEnd }: Account): string {
+function titleOf({ title, deadEnd }: Narrative): string {
   // Both prefixes have a meaning that only the loop may give.
   const plain = oneLine(title, 200).replace(/^(?:(?:dead[ -]end|Ouroboros run):\s*)+/i, '') || 'Untitled';
   return deadEnd ? DEAD_END + plain : plain;
 }
 
-function scribeImpacts(memory: Memory, { impacts, gates, criteria }: Account, mended: string[]): Account['impacts'] {
+function scribeImpacts(
+  memory: Memory,
+  { impacts, gates, criteria }: Narrative,
+  mended: string[],
+): Narrative['impacts'] {
   if (impacts.length > MAX_IMPACTS) mended.push(`only the first ${MAX_IMPACTS} of ${impacts.length} impacts were kept`);
   return impacts.slice(0, MAX_IMPACTS).flatMap((impact) => {
     const given = impact.claim.trim().replace(/^NEW /, '');

@@ -54,19 +54,3 @@ export function blockedName({
 }): string {
   return scope === 'model' && model ? `${harness}/${model}` : harness;
 }
-
-/** `950`, `81.2k`, `4.03M`. */
-export function formatCount(count: number): string {
-  const rounded = Number(count.toPrecision(3));
-  if (rounded >= 1e6) return `${rounded / 1e6}M`;
-  return rounded >= 1e3 ? `${rounded / 1e3}k` : String(count);
-}
-
-export function formatPercent(fraction: number): string {
-  return `${Math.round(fraction * 100)}%`;
-}
-
-/** A measurement, without the digits that floating point adds. */
-export function formatValue(value: number): string {
-  return String(Number.isInteger(value) ? value : Number(value.toPrecision(6)));
-}

@@ -3,7 +3,7 @@ import { branchRef, resolveCommit, runRef } from '../../../activities/git/refs.t
 import type { Launch } from '../../../activities/run/launch.ts';
 
 /** Where the run's files are now. `live`: the working tree at `dir` is the run's. Otherwise only `commit` has them. */
-export interface Place {
+export interface Whereabouts {
   dir: string;
   commit: string | null;
   live: boolean;
@@ -13,7 +13,7 @@ export interface Place {
  * The user may have switched branches or removed the worktree since the run. If the branch has been deleted too, as
  * after a merge, the loop's own ref still names its last commit. `null`: not even that is left.
  */
-export async function locate({ dir, origin, branch, run }: Launch): Promise<Place | null> {
+export async function locate({ dir, origin, branch, run }: Launch): Promise<Whereabouts | null> {
   if (branch === null) return { dir, commit: null, live: true };
   const [commit, head] = fields(await tryGit(dir, ['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD']), '\n');
   if (commit && head === branchRef(branch)) return { dir, commit, live: true };
