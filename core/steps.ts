@@ -2,9 +2,11 @@ import { z } from 'zod';
 import type { Charter } from './charter/charter.ts';
 import type { RunView } from './journal/view.ts';
 import type { Observation } from './limits/board.ts';
+import { blockReasonSchema } from './limits/board.ts';
 import { findingSchema, idSchema } from './loop/finding.ts';
+import type { IterationOutcome } from './loop/iteration-outcome.ts';
 import type { Evidence, Proof } from './loop/proof.ts';
-import { type Change, type CriterionState, type IterationOutcome, type Opinion, rulingSchema } from './loop/ruling.ts';
+import { type Change, type CriterionState, type Opinion, rulingSchema } from './loop/ruling.ts';
 import { callSchema, count, type TurnReport } from './run/call.ts';
 import { controlSchema } from './run/control.ts';
 import { momentSchema } from './run/moment.ts';
@@ -14,19 +16,7 @@ import { stopReasonSchema } from './run/stop.ts';
 const nothing = z.object({});
 const ofIteration = z.object({ iteration: count });
 const findings = z.array(findingSchema);
-const waitReason = z.enum([
-  'limit',
-  'reserve',
-  'transient',
-  'failing',
-  'auth',
-  'credits',
-  'model',
-  'missing',
-  'idle',
-  'backoff',
-  'rest',
-]);
+const waitReason = z.enum([...blockReasonSchema.options, 'idle', 'backoff', 'rest']);
 
 /**
  * What a workflow may ask of a host. Anyone who can reach the cluster can forge these, so the host parses each one,

@@ -1,7 +1,7 @@
 import type { TurnEnd } from '../../core/journal/events.ts';
 import { iterationOf } from '../../core/journal/select.ts';
 import type { TurnView } from '../../core/journal/view.ts';
-import type { IterationOutcome } from '../../core/loop/ruling.ts';
+import type { IterationOutcome } from '../../core/loop/iteration-outcome.ts';
 import { isFinal, wordsOf } from '../agent/tries.ts';
 import { commitWork } from '../iteration/work.ts';
 import { note, viewOf } from '../journal/write.ts';

@@ -21,6 +21,11 @@ export function branchRef(branch: string): string {
   return HEADS + branch;
 }
 
+/** The branch of a run whose config names none. */
+export function runBranch(run: string): string {
+  return `ouroboros/${run}`;
+}
+
 export function runRef(run: string, name: string): string {
   return `refs/ouroboros/${run}/${name}`;
 }

@@ -3,7 +3,8 @@ import { heldIterations, iterationOf, lastTurn } from '../../core/journal/select
 import type { IterationView } from '../../core/journal/view.ts';
 import { subjectOf } from '../../core/loop/actor-report.ts';
 import { forcesReject, namesLoop } from '../../core/loop/finding.ts';
-import type { IterationOutcome, Ruling } from '../../core/loop/ruling.ts';
+import type { IterationOutcome } from '../../core/loop/iteration-outcome.ts';
+import type { Ruling } from '../../core/loop/ruling.ts';
 import { describeFinding } from '../../core/loop/wording.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
 import { oneLine } from '../../core/text.ts';

@@ -28,9 +28,9 @@ export async function record(launch: Launch, { iteration: n }: StepInput<'record
   const given = scribeAnswer(launch, n);
   const answer = given ?? rulesScribe(iteration, reportOf(launch, n));
   const written = await writeAndCommit(launch, { iteration: n, step: 'record' }, (provenance) => {
-    const account = accountOf(launch, iteration, ruled, answer);
+    const narrative = narrativeOf(launch, iteration, ruled, answer);
     const result = recordIteration(launch.dir, {
-      ...account,
+      ...narrative,
       ...provenance,
       key: `${launch.id}/${n}`,
       foldDue: ruled.foldDue,
@@ -50,7 +50,7 @@ export async function record(launch: Launch, { iteration: n }: StepInput<'record
 }
 
 /** The scribe's words, with the facts that the loop vouches for whatever the scribe wrote. */
-function accountOf(launch: Launch, iteration: IterationView, ruled: Ruled, answer: ScribeAnswer): Narrative {
+function narrativeOf(launch: Launch, iteration: IterationView, ruled: Ruled, answer: ScribeAnswer): Narrative {
   const { criteria } = charterInForce(launch);
   const steering = viewOf(launch).steering.filter(({ n }) => n === iteration.n);
   const reason = ruled.findings.some(forcesReject)

@@ -11,6 +11,8 @@ export const KINDS = {
 
 export type Kind = keyof typeof KINDS;
 
+export const KIND_NAMES = Object.keys(KINDS) as Kind[];
+
 export function isId(kind: Kind, id: string): boolean {
   return KINDS[kind].id.test(id);
 }

@@ -3,7 +3,7 @@ import { isFrontier } from './format/claim.ts';
 import type { MemoryRecord } from './format/record.ts';
 import { GRAPH, nextId } from './layout.ts';
 import { loadAll, type Memory, openMemory } from './store.ts';
-import { byRecency, claimTree, describeClaim } from './view/claims.ts';
+import { byRecency, describeClaim, treeItems } from './view/claims.ts';
 import { fit } from './view/fit.ts';
 import { describeRecord, frontierSection, negativeSection, unfoldedSection, WHOLE_STATE } from './view/sections.ts';
 
@@ -14,7 +14,6 @@ export function orient(root: string, maxChars: number): string {
   const memory = openMemory(root);
   const recent = recentlyFolded(memory);
   const latest = recent.map((record, index) => describeRecord(record, index === 0 ? 500 : 0));
-  const tree = claimTree(memory, (claim) => (isFrontier(claim) ? 0 : 200));
   return fit(
     summary(memory),
     [
@@ -22,7 +21,7 @@ export function orient(root: string, maxChars: number): string {
       negativeSection(memory, recent),
       unfoldedSection(memory, 500),
       { heading: 'Latest folded records', items: latest, rest: `see ${GRAPH}/records/`, weight: 1 },
-      { heading: 'Claims', items: tree, rest: WHOLE_STATE, weight: 2 },
+      { heading: 'Claims', items: treeItems(memory), rest: WHOLE_STATE, weight: 2 },
     ],
     maxChars,
   );

@@ -1,9 +1,8 @@
 import { join } from 'node:path';
 import { readText, writeWhole } from '../disk/files.ts';
-import { isFrontier } from './format/claim.ts';
 import { GRAPH } from './layout.ts';
 import { openMemory } from './store.ts';
-import { claimTree } from './view/claims.ts';
+import { treeItems } from './view/claims.ts';
 import { fit } from './view/fit.ts';
 import { frontierSection, unfoldedSection } from './view/sections.ts';
 
@@ -12,13 +11,12 @@ export const STATE_FILE = `${GRAPH}/STATE.md`;
 /** The frontier, the unfolded records and the whole tree of claims. */
 export function describeState(root: string): string {
   const memory = openMemory(root);
-  const tree = claimTree(memory, (claim) => (isFrontier(claim) ? 0 : 200));
   return fit(
     '# State\n\nRendered from the claims and records by `ouroboros mem render`. Edits here are lost.',
     [
       frontierSection(memory, Number.POSITIVE_INFINITY, 400),
       unfoldedSection(memory, 0),
-      { heading: 'Claims', items: tree, empty: 'None yet.', rest: '', weight: 1 },
+      { heading: 'Claims', items: treeItems(memory), empty: 'None yet.', rest: '', weight: 1 },
     ],
     Number.POSITIVE_INFINITY,
   );

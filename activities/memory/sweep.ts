@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { listFolder } from '../disk/files.ts';
-import { GRAPH, KINDS } from './layout.ts';
+import { GRAPH, KIND_NAMES, KINDS } from './layout.ts';
 import { list } from './listing.ts';
 
 const TEMPORARY = /\.(?:md|json)\.[\da-f]{8}\.tmp$/;
@@ -10,7 +10,7 @@ const TEMPORARY = /\.(?:md|json)\.[\da-f]{8}\.tmp$/;
 export function sweep(root: string): void {
   const graph = join(root, GRAPH);
   sweepFolder(graph, listFolder(graph));
-  for (const kind of ['record', 'claim', 'fold'] as const) {
+  for (const kind of KIND_NAMES) {
     sweepFolder(join(graph, KINDS[kind].folder), list(root, kind).files);
   }
 }

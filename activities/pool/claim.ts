@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { isAbsolute, join, relative, resolve } from 'node:path';
+import { join } from 'node:path';
 import { finishedIterations } from '../../core/journal/select.ts';
 import type { PoolRequest } from '../../core/pool/request.ts';
 import { deadlineOf } from '../../core/run/deadline.ts';
@@ -10,17 +10,15 @@ import { homeFolder } from '../disk/home.ts';
 import { openBranch } from '../git/branch.ts';
 import { commitOwn } from '../git/work.ts';
 import type { Environment } from '../harness/adapter.ts';
-import { noteCharter } from '../iteration/orient.ts';
-import { note, notice, viewOf } from '../journal/write.ts';
-import { criteriaState } from '../memory/charter.ts';
+import { notice, viewOf } from '../journal/write.ts';
 import { proberFor, resolveCast } from '../run/chains.ts';
-import { charterInForce, launchWithCharter } from '../run/charter.ts';
+import { launchWithCharter } from '../run/charter.ts';
 import { checkoutOf } from '../run/checkout.ts';
 import { hasEnvironment, ownEnvironment, removeEnvironment, saveEnvironment } from '../run/environment.ts';
 import { exclusively } from '../run/exclusive.ts';
 import { amendLaunch, readLaunch, runPath, writeLaunch } from '../run/launch.ts';
-import { shownSettings } from '../run/settings.ts';
-import { readCharter, readConfig } from '../settings/read.ts';
+import { noteLaunch } from '../run/note-launch.ts';
+import { insideRepository, readCharter, readConfig } from '../settings/read.ts';
 import { cloneRun, LEASE_FILE, type LeaseRecord } from './clone.ts';
 import { dropLease, type LeasedLaunch } from './lease.ts';
 import { pushRun } from './push.ts';
@@ -68,9 +66,7 @@ async function prepare(
   if (earlier && earlier.epoch >= epoch) throw new Error(`The branch already has lease ${earlier.epoch}.`);
   const { config: fileConfig } = readConfig(dir);
   const config = { ...terms.withFlags(fileConfig, request.flags), run };
-  const charterPath = relative(dir, resolve(dir, config.goal));
-  if (charterPath.split('/')[0] === '..' || isAbsolute(charterPath))
-    throw new Error('The config puts the charter outside the repository.');
+  const charterPath = insideRepository(dir, config.goal);
   const prober = proberFor({ ...agentEnvironment(), PWD: dir }, config.limits.billing);
   const { chains, loggedOut } = await resolveCast(config, prober);
   const startedAt = Date.now();
@@ -96,25 +92,14 @@ async function open(
   { cluster }: Terms,
   earlier: LeaseRecord | null,
 ): Promise<void> {
-  const { runId, id, run, flow, dir, branch, workflowId, lease, deadline } = launch;
+  const { runId, run, dir, lease, deadline } = launch;
   const { epoch } = lease;
   const host = hostname();
   launchWithCharter(launch, readCharter(dir, launch.charterPath ?? ''));
   const { base } = await openBranch(checkoutOf(launch));
   writeLaunch(launch);
   saveEnvironment(runId, agentEnvironment());
-  const where = {
-    checkout: dir,
-    repository: lease.repo,
-    owner,
-    host,
-    branch,
-    base,
-    temporal: { ...cluster, workflowId },
-  };
-  note(launch, { type: 'launched', launch: id, run, flow, pushed: true, ...where, ...shownSettings(launch) });
-  const charter = charterInForce(launch);
-  noteCharter(launch, charter, criteriaState(dir, charter));
+  noteLaunch(launch, { repository: lease.repo, owner, base, pushed: true, cluster });
 
   const iteration = finishedIterations(viewOf(launch));
   if (earlier) {

@@ -5,7 +5,7 @@ import type { PoolRequest } from '../../core/pool/request.ts';
 import type { Stops } from '../../core/run/policy.ts';
 import { homeFolder } from '../disk/home.ts';
 import { fields, git, literal, tryGit } from '../git/command.ts';
-import { descends, resolveCommit, runRef } from '../git/refs.ts';
+import { descends, resolveCommit, runBranch, runRef } from '../git/refs.ts';
 import { readConfig } from '../settings/read.ts';
 import { restoreJournal } from './push.ts';
 import { remoteGit } from './remote.ts';
@@ -32,7 +32,7 @@ interface Clone {
 export async function cloneRun(runId: string, request: PoolRequest, signal: AbortSignal): Promise<Clone> {
   const { repo, ref, runName: run } = request;
   const dir = join(realpathSync(homeFolder('clones')), runId);
-  const branch = `ouroboros/${run}`;
+  const branch = runBranch(run);
   rmSync(dir, { recursive: true, force: true });
   const cloning = ['clone', '--quiet', '--origin=origin', ...(ref ? [`--branch=${ref}`] : []), '--', repo, dir];
   const { problem } = await remoteGit(dirname(dir), cloning, CLONE_TIMEOUT_MS, signal);

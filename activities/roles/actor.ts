@@ -13,19 +13,10 @@ import { note, notice, viewOf } from '../journal/write.ts';
 import { orient } from '../memory/orient.ts';
 import { charterInForce } from '../run/charter.ts';
 import type { Launch } from '../run/launch.ts';
-import {
-  BUDGET,
-  bullets,
-  checksText,
-  compose,
-  criteriaSection,
-  EXHAUSTION,
-  housekeeping,
-  paragraphs,
-  section,
-} from './prompt.ts';
+import { checksText, standing } from './evidence.ts';
+import { BUDGET, bullets, compose, criteriaSection, EXHAUSTION, housekeeping, paragraphs, section } from './prompt.ts';
 import instructions from './prompts/actor.md';
-import { standing, terms } from './terms.ts';
+import { terms } from './terms.ts';
 
 type Input = StepInput<'actorTurn'>;
 

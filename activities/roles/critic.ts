@@ -15,21 +15,20 @@ import { charterInForce } from '../run/charter.ts';
 import { checkoutOf } from '../run/checkout.ts';
 import type { Launch } from '../run/launch.ts';
 import { latestAnswer, noteBadAnswer, quotedReport, type Reader, reportOf } from './answer.ts';
+import { checksText, metricText, standing } from './evidence.ts';
 import {
   BUDGET,
   bullets,
-  checksText,
   compose,
   criteriaSection,
   EXHAUSTION,
   housekeeping,
-  metricText,
   quoted,
   secondAsking,
   section,
 } from './prompt.ts';
 import instructions from './prompts/critic.md';
-import { standing, terms } from './terms.ts';
+import { terms } from './terms.ts';
 
 type Input = StepInput<'criticTurn'>;
 

@@ -1,8 +1,7 @@
 import type { Charter } from '../../core/charter/charter.ts';
-import type { CheckEntry } from '../../core/journal/events.ts';
-import type { IterationView, RunView } from '../../core/journal/view.ts';
-import { median } from '../../core/loop/metric.ts';
-import { clipMiddle, oneLine } from '../../core/text.ts';
+import { fenced } from '../../core/fence.ts';
+import type { RunView } from '../../core/journal/view.ts';
+import { oneLine } from '../../core/text.ts';
 
 type Part = string | null | undefined | false;
 
@@ -46,9 +45,7 @@ export function bullets(items: string[]): string {
 
 /** Fences text that others wrote, so that its headings cannot pass for the prompt's own. */
 export function quoted(text: string): string {
-  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}\n${text.trim()}\n${fence}`;
+  return fenced(text.trim());
 }
 
 export function criteriaSection({ criteria }: RunView): string {
@@ -57,22 +54,6 @@ export function criteriaSection({ criteria }: RunView): string {
       `${id} (${met ? 'met' : 'open'}${checked ? ', decided by its check' : ''}): ${oneLine(text, 200)}`,
   );
   return section('The done criteria, as this iteration began', bullets(lines));
-}
-
-export function checksText(checks: CheckEntry[]): string {
-  const share = Math.floor(BUDGET.checks / Math.max(1, checks.filter(({ output }) => output).length));
-  const words = { passed: 'passed', failed: 'FAILED', timeout: 'timed out, which is inconclusive' };
-  return paragraphs(
-    ...checks.map(({ name, status, output }) =>
-      paragraphs(`${name}: ${words[status]}`, output && quoted(clipMiddle(output, share))),
-    ),
-  );
-}
-
-export function metricText({ metric }: IterationView, { baseline, metricGoal }: RunView): string | null {
-  const start = median(baseline.metric?.values ?? []);
-  if (!metric) return null;
-  return `The metric is ${metric.values[0]}${start === undefined ? '' : `; it began at ${start}`}. ${metricGoal === 'min' ? 'Lower' : 'Higher'} is better.`;
 }
 
 /** What the loop did to the checkout around these iterations, which an agent would otherwise find puzzling. */

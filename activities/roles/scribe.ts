@@ -10,7 +10,8 @@ import { foldBrief } from '../memory/orient.ts';
 import { charterInForce } from '../run/charter.ts';
 import type { Launch } from '../run/launch.ts';
 import { latestAnswer, noteBadAnswer, quotedReport, type Reader } from './answer.ts';
-import { BUDGET, bullets, checksText, compose, metricText, quoted, secondAsking, section } from './prompt.ts';
+import { checksText, metricText } from './evidence.ts';
+import { BUDGET, bullets, compose, quoted, secondAsking, section } from './prompt.ts';
 import instructions from './prompts/scribe.md';
 
 const read: Reader<ScribeAnswer> = (reply) => parseAnswer(reply, scribeAnswerSchema, 'title');

@@ -1,7 +1,5 @@
 import type { Config } from '../../core/config/schema.ts';
-import type { RunView } from '../../core/journal/view.ts';
-import { median } from '../../core/loop/metric.ts';
-import { bullets, checksText, paragraphs } from './prompt.ts';
+import { bullets } from './prompt.ts';
 
 /** What the loop enforces by itself. The critic needs it too, or it would ask for work that cannot be kept. */
 export function terms({ checks, metric, protect, git }: Config): string {
@@ -18,11 +16,4 @@ export function terms({ checks, metric, protect, git }: Config): string {
       'In this run a rejected change is not reverted. It stays in the tree, to be fixed forward.',
   ];
   return bullets(lines.filter((line) => typeof line === 'string'));
-}
-
-/** The latest results for the tree that iteration `n` began from. */
-export function standing({ baseline, iterations }: RunView, n: number): string {
-  const last = iterations.findLast((each) => each.n < n && each.checks.length > 0 && each.outcome !== 'reverted');
-  const { checks, metric } = last && last.n >= baseline.latest.n ? last : { ...baseline, ...baseline.latest };
-  return paragraphs(checksText(checks), metric && `The metric stands at ${median(metric.values)}.`);
 }

@@ -1,11 +1,11 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Charter, MAX_CHARTER_BYTES } from '../../core/charter/charter.ts';
+import type { Charter } from '../../core/charter/charter.ts';
 import { withIds } from '../../core/charter/ids.ts';
 import { digest } from '../disk/digest.ts';
 import { readJson, writeJson, writeWhole } from '../disk/files.ts';
 import { note, viewOf } from '../journal/write.ts';
-import { readUserText } from '../settings/read.ts';
+import { readCharterText } from '../settings/read.ts';
 import { type Launch, runPath } from './launch.ts';
 
 /** The charter lives with the run, where no agent's edit reaches it. */
@@ -66,7 +66,7 @@ function succeeding(earlier: Charter | null, charter: Charter): Charter {
 
 function fileText({ dir, charterPath }: Launch): string | null {
   try {
-    return charterPath && readUserText(join(dir, charterPath), { label: charterPath, maxBytes: MAX_CHARTER_BYTES });
+    return charterPath && readCharterText(join(dir, charterPath), charterPath);
   } catch {
     return null;
   }

@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, readFileSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { isAbsolute, join, relative, resolve } from 'node:path';
 import { type Charter, MAX_CHARTER_BYTES } from '../../core/charter/charter.ts';
 import { parseCharter } from '../../core/charter/parse.ts';
 import { type ParsedConfig, parseConfig } from '../../core/config/parse.ts';
@@ -31,7 +31,11 @@ export function readCharter(root: string, relativePath: string): Charter {
       `${relativePath}: there is no charter. Write one with \`ouroboros init\`, or start without: \`ouroboros run "GOAL"\`.`,
     );
   }
-  return parseCharter(readUserText(path, { label: relativePath, maxBytes: MAX_CHARTER_BYTES }), relativePath);
+  return parseCharter(readCharterText(path, relativePath), relativePath);
+}
+
+export function readCharterText(path: string, label: string): string {
+  return readUserText(path, { label, maxBytes: MAX_CHARTER_BYTES });
 }
 
 /**
@@ -59,6 +63,15 @@ export function readUserText(path: string, { label, maxBytes }: { label: string;
       throw new UsageError(`${label}: there is no such file. Check the path, or where it links to.`);
     throw new UsageError(`${label}: the file cannot be read (${messageOf(error)}). Check its path and permissions.`);
   }
+}
+
+/** The charter's path from the root. */
+export function insideRepository(root: string, path: string): string {
+  const inside = relative(root, resolve(root, path));
+  if (inside.split('/')[0] !== '..' && !isAbsolute(inside)) return inside;
+  throw new UsageError(
+    `${CONFIG_FILE}: "goal" is ${path}, outside the repository. The charter is committed with the run: move it in.`,
+  );
 }
 
 /** A broken link or an unreadable folder counts, so that it is reported and not taken for "no file". */

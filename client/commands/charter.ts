@@ -5,8 +5,8 @@ import { dirname, join } from 'node:path';
 import { writeWhole } from '../../activities/disk/files.ts';
 import { comingCharter, editedCharterPath, setAsideCharterEdit } from '../../activities/run/charter.ts';
 import type { Launch } from '../../activities/run/launch.ts';
-import { readUserText } from '../../activities/settings/read.ts';
-import { type Charter, MAX_CHARTER_BYTES } from '../../core/charter/charter.ts';
+import { readCharterText } from '../../activities/settings/read.ts';
+import type { Charter } from '../../core/charter/charter.ts';
 import { parseCharter } from '../../core/charter/parse.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';
 import { sendControl } from '../runs/control.ts';
@@ -76,7 +76,7 @@ async function send(run: FoundRun, charter: Charter): Promise<void> {
 }
 
 function charterIn(file: string): Charter {
-  return parseCharter(readUserText(file, { label: file, maxBytes: MAX_CHARTER_BYTES }), file);
+  return parseCharter(readCharterText(file, file), file);
 }
 
 async function charteredRun(options: Options): Promise<FoundRun> {

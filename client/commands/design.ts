@@ -2,8 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { writeOnce } from '../../activities/disk/files.ts';
 import { ownEnvironment } from '../../activities/run/environment.ts';
-import { readConfig, readUserText } from '../../activities/settings/read.ts';
-import { MAX_CHARTER_BYTES } from '../../core/charter/charter.ts';
+import { insideRepository, readCharterText, readConfig } from '../../activities/settings/read.ts';
 import { CHARTER_TEMPLATE } from '../../core/charter/template.ts';
 import { CONFIG_FILE } from '../../core/config/schema.ts';
 import { UsageError } from '../../core/errors.ts';
@@ -14,7 +13,7 @@ import { askForCharter } from '../design/questions.ts';
 import { inOrder, printFindings } from '../doctor/text.ts';
 import { examineLaunch, liveRunIn } from '../launch/examine.ts';
 import { findPlace, requireRoot } from '../launch/place.ts';
-import { filesOnBranch, insideRepository } from '../launch/sources.ts';
+import { filesOnBranch } from '../launch/sources.ts';
 import { refuseAgents } from '../runs/guard.ts';
 import { say, warn } from '../terminal/output.ts';
 import { writeConfig } from './init.ts';
@@ -56,7 +55,7 @@ async function bringFromBranch(root: string): Promise<void> {
 
 async function askPlainly(root: string, charterPath: string): Promise<void> {
   const file = join(root, charterPath);
-  const before = existsSync(file) ? readUserText(file, { label: charterPath, maxBytes: MAX_CHARTER_BYTES }) : '';
+  const before = existsSync(file) ? readCharterText(file, charterPath) : '';
   const prompts = openPrompts();
   const charter = await askForCharter(prompts, before.trim() ? before : CHARTER_TEMPLATE, charterPath).finally(
     prompts.close,

@@ -5,13 +5,13 @@ import { HARNESS_NAMES } from '../../activities/harness/registry.ts';
 import { probeDetected, proberFor } from '../../activities/run/chains.ts';
 import { ownEnvironment } from '../../activities/run/environment.ts';
 import { findSetupCommand, findTestCommand } from '../../activities/settings/detect.ts';
-import { readConfig } from '../../activities/settings/read.ts';
+import { insideRepository, readConfig } from '../../activities/settings/read.ts';
 import { CHARTER_TEMPLATE } from '../../core/charter/template.ts';
 import { configJsonSchema } from '../../core/config/json-schema.ts';
 import { CONFIG_FILE } from '../../core/config/schema.ts';
 import { renderConfig } from '../../core/config/template.ts';
 import { findPlace, requireRoot } from '../launch/place.ts';
-import { filesOnBranch, insideRepository } from '../launch/sources.ts';
+import { filesOnBranch } from '../launch/sources.ts';
 import { say, warn } from '../terminal/output.ts';
 
 const SCHEMA_FILE = 'config.schema.json';

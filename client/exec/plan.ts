@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, join, sep } from 'node:path';
+import { runBranch } from '../../activities/git/refs.ts';
 import { checkBranch, findRoot, inspectRepository } from '../../activities/git/repository.ts';
 import type { Environment } from '../../activities/harness/adapter.ts';
 import { readView } from '../../activities/journal/read.ts';
@@ -62,7 +63,7 @@ export async function readWish(words: string[], flags: ExecFlags): Promise<Wish>
   deadlineOf(config.stop, Date.now(), Date.now());
   if (dir !== here) notes.push(`With --commit the agent works at the root of the repository, ${dir}.`);
   notes.push(...shortfalls(definition, actor, budgetOf(flowSettings)));
-  const branch = flags.commit ? `ouroboros/${run}` : null;
+  const branch = flags.commit ? runBranch(run) : null;
   return { runId, run, flow, dir, branch, goal, config, fileConfig, flowSettings, notes };
 }
 

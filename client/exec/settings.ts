@@ -1,5 +1,4 @@
 import { MAX_CONFIG_BYTES, readUserText } from '../../activities/settings/read.ts';
-import { isMap } from '../../core/config/keys.ts';
 import { words } from '../../core/config/roles.ts';
 import { unpasted } from '../../core/config/saved-text.ts';
 import { nearMiss } from '../../core/config/spelling.ts';
@@ -7,6 +6,7 @@ import { readYaml } from '../../core/config/yaml.ts';
 import { UsageError } from '../../core/errors.ts';
 import { flowNamed } from '../../core/flows/registry.ts';
 import { type FlowSettings, settingsOf } from '../../core/flows/settings.ts';
+import { isMap } from '../../core/is-map.ts';
 import { oneLine } from '../../core/text.ts';
 import { flagValue } from '../launch/flags.ts';
 

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirtOf } from '../../activities/git/left-out.ts';
 import { naming } from '../../activities/git/paths.ts';
+import { runBranch } from '../../activities/git/refs.ts';
 import { checkBranch, findRoot, inspectRepository } from '../../activities/git/repository.ts';
 import { readStatus } from '../../activities/git/status.ts';
 import type { Launch } from '../../activities/run/launch.ts';
@@ -42,7 +43,7 @@ export function workplaceOf({ origin, inside }: Place, previous: Launch | undefi
 }
 
 export function branchOf({ git, run }: Config): string {
-  return git.branch ?? `ouroboros/${run}`;
+  return git.branch ?? runBranch(run);
 }
 
 /** Checks that git lets the run start in its workplace, and gives the repository's name. */

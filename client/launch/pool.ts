@@ -1,4 +1,5 @@
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
+import { runBranch } from '../../activities/git/refs.ts';
 import { ownerKey, ownerName } from '../../activities/run/owner.ts';
 import { newLaunchId, poolRunIdOf, workflowIdOf } from '../../activities/run/registry.ts';
 import { policyOf } from '../../activities/run/settings.ts';
@@ -86,7 +87,7 @@ function queuedView(request: PoolRequest, config: Config, cluster: Cluster, work
   const chains = { actor: [], critic: [], scribe: [] };
   return reduce(null, {
     ...{ v: JOURNAL_VERSION, at, type: 'launched', launch, run, flow: THREE_ROLES, repository, owner, chains },
-    ...{ host: '', checkout: '', branch: `ouroboros/${run}`, base: null, pushed: true, metricGoal: null },
+    ...{ host: '', checkout: '', branch: runBranch(run), base: null, pushed: true, metricGoal: null },
     temporal: { address, namespace, uiUrl, workflowId },
     stops: policyOf({ config, fileConfig: config, chains, deadline }).stops,
   }) as RunView;

@@ -1,18 +1,17 @@
 import { existsSync } from 'node:fs';
-import { isAbsolute, join, relative, resolve } from 'node:path';
+import { join } from 'node:path';
 import { digest } from '../../activities/disk/digest.ts';
 import { readText } from '../../activities/disk/files.ts';
 import { readOnBranch } from '../../activities/git/branch.ts';
 import { HARNESS_NAMES } from '../../activities/harness/registry.ts';
 import type { Launch } from '../../activities/run/launch.ts';
 import { findTestCommand } from '../../activities/settings/detect.ts';
-import { readCharter, readConfig } from '../../activities/settings/read.ts';
+import { insideRepository, readCharter, readConfig } from '../../activities/settings/read.ts';
 import type { Charter } from '../../core/charter/charter.ts';
 import { parseCharter } from '../../core/charter/parse.ts';
 import { charterForGoal } from '../../core/charter/template.ts';
 import { parseConfig } from '../../core/config/parse.ts';
 import { CONFIG_FILE, type Config } from '../../core/config/schema.ts';
-import { UsageError } from '../../core/errors.ts';
 import type { Place } from './place.ts';
 
 /** What a launch is made from, before any flag. */
@@ -89,15 +88,6 @@ export async function filesOnBranch({
   const texts = await Promise.all(missing.map(async (path) => [path, await readOnBranch(here, branch, path)] as const));
   const found = texts.filter((entry): entry is [string, string] => entry[1] !== null);
   return found.length > 0 ? { run, branch, files: Object.fromEntries(found) } : null;
-}
-
-/** The charter's path from the root. */
-export function insideRepository(root: string, path: string): string {
-  const inside = relative(root, resolve(root, path));
-  if (inside.split('/')[0] !== '..' && !isAbsolute(inside)) return inside;
-  throw new UsageError(
-    `${CONFIG_FILE}: "goal" is ${path}, outside the repository. The charter is committed with the run: move it in.`,
-  );
 }
 
 /** The file that a typed goal was written to may since have been given to another charter. Its title tells. */

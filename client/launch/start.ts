@@ -1,23 +1,20 @@
 import { existsSync } from 'node:fs';
-import { hostname } from 'node:os';
 import { homeFolder } from '../../activities/disk/home.ts';
 import { openBranch } from '../../activities/git/branch.ts';
 import type { GitNote } from '../../activities/git/checkout.ts';
 import { addWorktree } from '../../activities/git/worktree.ts';
-import { noteCharter } from '../../activities/iteration/orient.ts';
-import { note, viewOf } from '../../activities/journal/write.ts';
-import { criteriaState } from '../../activities/memory/charter.ts';
+import { viewOf } from '../../activities/journal/write.ts';
 import { startWatch } from '../../activities/notify/start.ts';
 import { tell } from '../../activities/run/bracket.ts';
-import { charterInForce, launchWithCharter } from '../../activities/run/charter.ts';
+import { launchWithCharter } from '../../activities/run/charter.ts';
 import { checkoutOf } from '../../activities/run/checkout.ts';
 import { closeLaunch } from '../../activities/run/close.ts';
 import { saveEnvironment } from '../../activities/run/environment.ts';
 import { type Launch, writeLaunch } from '../../activities/run/launch.ts';
 import { lock } from '../../activities/run/lock.ts';
+import { noteLaunch } from '../../activities/run/note-launch.ts';
 import { ownerKey, ownerName } from '../../activities/run/owner.ts';
 import { newLaunchId, runIdOf, workflowIdOf } from '../../activities/run/registry.ts';
-import { shownSettings } from '../../activities/run/settings.ts';
 import { finishedIterations } from '../../core/journal/select.ts';
 import { deadlineOf } from '../../core/run/deadline.ts';
 import type { Cluster } from '../../worker/cluster/cluster.ts';
@@ -40,7 +37,7 @@ export async function startLaunch(plan: LaunchPlan): Promise<Launch> {
   writeLaunch(launch);
   if (plan.charter) launchWithCharter(launch, plan.charter);
   saveEnvironment(runId, plan.env);
-  noteLaunch(launch, plan, cluster, base);
+  noteLaunch(launch, { repository: plan.repository, owner: ownerName(), base, cluster });
   startWatch(launch, plan.env);
   tell(launch, finishedIterations(viewOf(launch)), notes);
   try {
@@ -76,18 +73,4 @@ async function openCheckout(launch: Launch): Promise<{ base: string | null; note
   return launch.dir === launch.origin
     ? openBranch(users)
     : addWorktree(users, launch.dir, { copy: launch.config.worktree.copy });
-}
-
-function noteLaunch(
-  launch: Launch,
-  { repository }: LaunchPlan,
-  { address, namespace, uiUrl }: Cluster,
-  base: string | null,
-): void {
-  const { id, run, flow, dir, branch, workflowId } = launch;
-  const temporal = { address, namespace, workflowId, uiUrl };
-  const where = { checkout: dir, repository, owner: ownerName(), host: hostname(), branch, base, temporal };
-  note(launch, { type: 'launched', launch: id, run, flow, ...where, ...shownSettings(launch) });
-  const charter = launch.charterPath && charterInForce(launch);
-  if (charter) noteCharter(launch, charter, criteriaState(dir, charter));
 }

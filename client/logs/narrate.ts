@@ -1,5 +1,6 @@
 import { agentLabel } from '../../core/chain.ts';
-import type { JournalLine, TurnEnd } from '../../core/journal/events.ts';
+import type { JournalLine, LineOf, TurnEnd } from '../../core/journal/events.ts';
+import { iterationMs } from '../../core/journal/facts/spending.ts';
 import { STOP_WORDS, WAIT_WORDS } from '../../core/journal/facts/words.ts';
 import { iterationOf } from '../../core/journal/select.ts';
 import type { IterationView, RunView } from '../../core/journal/view.ts';
@@ -14,8 +15,6 @@ export interface LogEntry {
   text: string;
   colour?: Colour;
 }
-
-type Line<Type> = Extract<JournalLine, { type: Type }>;
 
 const ENDINGS: Record<Exclude<TurnEnd['ending'], 'ok'>, string> = {
   limit: 'hit a usage limit',
@@ -108,12 +107,13 @@ export function narrate(line: JournalLine, view: RunView): LogEntry[] {
 }
 
 /** A whole iteration in one line. */
-export function iterationEntry({ outcome, did, startedAt, endedAt }: IterationView): LogEntry {
-  const text = `${did} (${formatSpan((endedAt ?? startedAt) - startedAt)})`;
+export function iterationEntry(iteration: IterationView): LogEntry {
+  const { outcome, did } = iteration;
+  const text = `${did} (${formatSpan(iterationMs(iteration))})`;
   return outcome ? { label: outcome, text, colour: OUTCOME_COLOURS[outcome] } : { label: 'ended', text };
 }
 
-function turnEnded({ n, id, ending, detail, ms, outputTokens }: Line<'turn_ended'>, view: RunView): LogEntry[] {
+function turnEnded({ n, id, ending, detail, ms, outputTokens }: LineOf<'turn_ended'>, view: RunView): LogEntry[] {
   const role = iterationOf(view, n)?.turns.find((turn) => turn.id === id)?.role ?? 'turn';
   if (ending !== 'ok')
     return entry(role, `${ENDINGS[ending]} after ${formatSpan(ms)}${detail && `: ${detail}`}`, 'yellow');
@@ -124,7 +124,7 @@ function turnEnded({ n, id, ending, detail, ms, outputTokens }: Line<'turn_ended
   );
 }
 
-function checked({ baseline, checks, metric }: Line<'checked'>): LogEntry[] {
+function checked({ baseline, checks, metric }: LineOf<'checked'>): LogEntry[] {
   const bad = checks.filter(({ status }) => status !== 'passed');
   const passed = checks.filter(({ status, kind }) => status === 'passed' && kind !== 'metric').length;
   const parts = [
@@ -136,7 +136,7 @@ function checked({ baseline, checks, metric }: Line<'checked'>): LogEntry[] {
   return entry(baseline ? 'baseline' : 'checks', parts.join(', '), bad.length > 0 && !baseline ? 'red' : undefined);
 }
 
-function judged({ by, answer: { verdict, reason, question, reply } }: Line<'judged'>): LogEntry[] {
+function judged({ by, answer: { verdict, reason, question, reply } }: LineOf<'judged'>): LogEntry[] {
   return [
     ...entry('verdict', `${verdict}${by === 'agent' ? '' : ' (by the rules)'}${reason && `: ${reason}`}`),
     ...(question ? entry('question', question, 'cyan') : []),
@@ -144,7 +144,7 @@ function judged({ by, answer: { verdict, reason, question, reply } }: Line<'judg
   ];
 }
 
-function ruled({ n, verdict, reasons, criteria }: Line<'ruled'>, view: RunView): LogEntry[] {
+function ruled({ n, verdict, reasons, criteria }: LineOf<'ruled'>, view: RunView): LogEntry[] {
   const overruled = verdict && verdict !== iterationOf(view, n)?.critic?.verdict;
   return [
     ...reasons.flatMap((reason) => entry('evidence', reason, 'yellow')),

@@ -4,7 +4,7 @@ import type { Role } from '../../core/chain.ts';
 import type { CheckEntry, WorkEntry } from '../../core/journal/events.ts';
 import type { RunStatus } from '../../core/journal/select.ts';
 import type { IterationView, RunView, TurnView, Wait } from '../../core/journal/view.ts';
-import type { IterationOutcome } from '../../core/loop/ruling.ts';
+import type { IterationOutcome } from '../../core/loop/iteration-outcome.ts';
 
 /** All that the browser draws at first. The parts change at different rates, and a live page is sent only those that have. */
 export interface Parts {

@@ -1,9 +1,10 @@
 import { endedIterations, metricWords } from '../../core/journal/facts/progress.ts';
 import type { CriterionView, IterationView, RunView } from '../../core/journal/view.ts';
+import { stays } from '../../core/loop/iteration-outcome.ts';
 import { plural } from '../../core/text.ts';
 import type { BranchFacts } from './branch.ts';
 import { type Blocks, code, item, leftOut, section, text } from './markdown.ts';
-import { lineCounts, numbered, type Sources, shortHash } from './sources.ts';
+import { lineCounts, numbered, type Sources, shortHash, titled } from './sources.ts';
 import { plainParagraphs } from './summary.ts';
 
 const FILES_NAMED = 5;
@@ -24,7 +25,7 @@ export function criteriaSection({ view }: Sources): Blocks {
 }
 
 export function landedSection({ view, git, most }: Sources): Blocks {
-  const landed = endedIterations(view).filter(({ outcome }) => outcome === 'kept' || outcome === 'held');
+  const landed = endedIterations(view).filter(({ outcome }) => stays(outcome));
   const shown = weightiest(view, landed, most);
   const metric = metricWords(view);
   const summary = plainParagraphs(view.summary).map((paragraph) => `> ${text(paragraph, 1200)}`);
@@ -46,11 +47,12 @@ function weightiest(view: RunView, landed: IterationView[], most: number): Itera
     .sort((a, b) => a.n - b.n);
 }
 
-function landedLine(view: RunView, { n, did, work, outcome }: IterationView): string {
+function landedLine(view: RunView, iteration: IterationView): string {
+  const { work, outcome } = iteration;
   const facts = [work && shortHash(work.commit), work && lineCounts(work), outcome === 'held' && '**held**'].filter(
     Boolean,
   );
-  return `${numbered(view, n)}${did && `: ${text(did, 200)}`}${facts.length > 0 ? ` (${facts.join(', ')})` : ''}`;
+  return `${titled(view, iteration)}${facts.length > 0 ? ` (${facts.join(', ')})` : ''}`;
 }
 
 function sizeOf({ commits, files }: BranchFacts): string {

@@ -1,4 +1,6 @@
 import { fields, tryGit } from '../../activities/git/command.ts';
+import { readStats } from '../../activities/git/diff.ts';
+import { branchRef } from '../../activities/git/refs.ts';
 import type { RunView } from '../../core/journal/view.ts';
 
 /** What git says of the run's branch. */
@@ -17,26 +19,21 @@ export const PRODUCT_ONLY = ':(top,exclude).ouroboros';
 /** `null` when the run has no branch, or the branch or its repository is gone. */
 export async function readBranch(root: string, { branch, base }: RunView): Promise<BranchFacts | null> {
   if (!branch || !base) return null;
-  const tip = `refs/heads/${branch}`;
+  const tip = branchRef(branch);
   const ask = (...args: string[]): Promise<string | null> => tryGit(root, args).catch(() => null);
   const branches = async (...filter: string[]): Promise<string[]> =>
     fields(await ask('for-each-ref', '--format=%(refname:lstrip=2)', ...filter, 'refs/heads'), '\n').filter(
       (name) => name !== branch && !name.startsWith('ouroboros/'),
     );
-  const [commits, numstat, atBase, fromBase, holding] = await Promise.all([
+  const [commits, files, atBase, fromBase, holding] = await Promise.all([
     ask('rev-list', '--count', `${base}..${tip}`),
-    ask('diff', '--numstat', '--no-renames', '-z', base, tip, '--', ':/', PRODUCT_ONLY),
+    readStats(root, base, tip, [':/', PRODUCT_ONLY]).catch(() => []),
     branches('--points-at', base),
     branches('--contains', base),
     branches('--contains', tip),
   ]);
   if (commits === null) return null;
   const target = likeliest(holding) ?? likeliest(atBase) ?? likeliest(fromBase);
-  const files = fields(numstat).map((line) => {
-    const [insertions, deletions, ...path] = line.split('\t');
-    // A binary file has "-" for both.
-    return { path: path.join('\t'), insertions: Number(insertions) || 0, deletions: Number(deletions) || 0 };
-  });
   files.sort((a, b) => b.insertions + b.deletions - a.insertions - a.deletions);
   return { commits: Number(commits), files, target, merged: target !== null && holding.includes(target) };
 }

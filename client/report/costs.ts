@@ -1,4 +1,4 @@
-import { elapsedMs, spendingOf, timeWaited } from '../../core/journal/facts/spending.ts';
+import { checksMs, elapsedMs, spendingOf, timeWaited } from '../../core/journal/facts/spending.ts';
 import { WAIT_WORDS } from '../../core/journal/facts/words.ts';
 import { formatCount, formatDollars, formatPercent, formatSpan } from '../../core/text.ts';
 import { spentWords } from '../status/phrases.ts';
@@ -23,7 +23,7 @@ export function costsSection(sources: Sources): Blocks {
 }
 
 function spendingTable({ view, status, now }: Sources): string | false {
-  const checksMs = view.iterations.flatMap(({ checks }) => checks).reduce((sum, { ms }) => sum + ms, 0);
+  const checking = checksMs(view.iterations);
   const rows = [
     ...spendingOf(view).map(({ role, agent, ms, turns, outputTokens, costUsd }) => [
       `${role} on ${cell(agent)}`,
@@ -32,7 +32,7 @@ function spendingTable({ view, status, now }: Sources): string | false {
       formatCount(outputTokens),
       costUsd === null ? '' : formatDollars(costUsd),
     ]),
-    ...(checksMs > 0 ? [['checks', formatSpan(checksMs)]] : []),
+    ...(checking > 0 ? [['checks', formatSpan(checking)]] : []),
     ...timeWaited(view, status === 'interrupted' ? view.lastEventAt : now)
       .filter(({ ms }) => ms >= 1000)
       .map(({ reason, ms }) => [WAIT_WORDS[reason], formatSpan(ms)]),

@@ -1,6 +1,6 @@
 import { decisionsOf } from '../../core/journal/facts/decisions.ts';
 import { endedIterations, verdictOf } from '../../core/journal/facts/progress.ts';
-import { spendingOf, timeWaited } from '../../core/journal/facts/spending.ts';
+import { iterationMs, spendingOf, timeWaited } from '../../core/journal/facts/spending.ts';
 import { lastTurn } from '../../core/journal/select.ts';
 import type { IterationView } from '../../core/journal/view.ts';
 import type { FoundRun } from '../runs/find.ts';
@@ -26,7 +26,7 @@ export async function reportJson(run: FoundRun, now: number): Promise<Record<str
 }
 
 function iterationJson(iteration: IterationView): Record<string, unknown> {
-  const { n, outcome, did, critic, ruled, record, work, startedAt, endedAt, turns } = iteration;
+  const { n, outcome, did, critic, ruled, record, work, startedAt, turns } = iteration;
   const agent = lastTurn(iteration, 'actor')?.agent;
   return {
     n,
@@ -35,7 +35,7 @@ function iterationJson(iteration: IterationView): Record<string, unknown> {
     harness: agent?.harness ?? null,
     did,
     doing: critic?.doing ?? '',
-    seconds: seconds((endedAt ?? startedAt) - startedAt),
+    seconds: seconds(iterationMs(iteration)),
     record: record?.id ?? null,
     folded: record?.folded ?? false,
     commit: work?.commit ?? null,

@@ -1,3 +1,4 @@
+import { fenced, fenceFor } from '../../core/fence.ts';
 import { oneLine, printable } from '../../core/text.ts';
 
 /** Blocks of Markdown. What is absent is left out. */
@@ -26,9 +27,7 @@ export function code(words: string): string {
 }
 
 export function commands(lines: string[]): string {
-  const inner = printable(lines.join('\n'));
-  const fence = fenceFor(inner, 3);
-  return `${fence}sh\n${inner}\n${fence}`;
+  return fenced(printable(lines.join('\n')), 'sh');
 }
 
 /** Nothing at all, when it would hold nothing. */
@@ -65,8 +64,4 @@ export function table(headings: string[], rows: string[][], textColumns: number)
 /** Someone else's words in a table, where a bar ends the cell even inside code. */
 export function cell(words: string): string {
   return text(words.replaceAll('|', '¦'), 80);
-}
-
-function fenceFor(inner: string, shortest: number): string {
-  return '`'.repeat(Math.max(shortest, ...(inner.match(/`+/g) ?? []).map((run) => run.length + 1)));
 }

@@ -1,16 +1,17 @@
-import { isThreeRoles, verdictOf } from '../../core/journal/facts/progress.ts';
+import { chiefReason, isThreeRoles, verdictOf } from '../../core/journal/facts/progress.ts';
 import { lastTurn } from '../../core/journal/select.ts';
 import type { IterationView, RunView } from '../../core/journal/view.ts';
+import { stays } from '../../core/loop/iteration-outcome.ts';
 import { commandLine } from '../../core/shell.ts';
 import { type Blocks, code, item, leftOut, section, text } from './markdown.ts';
-import { lineCounts, numbered, type Sources, shortHash } from './sources.ts';
+import { lineCounts, type Sources, shortHash, titled } from './sources.ts';
 
 /** Past this many changed lines, a review is likely to have missed something. */
 const LARGE_CHANGE = 400;
 
 /** The work on the branch that was never reviewed, or that deserves the hardest look; the gravest first. */
 export function scrutinySection({ view, most }: Sources): Blocks {
-  const staying = view.iterations.filter(({ outcome, work }) => work && (outcome === 'kept' || outcome === 'held'));
+  const staying = view.iterations.filter(({ outcome, work }) => work && stays(outcome));
   const unjudged = staying.length > 0 && (!isThreeRoles(view) || staying.every(({ critic }) => critic?.by === 'rules'));
   const doubtful = staying
     .map((iteration) => ({ iteration, doubts: doubtsOf(view, iteration, unjudged) }))
@@ -18,9 +19,9 @@ export function scrutinySection({ view, most }: Sources): Blocks {
     .sort((a, b) => a.doubts.findIndex(Boolean) - b.doubts.findIndex(Boolean) || size(b.iteration) - size(a.iteration));
   const items = doubtful
     .slice(0, most)
-    .map(({ iteration: { n, did, work }, doubts }) =>
+    .map(({ iteration, iteration: { work }, doubts }) =>
       item(
-        `${numbered(view, n)}${did && `: ${text(did, 200)}`}`,
+        titled(view, iteration),
         doubts.filter(Boolean).join(' '),
         work && code(commandLine('git', 'diff', shortHash(work.from), shortHash(work.commit))),
       ),
@@ -34,13 +35,13 @@ export function scrutinySection({ view, most }: Sources): Blocks {
 
 /** Each kind of doubt has its own place in the list, in order of gravity. */
 function doubtsOf(view: RunView, iteration: IterationView, unjudged: boolean): Blocks {
-  const { n, outcome, critic, ruled, checks, work } = iteration;
+  const { n, outcome, critic, checks, work } = iteration;
   const verdict = verdictOf(iteration);
   const noted = (kind: string): string[] =>
     view.notices.filter((notice) => notice.n === n && notice.kind === kind).map((notice) => notice.text);
   const timedOut = checks.filter(({ status }) => status === 'timeout').map(({ name }) => name);
   const ending = lastTurn(iteration, 'actor')?.end?.ending ?? 'ok';
-  const why = text(ruled?.reasons[0] ?? critic?.reason ?? '');
+  const why = text(chiefReason(iteration));
   return [
     outcome === 'held' && verdict === 'reject' && `**Rejected, and still on the branch.** ${why}`,
     outcome === 'held' && verdict !== 'reject' && '**Never reviewed.**',

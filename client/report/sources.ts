@@ -1,7 +1,8 @@
 import { isThreeRoles } from '../../core/journal/facts/progress.ts';
-import type { RunView } from '../../core/journal/view.ts';
+import type { IterationView, RunView } from '../../core/journal/view.ts';
 import type { RunNow } from '../runs/find.ts';
 import type { BranchFacts } from './branch.ts';
+import { text } from './markdown.ts';
 
 /** All that a report is written from. */
 export interface Sources extends RunNow {
@@ -16,6 +17,11 @@ export interface Sources extends RunNow {
 /** `Iteration 12`. In a pull request "#12" would become a link to an issue. */
 export function numbered(view: RunView, n: number): string {
   return `${isThreeRoles(view) ? 'Iteration' : 'Round'} ${n}`;
+}
+
+/** `Iteration 12: what it did`. */
+export function titled(view: RunView, { n, did }: IterationView): string {
+  return `${numbered(view, n)}${did && `: ${text(did, 200)}`}`;
 }
 
 export function lineCounts({ insertions, deletions }: { insertions: number; deletions: number }): string {

@@ -1,6 +1,6 @@
 import type { RunView } from '../../core/journal/view.ts';
 import { type Blocks, code, item, latest, section, text } from './markdown.ts';
-import { numbered, type Sources } from './sources.ts';
+import { numbered, type Sources, titled } from './sources.ts';
 
 export function deadEndsSection({ view, most }: Sources): Blocks {
   // Held work is reverted together with the later iteration that was rejected.
@@ -13,7 +13,7 @@ export function deadEndsSection({ view, most }: Sources): Blocks {
       const { n, critic, ruled } = rejectedWith.get(iteration.n) ?? iteration;
       const why = [...(ruled?.reasons ?? []), critic?.verdict === 'reject' ? critic.reason : ''].join(' ').trim();
       return item(
-        `${numbered(view, iteration.n)}${iteration.did && `: ${text(iteration.did, 200)}`}`,
+        titled(view, iteration),
         n === iteration.n ? why && `Why: ${text(why, 400)}` : `It was reverted along with iteration ${n}.`,
         restoring(ruled?.restore),
       );

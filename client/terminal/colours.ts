@@ -1,5 +1,5 @@
 import type { RunStatus } from '../../core/journal/select.ts';
-import type { IterationOutcome } from '../../core/loop/ruling.ts';
+import type { IterationOutcome } from '../../core/loop/iteration-outcome.ts';
 
 export type Colour = 'green' | 'yellow' | 'red' | 'cyan' | 'gray';
 

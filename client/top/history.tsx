@@ -1,6 +1,13 @@
 import { Text } from 'ink';
 import type { ReactNode } from 'react';
-import { endedIterations, isThreeRoles, iterationTally, verdictOf } from '../../core/journal/facts/progress.ts';
+import {
+  chiefReason,
+  endedIterations,
+  isThreeRoles,
+  iterationTally,
+  verdictOf,
+} from '../../core/journal/facts/progress.ts';
+import { iterationMs } from '../../core/journal/facts/spending.ts';
 import { formatSpan, oneLine } from '../../core/text.ts';
 import { OUTCOME_COLOURS } from '../terminal/colours.ts';
 import { type Frame, Row, Rule } from './parts.tsx';
@@ -20,10 +27,10 @@ export function History({ view, columns, rows, panel }: Frame): ReactNode {
     <>
       <Rule title={iterationTally(view)} columns={columns} />
       {shown.map((iteration) => {
-        const { n, outcome, did, critic, ruled, startedAt, endedAt } = iteration;
-        const reason = verdictOf(iteration) === 'continue' ? '' : (ruled?.reasons[0] ?? critic?.reason);
+        const { n, outcome, did } = iteration;
+        const reason = verdictOf(iteration) === 'continue' ? '' : chiefReason(iteration);
         return (
-          <Row key={n} aside={<Text dimColor>{formatSpan((endedAt ?? startedAt) - startedAt)}</Text>}>
+          <Row key={n} aside={<Text dimColor>{formatSpan(iterationMs(iteration))}</Text>}>
             {`#${n}`.padEnd(numberWidth)}
             <Text color={outcome ? OUTCOME_COLOURS[outcome] : undefined}>{(outcome ?? '').padEnd(outcomeWidth)}</Text>
             <Text dimColor>{(verdictOf(iteration) ?? '').padEnd(verdictWidth)}</Text>

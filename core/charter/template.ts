@@ -1,5 +1,6 @@
 import { unixText, visibleText } from '../config/saved-text.ts';
 import { UsageError } from '../errors.ts';
+import { fenced } from '../fence.ts';
 import { oneLine } from '../text.ts';
 import type { Exhaustion } from './charter.ts';
 import { isPlaceholder } from './placeholder.ts';
@@ -74,10 +75,4 @@ function inline(text: string): string {
 function inert(markdown: string): string {
   const text = visibleText(unixText(markdown)).trim();
   return /^[^\S\n]*(#|--|==|<<<<)|```|~~~|<!--/m.test(text) ? fenced(text) : text;
-}
-
-function fenced(text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}\n${text}\n${fence}`;
 }

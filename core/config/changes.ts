@@ -1,3 +1,4 @@
+import { isMap } from '../is-map.ts';
 import type { Config } from './schema.ts';
 
 /** `current` with the values that differ between two versions of its file. What a flag set stays, unless the file changed it. */
@@ -7,10 +8,6 @@ export function withChanges(current: Config, before: Config, after: Config): Con
 
 function merge(current: unknown, before: unknown, after: unknown): unknown {
   if (JSON.stringify(before) === JSON.stringify(after)) return current;
-  if (!isSection(current) || !isSection(before) || !isSection(after)) return after;
+  if (!isMap(current) || !isMap(before) || !isMap(after)) return after;
   return Object.fromEntries(Object.keys(after).map((key) => [key, merge(current[key], before[key], after[key])]));
-}
-
-function isSection(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -1,3 +1,4 @@
+import { isMap } from '../is-map.ts';
 import { oneLine } from '../text.ts';
 import type { JsonSchema } from './json-schema.ts';
 import { bareName, nearMiss } from './spelling.ts';
@@ -31,10 +32,6 @@ export function findUnknownKeys(written: unknown, schema: JsonSchema): UnknownKe
     });
   };
   return walk(written, schema, []);
-}
-
-export function isMap(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 /** `roles.actor.fallback[0].model` */

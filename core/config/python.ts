@@ -1,5 +1,5 @@
+import { isMap } from '../is-map.ts';
 import { oneLine } from '../text.ts';
-import { isMap } from './keys.ts';
 import type { Problem } from './problem.ts';
 import type { Written } from './yaml.ts';
 

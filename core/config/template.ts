@@ -1,4 +1,5 @@
 import { stringify } from 'yaml';
+import { ROLES } from '../chain.ts';
 
 export interface ConfigFacts {
   /** Those that are logged in, the preferred one first. */
@@ -49,7 +50,7 @@ roles:
     others.length > 0 ? `\n    fallback: [${others.map((name) => `{ harness: ${name} }`).join(', ')}]` : '';
   return `# A role can also take a model, an effort and a timeout. A fallback plays it while its harness is out of usage.
 roles:
-${['actor', 'critic', 'scribe'].map((role) => `  ${role}:\n    harness: ${first}${fallback}`).join('\n')}`;
+${ROLES.map((role) => `  ${role}:\n    harness: ${first}${fallback}`).join('\n')}`;
 }
 
 function scalar(text: string): string {

@@ -2,8 +2,9 @@ import type { CriticAnswer, ScribeAnswer, Verdict } from '../answers.ts';
 import type { Agent, Role } from '../chain.ts';
 import type { Block, Observation } from '../limits/board.ts';
 import type { Finding } from '../loop/finding.ts';
+import type { IterationOutcome } from '../loop/iteration-outcome.ts';
 import type { CheckResult } from '../loop/proof.ts';
-import type { IterationOutcome, Opinion, Ruling } from '../loop/ruling.ts';
+import type { Opinion, Ruling } from '../loop/ruling.ts';
 import type { Outcome } from '../outcome.ts';
 import type { Control } from '../run/control.ts';
 import type { Stops } from '../run/policy.ts';
@@ -13,6 +14,8 @@ export const JOURNAL_VERSION = 1;
 
 /** One line of the journal. A step that is repeated writes no second event with the same `key`. */
 export type JournalLine = JournalEvent & { v: number; at: number; key?: string };
+
+export type LineOf<Type> = Extract<JournalLine, { type: Type }>;
 
 /** `n` is an iteration's number. Readers pass over types and fields that they do not know. */
 export type JournalEvent =

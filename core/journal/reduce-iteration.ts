@@ -1,4 +1,4 @@
-import type { JournalLine, Recorded, Ruled, TurnEnd } from './events.ts';
+import type { JournalLine, LineOf, Recorded, Ruled, TurnEnd } from './events.ts';
 import { iterationOf } from './select.ts';
 import type { IterationView, RunView } from './view.ts';
 
@@ -87,7 +87,7 @@ function spend(view: RunView, { outputTokens, costUsd, asleepMs, observation }: 
   }
 }
 
-function baseline(view: RunView, { n, checks, metric }: Extract<JournalLine, { type: 'checked' }>): void {
+function baseline(view: RunView, { n, checks, metric }: LineOf<'checked'>): void {
   const sameMetric = !metric || metric.id === view.baseline.metric?.id;
   view.baseline = { checks, metric: sameMetric ? view.baseline.metric : metric, latest: { n, metric } };
   for (const criterion of view.criteria) {

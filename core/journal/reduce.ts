@@ -1,11 +1,9 @@
 import { covers } from '../limits/block.ts';
 import { isSpent } from '../run/budget.ts';
-import type { JournalLine } from './events.ts';
+import type { JournalLine, LineOf } from './events.ts';
 import { reduceIteration } from './reduce-iteration.ts';
 import { currentIteration, finishedIterations } from './select.ts';
 import type { RunView } from './view.ts';
-
-type Line<Type> = Extract<JournalLine, { type: Type }>;
 
 /** These say nothing of whether the run is getting on. */
 const ASIDES: JournalLine['type'][] = ['control', 'notice', 'slept', 'fault', 'blocks', 'settings'];
@@ -92,7 +90,7 @@ function reduceRun(view: RunView, line: JournalLine): void {
   }
 }
 
-function control(view: RunView, { kind, id, at, text = '' }: Line<'control'>): void {
+function control(view: RunView, { kind, id, at, text = '' }: LineOf<'control'>): void {
   if (kind === 'stop' || kind === 'stop_now') view.stopping = !view.stopped;
   if (kind === 'pause') view.pause ??= 'asked';
   if (kind === 'resume') view.pause = null;
@@ -106,7 +104,10 @@ function continued(before: RunView | null): RunView | null {
   return before && isSpent(before.outputTokens, before.stops) ? null : before;
 }
 
-function launched(before: RunView | null, { type: _type, v: _v, key: _key, at, ...launch }: Line<'launched'>): RunView {
+function launched(
+  before: RunView | null,
+  { type: _type, v: _v, key: _key, at, ...launch }: LineOf<'launched'>,
+): RunView {
   // An iteration that its launch could not close is done again under the same number.
   if (before && currentIteration(before)) before.iterations.pop();
   const lasting = before ?? {

@@ -3,6 +3,7 @@ import { criticAnswerSchema, verdictSchema } from '../answers.ts';
 import { ROLES } from '../chain.ts';
 import { boardSchema } from '../limits/board.ts';
 import { findingSchema } from '../loop/finding.ts';
+import { ITERATION_OUTCOMES } from '../loop/iteration-outcome.ts';
 import { momentSchema as moment } from '../run/moment.ts';
 import { stopReasonSchema } from '../run/stop.ts';
 import { stepInputs } from '../steps.ts';
@@ -19,7 +20,7 @@ const word = <Word extends string>(): z.ZodType<Word> => z.custom<Word>((value) 
 const block = boardSchema.shape.blocks.element;
 const reading = boardSchema.shape.usage.element;
 const agent = object({ harness: text, model: maybeText, effort: maybeText, account: text });
-const outcome = z.enum(['kept', 'held', 'reverted', 'unchanged', 'failed']);
+const outcome = z.enum(ITERATION_OUTCOMES);
 const metric = object({ id: text, values: array(amount).min(1) }).nullable();
 const wait = object({ reason: stepInputs.noteWait.shape.reason, since: moment, until: moment, after: amount });
 

@@ -1,7 +1,8 @@
 import type { CriticAnswer, ScribeAnswer } from '../answers.ts';
 import type { Role } from '../chain.ts';
 import type { Block, UsageReading } from '../limits/board.ts';
-import type { IterationOutcome, Opinion } from '../loop/ruling.ts';
+import type { IterationOutcome } from '../loop/iteration-outcome.ts';
+import type { Opinion } from '../loop/ruling.ts';
 import type { StopReason } from '../run/stop.ts';
 import type {
   CheckEntry,

@@ -7,15 +7,24 @@ import { momentSchema } from '../run/moment.ts';
  * `transient` is the short pause after a passing error, and `failing` only lowers an agent's rank.
  * `auth`, `credits`, `model` and `missing` need a person.
  */
-const blockReason = z.enum(['limit', 'reserve', 'transient', 'failing', 'auth', 'credits', 'model', 'missing']);
-export type BlockReason = z.infer<typeof blockReason>;
+export const blockReasonSchema = z.enum([
+  'limit',
+  'reserve',
+  'transient',
+  'failing',
+  'auth',
+  'credits',
+  'model',
+  'missing',
+]);
+export type BlockReason = z.infer<typeof blockReasonSchema>;
 
 const block = z.object({
   harness: z.string(),
   account: z.string(),
   scope: z.enum(['account', 'model']),
   model: z.string().nullable(),
-  reason: blockReason,
+  reason: blockReasonSchema,
   since: momentSchema,
   /** The reset as the harness stated it. */
   until: momentSchema.nullable(),

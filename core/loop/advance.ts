@@ -3,9 +3,11 @@ import { rung } from '../limits/backoff.ts';
 import type { Policy } from '../run/policy.ts';
 import type { RunState } from '../run/state.ts';
 import { type Finding, forcesReject } from './finding.ts';
+import type { IterationOutcome } from './iteration-outcome.ts';
+import { stays } from './iteration-outcome.ts';
 import { type LoopMemory, sighted } from './memory.ts';
 import { metricMove, withEvidence } from './proof.ts';
-import type { Case, IterationOutcome, Ruling } from './ruling.ts';
+import type { Case, Ruling } from './ruling.ts';
 
 /** An iteration, once it is ruled on and recorded. */
 export interface Closed extends Case {
@@ -18,11 +20,10 @@ export interface Closed extends Case {
 /** The memory after an iteration: what it taught, and the counters. */
 export function advance(memory: LoopMemory, closed: Closed, policy: Policy): LoopMemory {
   const { change, evidence, ruling, outcome, frontierMoved } = closed;
-  const stays = outcome === 'kept' || outcome === 'held';
-  const improved = stays && evidence && metricMove(memory.proof, evidence, policy)?.direction === 'better';
+  const improved = stays(outcome) && evidence && metricMove(memory.proof, evidence, policy)?.direction === 'better';
   return {
     ...learn(memory, closed, policy),
-    noProduct: stays && change.product ? 0 : memory.noProduct + 1,
+    noProduct: stays(outcome) && change.product ? 0 : memory.noProduct + 1,
     noFrontier: frontierMoved || improved ? 0 : memory.noFrontier + 1,
     rejects: ruling.verdict === 'reject' && !found(ruling, 'shelved') ? memory.rejects + 1 : 0,
   };

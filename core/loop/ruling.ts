@@ -48,8 +48,6 @@ export const rulingSchema = z.object({
 /** The critic's opinion, corrected by the evidence. */
 export type Ruling = z.infer<typeof rulingSchema>;
 
-export type IterationOutcome = 'kept' | 'held' | 'reverted' | 'unchanged' | 'failed';
-
 const REJECTS_TO_SHELVE = 3;
 
 /** What the loop can see for itself, which the critic is told before it judges. */

@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import { MAX_CHARTER_BYTES } from '../charter/charter.ts';
 
 export const CONTROL_SIGNAL = 'control';
 export const MAX_STEERING = 8000;
-const MAX_CHARTER = 256 * 1024;
 
 const id = z.string().regex(/^[\w-]{1,64}$/);
 const signature = z.string().max(200).optional();
@@ -14,7 +14,7 @@ const signature = z.string().max(200).optional();
 export const controlSchema = z.union([
   z.object({ id, kind: z.enum(['stop', 'stop_now', 'pause', 'resume', 'refresh', 'config', 'wake']) }),
   z.object({ id, kind: z.literal('steer'), text: z.string().min(1).max(MAX_STEERING), signature }),
-  z.object({ id, kind: z.literal('charter'), text: z.string().min(1).max(MAX_CHARTER), signature }),
+  z.object({ id, kind: z.literal('charter'), text: z.string().min(1).max(MAX_CHARTER_BYTES), signature }),
 ]);
 export type Control = z.infer<typeof controlSchema>;
 

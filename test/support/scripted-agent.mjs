@@ -2,8 +2,8 @@
 import { execSync } from 'node:child_process';
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
+import { waitAtGate } from './gate.mjs';
 
 const [folder, name = 'first'] = process.argv.slice(2);
 const { OUROBOROS_ROLE: role, OUROBOROS_ITERATION, OUROBOROS_MODEL: model, OUROBOROS_EFFORT: effort } = process.env;
@@ -28,14 +28,7 @@ const turn = {
     fs.writeFileSync(path, content);
   },
   sh: (line) => execSync(line, { encoding: 'utf8', stdio: 'pipe' }),
-  /** Tells the test that it has got here, and waits until the test lets it go on. */
-  async gate(gate) {
-    fs.writeFileSync(join(folder, `at-${gate}`), '');
-    while (!fs.existsSync(join(folder, `open-${gate}`))) {
-      if (!fs.existsSync(folder)) process.exit(1);
-      await sleep(25);
-    }
-  },
+  gate: (gate) => waitAtGate(folder, gate),
   fail(message) {
     fs.writeSync(2, `${message}\n`);
     process.exit(1);

@@ -1,14 +1,7 @@
 import type { Escalation } from '../../core/loop/escalation.ts';
+import type { IterationOutcome } from '../../core/loop/iteration-outcome.ts';
 import type { LoopMemory } from '../../core/loop/memory.ts';
-import {
-  assess,
-  type Case,
-  type IterationOutcome,
-  needsSecondLook,
-  type Opinion,
-  type Ruling,
-  rule,
-} from '../../core/loop/ruling.ts';
+import { assess, type Case, needsSecondLook, type Opinion, type Ruling, rule } from '../../core/loop/ruling.ts';
 import { callAgent } from '../agent-call.ts';
 import { perform } from '../run/perform.ts';
 import type { Run } from '../run/run.ts';

@@ -1,5 +1,7 @@
 // A CLI's events change from release to release, so each field is read on its own and one of the wrong type is absent.
 
+import { isMap } from '../../../core/is-map.ts';
+
 export type Fields = Record<string, unknown>;
 
 /** The JSON object in the text. Anything else has no fields. */
@@ -13,7 +15,7 @@ export function parseFields(json: string | null): Fields {
 }
 
 export function fields(value: unknown): Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Fields) : {};
+  return isMap(value) ? value : {};
 }
 
 export function list(value: unknown): unknown[] {

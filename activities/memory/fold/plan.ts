@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { isMap } from '../../../core/is-map.ts';
 import { STATUSES } from '../format/claim.ts';
 import { quote } from '../format/prose.ts';
 
@@ -24,7 +25,7 @@ export interface Plan {
 
 /** Takes what is usable of a fold, field by field, and adds to `problems` what is not. */
 export function readPlan(value: unknown, problems: string[]): Plan {
-  const { claims, folded } = isObject(value) ? value : ({} as Record<string, unknown>);
+  const { claims, folded } = isMap(value) ? value : ({} as Record<string, unknown>);
   if (!Array.isArray(claims) || !Array.isArray(folded)) {
     problems.push('a fold must be an object with two lists: { "claims": [...], "folded": [record ids] }');
   }
@@ -35,7 +36,7 @@ export function readPlan(value: unknown, problems: string[]): Plan {
 }
 
 function readEntry(value: unknown, label: string, problems: string[]): Entry[] {
-  if (!isObject(value)) {
+  if (!isMap(value)) {
     problems.push(`${label} must be an object with "slug" or "new"`);
     return [];
   }
@@ -55,8 +56,4 @@ function bullets(items: unknown[]): unknown {
 
 function listOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -1,4 +1,5 @@
 import type { Charter } from '../../../core/charter/charter.ts';
+import { fenceFor } from '../../../core/fence.ts';
 import { oneLine } from '../../../core/text.ts';
 import { digest } from '../../disk/digest.ts';
 import { formatSections, lines } from './prose.ts';
@@ -23,7 +24,7 @@ export function charterTitle(run: string, charter: Charter): string {
 export function formatCharterBody(charter: Charter, previous: string | undefined): string {
   // These two headings end a record's own text, so the quoted charter must not hold them at the margin.
   const text = lines(charter.text).replace(/^## (?:Recorded|State Impact)/gm, ' $&');
-  const fence = '~'.repeat((text.match(/~+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 3) + 1);
+  const fence = fenceFor(text, 4, '~');
   const criteria = charter.criteria.map(
     ({ id, text, ticked }) => `- [${ticked ? 'accepted' : 'gap'}] ${id}: ${oneLine(text, Number.POSITIVE_INFINITY)}`,
   );

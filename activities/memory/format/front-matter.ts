@@ -1,5 +1,6 @@
 import { parse } from 'yaml';
 import { messageOf } from '../../../core/errors.ts';
+import { isMap } from '../../../core/is-map.ts';
 import { digest } from '../../disk/digest.ts';
 
 type Fields = Record<string, unknown>;
@@ -75,8 +76,8 @@ function anyYaml(head: string): Fields {
   } catch (error) {
     throw new Error(`its front matter is not YAML: ${messageOf(error).split('\n')[0]}`);
   }
-  if (typeof value !== 'object' || !value || Array.isArray(value)) throw new Error('its front matter is not a mapping');
-  return value as Fields;
+  if (!isMap(value)) throw new Error('its front matter is not a mapping');
+  return value;
 }
 
 const NOT_TEXT = /^(?:y|n|yes|no|on|off|true|false|null|[\d_.e-]+|0[box][\da-f_]+)$/i;

@@ -1,7 +1,8 @@
 import { clipMiddle, oneLine } from '../../../core/text.ts';
 import { type Claim, isFrontier } from '../format/claim.ts';
-import { numberOf, ROOT } from '../layout.ts';
+import { numberOf } from '../layout.ts';
 import type { Memory } from '../store.ts';
+import { claimTree } from './tree.ts';
 
 /** What is broken, then the criteria, then the rest; in each group, what was last worked on comes first. */
 export function frontierOf(memory: Memory): Claim[] {
@@ -19,24 +20,9 @@ export function describeClaim({ id, title, status, current }: Claim, maxText: nu
   return maxText > 0 && current ? `${head} — ${oneLine(clipMiddle(current, maxText), maxText + 40)}` : head;
 }
 
-/** The claims that are not superseded, each indented under its parent. */
-export function claimTree(memory: Memory, maxText: (claim: Claim) => number): string[] {
-  const children = new Map<string, Claim[]>();
-  for (const claim of memory.claims.values()) {
-    const parent = claim.parents[0] ?? ROOT;
-    children.set(parent, children.get(parent) ?? []);
-    children.get(parent)?.push(claim);
-  }
-  const lines: string[] = [];
-  const seen = new Set<Claim>();
-  const visit = (claim: Claim, depth: number): void => {
-    if (seen.has(claim)) return;
-    seen.add(claim);
-    const shown = claim.status !== 'superseded';
-    if (shown) lines.push('  '.repeat(Math.min(depth, 8)) + describeClaim(claim, maxText(claim)));
-    for (const child of children.get(claim.id) ?? []) visit(child, shown ? depth + 1 : depth);
-  };
-  // The second pass finds claims that damage has cut off from the root.
-  for (const claim of [...(children.get(ROOT) ?? []), ...memory.claims.values()]) visit(claim, 0);
-  return lines;
+/** The claims that are not superseded, each indented under its parent. The frontier's texts have a section of their own. */
+export function treeItems(memory: Memory): string[] {
+  return claimTree([...memory.claims.values()], ({ status }) => status !== 'superseded').map(
+    ({ claim, depth }) => '  '.repeat(Math.min(depth, 8)) + describeClaim(claim, isFrontier(claim) ? 0 : 200),
+  );
 }

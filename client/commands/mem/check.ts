@@ -1,4 +1,5 @@
 import { checkMemory } from '../../../activities/memory/check.ts';
+import { KIND_NAMES } from '../../../activities/memory/layout.ts';
 import { list } from '../../../activities/memory/listing.ts';
 import { plural } from '../../../core/text.ts';
 import { say, styled } from '../../terminal/output.ts';
@@ -12,6 +13,6 @@ export function check(): void {
     process.exitCode = 1;
     return;
   }
-  const counts = (['record', 'claim', 'fold'] as const).map((kind) => plural(list(root, kind).ids.length, kind));
+  const counts = KIND_NAMES.map((kind) => plural(list(root, kind).ids.length, kind));
   say(styled('green', 'ok'), `: ${counts.join(', ')}`);
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { readText } from '../../../activities/disk/files.ts';
-import { isId, pathOf } from '../../../activities/memory/layout.ts';
+import { isId, KIND_NAMES, pathOf } from '../../../activities/memory/layout.ts';
 import { describeState } from '../../../activities/memory/render.ts';
 import { UsageError } from '../../../core/errors.ts';
 import { say } from '../../terminal/output.ts';
@@ -13,7 +13,7 @@ export function show(ids: string[]): void {
 }
 
 function fileOf(root: string, id: string): string {
-  for (const kind of ['record', 'claim', 'fold'] as const) {
+  for (const kind of KIND_NAMES) {
     const text = isId(kind, id) ? readText(join(root, pathOf(kind, id))) : null;
     if (text !== null) return text;
   }

@@ -1,5 +1,5 @@
 import { metricChange, verdictOf } from '../../../core/journal/facts/progress.ts';
-import { timeByRole } from '../../../core/journal/facts/spending.ts';
+import { checksMs, timeByRole } from '../../../core/journal/facts/spending.ts';
 import type { IterationView, RunView, Wait } from '../../../core/journal/view.ts';
 import { oneLine } from '../../../core/text.ts';
 import type { History, Row } from '../data.ts';
@@ -37,7 +37,7 @@ function changeOver(rows: Row[]): { from: number; to: number } | null {
 
 /** Values of a metric that has since been replaced do not share an axis with the present one's. */
 function rowOf(iteration: IterationView, metricId: string | undefined): Row {
-  const { n, startedAt, endedAt, outcome, did, critic, checks, record, fold, metric } = iteration;
+  const { n, startedAt, endedAt, outcome, did, critic, record, fold, metric } = iteration;
   return {
     n,
     startedAt,
@@ -47,7 +47,7 @@ function rowOf(iteration: IterationView, metricId: string | undefined): Row {
     did: oneLine(did, 200),
     reason: oneLine(reasonOf(iteration), 160),
     next: oneLine(critic?.doing ?? '', 120),
-    ms: { ...timeByRole([iteration]), checks: checks.reduce((sum, { ms }) => sum + ms, 0) },
+    ms: { ...timeByRole([iteration]), checks: checksMs([iteration]) },
     record: record?.id ?? null,
     fold,
     metric: metric && metric.id === metricId ? (metric.values[0] ?? null) : null,

@@ -1,10 +1,9 @@
 import type { Verdict } from '../../answers.ts';
-import type { IterationOutcome } from '../../loop/ruling.ts';
+import { ITERATION_OUTCOMES, stays } from '../../loop/iteration-outcome.ts';
+import { median } from '../../loop/metric.ts';
 import { THREE_ROLES } from '../../run/flow.ts';
 import { formatPercent, formatValue, plural } from '../../text.ts';
 import type { IterationView, RunView } from '../view.ts';
-
-const OUTCOMES: IterationOutcome[] = ['kept', 'held', 'reverted', 'unchanged', 'failed'];
 
 /** Other flows have one agent: rounds, with no verdict, record or criteria. */
 export function isThreeRoles({ flow }: RunView): boolean {
@@ -21,6 +20,11 @@ export function verdictOf({ ruled, critic }: IterationView): Verdict | null {
   return ruled?.verdict ?? critic?.verdict ?? null;
 }
 
+/** Why an iteration was ruled as it was: what the loop itself found first, or else the critic's words. */
+export function chiefReason({ ruled, critic }: IterationView): string {
+  return ruled?.reasons[0] ?? critic?.reason ?? '';
+}
+
 /** `5 iterations`, or `5 rounds`. Those that a snapshot leaves out are counted. */
 export function iterationCount(view: RunView): string {
   return plural(view.omitted + endedIterations(view).length, isThreeRoles(view) ? 'iteration' : 'round');
@@ -29,7 +33,7 @@ export function iterationCount(view: RunView): string {
 /** `5 iterations: 4 kept, 1 reverted`. */
 export function iterationTally(view: RunView): string {
   const ended = endedIterations(view);
-  const parts = OUTCOMES.flatMap((outcome) => {
+  const parts = ITERATION_OUTCOMES.flatMap((outcome) => {
     const count = ended.filter((iteration) => iteration.outcome === outcome).length;
     return count > 0 ? [`${count} ${outcome}`] : [];
   });
@@ -46,13 +50,10 @@ export function criteriaTally({ criteria }: RunView): string | null {
 /** The metric at its baseline, and in the latest work that stayed. */
 export function metricChange(view: RunView): { from: number; to: number } | null {
   const { metric } = view.baseline;
-  const from = metric?.values.toSorted((a, b) => a - b)[Math.floor(metric.values.length / 2)];
+  const from = median(metric?.values ?? []);
   if (!metric || from === undefined) return null;
   const latest = view.iterations.findLast(
-    (iteration) =>
-      (iteration.outcome === 'kept' || iteration.outcome === 'held') &&
-      iteration.metric?.id === metric.id &&
-      iteration.metric.values.length > 0,
+    (iteration) => stays(iteration.outcome) && iteration.metric?.id === metric.id && iteration.metric.values.length > 0,
   );
   return { from, to: latest?.metric?.values[0] ?? from };
 }

@@ -20,6 +20,15 @@ export function elapsedMs(view: RunView, status: RunStatus, now: number): number
   return view.earlierMs + Math.max(0, end - view.launchedAt);
 }
 
+/** From start to end, waits included. One that is in flight has none yet. */
+export function iterationMs({ startedAt, endedAt }: IterationView): number {
+  return (endedAt ?? startedAt) - startedAt;
+}
+
+export function checksMs(iterations: IterationView[]): number {
+  return iterations.flatMap(({ checks }) => checks).reduce((sum, { ms }) => sum + ms, 0);
+}
+
 /** Time awake in the turns that have ended. */
 export function timeByRole(iterations: IterationView[]): Record<Role, number> {
   const time = { actor: 0, critic: 0, scribe: 0 };

@@ -2,8 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
+import { waitAtGate } from '../gate.mjs';
 
 const [folder, ...args] = process.argv.slice(2);
 const option = (name) => (args.includes(name) ? args[args.indexOf(name) + 1] : null);
@@ -40,14 +40,7 @@ const turn = {
     emit({ type: 'assistant', message, parent_tool_use_id: subagent ? 'toolu_1' : null });
     emit({ type: 'stream_event', event: { type: 'message_delta', usage: { output_tokens: tokens } } });
   },
-  /** Tells the test that it has got here, and waits until the test lets it go on. */
-  async gate(gate) {
-    fs.writeFileSync(join(folder, `at-${gate}`), '');
-    while (!fs.existsSync(join(folder, `open-${gate}`))) {
-      if (!fs.existsSync(folder)) process.exit(1);
-      await sleep(25);
-    }
-  },
+  gate: (gate) => waitAtGate(folder, gate),
   hitLimit: () =>
     fail({ api_error_status: 429, api_error: 'usage_limit_reached', result: 'Try again in 3 hours.', ...figures() }),
   runOutOfContext: () => fail({ terminal_reason: 'prompt_too_long', result: 'Prompt is too long', ...figures() }),

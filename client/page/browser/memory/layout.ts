@@ -1,36 +1,16 @@
 import type { Graph } from '../../../../activities/memory/graph.ts';
+import type { Branch as TreeBranch } from '../../../../activities/memory/view/tree.ts';
 
 export type Claim = Graph['claims'][number];
 export type MemoryRecord = Graph['records'][number];
 
-/** A claim's place in the tree. */
-export interface Branch {
-  claim: Claim;
-  depth: number;
-}
+export type Branch = TreeBranch<Claim>;
 
 /** Rows `first` to `last` of the records shown went into this fold. */
 export interface Bracket {
   fold: Graph['folds'][number];
   first: number;
   last: number;
-}
-
-/** Depth first. A claim whose parent is missing, or that is in a cycle, goes at the top level. */
-export function claimTree(claims: Claim[]): Branch[] {
-  const children = new Map<string, Claim[]>();
-  for (const claim of claims) {
-    const parent = claim.parents[0] ?? 'root';
-    children.set(parent, [...(children.get(parent) ?? []), claim]);
-  }
-  const placed = new Map<string, Branch>();
-  const place = (claim: Claim, depth: number): void => {
-    if (placed.has(claim.id)) return;
-    placed.set(claim.id, { claim, depth });
-    for (const child of children.get(claim.id) ?? []) place(child, depth + 1);
-  };
-  for (const claim of [...(children.get('root') ?? []), ...claims]) place(claim, 0);
-  return [...placed.values()];
 }
 
 /** About `most` claims, with their ancestors: the chosen one, the frontier's worst, those that cite these records. */

@@ -2,6 +2,7 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { Graph } from '../../../../activities/memory/graph.ts';
+import { claimTree } from '../../../../activities/memory/view/tree.ts';
 import { plural } from '../../../../core/text.ts';
 import type { Parts, Row } from '../../data.ts';
 import { IterationLink, Labelled } from '../marks.tsx';
@@ -9,7 +10,7 @@ import { Section } from '../section.tsx';
 import { Markdown } from '../text/markdown.tsx';
 import { Absent, RecordText } from '../text/stored.tsx';
 import { Drawing } from './drawing.tsx';
-import { type Claim, claimTree, type MemoryRecord, relevant } from './layout.ts';
+import { type Claim, type MemoryRecord, relevant } from './layout.ts';
 
 const STATUSES = ['working', 'open', 'blocked', 'broken', 'superseded'] as const;
 const ROWS = 12;
