@@ -1,4 +1,5 @@
 import { uptime } from 'node:os';
+import { withoutCredentials } from './credentials.ts';
 import { type Draft, draftOn, expectedTree, leadBranch, publish, tell, tellAll } from './draft.ts';
 import { changedAfter } from './files.ts';
 import { adoptCommits, keepWork } from './guard.ts';
@@ -39,6 +40,7 @@ export async function takeOver(draft: Draft, turn: EndedTurn): Promise<void> {
   } else if (isActor) outcome = await rejoin(draft, scene, { start, headTree, onDisk, entries });
   const found = scene.isTaken ? outcome.tree : onDisk;
   outcome.tree = await reclaimStashes(draft, scene, outcome.tree);
+  if (isActor && !scene.isTaken) outcome = await withoutCredentials(draft, start, outcome);
 
   const kept = isActor ? await keepWork(draft, start, outcome.tree) : { tree: start, partial: null };
   if (!isActor && found !== start) await undo(draft, turn, start, found);

@@ -1,3 +1,5 @@
+import type { Secret } from '../../core/redact.ts';
+
 /** Where a run works, and what it guards there. */
 export interface Checkout {
   /** The root of the working tree. */
@@ -13,6 +15,8 @@ export interface Checkout {
   protect: string[];
   /** Globs whose changes are not progress on the product. */
   bookkeeping: string[];
+  /** Values that no commit of the actor's work may hold. */
+  credentials: Secret[];
 }
 
 /** Something that happened to the checkout, which the agents and the user should hear of. */

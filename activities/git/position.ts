@@ -54,13 +54,15 @@ export async function rejoin(draft: Draft, scene: Scene, trees: Trees): Promise<
 }
 
 /** Plans the checkout's way back to the loop's head, saving every commit that this leaves behind. */
-export async function returnToBranch(draft: Draft, { status, tip, operation }: Scene): Promise<void> {
+export async function returnToBranch(draft: Draft, { turn, status, tip, operation }: Scene): Promise<void> {
   const { dir, ledger, plan } = draft;
   plan.forgetOperation = operation !== null;
   if (!tip) tell(draft, 'repaired', `An agent deleted the branch ${ledger.branch}. It was made again.`);
   else if (!(await descends(dir, ledger.head, tip))) {
+    const whose =
+      turn.access === 'write' ? 'The actor made commits that may not stay' : 'A turn that may only read made commits';
     const [kind, text] = (await descends(dir, tip, ledger.head))
-      ? (['undone', 'A turn that may only read made commits. They were taken off the branch.'] as const)
+      ? (['undone', `${whose}. They were taken off the branch.`] as const)
       : (['repaired', "An agent rewrote the run's history. The history was put back; never amend or rebase."] as const);
     tell(draft, kind, text, saveHistory(draft, tip));
   } else if (!(await descends(dir, tip, draft.before.head))) {

@@ -1,8 +1,10 @@
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { CONFIG_FILE } from '../../core/config/schema.ts';
+import { credentialsIn } from '../../core/redact.ts';
 import { homeFolder } from '../disk/home.ts';
 import type { Checkout } from '../git/checkout.ts';
+import { savedEnvironment } from './environment.ts';
 import { type Launch, runPath } from './launch.ts';
 
 /** The launch, as git needs to know it. */
@@ -17,6 +19,7 @@ export function checkoutOf({ runId, id, run, dir, branch, charterPath, config }:
     charterPath: charterPath ?? CONFIG_FILE,
     protect: config.protect,
     bookkeeping: config.loop.bookkeeping,
+    credentials: credentialsIn(savedEnvironment(runId)),
   };
 }
 

@@ -76,7 +76,7 @@ test("access to the cluster runs nothing on a laptop, crowds out none of its own
   const home = scratchHome({ TEMPORAL_ADDRESS: cluster.address });
   const run = night({
     home,
-    env: { DEPLOY_TOKEN: 'planted-secret' },
+    env: { DEPLOY_TOKEN: 'planted-secret', DB_PASSWORD: 'hunter2' },
     script: {
       actor: async ({ n, gate, write }) => {
         if (n === 1) await gate('turn');
@@ -141,10 +141,10 @@ test("access to the cluster runs nothing on a laptop, crowds out none of its own
     expect(stored).not.toMatch(/planted-secret|url-password/);
   }
 
-  // Not even with a live run's own id and input. What its actor had put in a file is told of.
+  // Not even with a live run's own id and input. What its actor had put in a file is taken out, or told of.
   run.setScript({
     actor: async ({ write, gate }) => {
-      write('deploy.sh', `TOKEN=${process.env.DEPLOY_TOKEN}\n`);
+      write('deploy.sh', `TOKEN=${process.env.DEPLOY_TOKEN} DB=${process.env.DB_PASSWORD}\n`);
       await gate('again');
     },
   });
@@ -159,7 +159,8 @@ test("access to the cluster runs nothing on a laptop, crowds out none of its own
   await expect(impostor).rejects.toSatisfy(({ cause }) => cause.cause.type === 'Refused');
   await run.stopped();
   expect(run.calls()).toHaveLength(turns);
-  expect(await run.ouroboros('report')).toMatch(/The actor committed the value of DEPLOY.?_TOKEN/);
+  expect(run.git('log', '--all', '--patch')).not.toContain('planted-secret');
+  expect(await run.ouroboros('report')).toMatch(/The actor committed the value of DB.?_PASSWORD/);
 });
 
 test("the compose file's namespace job makes a namespace that keeps runs for 90 days and knows our attributes", async () => {
