@@ -3,9 +3,17 @@ import { builtFile } from '../../activities/disk/installation.ts';
 
 Runtime.install({ logger: new DefaultLogger('ERROR') });
 
-/** Rejects if the built workflows would not do what the history says they did. */
-export function replay(history) {
-  return Worker.runReplayHistory({ workflowBundle: { codePath: builtFile('workflows.js') } }, history);
+/** For each history, an error if the built workflows would not do what it says they did. */
+export async function replayAll(histories) {
+  const named = histories.map((history, index) => ({ workflowId: `${index}`, history }));
+  const errors = [];
+  for await (const { error } of Worker.runReplayHistories(
+    { workflowBundle: { codePath: builtFile('workflows.js') } },
+    named,
+  )) {
+    errors.push(error);
+  }
+  return errors;
 }
 
 /** The history of each execution of a workflow's latest launch, oldest first. */

@@ -25,7 +25,7 @@ export async function expectWorkerServes(home, client) {
     const { events } = await handle.fetchHistory();
     return events.find((event) => event.workflowTaskFailedEventAttributes)?.workflowTaskFailedEventAttributes;
   });
-  expect(failure.message).toContain('no such function is exported');
+  expect(failure.message).toContain('Unknown flow "noSuchFlow"');
   expect(Number.parseInt(identity, 10)).toBe(home.state().pids.worker);
   await handle.terminate();
 }

@@ -1,6 +1,6 @@
 import { TestWorkflowEnvironment } from '@temporalio/testing';
 import { expect, onTestFinished, test } from 'vitest';
-import { executionsOf, replay } from '../support/histories.ts';
+import { executionsOf, replayAll } from '../support/histories.ts';
 import { scratchHome } from '../support/host.ts';
 import { night } from '../support/night.ts';
 
@@ -61,5 +61,5 @@ test('a run crosses continue-as-new with nothing lost, and its histories replay'
   });
   const histories = await executionsOf(temporal.client, report.temporal.workflowId);
   expect(histories.length).toBeGreaterThanOrEqual(3);
-  for (const history of histories) await replay(history);
+  expect(await replayAll(histories)).toEqual(histories.map(() => undefined));
 });
