@@ -1,5 +1,5 @@
 import { jsonrepair } from 'jsonrepair';
-import type { z } from 'zod';
+import type * as z from 'zod';
 
 /** A valid answer, or what to tell the role so that it can mend it. */
 export type Parsed<T> = { answer: T; problems?: undefined } | { answer?: undefined; problems: string[] };

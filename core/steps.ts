@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Charter } from './charter/charter.ts';
 import type { RunView } from './journal/view.ts';
 import type { Observation } from './limits/board.ts';

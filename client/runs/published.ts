@@ -1,6 +1,6 @@
 import type { Client } from '@temporalio/client';
 import { defaultPayloadConverter, type Payload } from '@temporalio/common';
-import { z } from 'zod';
+import * as z from 'zod';
 import { statusOf } from '../../core/journal/select.ts';
 import { snapshotSchema } from '../../core/journal/snapshot-schema.ts';
 import type { RunView } from '../../core/journal/view.ts';

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { checksSchema, metricSchema } from './checks.ts';
 import { roleSchema } from './roles.ts';
 import {

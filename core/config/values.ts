@@ -1,6 +1,6 @@
 // The kinds of value a key can hold. Each reads the text that was written, so quoting never changes a meaning,
 // and carries as its metadata the JSON Schema of what may be written.
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsageError } from '../errors.ts';
 import { expected, parseCount, parseDollars, parseDuration, parseFraction, plain } from './quantities.ts';
 import { bareName, nearMiss } from './spelling.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { criticAnswerSchema, verdictSchema } from '../answers.ts';
 import { ROLES } from '../chain.ts';
 import { boardSchema } from '../limits/board.ts';

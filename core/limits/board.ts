@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Agent } from '../chain.ts';
 import type { UsageWindow } from '../outcome.ts';
 import { momentSchema } from '../run/moment.ts';

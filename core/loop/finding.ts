@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { count } from '../run/call.ts';
 
 export const idSchema = z.string().max(200);

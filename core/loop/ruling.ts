@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Verdict, verdictSchema } from '../answers.ts';
 import type { Policy } from '../run/policy.ts';
 import { type Finding, findingSchema, forcesReject, idSchema } from './finding.ts';

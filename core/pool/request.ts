@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { runName } from '../config/values.ts';
 import { UsageError } from '../errors.ts';
 import { momentSchema } from '../run/moment.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { boardSchema, type Observation } from '../limits/board.ts';
 
 export const count = z.number().int().nonnegative();

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { MAX_CHARTER_BYTES } from '../charter/charter.ts';
 
 export const CONTROL_SIGNAL = 'control';

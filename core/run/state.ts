@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Board, clearedBoard } from '../limits/board.ts';
 import { observeAll } from '../limits/observe.ts';
 import type { PoolState } from '../pool/lease.ts';

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { readJson, writeOnce, writeWhole } from '../../disk/files.ts';
 import { formatClaim } from '../format/claim.ts';
 import { type FoldStep, formatFold } from '../format/fold.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isMap } from '../../../core/is-map.ts';
 import { STATUSES } from '../format/claim.ts';
 import { quote } from '../format/prose.ts';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { HARNESS_NAMES } from '../../../activities/harness/registry.ts';
 import { configJsonSchema } from '../../../core/config/json-schema.ts';
 import { parseConfig } from '../../../core/config/parse.ts';
