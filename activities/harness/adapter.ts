@@ -80,8 +80,8 @@ export interface Adapter {
   hasGoal: boolean;
   canResume: boolean;
   countsTokens: boolean;
-  /** Where it finds skills: relative to the repository, and to the user's home. */
-  skillFolders: { project: string; user: string } | null;
+  /** Where it finds skills: relative to the repository, and the user's own. */
+  skillFolders: { project: string; user(env: Environment): string } | null;
   /** See `Agent.account`. It holds no path, argument or secret. */
   account(entry: ChainEntry): string;
   probe(entry: ChainEntry, env: Environment, billing: TurnRequest['billing']): Promise<Readiness>;

@@ -3,6 +3,12 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Environment } from './adapter.ts';
 
+/** The folders that several CLIs read. No CLI's own variable moves them. */
+export const SHARED_SKILL_FOLDERS = {
+  project: '.agents/skills',
+  user: (env: Environment): string => join(env.HOME || homedir(), '.agents/skills'),
+};
+
 export function without(env: Environment, names: RegExp): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !names.test(name)));
 }

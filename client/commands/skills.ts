@@ -1,7 +1,8 @@
 import { homedir } from 'node:os';
-import { dirname, join, relative } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { findRoot } from '../../activities/git/repository.ts';
 import { adapterFor, HARNESS_NAMES } from '../../activities/harness/registry.ts';
+import { ownEnvironment } from '../../activities/run/environment.ts';
 import { UsageError } from '../../core/errors.ts';
 import { commandLine } from '../../core/shell.ts';
 import { excludeFromGit, trackedAmong } from '../skills/exclude.ts';
@@ -19,12 +20,12 @@ const SENTENCES: Record<Installed, (file: string) => string> = {
 export async function installSkills({ user }: { user?: boolean }): Promise<void> {
   const root = user ? homedir() : await findRoot(process.cwd());
   if (!root) throw new UsageError('This is not a git repository. Go to your project, or install for all with --user.');
-  const folders = new Set(
-    HARNESS_NAMES.flatMap((name) => adapterFor(name).skillFolders?.[user ? 'user' : 'project'] ?? []),
+  const folders = HARNESS_NAMES.flatMap((name) => adapterFor(name).skillFolders ?? []).map((each) =>
+    user ? resolve(each.user(ownEnvironment())) : join(root, each.project),
   );
-  const results = [...folders].flatMap((folder) =>
+  const results = [...new Set(folders)].flatMap((folder) =>
     SKILLS.map((skill) => {
-      const file = join(root, folder, skill.name, 'SKILL.md');
+      const file = join(folder, skill.name, 'SKILL.md');
       const result = installSkill(skill, file);
       say(SENTENCES[result](user ? file : relative(root, file)));
       return { file, result };

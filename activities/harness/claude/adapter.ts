@@ -1,6 +1,7 @@
+import { join } from 'node:path';
 import type { Adapter } from '../adapter.ts';
 import { invoke } from './invoke.ts';
-import { probe } from './login.ts';
+import { claudeFolder, probe } from './login.ts';
 import { reducer } from './reducer.ts';
 
 export const claude: Adapter = {
@@ -9,7 +10,7 @@ export const claude: Adapter = {
   hasGoal: true,
   canResume: true,
   countsTokens: true,
-  skillFolders: { project: '.claude/skills', user: '.claude/skills' },
+  skillFolders: { project: '.claude/skills', user: (env) => join(claudeFolder(env), 'skills') },
   account: () => 'claude',
   probe,
   invoke,

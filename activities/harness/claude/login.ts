@@ -34,8 +34,12 @@ export async function claudeEnvironment(inherited: Environment, billing: TurnReq
   return (await hasSubscription(keyless)) ? keyless : env;
 }
 
+export function claudeFolder(env: Environment): string {
+  return settingsFolder(env, 'CLAUDE_CONFIG_DIR', '.claude');
+}
+
 export function claudeFile(env: Environment, name: string): Fields {
-  return parseFields(readSettings(settingsFolder(env, 'CLAUDE_CONFIG_DIR', '.claude'), name));
+  return parseFields(readSettings(claudeFolder(env), name));
 }
 
 async function hasSubscription(env: Environment): Promise<boolean> {

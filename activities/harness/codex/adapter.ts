@@ -1,4 +1,5 @@
 import type { Adapter } from '../adapter.ts';
+import { SHARED_SKILL_FOLDERS } from '../environment.ts';
 import { invoke } from './invoke.ts';
 import { probe } from './login.ts';
 import { reducer } from './reducer.ts';
@@ -9,7 +10,7 @@ export const codex: Adapter = {
   hasGoal: true,
   canResume: true,
   countsTokens: true,
-  skillFolders: { project: '.agents/skills', user: '.agents/skills' },
+  skillFolders: SHARED_SKILL_FOLDERS,
   account: () => 'codex',
   probe,
   invoke,

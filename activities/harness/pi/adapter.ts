@@ -1,4 +1,5 @@
 import type { Adapter } from '../adapter.ts';
+import { SHARED_SKILL_FOLDERS } from '../environment.ts';
 import { invoke } from './invoke.ts';
 import { probe } from './login.ts';
 import { namedProvider } from './provider.ts';
@@ -10,7 +11,7 @@ export const pi: Adapter = {
   hasGoal: false,
   canResume: true,
   countsTokens: true,
-  skillFolders: { project: '.agents/skills', user: '.agents/skills' },
+  skillFolders: SHARED_SKILL_FOLDERS,
   account: (entry) => `pi-${namedProvider(entry) ?? 'default'}`,
   probe,
   invoke,

@@ -44,14 +44,16 @@ test('an older skill is updated, with the commit that it needs, and an edited on
   expect(run.git('status', '--porcelain')).toBe(` M ${fileOf('ouroboros-launch')}`);
 });
 
-test('--user installs in the home folder, from outside any repository', async () => {
+test('--user installs in the home folder or in CLAUDE_CONFIG_DIR, from outside any repository', async () => {
   const [home, HOME, cwd] = [scratchHome(), scratchFolder(), scratchFolder()];
 
   expect(await home.ouroboros(['skills', 'install'], { cwd })).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining('--user'),
   });
-  await home.ouroboros(['skills', 'install', '--user'], { cwd, env: { HOME } });
+  await home.ouroboros(['skills', 'install', '--user'], { cwd, env: { HOME, CLAUDE_CONFIG_DIR: '' } });
+  await home.ouroboros(['skills', 'install', '--user'], { cwd, env: { HOME, CLAUDE_CONFIG_DIR: join(HOME, 'work') } });
 
-  for (const folder of ['.claude/skills', '.agents/skills']) expect(readdirSync(join(HOME, folder))).toEqual(NAMES);
+  for (const folder of ['.claude/skills', 'work/skills', '.agents/skills'])
+    expect(readdirSync(join(HOME, folder))).toEqual(NAMES);
 });
