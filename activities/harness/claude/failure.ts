@@ -31,6 +31,7 @@ export function classify({ type, reason, status, message }: Fault, gauge: Gauge,
     if (reason === 'usage_limit_reached') return limitFrom(message, parseReset(message, clock));
     return { kind: 'transient', detail };
   }
+  if (worded.kind === 'error' && worded.cause === 'session') return worded;
   if (type === 'billing_error') return worded.kind === 'limit' ? worded : { kind: 'credits', detail };
   if (type === 'authentication_failed' || status === 401) return { kind: 'auth', detail };
   if (type === 'model_not_found') return { kind: 'error', cause: 'model', detail };

@@ -22,8 +22,10 @@ const AUTH = anyOf(
   /(?:token|oauth) refresh failed|failed to (?:authenticate|refresh)/,
   status('401'),
 );
-const SESSION =
-  /no (?:conversation|rollout|session) found|session found in different project|session id .{1,80} in use/i;
+const SESSION = anyOf(
+  /no (?:conversation|rollout|session) found|session found in different project|session id .{1,80} in use/,
+  /session belongs to another account|keep your current sign-in, start a new session|--allow-account-switch/,
+);
 const CONTEXT = /prompt is too long|context[_ ](?:window|length)|ran out of room|request_too_large/i;
 const MODEL = anyOf(
   /model[_ ]not[_ ]found|(?:unknown|invalid|unsupported|no such) model|not_found_error.{0,40}model/,
@@ -51,12 +53,13 @@ export function classifyWording(message: string, clock: Clock): Failure {
   const limit = limitFrom(message, resetsAt);
   if (CREDITS.test(text)) return resetsAt ? limit : { kind: 'credits', detail };
   if (LIMIT.test(text)) return limit;
+  // A session of another account asks for a login too, but a new session needs none.
+  if (SESSION.test(text)) return { kind: 'error', detail, cause: 'session' };
   if (AUTH.test(text)) return { kind: 'auth', detail };
   if (RATE.test(text)) {
     return resetsAt && resetsAt - clock.now > LONGEST_THROTTLE ? limit : { kind: 'transient', detail };
   }
   if (resetsAt && BARE_LIMIT.test(text)) return limit;
-  if (SESSION.test(text)) return { kind: 'error', detail, cause: 'session' };
   if (CONTEXT.test(text)) return { kind: 'error', detail, cause: 'context' };
   if (MODEL.test(text)) return { kind: 'error', detail, cause: 'model' };
   if (TRANSIENT.test(text)) return { kind: 'transient', detail };

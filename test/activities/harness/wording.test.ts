@@ -35,6 +35,16 @@ describe('a message', () => {
   ])('"%s" is %s', (text, kind) => {
     expect(classifyWording(text, { now: NOW, tz: 'UTC' }).kind).toBe(kind);
   });
+
+  test.each([
+    'This session belongs to another account, so nothing was sent.',
+    'Sign in again with the account it belongs to. To keep your current sign-in, start a new session.',
+    'To continue on the current sign-in, add --allow-account-switch',
+  ])('"%s" costs the session, and not the login', (text) => {
+    const outcome = reducerFed('claude', [{ ...FAILED.claude(text), api_error_status: 401 }]).finish(exited(1));
+
+    expect(outcome).toMatchObject({ kind: 'error', cause: 'session', session: null });
+  });
 });
 
 describe('a reset time', () => {
