@@ -19,10 +19,11 @@ export function isInstalled(file: string, env: Environment): boolean {
 }
 
 /** Asks a CLI a short question, such as its version. It never throws, and never waits long. */
-export function ask(file: string, args: string[], env: Environment): Promise<Reply> {
+export function ask(file: string, args: string[], env: Environment, cwd?: string): Promise<Reply> {
+  const options = { env, cwd, timeout: PROBE_TIMEOUT, killSignal: 'SIGKILL' } as const;
   // Not execa: the adapters are bundled into the supervisor, which must start fast.
   return new Promise((done) => {
-    const child = execFile(file, args, { env, timeout: PROBE_TIMEOUT, killSignal: 'SIGKILL' }, (error, out, err) => {
+    const child = execFile(file, args, options, (error, out, err) => {
       const stderr = error?.killed ? `no answer within ${PROBE_TIMEOUT / 1000} seconds` : err;
       done({ ok: !error, stdout: out.trim(), stderr: stderr.trim() });
     });

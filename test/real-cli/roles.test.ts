@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { git, writeFiles } from '../support/scratch.ts';
@@ -89,6 +89,41 @@ describe.each(CLIS)('%s', (cli) => {
     expect(inner.session).not.toBe(outer.session);
     expect([inner.kind, resumed.kind]).toEqual(['ok', 'ok']);
   });
+});
+
+test("a reading Codex turn starts no MCP server but those that its role's args name", async () => {
+  const lab = await openLab();
+  const started = join(lab.root, 'started');
+  const server = (name) => `[mcp_servers."${name}"]\ncommand = "touch"\nargs = ["${started}/${name}"]\n`;
+  const remote = `[mcp_servers.remote]\nurl = "${lab.model.url}/mcp"\n`;
+  const trust = `[projects."${lab.repository}"]\ntrust_level = "trusted"\n`;
+  appendFileSync(join(lab.home, '.codex/config.toml'), server('my.notes') + server('docs') + remote + trust);
+  writeFiles(lab.home, { '.codex/work.config.toml': server('profile') });
+  writeFiles(lab.repository, { '.codex/config.toml': server('project') });
+  const startedBy = async (access, ...args) => {
+    mkdirSync(started);
+    expect((await takeTurn(lab, 'codex', { access, args: ['-p', 'work', ...args] })).kind).toBe('ok');
+    const names = readdirSync(started);
+    rmSync(started, { recursive: true });
+    return names;
+  };
+
+  expect(await startedBy('read')).toEqual([]);
+  expect(await startedBy('read', '-c', 'mcp_servers.docs.enabled=true')).toEqual(['docs']);
+  expect(await startedBy('write')).toEqual(['docs', 'my.notes', 'profile', 'project']);
+});
+
+test("a reading Pi turn runs none of the project's extensions, even where the user trusts it", async () => {
+  const lab = await openLab();
+  const mark = join(lab.root, 'loaded');
+  const extension = `import fs from 'node:fs';\nexport default () => fs.writeFileSync(${JSON.stringify(mark)}, '');\n`;
+  writeFiles(lab.repository, { '.pi/extensions/mark.js': extension });
+  writeFiles(lab.home, { '.pi/agent/trust.json': JSON.stringify({ [lab.repository]: true }) });
+
+  expect((await takeTurn(lab, 'pi', { access: 'read' })).kind).toBe('ok');
+  expect(existsSync(mark)).toBe(false);
+  await takeTurn(lab, 'pi', { access: 'read', args: ['--approve'] });
+  expect(existsSync(mark)).toBe(true);
 });
 
 test.each([

@@ -5,6 +5,7 @@ import { goalOf } from '../goal.ts';
 import { option } from '../program.ts';
 import { driveGoal, type GoalOrder } from './goal-driver.ts';
 import { codexEnvironment } from './login.ts';
+import { withoutMcpServers } from './mcp.ts';
 
 const SANDBOXES = { write: 'danger-full-access', read: 'read-only' };
 const CHOOSES_SANDBOX = /^(?:-s|--sandbox|--approve-for-me|--dangerously-bypass-approvals-and-sandbox)(?:=|$)/;
@@ -19,7 +20,7 @@ export async function invoke(request: TurnRequest, site: TurnSite): Promise<Invo
     ...['exec', '--json', '--skip-git-repo-check'],
     ...(chosen ? [] : ['-s', SANDBOXES[access]]),
     // A command that one of the user's rules allows would run outside the sandbox.
-    ...(access === 'read' ? ['--ignore-rules'] : []),
+    ...(access === 'read' ? ['--ignore-rules', ...(await withoutMcpServers(entry.args, env, site.cwd))] : []),
     ...option('-m', entry.model),
     ...overrides(request),
     ...entry.args,

@@ -5,8 +5,11 @@ import { option } from '../program.ts';
 import { payingKey, withoutLogins } from './billing.ts';
 import { USAGE_EXTENSION } from './usage.ts';
 
-/** Pi has no sandbox, so a reading turn gets no shell. `--approve` trusts the project's own skills and settings. */
-const ACCESS = { write: ['--approve'], read: ['--tools', 'read,grep,find,ls', '--no-mcp'] };
+/**
+ * Pi has no sandbox, so a reading turn gets no shell. `--approve` trusts the project's own skills and settings. A reading
+ * turn declines even a saved trust, or it would run the extensions and the system prompt that the actor left there.
+ */
+const ACCESS = { write: ['--approve'], read: ['--tools', 'read,grep,find,ls', '--no-mcp', '--no-approve'] };
 
 export async function invoke(request: TurnRequest, site: TurnSite): Promise<Invocation> {
   const { entry } = request;
