@@ -15,8 +15,11 @@ const PUSHOVER_CHARS = 1024;
 /** At 4,096 bytes ntfy turns a message into an attachment. */
 const NTFY_BYTES = 4095;
 const DISCORD_CHARS = 2000;
+/** Slack cuts at 40,000, but may split a message that is longer than this. */
 const SLACK_CHARS = 4000;
-const DISCORD_SUPPRESS_EMBEDS = 4;
+const DISCORD_SUPPRESS_EMBEDS = 1 << 2;
+const DISCORD_SUPPRESS_NOTIFICATIONS = 1 << 12;
+const DISCORD_PATH = /^\/api(?:\/v\d+)?\/webhooks\/\d+\/[^/]+\/?$/;
 
 /** The message as its service wants it: within its limits, and with nothing that it would take for markup. */
 export function postFor(channel: Channel, message: Message, maxChars: number): Post {
@@ -45,7 +48,9 @@ export function postFor(channel: Channel, message: Message, maxChars: number): P
       headers.Priority = isQuiet ? '2' : '3';
       return post('text/plain; charset=utf-8', fitted(body, NTFY_BYTES, Buffer.byteLength));
     case 'webhook':
-      return post('application/json', JSON.stringify(webhookFields(`${title}\n${body}`, maxChars)));
+      // Otherwise Discord answers before it has saved the message, and says nothing if it could not.
+      if (DISCORD_PATH.test(url.pathname)) url.searchParams.set('wait', 'true');
+      return post('application/json', JSON.stringify(webhookFields(`${title}\n${body}`, maxChars, isQuiet)));
   }
 }
 
@@ -59,7 +64,7 @@ export function shortened(message: Message, maxChars: number): Pick<Message, 'ti
 }
 
 /** Slack reads `text` and Discord `content`, and each passes over the other's fields. */
-function webhookFields(text: string, maxChars: number): object {
+function webhookFields(text: string, maxChars: number, isQuiet: boolean): object {
   const escapedWithin = (max: number, escaped: (text: string) => string): string =>
     escaped(fitted(text, Math.min(max, maxChars), (part) => escaped(part).length));
   return {
@@ -69,7 +74,7 @@ function webhookFields(text: string, maxChars: number): object {
     unfurl_media: false,
     content: escapedWithin(DISCORD_CHARS, forDiscord),
     allowed_mentions: { parse: [] },
-    flags: DISCORD_SUPPRESS_EMBEDS,
+    flags: DISCORD_SUPPRESS_EMBEDS | (isQuiet ? DISCORD_SUPPRESS_NOTIFICATIONS : 0),
   };
 }
 

@@ -10,6 +10,8 @@ const ANSWER_BYTES = 4096;
 const PUSHOVER_CONNECTIONS = 2;
 /** The address or its key is wrong. Discord bans those who go on calling one. */
 const GONE = [401, 403, 404, 410];
+/** Pushover says so with a 400, and bans likewise. */
+const PUSHOVER_GONE = /"(?:user|token)":\s*"invalid"/;
 
 const pushoverCalls = new Map<string, number>();
 
@@ -47,7 +49,8 @@ async function call(channel: Channel, post: Post): Promise<Delivery> {
   // No 4xx of Pushover's may be repeated: its 429 means that the month's messages are used up.
   const isPassing = status >= 500 || (channel.service !== 'pushover' && (status === 408 || status === 429));
   if (isPassing) return { kind: 'later', text, retryAfterMs: retryAfterMs(response, answer) };
-  return { kind: GONE.includes(status) ? 'gone' : 'refused', text };
+  const isGone = GONE.includes(status) || (channel.service === 'pushover' && PUSHOVER_GONE.test(answer));
+  return { kind: isGone ? 'gone' : 'refused', text };
 }
 
 /** An answer may be endless, or break off. Its status still counts. */

@@ -56,6 +56,17 @@ test('a webhook gets text that mentions nobody and formats nothing, in Slack or 
   });
 });
 
+test('Discord is asked to confirm a message, and a digest makes no sound there', async () => {
+  const { url, requests } = await endpoint();
+  const discord = { service: 'webhook', url: new URL(`${url}/api/webhooks/1/hook?thread_id=2`) };
+
+  for (const kind of ['stuck', 'digest']) await send(discord, { ...MESSAGE, kind }, 1000);
+
+  expect(requests.map(({ body }) => JSON.parse(body).flags)).toEqual([4, 4100]);
+  expect(requests[0].url).toBe('/api/webhooks/1/hook?thread_id=2&wait=true');
+  expect((await received('webhook', {})).url).toBe('/services/T1/hush-hook?sig=hush-signature');
+});
+
 test('escapes count toward a webhook’s limits, and title and body toward max_chars', async () => {
   const { text, content } = JSON.parse((await received('webhook', { body: '*&'.repeat(5000) })).body);
   expect(text).toMatch(/^Stuck\n(\*|&amp;){1300,}…$/);
@@ -73,6 +84,9 @@ test.each([
   ['webhook', { status: 429, body: '{"retry_after": 64.5}' }, { kind: 'later', retryAfterMs: 64_500 }],
   ['ntfy', { status: 429, headers: { 'Retry-After': 'soon' } }, { kind: 'later', retryAfterMs: 0 }],
   ['pushover', { status: 429 }, { kind: 'refused' }],
+  ['pushover', { status: 400, body: '{"user":"invalid","status":0}' }, { kind: 'gone' }],
+  ['pushover', { status: 400, body: '{"token":"invalid","status":0}' }, { kind: 'gone' }],
+  ['pushover', { status: 400, body: '{"message":"cannot be blank","status":0}' }, { kind: 'refused' }],
   ['pushover', { status: 500 }, { kind: 'later' }],
   ['webhook', { status: 400, body: 'no_text' }, { kind: 'refused', text: 'the webhook answered 400: no_text' }],
   ['webhook', { status: 404 }, { kind: 'gone' }],
