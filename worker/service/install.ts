@@ -9,6 +9,9 @@ import { logFile } from '../log.ts';
 import { launchdAgent, systemdUnit } from './definitions.ts';
 import { serviceState } from './state.ts';
 
+/** What means the same after a reboot, and no service manager sets: not a session's folders or its bus. */
+const LASTING = /^(?:PATH|XDG_\w+_HOME|DEVELOPER_DIR|NODE_EXTRA_CA_CERTS|(?:OUROBOROS|GIT|SSL_CERT)_\w+)$/;
+
 /**
  * Writes the service's files, which is all that enabling it takes, so it works with no session to call systemctl in.
  * It runs the home's own `ouroboros`, which follows upgrades and outlives npx's cache; that path is returned.
@@ -41,7 +44,7 @@ function enablingLink(unit: string): string {
 
 /** No key goes in: others can read a unit. A cluster's keys are in the home. */
 function variables(): Record<string, string> {
-  const lasting = Object.entries(hostEnvironment()).filter(([name]) => /^(PATH$|XDG_\w+_HOME$|OUROBOROS_)/.test(name));
+  const lasting = Object.entries(hostEnvironment()).filter(([name]) => LASTING.test(name));
   const binary = process.env.OUROBOROS_TEMPORAL_BIN;
   return { ...Object.fromEntries(lasting), ...(binary && { OUROBOROS_TEMPORAL_BIN: resolve(binary) }) };
 }

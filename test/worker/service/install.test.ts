@@ -13,7 +13,8 @@ const filesIn = (folder) =>
 
 test("the system's own checker accepts the service, for a home with awkward characters, and uninstall removes it", async () => {
   const user = scratchFolder();
-  const variables = { HOME: user, XDG_CONFIG_HOME: '', TEMPORAL_API_KEY: 'planted-secret' };
+  const lasting = { SSL_CERT_FILE: '/company/authority.pem', GIT_CONFIG_SYSTEM: '/company/gitconfig' };
+  const variables = { ...lasting, HOME: user, XDG_CONFIG_HOME: '', TEMPORAL_API_KEY: 'planted-secret' };
   const home = scratchHome(variables, `my "100%" $HOME's`);
 
   for (const _time of ['first', 'again']) expect((await home.ouroboros(['service', 'install'])).exitCode).toBe(0);
@@ -21,6 +22,7 @@ test("the system's own checker accepts the service, for a home with awkward char
   const [file] = filesIn(user);
   const text = readFileSync(file, 'utf8');
   expect(text).not.toContain('planted-secret');
+  for (const path of Object.values(lasting)) expect(text).toContain(path);
   if (process.platform === 'darwin') {
     await execa('plutil', ['-lint', file]);
   } else {
