@@ -1,5 +1,5 @@
 import { isThreeRoles } from '../../core/journal/facts/progress.ts';
-import { BLOCK_WORDS, blockedName } from '../../core/journal/facts/words.ts';
+import { blockLine } from '../../core/journal/facts/words.ts';
 import { shownBlocks } from '../../core/journal/select.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import { formatCount, formatDollars, formatPercent, formatSpan, plural } from '../../core/text.ts';
@@ -14,9 +14,7 @@ export function blocksInTheWay(view: RunView, now: number): Block[] {
 
 /** `claude: usage limit, resets 02:50 (in 47m)`. */
 export function blockWords(block: Block, now: number): string {
-  const stated = block.until !== null && block.until > now ? block.until : null;
-  const retry = block.retryAt > now ? `next try ${when(block.retryAt, now)}` : 'next try when it is needed';
-  return `${blockedName(block)}: ${BLOCK_WORDS[block.reason]}, ${stated ? `resets ${when(stated, now)}` : retry}`;
+  return blockLine(block, now, (at) => when(at, now));
 }
 
 /** Readings of windows that have not been reset since. */

@@ -1,6 +1,6 @@
 import { type Need, needsOf } from '../journal/facts/needs.ts';
 import { happeningNow } from '../journal/facts/now.ts';
-import { BLOCK_WORDS, blockedName } from '../journal/facts/words.ts';
+import { blockedName, blockLine } from '../journal/facts/words.ts';
 import { needsPerson } from '../limits/block.ts';
 import type { Block } from '../limits/board.ts';
 import { formatSpan } from '../text.ts';
@@ -45,8 +45,7 @@ export function isLimit({ reason, retryAt }: Block, now: number): boolean {
 
 /** In spans, since the phone may be in another zone than the host. */
 export function limitLine(block: Block, now: number): string {
-  const [what, at] = block.until !== null && block.until > now ? ['resets', block.until] : ['next try', block.retryAt];
-  return `${blockedName(block)}: ${BLOCK_WORDS[block.reason]}, ${what} in ${formatSpan(at - now)}`;
+  return blockLine(block, now, (at) => `in ${formatSpan(at - now)}`);
 }
 
 function needed({ view }: Sight, need: Need, subject: string): Condition {

@@ -1,4 +1,4 @@
-import type { BlockReason } from '../../limits/board.ts';
+import type { Block, BlockReason } from '../../limits/board.ts';
 import type { StopReason } from '../../run/stop.ts';
 import type { WaitReason } from '../events.ts';
 
@@ -53,4 +53,11 @@ export function blockedName({
   model: string | null;
 }): string {
   return scope === 'model' && model ? `${harness}/${model}` : harness;
+}
+
+/** `claude: usage limit, resets in 47m`, where `when` gives the "in 47m" of a time that is still to come. */
+export function blockLine(block: Block, now: number, when: (at: number) => string): string {
+  const retry = block.retryAt > now ? `next try ${when(block.retryAt)}` : 'next try when it is needed';
+  const next = block.until !== null && block.until > now ? `resets ${when(block.until)}` : retry;
+  return `${blockedName(block)}: ${BLOCK_WORDS[block.reason]}, ${next}`;
 }

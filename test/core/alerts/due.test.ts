@@ -9,8 +9,8 @@ const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
 
 /** A run five iterations in. `after` lets time pass and events happen, and gives the titles that are then due. */
-function watched({ ending = 'acting', ...report } = {}) {
-  const launched = { launch: 'a', run: 'night', repository: 'invoices', flow: 'ouroboros', metricGoal: 'min' };
+function watched({ ending = 'acting', flow = 'ouroboros', ...report } = {}) {
+  const launched = { launch: 'a', run: 'night', repository: 'invoices', flow, metricGoal: 'min' };
   const story = { launched: { ...launched, chains: { actor: [CLAUDE] } }, iterations: 5, ending, startsAt: 0 };
   const view = tellRun({ ...story, commit: () => ({}) }).reduce(reduce, null);
   const run = { view, now: view.lastEventAt, heardAt: 0, awakeMs: HOUR, messages: [] };
@@ -127,4 +127,14 @@ test('a digest comes every so often, just one after a long sleep, and one at the
   expect(run.messages[0].body).toContain('1 decision made for you');
   expect(run.messages[0].body).toContain('#3 reverted: Cached parsed rows in a global map');
   expect(run.after(9 * HOUR)).toEqual([]);
+});
+
+test('an exec loop is told of in rounds, with its limits and its end', () => {
+  const run = watched({ flow: 'ralph_loop', ending: 'waiting' });
+
+  expect(run.after(0)).toEqual(['claude is limited']);
+  expect(run.after(1, run.block('auth'))).toEqual(['needs you']);
+  expect(run.after(1, { type: 'stopped', reason: 'budget' })).toEqual(['stopped with its token budget spent']);
+  expect(run.messages[0].body).toContain('\n5 rounds: 5 kept\n');
+  expect(run.messages[0].body).not.toMatch(/iteration|criteri|Metric|decision/);
 });

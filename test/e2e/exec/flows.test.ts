@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { endpoint } from '../../support/endpoint.ts';
 import { fakeClaude } from '../../support/fake-claude/install.ts';
 import { night } from '../../support/night.ts';
 import { TASK, workspace } from './workspace.ts';
@@ -7,6 +8,8 @@ import { TASK, workspace } from './workspace.ts';
 test('ralph_loop gives the bare task to a new session each round, needs no git, and shows like any run', async () => {
   const loop = workspace(({ n, fs }) => fs.appendFileSync('notes.txt', `${n}\n`));
   const task = '---\nowner: me\n---\n- [ ] Make it faster\n\nMeasure first.';
+  const phone = await endpoint();
+  loop.write('.env', `NTFY_URL=${phone.url}/topic\n`);
 
   const args = ['exec', '-f', 'official/ralph_loop', '-a', 'claude/team/opus:5:high', '--max-iterations', '2', task];
   const printed = await loop.ouroboros(...args);
@@ -14,7 +17,7 @@ test('ralph_loop gives the bare task to a new session each round, needs no git, 
   const each = { role: 'actor', prompt: task, model: 'team/opus:5', effort: 'high', resumed: false };
   expect(loop.claude.calls()).toMatchObject([each, each]);
   expect(loop.read('notes.txt')).toBe('1\n2\n');
-  expect(readdirSync(loop.root).sort()).toEqual(['README.md', 'notes.txt']);
+  expect(readdirSync(loop.root).sort()).toEqual(['.env', 'README.md', 'notes.txt']);
   expect(printed).toContain('after 2 iterations, or at 10M output tokens');
   expect(printed).toMatch(/#2 +kept +Did round 2\./);
   expect(printed).toContain('The same command goes on from round 3.');
@@ -25,6 +28,9 @@ test('ralph_loop gives the bare task to a new session each round, needs no git, 
   });
   expect(await loop.ouroboros('status')).toMatch(/Progress +2 rounds: 2 kept/);
   expect(await loop.ouroboros('report')).toContain('Did round 2.');
+  await loop.when(() => phone.requests.length > 0);
+  expect(phone.titles()).toEqual(['project/ralph_loop: stopped at its iteration limit']);
+  expect(phone.requests[0].body).toContain('Make it faster\n2 rounds: 2 kept\n');
 
   const workflow = (await loop.home.client()).workflow.getHandle(loop.launch().workflowId);
   expect(await workflow.result()).toBe('max_iterations');
