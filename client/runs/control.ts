@@ -51,7 +51,7 @@ export async function sendControl(run: FoundRun, message: Message, id: string = 
 }
 
 /** A message stays in the workflow's history, which everyone on the cluster can read. */
-function withoutSecrets(text: string): string {
+export function withoutSecrets(text: string): string {
   const clean = redact(text, ownEnvironment());
   if (clean !== text) warn('A secret or a value from your environment was taken out of the text.');
   return clean;

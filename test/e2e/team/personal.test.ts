@@ -124,7 +124,9 @@ test("access to the cluster runs nothing on a laptop, crowds out none of its own
   ];
   for (const message of junk) await handle.signal('control', message);
   await handle.signal('unheard of');
-  await run.ouroboros('steer', 'Mind the gap, and planted-secret.');
+  const steered = await run.attempt(['steer', 'Mind the gap, and planted-secret.']);
+  expect(steered.exitCode).toBe(0);
+  expect(steered.stderr.match(/was taken out of the text/g)).toHaveLength(1);
   home.kill(['worker'], 'SIGCONT');
   await run.when(({ steering }) => steering.length > 0);
   run.open('turn');
