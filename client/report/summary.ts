@@ -1,21 +1,20 @@
 import type { Nodes } from 'mdast';
-import { fromMarkdown } from 'mdast-util-from-markdown';
-import { gfmTableFromMarkdown } from 'mdast-util-gfm-table';
-import { gfmTable } from 'micromark-extension-gfm-table';
+import { DEEPEST, parseMarkdown } from '../parse-markdown.ts';
 
 /** The prose of the scribe's Markdown, without its markup. Its tables and code blocks are for the run's page. */
 export function plainParagraphs(markdown: string): string[] {
-  const tree = fromMarkdown(markdown, { extensions: [gfmTable()], mdastExtensions: [gfmTableFromMarkdown()] });
-  return paragraphsOf(tree).filter((paragraph) => paragraph.trim() !== '');
+  const tree = parseMarkdown(markdown);
+  return (tree ? paragraphsOf(tree, 0) : markdown.split('\n\n')).filter((paragraph) => paragraph.trim() !== '');
 }
 
-function paragraphsOf(node: Nodes): string[] {
-  if (node.type === 'paragraph' || node.type === 'html') return [wordsOf(node)];
-  return 'children' in node ? node.children.flatMap(paragraphsOf) : [];
+function paragraphsOf(node: Nodes, depth: number): string[] {
+  if (node.type === 'paragraph' || node.type === 'html' || depth > DEEPEST) return [wordsOf(node, depth)];
+  return 'children' in node ? node.children.flatMap((child) => paragraphsOf(child, depth + 1)) : [];
 }
 
-function wordsOf(node: Nodes): string {
+function wordsOf(node: Nodes, depth: number): string {
+  if (depth > DEEPEST) return '…';
   if (node.type === 'inlineCode') return `\`${node.value}\``;
   if ('value' in node) return node.value;
-  return 'children' in node ? node.children.map(wordsOf).join('') : ' ';
+  return 'children' in node ? node.children.map((child) => wordsOf(child, depth + 1)).join('') : ' ';
 }

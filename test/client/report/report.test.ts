@@ -136,6 +136,13 @@ test("no agent's or charter's words become markup", async () => {
   expect(nodes.filter(({ type, value }) => type === 'text' && value.includes('@'))).toEqual([]);
 });
 
+test('a summary that nests as deep as its length allows does not end the report', async () => {
+  const { run, append } = madeUpRun({ iterations: 5 });
+  const summary = `It parses.\n\n${'>'.repeat(3980)}x`;
+  append({ type: 'recorded', n: 5, record: 'r-0006', title: 'Parsed', summary, figures: [], fold: null });
+  expect(await reportMarkdown(run, {})).toContain('> It parses.');
+});
+
 test('at 300 iterations it stays short, and --all leaves nothing out', async () => {
   const { run } = madeUpRun({ iterations: 300 });
   const report = await reportMarkdown(run, {});

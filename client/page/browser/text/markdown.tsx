@@ -1,20 +1,14 @@
 /** @jsxImportSource preact */
 import type { Nodes, Table } from 'mdast';
-import { fromMarkdown } from 'mdast-util-from-markdown';
-import { gfmTableFromMarkdown } from 'mdast-util-gfm-table';
-import { gfmTable } from 'micromark-extension-gfm-table';
 import { type ComponentChildren, h, type VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { DEEPEST, parseMarkdown } from '../../../parse-markdown.ts';
 
 /** An agent's Markdown, built node by node. HTML stays text, an image is its description, and only web links link. */
 export function Markdown({ text }: { text: string }): VNode {
   const content = useMemo(() => {
-    try {
-      return draw(fromMarkdown(text, { extensions: [gfmTable()], mdastExtensions: [gfmTableFromMarkdown()] }), 0);
-    } catch {
-      // The parser recurses, and nesting can be as deep as the text is long.
-      return <pre>{text}</pre>;
-    }
+    const tree = parseMarkdown(text);
+    return tree ? draw(tree, 0) : <pre>{text}</pre>;
   }, [text]);
   return <div class="prose">{content}</div>;
 }
@@ -24,7 +18,6 @@ export function Words({ text }: { text: string }): VNode {
   return <>{text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>;
 }
 
-const DEEPEST = 24;
 const TAGS: Partial<Record<Nodes['type'], string>> = {
   paragraph: 'p',
   heading: 'h4',
