@@ -4,6 +4,7 @@ import { probeDetected } from '../../activities/run/chains.ts';
 import { agentLabel, ROLES } from '../../core/chain.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { ClusterAccess } from '../../worker/cluster/access.ts';
+import { clusterAt } from '../../worker/cluster/cluster.ts';
 import { serviceState } from '../../worker/service/state.ts';
 import type { Examination } from '../launch/examine.ts';
 import { type Finding, type Findings, gatherFindings } from '../launch/findings.ts';
@@ -41,7 +42,7 @@ async function describeHarnesses({ cast, probe }: Examination, findings: Finding
 
 async function reachCluster({ address, namespace }: ClusterAccess, findings: Findings): Promise<void> {
   const { connect, unreachable } = await import('../../worker/cluster/connect.ts');
-  const cluster = { address, namespace, uiUrl: null, embedded: false, searchAttributes: false };
+  const cluster = clusterAt({ address, namespace });
   try {
     const client = await connect(cluster);
     await client

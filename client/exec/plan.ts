@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { basename, join, sep } from 'node:path';
+import { basename, join } from 'node:path';
+import { within } from '../../activities/git/paths.ts';
 import { runBranch } from '../../activities/git/refs.ts';
 import { checkBranch, findRoot, inspectRepository } from '../../activities/git/repository.ts';
 import type { Environment } from '../../activities/harness/adapter.ts';
@@ -89,5 +90,5 @@ function forOneAgent(config: Config): Config {
 
 /** A run that commits has every folder of its checkout. */
 function holds(launch: Launch, dir: string): boolean {
-  return launch.dir === dir || (launch.branch !== null && dir.startsWith(`${launch.dir}${sep}`));
+  return launch.dir === dir || (launch.branch !== null && within(dir, launch.dir));
 }

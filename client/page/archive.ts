@@ -15,9 +15,9 @@ export async function archiveOf({ view, repository }: Reading): Promise<Archive>
   const ids = 'records' in repository.memory ? repository.memory.records.map(({ id }) => id).toReversed() : [];
   const recordIds = [...new Set([...iterations.flatMap(({ record }) => record?.id ?? []), ...ids])];
 
-  const details = await within(BUDGET.details, iterations, (iteration) => [iteration.n, detailOf(iteration)]);
-  const records = await within(BUDGET.records, recordIds, (id) => [id, repository.record(id)]);
-  const diffs = await within(BUDGET.diffs, changed.slice(0, DIFFS), async ({ n, work }) => [
+  const details = await withinBudget(BUDGET.details, iterations, (iteration) => [iteration.n, detailOf(iteration)]);
+  const records = await withinBudget(BUDGET.records, recordIds, (id) => [id, repository.record(id)]);
+  const diffs = await withinBudget(BUDGET.diffs, changed.slice(0, DIFFS), async ({ n, work }) => [
     n,
     await repository.diff(work, DIFF_CHARS),
   ]);
@@ -34,7 +34,7 @@ export async function archiveOf({ view, repository }: Reading): Promise<Archive>
 
 type Entry<Value> = [key: string | number, value: Value];
 
-async function within<Item, Value>(
+async function withinBudget<Item, Value>(
   budget: number,
   items: Item[],
   load: (item: Item) => Entry<Value> | Promise<Entry<Value>>,

@@ -5,6 +5,7 @@ import { UsageError } from '../../core/errors.ts';
 import { CONTROL_SIGNAL, type Control } from '../../core/run/control.ts';
 import type { ClusterAccess } from '../../worker/cluster/access.ts';
 import type { Cluster } from '../../worker/cluster/cluster.ts';
+import { clusterAt } from '../../worker/cluster/cluster.ts';
 import { connect, unreachable } from '../../worker/cluster/connect.ts';
 import type { FoundRun, RunNow } from './find.ts';
 import { closedRun, type Execution, isOpen, type Memo, memoOf, openRun } from './published.ts';
@@ -29,7 +30,7 @@ const FRESH_MS = 400;
 
 /** The latest launch of each run on a cluster. It asks by built-in attributes alone, and passes over what is no run's. */
 export async function listRemoteRuns({ address, namespace }: ClusterAccess): Promise<Listed[]> {
-  const cluster = { address, namespace, uiUrl: null, embedded: false, searchAttributes: false };
+  const cluster = clusterAt({ address, namespace });
   const line = { cluster, client: await connect(cluster) };
   const query = `WorkflowId STARTS_WITH "${workflowIdOf('')}" AND ExecutionStatus != "ContinuedAsNew"`;
   const listed = new Map<string, Listed>();

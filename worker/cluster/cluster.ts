@@ -8,6 +8,11 @@ export interface Cluster {
   searchAttributes: boolean;
 }
 
+/** A shared cluster of which only the address is known, which is enough to connect to it. */
+export function clusterAt({ address, namespace }: Pick<Cluster, 'address' | 'namespace'>): Cluster {
+  return { address, namespace, uiUrl: null, embedded: false, searchAttributes: false };
+}
+
 /** All of type Keyword. */
 export const SEARCH_ATTRIBUTES: readonly string[] = [
   'OuroborosRun',

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, type Connection, isGrpcServiceError } from '@temporalio/client';
 import { UsageError } from '../../core/errors.ts';
 import { type ClusterAccess, configuredCluster } from './access.ts';
-import { type Cluster, SEARCH_ATTRIBUTES } from './cluster.ts';
+import { type Cluster, clusterAt, SEARCH_ATTRIBUTES } from './cluster.ts';
 import { connect, unreachable } from './connect.ts';
 
 const RETENTION_SECONDS = 90 * 24 * 3600;
@@ -21,7 +21,7 @@ export function sharedCluster(): Promise<Cluster> {
 /** Proves that a shared cluster answers and has the namespace, and registers our search attributes if it may. */
 export async function prepareSharedCluster({ address, namespace }: ClusterAccess): Promise<Cluster> {
   const uiUrl = process.env.OUROBOROS_UI_URL || null;
-  const cluster = { address, namespace, uiUrl, embedded: false, searchAttributes: false };
+  const cluster = { ...clusterAt({ address, namespace }), uiUrl };
   const client = await connect(cluster);
   try {
     await promptly(client, () => client.workflowService.describeNamespace({ namespace }));
