@@ -15,7 +15,10 @@ export function tunerFor(slots: number): WorkerTuner {
   const claims: CustomSlotSupplier<ActivitySlotInfo> = {
     type: 'custom',
     async reserveSlot(_context, signal) {
-      while (offered >= CLAIMS_AT_ONCE || offered + liveRuns().length >= slots) await sleep(LOOK_MS, null, { signal });
+      while (offered >= CLAIMS_AT_ONCE || offered + liveRuns().length >= slots) {
+        // The SDK takes any rejection but the signal's own reason for a fault.
+        await sleep(LOOK_MS, null, { signal }).catch(() => signal.throwIfAborted());
+      }
       offered++;
       return {};
     },

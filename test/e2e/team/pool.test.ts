@@ -177,5 +177,6 @@ test('runs queue for a slot, a repository that is not allowed is left alone, and
   worker.child.kill('SIGTERM');
   expect((await worker.child).exitCode).toBe(0);
   const logged = worker.output().trim().split('\n').map(JSON.parse);
+  expect(worker.output()).not.toContain('slot supplier');
   expect(logged.filter(({ msg }) => msg === 'Lease taken')).toMatchObject([{ epoch: 1 }, { epoch: 1 }, { epoch: 2 }]);
 });
