@@ -3,12 +3,16 @@ import { createHash } from 'node:crypto';
 import { chmod, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
-import { build } from 'esbuild';
+import { build, transform } from 'esbuild';
 import { buildPage } from './build-page.mjs';
 import { bundleSdk, copySdkFiles, SDK_ENTRY_POINTS } from './bundle-sdk.mjs';
 import { writeLicences } from './licences.mjs';
 
+// A process keeps its source in memory, at two bytes a character if one comment is not ASCII. Names stay, for stack traces.
+const compact = { minifyWhitespace: true, legalComments: 'none', lineLimit: 200 };
+
 const shared = {
+  ...compact,
   bundle: true,
   platform: 'node',
   format: 'esm',
@@ -31,7 +35,10 @@ async function buildWorkflows() {
     payloadConverterPath: fileURLToPath(new URL('../workflows/payload-converter.ts', import.meta.url)),
     logger: new DefaultLogger('WARN'),
   });
-  await writeFile('dist/workflows.js', code);
+  // The SDK needs its first line and an inline source map, but not the sources in that map.
+  const banner = code.slice(0, code.indexOf('\n'));
+  const small = await transform(code, { ...compact, banner, sourcemap: 'inline', sourcesContent: false });
+  await writeFile('dist/workflows.js', small.code);
   return [...code.matchAll(/^\/\*\*\*\/ "(\..+?)"/gm)].map(([, path]) => path);
 }
 

@@ -17,6 +17,7 @@ export function installRuntime(): void {
 function install(metrics: TelemetryOptions['metrics']): void {
   Runtime.install({
     logger: new DefaultLogger('INFO', ({ level, message, meta }) => log(level.toLowerCase(), message, meta)),
-    telemetryOptions: { logging: { filter: { core: 'WARN', other: 'ERROR' }, forward: {} }, metrics },
+    // The native core writes its own lines: forwarding them wakes an idle worker a hundred times a second.
+    telemetryOptions: { logging: { filter: { core: 'WARN', other: 'ERROR' }, console: { format: 'json' } }, metrics },
   });
 }

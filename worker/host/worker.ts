@@ -14,6 +14,8 @@ const LONG_OUTAGE_MS = 6000;
 
 /** A small nursery keeps a waiting worker small, and makes each fork of git cheaper. */
 const NODE_FLAGS = ['--max-semi-space-size=2'];
+/** glibc would give each thread an arena of its own, and keep what each has freed. */
+const ALLOCATOR = { MALLOC_ARENA_MAX: '2', MALLOC_TRIM_THRESHOLD_: '262144' };
 
 export function keepWorker(session: Session, onReport: (report: WorkerReport) => void): Promise<void> {
   return keepAlive(session, 'worker', () => work(session, onReport));
@@ -24,7 +26,7 @@ async function work(session: Session, onReport: (report: WorkerReport) => void):
     spawn(process.execPath, [...NODE_FLAGS, builtFile('worker.js')], {
       cwd: homePath(),
       // Its keys are those that the host was given, whatever a profile says.
-      env: { ...hostEnvironment(), TEMPORAL_CONFIG_FILE: '/dev/null' },
+      env: { ...hostEnvironment(), ...ALLOCATOR, TEMPORAL_CONFIG_FILE: '/dev/null' },
       detached: true,
       stdio: ['ignore', fd, fd, 'ipc'],
     }),

@@ -8,7 +8,7 @@ import { makeSite } from '../site.ts';
 import { figure } from '../table.ts';
 
 export async function measure({ quick }) {
-  const [settleMs, seconds] = quick ? [1000, 4] : [5000, 30];
+  const seconds = quick ? 3 : 60;
   const home = scratchHome();
   const site = makeSite();
   const agent = instantAgent(site);
@@ -18,10 +18,13 @@ export async function measure({ quick }) {
   await run.when(() => agent.turns().length >= (quick ? 3 : 15));
   agent.limit();
   await run.when(waiting);
-  await sleep(settleMs);
 
+  // In the first minute V8 collects what the iterations left. The second is like the hours that follow.
   const { pids } = home.state();
+  const [fellIdle, atFirst] = [performance.now(), cpuOf(pids)];
+  await sleep(seconds * 1000);
   const [began, before] = [performance.now(), cpuOf(pids)];
+  const settling = sum(cpuBetween(atFirst, before, (began - fellIdle) / 100).map(([, share]) => share));
   const samples = [];
   while (samples.length < seconds) {
     await sleep(1000);
@@ -41,11 +44,14 @@ export async function measure({ quick }) {
       beside: [`PSS ${figure(total('pss'), 'MB')}`, parts.join(', ')],
     },
     {
-      label: `Host in a limit wait: share of a core over ${seconds} s`,
+      label: 'Host in a limit wait: share of a core',
       value: sum(shares.map(([, share]) => share)),
       unit: '%',
       atMost: 1,
-      beside: [shares.map(([name, share]) => `${name} ${figure(share, '%')}`).join(', ')],
+      beside: [
+        shares.map(([name, share]) => `${name} ${figure(share, '%')}`).join(', '),
+        `in the first minute ${figure(settling, '%')}`,
+      ],
     },
   ];
 }
