@@ -28,7 +28,7 @@ export async function whereToStart(root: string, branch: string): Promise<Start>
 }
 
 /** A squash brings the memory along, so the last commit to touch that is the one to look at. */
-async function wasSquashed(root: string, head: string, fork: string, tip: string): Promise<boolean> {
+export async function wasSquashed(root: string, head: string, fork: string, tip: string): Promise<boolean> {
   if (head === fork) return false;
   const squash = await git(root, ['rev-list', '-1', head, `^${fork}`, '--', OWN_FOLDER]);
   const tree = await treeOf(root, squash || head);

@@ -9,9 +9,10 @@ import { readCharterText } from '../../activities/settings/read.ts';
 import type { Charter } from '../../core/charter/charter.ts';
 import { parseCharter } from '../../core/charter/parse.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';
+import { commandLine } from '../../core/shell.ts';
 import { sendControl } from '../runs/control.ts';
 import { type FoundRun, findRun } from '../runs/find.ts';
-import { refuseAgents, refuseOneAgentLoop } from '../runs/guard.ts';
+import { refuseAgents, refuseOneAgentLoop, refuseStopped } from '../runs/guard.ts';
 import { say } from '../terminal/output.ts';
 
 interface Options {
@@ -25,6 +26,7 @@ export async function setCharter(file: string, options: Options): Promise<void> 
 /** The copy is outside the checkout, where the loop would take the edit for an agent's. */
 export async function editCharter(options: Options): Promise<void> {
   const run = await charteredRun(options);
+  refuseStopped((await run.read()).view);
   const before = comingCharter(ownLaunch(run));
   const copy = join(mkdtempSync(join(tmpdir(), 'ouroboros-charter-')), 'goal.md');
   writeFileSync(copy, before.text);
@@ -39,7 +41,9 @@ export async function editCharter(options: Options): Promise<void> {
     if (charter.text === before.text) say('The charter is unchanged.');
     else await send(run, charter);
   } catch (error) {
-    throw new UsageError(`${messageOf(error)}\nYour edit is kept. When it is ready: ouroboros charter set ${copy}`);
+    throw new UsageError(
+      `${messageOf(error)}\nYour edit is kept. When it is ready: ${commandLine('ouroboros', 'charter', 'set', copy, ...(options.run ? ['--run', options.run] : []))}`,
+    );
   }
   rmSync(dirname(copy), { recursive: true });
 }

@@ -35,7 +35,9 @@ async function chosenRuns(name: string | undefined, all = false): Promise<Launch
     return [launch];
   }
   const { origin } = await findPlace(realpathSync(process.cwd()));
-  return allRuns().filter((launch) => all || launch.origin === origin);
+  const isHere = (launch: Launch): boolean =>
+    launch.branch === null ? within(launch.origin, origin) : launch.origin === origin;
+  return allRuns().filter((launch) => all || isHere(launch));
 }
 
 async function cleanRun(launch: Launch, dryRun: boolean): Promise<string[]> {

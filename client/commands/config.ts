@@ -8,16 +8,18 @@ import { savedEnvironment } from '../../activities/run/environment.ts';
 import type { Launch } from '../../activities/run/launch.ts';
 import { hasUnwrittenConfig, stageSettings } from '../../activities/run/settings.ts';
 import { MAX_CONFIG_BYTES, readUserText } from '../../activities/settings/read.ts';
-import { withChanges } from '../../core/config/changes.ts';
+import { changedKeys, withChanges } from '../../core/config/changes.ts';
 import { parseConfig } from '../../core/config/parse.ts';
 import { CONFIG_FILE, type Config } from '../../core/config/schema.ts';
 import { UsageError } from '../../core/errors.ts';
 import { deadlineOf } from '../../core/run/deadline.ts';
+import { commandLine } from '../../core/shell.ts';
+import { formatSpan } from '../../core/text.ts';
 import { describeSettings } from '../launch/announce.ts';
 import { type StopFlags, withStopFlags } from '../launch/flags.ts';
 import { sendControl } from '../runs/control.ts';
 import { findRun } from '../runs/find.ts';
-import { refuseAgents, refuseOneAgentLoop } from '../runs/guard.ts';
+import { refuseAgents, refuseOneAgentLoop, refuseStopped } from '../runs/guard.ts';
 import { say, warn } from '../terminal/output.ts';
 
 /** Adopts what has changed in the config file, and any stop given as a flag. */
@@ -28,16 +30,19 @@ export async function applyConfig(file: string | undefined, options: StopFlags &
   const { view } = await run.read();
   if (!launch)
     throw new UsageError("Settings hold commands, so they are taken only on the run's own machine. Apply them there.");
-  if (view.stopped)
-    throw new UsageError(`The run "${view.run}" has stopped. "ouroboros run" continues it, with the config as it is.`);
+  refuseStopped(view);
   refuseOneAgentLoop(view);
 
-  const { fileConfig, text } = await readChanged(launch, file);
+  const { run: _run, ...stopFlags } = options;
+  // Someone who types only a new stop has not asked for an edit that may be the agent's.
+  const doubtFrom = Object.keys(stopFlags).length > 0 ? view.turn?.startedAt : undefined;
+  const { fileConfig, text } = await readChanged(launch, file, doubtFrom);
   const config = keepingIdentity(
-    withStopFlags(withChanges(launch.config, launch.fileConfig, fileConfig), options),
+    withNewStops(withChanges(launch.config, launch.fileConfig, fileConfig), stopFlags),
     launch.config,
   );
-  if (JSON.stringify(config) === JSON.stringify(launch.config)) {
+  const changed = changedKeys(launch.config, config);
+  if (changed.length === 0) {
     return say(
       `Nothing has changed. An edit to ${CONFIG_FILE} is put back when the turn in flight ends: apply it at once, or apply a copy.`,
     );
@@ -54,17 +59,37 @@ export async function applyConfig(file: string | undefined, options: StopFlags &
   const settings = { config, fileConfig, deadline, chains: cast.chains, appliedAt: Date.now() };
   stageSettings(launch, id, { settings, text });
   await sendControl(run, { kind: 'config' }, id);
-  say(`"${view.run}" now has these settings:`);
-  describeSettings(settings, cast, true);
+  say(`Changed ${changed.join(', ')}. "${view.run}" now has these settings:`);
+  describeSettings({ ...launch, ...settings }, cast);
+  if (!sameEnd && deadline && deadline.at <= settings.appliedAt) {
+    const since = formatSpan(settings.appliedAt - launch.startedAt);
+    warn(`That time has passed: it counts from the launch, ${since} ago. To go on, apply a later one with --until.`);
+  }
+}
+
+/** A time that is typed replaces the old one of either kind, or the earlier would still end the run. */
+function withNewStops(config: Config, flags: StopFlags): Config {
+  const isMoved = flags.for !== undefined || flags.until !== undefined;
+  return withStopFlags(isMoved ? { ...config, stop: { ...config.stop, after: null, until: null } } : config, flags);
 }
 
 /** With a worktree there are two copies of the file, and the one that was edited is meant. */
-async function readChanged(launch: Launch, file?: string): Promise<{ fileConfig: Config; text: string | null }> {
+async function readChanged(
+  launch: Launch,
+  file: string | undefined,
+  doubtFrom = Infinity,
+): Promise<{ fileConfig: Config; text: string | null }> {
   const usual = [launch.origin, launch.dir].map((root) => join(root, CONFIG_FILE)).filter((path) => existsSync(path));
   for (const path of file === undefined ? usual : [file]) {
     const label = file ?? CONFIG_FILE;
     const text = readUserText(path, { label, maxBytes: MAX_CONFIG_BYTES });
     if (file === undefined && (await isLeftBehind(launch, path, text))) continue;
+    if (file === undefined && path === join(launch.dir, CONFIG_FILE) && statSync(path).mtimeMs >= doubtFrom) {
+      warn(
+        `${CONFIG_FILE} was written during this turn, perhaps by the agent, so only the flags are applied. If the edit is yours: ${commandLine('ouroboros', 'config', 'apply', path, '--run', launch.run)}`,
+      );
+      continue;
+    }
     const { config, notes } = parseConfig(text, { file: label, harnesses: HARNESS_NAMES });
     if (JSON.stringify(config) === JSON.stringify(launch.fileConfig)) continue;
     for (const note of notes) warn(note);

@@ -9,9 +9,11 @@ import { listenForStop } from '../exec/keys.ts';
 import { type ExecFlags, planLoop, readWish, type Wish } from '../exec/plan.ts';
 import { announce } from '../launch/announce.ts';
 import { startLaunch } from '../launch/start.ts';
+import { refuseAgents } from '../runs/guard.ts';
 import { say, warn } from '../terminal/output.ts';
 
 export async function exec(words: string[], flags: ExecFlags): Promise<void> {
+  refuseAgents('exec');
   const wish = await readWish(words, flags);
   // From here on, so that an early Ctrl-C stops the loop and does not leave it half launched.
   const keys = flags.detach ? null : listenForStop(() => haltLoop(wish));

@@ -1,3 +1,5 @@
+import { iterationWord } from '../../core/journal/facts/progress.ts';
+import { commandLine } from '../../core/shell.ts';
 import { sendControl } from '../runs/control.ts';
 import { findRun } from '../runs/find.ts';
 import { refuseAgents } from '../runs/guard.ts';
@@ -7,8 +9,10 @@ export async function pause(name: string | undefined): Promise<void> {
   refuseAgents('pause');
   const run = await findRun(name);
   await sendControl(run, { kind: 'pause' });
+  const { view } = await run.read();
+  const resuming = commandLine('ouroboros', 'resume', ...(name === undefined ? [] : [name]));
   say(
-    `"${(await run.read()).view.run}" starts no more actor turns until "ouroboros resume". An iteration in flight is finished.`,
+    `"${view.run}" starts no more actor turns until "${resuming}". Any ${iterationWord(view)} in flight is finished.`,
   );
 }
 

@@ -1,3 +1,4 @@
+import { alertVariables } from '../../activities/notify/variables.ts';
 import { ownEnvironment } from '../../activities/run/environment.ts';
 import { commandLine } from '../../core/shell.ts';
 import { announce } from '../launch/announce.ts';
@@ -6,9 +7,11 @@ import type { PoolFlags } from '../launch/pool.ts';
 import { startLaunch } from '../launch/start.ts';
 import { follow } from '../logs/follow.ts';
 import { type FoundRun, localRun } from '../runs/find.ts';
+import { refuseAgents } from '../runs/guard.ts';
 import { say, styled, warn } from '../terminal/output.ts';
 
 export async function run(goal: string | undefined, flags: PoolFlags): Promise<void> {
+  refuseAgents('run');
   const onPool = [flags.pool, flags.repo, flags.ref].some((flag) => flag !== undefined);
   const started = await (onPool ? runOnPool(goal, flags) : runHere(goal, flags));
   if (!flags.foreground) return;
@@ -32,6 +35,8 @@ async function runOnPool(goal: string | undefined, flags: PoolFlags): Promise<Fo
   const { view } = await started.read();
   say(styled('bold', `Queued "${view.run}"`), ` on the pool "${flags.pool}"`);
   say(`A worker will push ${view.branch} to ${view.repository} after every iteration.`);
+  if (Object.keys(alertVariables(ownEnvironment(), process.cwd())).length > 0)
+    warn("Alerts are set up here, but a pool's runs send none.");
   if (!flags.foreground) say(`Look in from any machine: ${commandLine('ouroboros', 'status', view.run)}`);
   return started;
 }

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDiskFull } from '../../activities/run/full-disk.ts';
+import { iterationWord } from '../../core/journal/facts/progress.ts';
+import { commandLine } from '../../core/shell.ts';
 import { sendControl } from '../runs/control.ts';
 import { findRun } from '../runs/find.ts';
 import { refuseAgents } from '../runs/guard.ts';
@@ -15,12 +17,15 @@ export async function stop(name: string | undefined, options: { now?: boolean })
   // An interrupted run is not woken just to finish its iteration, and on a full disk none can be finished.
   const now = options.now || status === 'interrupted' || (run.launch !== null && isDiskFull());
   await sendControl(run, { kind: now ? 'stop_now' : 'stop' });
-  if (!now && status === 'running')
-    return say(`"${view.run}" will stop after this iteration. To end it at once: ouroboros stop --now`);
+  const typed = name === undefined ? [] : [name];
+  if (!now && status === 'running') {
+    const atOnce = commandLine('ouroboros', 'stop', ...typed, '--now');
+    return say(`"${view.run}" will stop after this ${iterationWord(view)}. To end it at once: ${atOnce}`);
+  }
 
   for (const deadline = Date.now() + CLOSED_WITHIN_MS; Date.now() < deadline; await sleep(run.launch ? 50 : 500)) {
     if ((await run.read()).status === 'stopped')
-      return say(`"${view.run}" has stopped. See what it did with "ouroboros report".`);
+      return say(`"${view.run}" has stopped. See what it did with "${commandLine('ouroboros', 'report', ...typed)}".`);
   }
   say(`"${view.run}" has been told to stop, and will as soon as its worker answers.`);
 }

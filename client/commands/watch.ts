@@ -109,7 +109,7 @@ async function launchOf(name: string | undefined): Promise<Launch> {
 }
 
 function look(launch: Launch): Sight {
-  const sight = sightOf(launch, { served: hostState().running, awakeMs: Infinity });
+  const sight = sightOf(launch, { served: hostState().serving, awakeMs: Infinity });
   if (!sight) throw new Error(`The journal of run "${launch.run}" is missing.`);
   return sight;
 }

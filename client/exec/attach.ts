@@ -6,7 +6,6 @@ import { agentLabel } from '../../core/chain.ts';
 import { commandLine } from '../../core/shell.ts';
 import { reviveHost } from '../../worker/host/ensure.ts';
 import { localRun } from '../runs/find.ts';
-import { refuseAgents } from '../runs/guard.ts';
 import { say, styled, warn } from '../terminal/output.ts';
 import type { Wish } from './plan.ts';
 
@@ -28,7 +27,6 @@ const ASPECTS: Record<string, (loop: Compared) => unknown> = {
 export async function attach(wish: Wish): Promise<Launch | null> {
   const launch = readLaunch(wish.runId);
   if (!launch || !hasEnvironment(launch.runId) || readView(launch.runId)?.stopped !== null) return null;
-  refuseAgents('exec');
   const { view, status } = await localRun(launch).read();
   const differences = Object.entries(ASPECTS)
     .filter(([, of]) => JSON.stringify(of(launch)) !== JSON.stringify(of(wish)))

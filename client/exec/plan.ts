@@ -14,6 +14,7 @@ import { UsageError } from '../../core/errors.ts';
 import { FLOW_CHOICES, flowName, flowNamed } from '../../core/flows/registry.ts';
 import { budgetOf, type FlowSettings } from '../../core/flows/settings.ts';
 import { deadlineOf } from '../../core/run/deadline.ts';
+import { liveLoopBelow, nameTakenText } from '../launch/examine.ts';
 import { checkedName, type StopFlags, withStopFlags } from '../launch/flags.ts';
 import type { LaunchPlan } from '../launch/plan.ts';
 import { actorFor, refuseUnfit, shortfalls } from './chain.ts';
@@ -51,8 +52,7 @@ export async function readWish(words: string[], flags: ExecFlags): Promise<Wish>
   const run = checkedName(flags.runName) ?? flow;
   const runId = runIdOf(dir, run);
   const previous = readLaunch(runId);
-  if (previous && previous.flow !== flow)
-    throw new UsageError(`The run "${run}" here is of the flow ${previous.flow}. Give this one another --run-name.`);
+  if (previous && previous.flow !== flow) throw new UsageError(nameTakenText(previous));
 
   const given = { remembered: previous?.flowSettings, file: flags.config, flags: flags.settings };
   const flowSettings = resolveSettings(flow, given);
@@ -71,7 +71,9 @@ export async function readWish(words: string[], flags: ExecFlags): Promise<Wish>
 /** Checks that the loop can start here, changing nothing. */
 export async function planLoop({ runId: _runId, ...wish }: Wish, env: Environment): Promise<LaunchPlan> {
   const { dir, branch, config } = wish;
-  const other = liveRuns().find((launch) => holds(launch, dir) && readView(launch.runId)?.stopped === null);
+  const other =
+    liveRuns().find((launch) => holds(launch, dir) && readView(launch.runId)?.stopped === null) ??
+    (branch === null ? undefined : await liveLoopBelow(dir));
   if (other)
     throw new UsageError(`The run "${other.run}" is live in ${other.dir}. End it with "ouroboros stop ${other.run}".`);
   const options = { allowDirty: config.git.allow_dirty, charterPath: CONFIG_FILE };

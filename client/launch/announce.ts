@@ -3,21 +3,26 @@ import { keptChoice } from '../../activities/notify/start.ts';
 import type { Cast } from '../../activities/run/chains.ts';
 import type { Launch, LaunchSettings } from '../../activities/run/launch.ts';
 import { agentLabel, ROLES } from '../../core/chain.ts';
+import { isThreeRoles, iterationWord } from '../../core/journal/facts/progress.ts';
 import { finishedIterations } from '../../core/journal/select.ts';
 import { formatSpan, plural } from '../../core/text.ts';
 import { onBattery } from '../../worker/host/power.ts';
 import { say, styled, warn } from '../terminal/output.ts';
 
+type Settings = LaunchSettings & Pick<Launch, 'flow' | 'startedAt'>;
+
 /** What a person should know before they go to bed. `otherStops` are a flow's own. */
 export function announce(launch: Launch, cast: Cast, otherStops: string[] = []): void {
-  const done = finishedIterations(viewOf(launch));
+  const view = viewOf(launch);
+  const done = finishedIterations(view);
   say(
     styled('bold', `${done > 0 ? 'Continuing' : 'Started'} "${launch.run}"`),
-    done > 0 ? ` from iteration ${done + 1}` : '',
+    done > 0 ? ` from ${iterationWord(launch)} ${done + 1}` : '',
   );
   if (launch.branch) row('branch', launch.branch);
   if (launch.dir !== launch.origin) row('worktree', launch.dir);
-  describeSettings(launch, cast, launch.charterPath !== null, otherStops);
+  describeSettings(launch, cast, otherStops);
+  for (const { at, text } of view.notices) if (at >= view.launchedAt) warn(text);
   const alerts = keptChoice(launch);
   if (alerts.channel) say(alerts.text);
   if (!alerts.ok) warn(`${alerts.text} Then run "ouroboros watch".`);
@@ -27,14 +32,9 @@ export function announce(launch: Launch, cast: Cast, otherStops: string[] = []):
     warn('This machine is on battery. A closed lid stops the night until it is opened: plug in, and leave it open.');
 }
 
-export function describeSettings(
-  settings: LaunchSettings,
-  { probes }: Cast,
-  threeRoles: boolean,
-  otherStops: string[] = [],
-): void {
+export function describeSettings(settings: Settings, { probes }: Cast, otherStops: string[] = []): void {
   const { chains, config } = settings;
-  for (const role of threeRoles ? ROLES : ROLES.slice(0, 1)) {
+  for (const role of isThreeRoles(settings) ? ROLES : ROLES.slice(0, 1)) {
     const labels = chains[role].map(
       ({ harness, model, effort }) => `${agentLabel({ harness, model, effort })}${defaults(model, effort)}`,
     );
@@ -57,13 +57,14 @@ export function describeSettings(
     warn(`limits.reserve cannot be enforced on ${agent.harness}, which reports no usage windows.`);
 }
 
-function stops({ deadline, config: { stop } }: LaunchSettings): string[] {
+function stops({ flow, startedAt, appliedAt = startedAt, deadline, config: { stop } }: Settings): string[] {
+  const iteration = iterationWord({ flow });
   const at = (time: number): string =>
     new Date(time).toLocaleString('en-GB', { weekday: 'short', hour: '2-digit', minute: '2-digit' });
   return [
     deadline &&
-      `in ${formatSpan(deadline.at - Date.now())} (${at(deadline.at)}) once the iteration in flight has ended`,
-    stop.max_iterations !== null && `after ${plural(stop.max_iterations, 'iteration')}`,
+      `in ${formatSpan(deadline.at - appliedAt)} (${at(deadline.at)}) once the ${iteration} in flight has ended`,
+    stop.max_iterations !== null && `after ${plural(stop.max_iterations, iteration)}`,
     stop.max_usage !== null && `at ${Number((stop.max_usage * 100).toFixed(1))}% of a daily or weekly usage window`,
     stop.max_cost_usd !== null && `at a cost of $${stop.max_cost_usd}`,
     stop.on_done_accepted !== null && `after ${plural(stop.on_done_accepted, 'accepted "done" verdict')} in a row`,

@@ -1,14 +1,18 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { within } from '../../activities/git/paths.ts';
+import { findRoot } from '../../activities/git/repository.ts';
 import type { Environment } from '../../activities/harness/adapter.ts';
 import { readView } from '../../activities/journal/read.ts';
 import { type Cast, type Prober, proberFor, resolveCast } from '../../activities/run/chains.ts';
-import type { Launch } from '../../activities/run/launch.ts';
-import { liveRuns } from '../../activities/run/registry.ts';
+import { type Launch, readLaunch } from '../../activities/run/launch.ts';
+import { liveRuns, runIdOf } from '../../activities/run/registry.ts';
 import { adviseOn } from '../../core/charter/advice.ts';
 import type { Charter } from '../../core/charter/charter.ts';
 import { CONFIG_FILE, type Config, defaultConfig } from '../../core/config/schema.ts';
 import { deadlineOf } from '../../core/run/deadline.ts';
+import { THREE_ROLES } from '../../core/run/flow.ts';
+import { commandLine } from '../../core/shell.ts';
 import { plural } from '../../core/text.ts';
 import type { ClusterAccess } from '../../worker/cluster/access.ts';
 import { type Finding, type Findings, gatherFindings } from './findings.ts';
@@ -53,8 +57,11 @@ export async function examineLaunch(
   const charterPath = sources?.charterPath ?? assumed.goal;
   const dir = workplaceOf(place, sources?.previous, flags.worktree);
   // A live run is bound to have dirtied the tree, so nothing is said of git then.
-  const live = liveRunIn(dir, sources?.previous?.runId);
+  const live = liveRunIn(dir, sources?.previous?.runId) ?? (dir === null ? undefined : await liveLoopBelow(dir));
   if (live) findings.add('run', 'fault', alreadyLiveText(live.run));
+  const namesake = readLaunch(runIdOf(place.origin, assumed.run));
+  if (namesake && namesake.flow !== THREE_ROLES && namesake.runId !== live?.runId)
+    findings.add('run', 'fault', nameTakenText(namesake));
   const repository = live
     ? null
     : await findings.attempt('git', () => checkGit(place, { dir, config: assumed, charterPath }, findings));
@@ -80,8 +87,21 @@ export function liveRunIn(dir: string | null, runId?: string): Launch | undefine
   );
 }
 
+/** A one-agent loop that works in a folder of this checkout, where a run that commits would take its edits. */
+export async function liveLoopBelow(root: string): Promise<Launch | undefined> {
+  const below = liveRuns().filter(({ dir, runId }) => within(dir, root) && readView(runId)?.stopped === null);
+  for (const launch of below) if ((await findRoot(launch.dir)) === root) return launch;
+}
+
 export function alreadyLiveText(run: string): string {
-  return `The run "${run}" is already live here. See it with "ouroboros status", continue it after a reboot with "ouroboros resume", end it with "ouroboros stop", or start another beside it with --worktree and --run-name.`;
+  const typed = (verb: string): string => `"${commandLine('ouroboros', verb, run)}"`;
+  return `The run "${run}" is already live here. See it with ${typed('status')}, continue it after a reboot with ${typed('resume')}, end it with ${typed('stop')}, or start another beside it with --worktree and --run-name.`;
+}
+
+/** Two flows under one name would share a journal, and each would count the other's iterations as its own. */
+export function nameTakenText({ run, flow }: Launch): string {
+  const kind = flow === THREE_ROLES ? 'a run with a charter' : `a one-agent loop of the flow ${flow}`;
+  return `"${run}" here is ${kind}. Give this one another name with --run-name.`;
 }
 
 async function checkConfig({ here }: Place, sources: Sources, flags: RunFlags, findings: Findings): Promise<Config> {

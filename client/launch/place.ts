@@ -3,6 +3,7 @@ import { dirtOf } from '../../activities/git/left-out.ts';
 import { naming } from '../../activities/git/paths.ts';
 import { runBranch } from '../../activities/git/refs.ts';
 import { checkBranch, findRoot, inspectRepository } from '../../activities/git/repository.ts';
+import { whereToStart } from '../../activities/git/start.ts';
 import { readStatus } from '../../activities/git/status.ts';
 import type { Launch } from '../../activities/run/launch.ts';
 import { allRuns } from '../../activities/run/registry.ts';
@@ -48,7 +49,7 @@ export function branchOf({ git, run }: Config): string {
 
 /** Checks that git lets the run start in its workplace, and gives the repository's name. */
 export async function checkGit(
-  { origin }: Place,
+  { origin, earlier }: Place,
   { dir, config, charterPath }: { dir: string | null; config: Config; charterPath: string },
   findings: Findings,
 ): Promise<string> {
@@ -66,6 +67,12 @@ export async function checkGit(
     const dirt = await dirtOf(origin, entries, charterPath);
     if (dirt.length > 0)
       findings.add('git', 'note', `The worktree starts from a commit, without your changes to ${naming(dirt)}.`);
+  }
+  const isOnOthers =
+    (dir ?? origin) === origin && found.branch !== branch && earlier.some((other) => other.branch === found.branch);
+  if (isOnOthers && !(await whereToStart(origin, branch)).continued) {
+    const text = `This checkout is on ${found.branch}, so ${branch} starts with that run's work in it. To start without, switch to your own branch first.`;
+    findings.add('git', 'note', text);
   }
   const where = dir === origin ? 'here' : `in ${dir ?? 'a new worktree'}`;
   findings.add('git', 'ok', `${found.name} is on ${found.branch}. The run works ${where}, on ${branch}.`);

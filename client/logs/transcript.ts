@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText } from '../../activities/disk/files.ts';
 import { turnFolder } from '../../activities/run/launch.ts';
@@ -14,8 +15,12 @@ import { say, styled } from '../terminal/output.ts';
 export async function printTranscript(run: FoundRun, wanted: string, raw: boolean): Promise<void> {
   const { view } = await run.read();
   if (!run.launch) throw new UsageError(`Transcripts stay on the run's own machine. Run this command on ${view.host}.`);
-  for (const turn of turnsOf(view, wanted)) {
-    const folder = turnFolder(run.launch, turn.id);
+  const turns = turnsOf(view, wanted);
+  const { launch } = run;
+  if (turns.every(({ id, end }) => end && !existsSync(turnFolder(launch, id))))
+    throw new Error(`That turn's transcript is gone, as after "ouroboros clean".`);
+  for (const turn of turns) {
+    const folder = turnFolder(launch, turn.id);
     const file = (name: string): string => readText(join(folder, name)) ?? '';
     if (raw) {
       say(`${file(FILES.olderOutput)}${file(FILES.output)}`.trimEnd());

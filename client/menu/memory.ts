@@ -3,32 +3,32 @@ import type { Command } from 'commander';
 export function addMemory(program: Command): void {
   const mem = program
     .command('mem')
-    .description("read and write this checkout's memory, .ouroboros/graph/")
+    .description("Read and write this checkout's memory, .ouroboros/graph/")
     .hook('preAction', async (_, verb) => (await import('../commands/mem/role.ts')).requireAllowed(verb.name()));
 
   mem
     .command('orient')
-    .description('print what an actor starts from: the frontier, dead ends, unfolded records and claims')
+    .description('Print what an actor starts from: the frontier, dead ends, unfolded records and claims')
     .option('--max-chars <count>', 'the most to print', '24000')
     .addHelpText('after', examples('orient', 'orient --max-chars 4000'))
     .action(async (options) => (await import('../commands/mem/orient.ts')).printOrientation(options));
 
   mem
     .command('show')
-    .description('print records, claims or folds whole; with no id, list every claim')
+    .description('Print records, claims or folds whole; with no id, list every claim')
     .argument('[id...]', 'a record (r-0007), a claim (gap-tests-pass) or a fold (f-0003)')
     .addHelpText('after', examples('show', 'show r-0007 gap-tests-pass'))
     .action(async (ids) => (await import('../commands/mem/show.ts')).show(ids));
 
   mem
     .command('check')
-    .description('verify every file, digest and reference; exit 1 on any fault')
+    .description('Verify every file, digest and reference; exit 1 on any fault')
     .addHelpText('after', examples('check'))
     .action(async () => (await import('../commands/mem/check.ts')).check());
 
   mem
     .command('record')
-    .description('append a record')
+    .description('Append a record')
     .requiredOption('--title <text>', 'one line; start it with "Dead end: " for something that failed')
     .requiredOption('--body <file>', 'Markdown with ## What, ## Why, ## Method and ## Result; - reads stdin')
     .option('--impact <"claim: change">', 'what it changes in an existing claim; repeatable', collect)
@@ -46,14 +46,14 @@ export function addMemory(program: Command): void {
 
   mem
     .command('fold')
-    .description('list the unfolded records, or fold them into claims')
+    .description('List the unfolded records, or fold them into claims')
     .option('--apply <file>', 'the fold, as JSON; - reads stdin')
     .addHelpText('after', `${examples('fold', 'fold --apply fold.json')}\n${FOLD_EXAMPLE}`)
     .action(async (options) => (await import('../commands/mem/fold.ts')).fold(options));
 
   mem
     .command('render')
-    .description('write STATE.md again from the claims and records')
+    .description('Write STATE.md again from the claims and records')
     .addHelpText('after', examples('render'))
     .action(async () => (await import('../commands/mem/render.ts')).render());
 }

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { UsageError } from '../../core/errors.ts';
 import type { PoolFlags } from '../launch/pool.ts';
 import { examples, withStopOptions } from './options.ts';
 
@@ -38,7 +39,10 @@ export function addRunning(program: Command): void {
         'run --pool night --repo git@example.com:team/app.git --for 8h',
       ),
     )
-    .action(async (goal: string | undefined, flags: PoolFlags) =>
-      (await import('../commands/run.ts')).run(goal, flags),
-    );
+    .allowExcessArguments()
+    .action(async (goal: string | undefined, flags: PoolFlags, { args }: Command) => {
+      if (args.length > 1)
+        throw new UsageError(`Expected one goal, found ${args.length} arguments. Put the goal in quotes.`);
+      await (await import('../commands/run.ts')).run(goal, flags);
+    });
 }

@@ -1,6 +1,7 @@
-import { fields, tryGit } from '../../activities/git/command.ts';
+import { fields, git, tryGit } from '../../activities/git/command.ts';
 import { readStats } from '../../activities/git/diff.ts';
 import { branchRef } from '../../activities/git/refs.ts';
+import { wasSquashed } from '../../activities/git/start.ts';
 import type { RunView } from '../../core/journal/view.ts';
 
 /** What git says of the run's branch. */
@@ -35,7 +36,17 @@ export async function readBranch(root: string, { branch, base }: RunView): Promi
   if (commits === null) return null;
   const target = likeliest(holding) ?? likeliest(atBase) ?? likeliest(fromBase);
   files.sort((a, b) => b.insertions + b.deletions - a.insertions - a.deletions);
-  return { commits: Number(commits), files, target, merged: target !== null && holding.includes(target) };
+  const merged = target !== null && (holding.includes(target) || (await isSquashedInto(root, target, tip)));
+  return { commits: Number(commits), files, target, merged };
+}
+
+async function isSquashedInto(root: string, target: string, tip: string): Promise<boolean> {
+  try {
+    const head = await git(root, ['rev-parse', branchRef(target)]);
+    return await wasSquashed(root, head, await git(root, ['merge-base', head, tip]), tip);
+  } catch {
+    return false;
+  }
 }
 
 function likeliest(names: string[]): string | null {

@@ -7,7 +7,6 @@ import { ownEnvironment } from '../../activities/run/environment.ts';
 import type { Launch } from '../../activities/run/launch.ts';
 import { signed } from '../../activities/run/owner.ts';
 import { UsageError } from '../../core/errors.ts';
-import { isThreeRoles } from '../../core/journal/facts/progress.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import { redact } from '../../core/redact.ts';
 import { CONTROL_SIGNAL, type Control } from '../../core/run/control.ts';
@@ -15,6 +14,7 @@ import { connect } from '../../worker/cluster/connect.ts';
 import { reviveHost } from '../../worker/host/ensure.ts';
 import { warn } from '../terminal/output.ts';
 import type { FoundRun } from './find.ts';
+import { howToGoOn, refuseStopped } from './guard.ts';
 
 export type Message =
   { kind: Exclude<Control, { text: string }>['kind'] } | { kind: 'steer' | 'charter'; text: string };
@@ -26,7 +26,7 @@ const NOTED_WITHIN_MS = 3000;
 export async function sendControl(run: FoundRun, message: Message, id: string = randomUUID()): Promise<void> {
   const { view, status } = await run.read();
   const { launch } = run;
-  if (view.stopped) throw new UsageError(`The run "${view.run}" has stopped. ${howToGoOn(view)}`);
+  refuseStopped(view);
   if (launch?.lease) throw new UsageError("This is a pool worker's home. Steer its runs from any other.");
   const control = 'text' in message ? { id, ...message, text: withoutSecrets(message.text) } : { id, ...message };
   if (!launch) {
@@ -59,10 +59,6 @@ export function withoutSecrets(text: string): string {
 
 function justEnded(view: RunView): UsageError {
   return new UsageError(`The run "${view.run}" has just ended. ${howToGoOn(view)}`);
-}
-
-function howToGoOn(view: RunView): string {
-  return `${isThreeRoles(view) ? '"ouroboros run"' : 'The same "ouroboros exec"'} continues it.`;
 }
 
 async function signal(launch: Launch, message: Control): Promise<void> {

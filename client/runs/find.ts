@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { sep } from 'node:path';
 import { readView } from '../../activities/journal/read.ts';
+import { hasEnvironment } from '../../activities/run/environment.ts';
 import type { Launch } from '../../activities/run/launch.ts';
 import { allRuns } from '../../activities/run/registry.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';
@@ -31,8 +32,8 @@ export interface FoundRun {
 export async function findRun(name: string | undefined): Promise<FoundRun> {
   const runs = allRuns();
   const named = runs.filter(({ run, runId }) => name === undefined || name === run || name === runId);
-  const here = closestTo(realpathSync(process.cwd()), named).filter(isLaunched);
-  const chosen = here.find(({ runId }) => !readView(runId)?.stopped) ?? here[0];
+  const here = closestTo(realpathSync(process.cwd()), named);
+  const chosen = here.find(isLive) ?? here.find(isLaunched);
   if (chosen) return localRun(chosen);
   if (name === undefined) {
     throw new UsageError(
@@ -70,7 +71,7 @@ export function localRun(launch: Launch): FoundRun {
   const read = async (): Promise<RunNow> => {
     const view = readView(launch.runId);
     if (!view) throw new Error(`The journal of run "${launch.run}" is missing.`);
-    return { view, status: statusOf(view, view.stopped !== null || hostState().running) };
+    return { view, status: statusOf(view, view.stopped !== null || hostState().serving) };
   };
   return { launch, read };
 }
@@ -90,6 +91,11 @@ function theOne(name: string, all: (Omit<Listed, 'memo'> & { where: string })[])
   if (others.length === 0) return only.found;
   const choices = all.map(({ runId, where }) => `  ${runId}  ${where}`).join('\n');
   throw new UsageError(`Several checkouts have a run named "${name}". Name one by its id:\n${choices}`);
+}
+
+/** A closed run has no environment, so its journal, which may be long, is not read. */
+function isLive({ runId }: Launch): boolean {
+  return hasEnvironment(runId) && readView(runId)?.stopped === null;
 }
 
 function isLaunched({ runId }: Launch): boolean {

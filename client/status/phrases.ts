@@ -1,4 +1,4 @@
-import { isThreeRoles } from '../../core/journal/facts/progress.ts';
+import { iterationWord } from '../../core/journal/facts/progress.ts';
 import { blockLine } from '../../core/journal/facts/words.ts';
 import { shownBlocks } from '../../core/journal/select.ts';
 import type { RunView } from '../../core/journal/view.ts';
@@ -27,7 +27,7 @@ export function stopConditions(view: RunView, now: number): string[] {
   const { deadline, max_iterations, max_usage, max_cost_usd, on_done_accepted, max_stuck, budget } = view.stops;
   return [
     deadline && `at ${when(deadline.at, now)}`,
-    max_iterations !== null && `after ${plural(max_iterations, isThreeRoles(view) ? 'iteration' : 'round')}`,
+    max_iterations !== null && `after ${plural(max_iterations, iterationWord(view))}`,
     budget !== undefined && `at ${formatCount(budget)} output tokens`,
     max_usage !== null && `at ${formatPercent(max_usage)} usage`,
     max_cost_usd !== null && `at ${formatDollars(max_cost_usd)}`,

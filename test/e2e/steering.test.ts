@@ -57,12 +57,16 @@ test('an edit to the charter file is flagged at once and set aside, until it is 
   writeFiles(run.root, { '.ouroboros/goal.md': `${CHARTER}\n## Constraints\nNo new files.\n` });
   await run.when(({ charterEdited }) => charterEdited);
   expect(await run.ouroboros('status')).toContain('charter adopt');
+  const noted = await run.attempt(['mem', 'record', '--title', 'T', '--body', '-', '--none', 'why'], { input: 'A.' });
+  expect(noted).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('would undo this') });
   run.open(1);
   await run.reached(2);
   expect(run.prompt('actor', 2)).not.toContain('No new files.');
   expect(run.read('.ouroboros/goal.md')).toBe(CHARTER);
 
   await run.ouroboros('charter', 'adopt');
+  const told = await run.attempt(['steer', 'Use hunter-2-hunter.'], { env: { API_TOKEN: 'hunter-2-hunter' } });
+  expect(told.stderr).toContain('was taken out of the text');
   const emptied = await run.attempt(['charter', 'edit'], { env: { VISUAL: 'cp /dev/null' } });
   expect(emptied).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('Your edit is kept') });
   await run.attempt(['charter', 'edit'], { env: { VISUAL: 'echo Be brief. >>' } });
@@ -72,4 +76,7 @@ test('an edit to the charter file is flagged at once and set aside, until it is 
   await run.stopped();
   expect(run.prompt('actor', 3)).toContain('No new files.\nBe brief.');
   expect(run.view().charterEdited).toBe(false);
+  expect((await run.attempt(['charter', 'edit'], { env: { VISUAL: 'false' } })).stderr).toBe(
+    'error: The run "run" has stopped. "ouroboros run --run-name run" continues it.',
+  );
 });

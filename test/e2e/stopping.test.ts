@@ -84,8 +84,10 @@ test('a deadline cuts a limit wait short, and a wait with nothing done is no ite
 
 test('a deadline lets the iteration in flight finish, and a charter and config sent during it are kept', async () => {
   const run = night({ script: { actor: halfway }, config: { scribe: 'rules' } });
-  await run.ouroboros('run');
+  expect(await run.ouroboros('run', '--for', '1h')).toMatch(/stops +in 1h \(/);
   await run.reached('working');
+  await run.ouroboros('config', 'apply', '--until', '2099-01-01T00:00Z');
+  await run.when(({ stops }) => stops.deadline.at === Date.UTC(2099, 0));
 
   writeFiles(run.folder, {
     'charter.md': `${CHARTER}\n## Constraints\nNo new files.\n`,
@@ -94,7 +96,12 @@ test('a deadline lets the iteration in flight finish, and a charter and config s
   await run.ouroboros('charter', 'set', join(run.folder, 'charter.md'));
   await run.ouroboros('config', 'apply', join(run.folder, 'config.yml'));
   await run.when(({ stops }) => stops.max_stuck === 7);
-  await run.ouroboros('config', 'apply', '--for', '0.1s');
+  // This might be the agent's edit, and a new stop alone does not adopt it.
+  writeFiles(run.root, { '.ouroboros/config.yml': run.configText({ scribe: 'rules', stop: { max_stuck: 99 } }) });
+  expect(await run.attempt(['config', 'apply', '--for', '0.1s'])).toMatchObject({
+    stdout: expect.stringMatching(/^Changed stop.after, stop.until\. /),
+    stderr: expect.stringMatching(/only the flags are applied.*That time has passed/s),
+  });
   await run.when(({ stops }) => stops.deadline && Date.now() > stops.deadline.at);
   run.open('working');
 

@@ -22,6 +22,8 @@ export interface HostRecord {
 
 export interface HostState {
   running: boolean;
+  /** Runs go on: the host is up, or it alone was killed, and its worker and server carry on. */
+  serving: boolean;
   /** `null` unless workflows can be started there now. */
   cluster: Cluster | null;
   /** Of those that run. A server and a worker may outlive a host that was killed. */
@@ -40,6 +42,7 @@ export function hostState(): HostState {
   const cluster = own?.cluster && (!own.cluster.embedded || pids.server) ? own.cluster : null;
   return {
     running: host !== null,
+    serving: host !== null || Boolean(pids.worker && (pids.server || record?.cluster?.embedded === false)),
     cluster,
     pids,
     workerReady: Boolean(own?.workerReady && pids.worker),

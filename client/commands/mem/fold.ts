@@ -6,9 +6,10 @@ import { plural } from '../../../core/text.ts';
 import { say, warn } from '../../terminal/output.ts';
 import { memoryRoot } from './checkout.ts';
 import { readInput } from './input.ts';
+import { writableRoot } from './writer.ts';
 
 export async function fold({ apply }: { apply?: string }): Promise<void> {
-  const root = memoryRoot();
+  const root = apply === undefined ? memoryRoot() : await writableRoot();
   if (apply === undefined) {
     const { unfolded } = openMemory(root);
     say(

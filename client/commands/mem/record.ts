@@ -4,8 +4,8 @@ import type { Impact } from '../../../activities/memory/format/record.ts';
 import { pathOf } from '../../../activities/memory/layout.ts';
 import { UsageError } from '../../../core/errors.ts';
 import { say } from '../../terminal/output.ts';
-import { memoryRoot } from './checkout.ts';
 import { readInput } from './input.ts';
+import { writableRoot } from './writer.ts';
 
 interface Options {
   title: string;
@@ -17,7 +17,7 @@ interface Options {
 }
 
 export async function record(options: Options): Promise<void> {
-  const root = memoryRoot();
+  const root = await writableRoot();
   const id = recordByHand(root, {
     title: options.title,
     impacts: [...parseImpacts('--impact', options.impact), ...parseImpacts('--new', options.new)],

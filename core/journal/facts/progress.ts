@@ -6,8 +6,12 @@ import { formatPercent, formatValue, plural } from '../../text.ts';
 import type { IterationView, RunView } from '../view.ts';
 
 /** Other flows have one agent: rounds, with no verdict, record or criteria. */
-export function isThreeRoles({ flow }: RunView): boolean {
+export function isThreeRoles({ flow }: Pick<RunView, 'flow'>): boolean {
   return flow === THREE_ROLES;
+}
+
+export function iterationWord(run: Pick<RunView, 'flow'>): string {
+  return isThreeRoles(run) ? 'iteration' : 'round';
 }
 
 /** Oldest first. */
@@ -27,7 +31,7 @@ export function chiefReason({ ruled, critic }: IterationView): string {
 
 /** `5 iterations`, or `5 rounds`. Those that a snapshot leaves out are counted. */
 export function iterationCount(view: RunView): string {
-  return plural(view.omitted + endedIterations(view).length, isThreeRoles(view) ? 'iteration' : 'round');
+  return plural(view.omitted + endedIterations(view).length, iterationWord(view));
 }
 
 /** `5 iterations: 4 kept, 1 reverted`. */

@@ -33,6 +33,7 @@ test('one agent works on while the worker, the server, both, and the host are ki
 
   // With only the host gone, its server and worker finish the run.
   await killAll(hostProcesses(home, ['host']));
+  expect(await run.status()).toMatchObject({ state: 'running', needs: [] });
   run.open('half');
   expect(await finished(run, 1)).toMatchObject({ stopReason: 'max_iterations', iterations: [{ outcome: 'kept' }] });
   expect(endings(run)).toEqual(['ok']);

@@ -18,7 +18,7 @@ test('ralph_loop gives the bare task to a new session each round, needs no git, 
   expect(loop.claude.calls()).toMatchObject([each, each]);
   expect(loop.read('notes.txt')).toBe('1\n2\n');
   expect(readdirSync(loop.root).sort()).toEqual(['.env', 'README.md', 'notes.txt']);
-  expect(printed).toContain('after 2 iterations, or at 10M output tokens');
+  expect(printed).toContain('after 2 rounds, or at 10M output tokens');
   expect(printed).toMatch(/#2 +kept +Did round 2\./);
   expect(printed).toContain('The same command goes on from round 3.');
   expect(await loop.report()).toMatchObject({

@@ -13,6 +13,7 @@ test('one budget is shared across restarts and remembered, and a spent loop star
   const { stopped, outputTokens } = loop.view();
   await loop.exec('ralph_loop', '--budget', '0', '--for', '2s', '--rest', '1h');
 
+  expect(ending).toContain('Continuing "ralph_loop" from round 3');
   expect(ending).toContain('at 250 output tokens (200 spent so far)');
   expect(ending).toContain('the next run starts at round 1');
   expect({ stopped, outputTokens }).toMatchObject({ stopped: { reason: 'budget' }, outputTokens: 300 });
@@ -22,6 +23,10 @@ test('one budget is shared across restarts and remembered, and a spent loop star
   const since = loop.rounds().slice(3);
   expect(since).toEqual(since.map((_, index) => index + 1));
   expect(await loop.status()).toMatchObject({ outputTokens: 100 * since.length, budget: null });
+  expect(await loop.attempt(['run', '--run-name', 'ralph_loop'])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('"ralph_loop" here is a one-agent loop'),
+  });
 });
 
 test('tokens spent before a limit count, so a loop that is over its budget does not wait for the reset', async () => {

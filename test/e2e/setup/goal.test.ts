@@ -29,6 +29,7 @@ test('a goal needs no init: it stops at two accepted dones, continues, and leave
     iterations: [{ verdict: 'done_accepted' }, { verdict: 'done_accepted' }],
   });
 
+  expect(await run.ouroboros('doctor', 'Another goal')).toMatch(/note +git .*starts with that run's work/);
   run.git('switch', '-q', 'main');
   writeFiles(run.root, { [GOAL]: CHARTER });
   const bare = JSON.parse(await run.ouroboros('doctor', '--json'));
@@ -61,4 +62,24 @@ test('back on main, run, init and design find the files on the branch; once merg
 
   expect(run.git('merge-base', 'main', 'ouroboros/night')).toBe(run.git('rev-parse', 'main'));
   expect(run.git('diff', '--name-only', 'main', 'ouroboros/night', '--', 'work-*')).toBe('work-3.txt');
+  run.git('switch', '-q', 'main');
+  run.git('merge', '-q', '--squash', 'ouroboros/night');
+  run.git('commit', '-qm', 'Squash the night');
+  expect(await run.ouroboros('report')).toContain('already merged into `main`');
+  const namesake = await run.attempt(['exec', '-f', 'ralph_loop', '-a', 'command', '--run-name', 'night', 'Go.']);
+  expect(namesake).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('"night" here is a run with a charter'),
+  });
+});
+
+test('a run does not start above a one-agent loop that works in a folder of its checkout', async () => {
+  const run = night({ files: { 'lib/a.txt': 'A.\n' }, script: { actor: ({ gate }) => gate('never') } });
+  const loop = ['exec', '-f', 'ralph_loop', '-a', 'command', '--run-name', 'below', '--detach', 'Go.'];
+  await run.attempt(loop, { cwd: join(run.root, 'lib') });
+
+  const refused = await run.attempt(['run']);
+  await run.attempt(['stop', '--now'], { cwd: join(run.root, 'lib') });
+
+  expect(refused).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('"below" is already live here') });
 });

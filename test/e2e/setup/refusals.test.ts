@@ -35,6 +35,8 @@ test.for([
   ['having no harness', remove('.ouroboros/config.yml'), /No harness is installed.*npm install -g/s],
   ['a server that is not one', () => ({ env: { OUROBOROS_TEMPORAL_BIN: '/dev/null' } }), /is not it. Mend or unset/],
   ['a bad flag', () => ({ flags: ['--for', 'ever'] }), /--for: expected/],
+  ['a goal without quotes', () => ({ flags: ['go', 'faster'] }), /Put the goal in quotes/],
+  ['an agent', () => ({ env: { OUROBOROS_ROLE: 'actor' } }), /Only the owner starts/],
   ['an empty goal', () => ({ flags: [' '] }), /goal says nothing.*ouroboros run "/],
   [
     'a worktree for the branch that is checked out here',

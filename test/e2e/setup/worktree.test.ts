@@ -65,6 +65,7 @@ test('two runs work in worktrees beside the user, continue there, and are cleane
   expect(JSON.parse(await run.ouroboros('report', 'one', '--json')).iterations).toEqual(iterations);
   expect(await run.ouroboros('report', 'one', '--html', join(run.folder, 'page.html'))).toContain('Wrote');
   expect(await run.ouroboros('report', 'one')).toContain('ouroboros/one');
+  expect((await run.attempt(['logs', 'one', '--turn', '1'])).stderr).toContain('transcript is gone');
 
   await run.ouroboros('run', '--worktree', '--run-name', 'one');
   run.open('two');

@@ -1,0 +1,17 @@
+import { liveRuns } from '../../../activities/run/registry.ts';
+import { UsageError } from '../../../core/errors.ts';
+import { commandLine } from '../../../core/shell.ts';
+import { localRun } from '../../runs/find.ts';
+import { memoryRoot } from './checkout.ts';
+
+/** The root of a memory that a person may write now. During a turn the loop would take the change for an agent's. */
+export async function writableRoot(): Promise<string> {
+  const root = memoryRoot();
+  for (const launch of liveRuns().filter(({ dir, branch }) => dir === root && branch !== null)) {
+    if ((await localRun(launch).read()).status !== 'running') continue;
+    throw new UsageError(
+      `The run "${launch.run}" is at work here, and would undo this. Run "${commandLine('ouroboros', 'pause', launch.run)}" and wait until it has paused, or tell it with "ouroboros steer".`,
+    );
+  }
+  return root;
+}
