@@ -5,8 +5,8 @@ import { findRoot } from '../../activities/git/repository.ts';
 import type { Environment } from '../../activities/harness/adapter.ts';
 import { readView } from '../../activities/journal/read.ts';
 import { type Cast, type Prober, proberFor, resolveCast } from '../../activities/run/chains.ts';
-import { type Launch, readLaunch } from '../../activities/run/launch.ts';
-import { liveRuns, runIdOf } from '../../activities/run/registry.ts';
+import type { Launch } from '../../activities/run/launch.ts';
+import { allRuns, liveRuns } from '../../activities/run/registry.ts';
 import { adviseOn } from '../../core/charter/advice.ts';
 import type { Charter } from '../../core/charter/charter.ts';
 import { CONFIG_FILE, type Config, defaultConfig } from '../../core/config/schema.ts';
@@ -59,7 +59,7 @@ export async function examineLaunch(
   // A live run is bound to have dirtied the tree, so nothing is said of git then.
   const live = liveRunIn(dir, sources?.previous?.runId) ?? (dir === null ? undefined : await liveLoopBelow(dir));
   if (live) findings.add('run', 'fault', alreadyLiveText(live.run));
-  const namesake = readLaunch(runIdOf(place.origin, assumed.run));
+  const namesake = allRuns().find(({ origin, run }) => origin === place.origin && run === assumed.run);
   if (namesake && namesake.flow !== THREE_ROLES && namesake.runId !== live?.runId)
     findings.add('run', 'fault', nameTakenText(namesake));
   const repository = live
