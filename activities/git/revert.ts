@@ -10,7 +10,7 @@ import { sparing } from './spared.ts';
 import { readStatus } from './status.ts';
 import { diffTrees } from './trees.ts';
 
-type Reverted = { kind: 'reverted'; commit: string | null; restore: string };
+type Reverted = { kind: 'reverted'; iterations: number[]; commit: string | null; restore: string };
 
 interface Revert {
   /** Whose changes to reverse. */
@@ -25,7 +25,7 @@ interface Revert {
 export async function revertWork(checkout: Checkout, revert: Revert): Promise<Reverted | { kind: 'conflict' }> {
   const draft = await beginDraft(checkout, revert.iteration);
   const { dir, ledger, plan } = draft;
-  const key = `revert ${revert.iteration} ${revert.iterations}`;
+  const key = `${keyPrefix(revert.iteration)}${revert.iterations}`;
   const answer = recall<Reverted>(ledger, key);
   if (answer) return answer;
   if (await closeAbandoned(draft)) return revertWork(checkout, revert);
@@ -50,9 +50,25 @@ export async function revertWork(checkout: Checkout, revert: Revert): Promise<Re
     plan.files = plan.files.concat(files.filter(({ path, after }) => after || !isSpared(path)));
     plan.resetIndex = true;
   }
-  const reverted = remember<Reverted>(ledger, key, { kind: 'reverted', commit, restore });
+  const reverted = remember<Reverted>(ledger, key, {
+    kind: 'reverted',
+    iterations: revert.iterations,
+    commit,
+    restore,
+  });
   await publish(draft);
   return reverted;
+}
+
+/** The revert that was made while this iteration ran, if one was. */
+export async function revertMadeIn(checkout: Checkout, iteration: number): Promise<Reverted | undefined> {
+  const { ledger } = await beginDraft(checkout);
+  const [key] = ledger.answers.find(([known]) => known.startsWith(keyPrefix(iteration))) ?? [];
+  return key === undefined ? undefined : recall<Reverted>(ledger, key);
+}
+
+function keyPrefix(iteration: number): string {
+  return `revert ${iteration} `;
 }
 
 /** Where the list of an iteration's commits is gone, as on another host, their trailers still name most. */

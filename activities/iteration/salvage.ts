@@ -1,11 +1,16 @@
+import type { Ruled } from '../../core/journal/events.ts';
 import { iterationOf } from '../../core/journal/select.ts';
 import { THREE_ROLES } from '../../core/run/flow.ts';
 import { isFinal } from '../agent/tries.ts';
 import { endRound } from '../flows/end-round.ts';
+import { revertMadeIn } from '../git/revert.ts';
 import { note, viewOf } from '../journal/write.ts';
+import { checkoutOf } from '../run/checkout.ts';
 import type { Launch } from '../run/launch.ts';
 import { record } from './record.ts';
 import { commitWork } from './work.ts';
+
+type Fate = Pick<Ruled, 'verdict' | 'action' | 'outcome' | 'alongWith' | 'restore'>;
 
 /** Closes an iteration that a stop cut short. Its work is committed as held, for the next launch to review first. */
 export async function salvage(launch: Launch, n: number): Promise<void> {
@@ -17,12 +22,20 @@ export async function salvage(launch: Launch, n: number): Promise<void> {
     const changed = acted && (iteration.work !== null || (await commitWork(launch, { iteration: n })).changed);
     // A wait for a limit, with nothing done, is not an iteration.
     if (!changed && !iteration.turns.some(isFinal)) return note(launch, { type: 'iteration_dropped', n });
-    const nothing = { findings: [], reasons: [], alongWith: [], restore: null, criteria: [], foldDue: false };
-    note(
-      launch,
-      { type: 'ruled', n, verdict: null, action: 'hold', outcome: changed ? 'held' : 'unchanged', ...nothing },
-      `${n}/ruled`,
-    );
+    const nothing = { findings: [], reasons: [], criteria: [], foldDue: false };
+    note(launch, { type: 'ruled', n, ...(await fateOf(launch, n, changed)), ...nothing }, `${n}/ruled`);
   }
   await record(launch, { iteration: n });
+}
+
+/** A crash can come between a revert and its line in the journal. */
+async function fateOf(launch: Launch, n: number, changed: boolean): Promise<Fate> {
+  const revert = await revertMadeIn(checkoutOf(launch), n);
+  const undone = {
+    alongWith: revert?.iterations.filter((other) => other !== n) ?? [],
+    restore: revert?.restore ?? null,
+  };
+  return revert
+    ? { verdict: 'reject', action: 'revert', outcome: changed ? 'reverted' : 'unchanged', ...undone }
+    : { verdict: null, action: 'hold', outcome: changed ? 'held' : 'unchanged', ...undone };
 }

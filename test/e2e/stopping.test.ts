@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { revertWork } from '../../activities/git/revert.ts';
+import { checkoutOf } from '../../activities/run/checkout.ts';
 import { identify } from '../../activities/turn/identity.ts';
 import { CHARTER, night } from '../support/night.ts';
 import { writeFiles } from '../support/scratch.ts';
@@ -58,6 +60,24 @@ test('stop --now ends the agent and holds its work, which the next launch review
   expect(report.iterations.map(({ outcome }) => outcome)).toEqual(['reverted', 'kept']);
   expect(run.read('work-1.txt')).toBeNull();
   expect(run.prompt('actor', 2)).toContain('It is half done.');
+});
+
+test('work that was reverted just before a crash and a stop is not held', async () => {
+  const run = night({
+    script: { critic: ({ fail }) => fail("You've hit your usage limit. Try again in 5 hours.") },
+    config: { scribe: 'rules' },
+  });
+  await run.ouroboros('run');
+  await run.when(({ waiting }) => waiting);
+  vi.stubEnv('OUROBOROS_HOME', run.home.folder);
+  onTestFinished(() => vi.unstubAllEnvs());
+  // As far as the step gets before it writes to the journal.
+  await revertWork(checkoutOf(run.launch()), { iterations: [1], iteration: 1, subject: 'Revert', reason: '' });
+
+  await run.ouroboros('stop');
+
+  expect(await run.stopped()).toMatchObject({ iterations: [{ n: 1, verdict: 'reject', outcome: 'reverted' }] });
+  expect(await run.ouroboros('report')).toContain('refs/ouroboros/run/saved/');
 });
 
 test('held work that the owner has merged is not reviewed again', async () => {
