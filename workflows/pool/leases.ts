@@ -1,9 +1,9 @@
 import { CancellationScope, upsertMemo } from '@temporalio/workflow';
-import { rung } from '../../core/limits/backoff.ts';
+import { faultBackoff } from '../../core/limits/backoff.ts';
 import { clearedBoard } from '../../core/limits/board.ts';
 import type { PoolState } from '../../core/pool/lease.ts';
 import { nap } from '../run/nap.ts';
-import { FAULT_BACKOFF, failureOf } from '../run/perform.ts';
+import { failureOf } from '../run/perform.ts';
 import { type OpeningRun, reasonToStop, update } from '../run/run.ts';
 import { claim, untilLost } from './worker.ts';
 
@@ -20,7 +20,7 @@ export async function onLeases(
     if (await underLease(run, pool, () => serve(fresh))) return;
     // Each lease costs a clone and a commit, so a worker that can take a run and not serve it is slowed down.
     if (run.state.worked > worked) fruitless = 0;
-    if (fruitless > 0) await nap(run, Date.now() + rung(FAULT_BACKOFF, fruitless), 'the lease was lost again');
+    if (fruitless > 0) await nap(run, Date.now() + faultBackoff(fruitless), 'the lease was lost again');
   }
 }
 

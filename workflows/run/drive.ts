@@ -6,13 +6,14 @@ import {
   sleep,
   workflowInfo,
 } from '@temporalio/workflow';
+import { faultBackoff } from '../../core/limits/backoff.ts';
 import { observeAll } from '../../core/limits/observe.ts';
 import { batchOf } from '../../core/run/control.ts';
 import { initialState, type RunInput, runRefSchema } from '../../core/run/state.ts';
 import type { StopReason } from '../../core/run/stop.ts';
 import { onLeases, underLease } from '../pool/leases.ts';
 import { delivered, deliverForever, deliverInbox, listen } from './courier.ts';
-import { FAULT_BACKOFF, failureOf, perform, performOnce } from './perform.ts';
+import { failureOf, perform, performOnce } from './perform.ts';
 import { publishForever, show, showStopped } from './publish.ts';
 import { type OpeningRun, type Run, reasonToStop, Stopping, update } from './run.ts';
 import { holdWhilePaused } from './wait.ts';
@@ -100,13 +101,13 @@ async function open(run: OpeningRun): Promise<Run['policy']> {
 
 /** If it cannot be closed from here, the host closes it once it sees that the workflow has ended. */
 async function close(run: OpeningRun, reason: StopReason): Promise<void> {
-  for (const backoff of FAULT_BACKOFF.slice(0, 3)) {
+  for (let tries = 1; tries <= 3; tries++) {
     try {
       await deliverInbox(run, performOnce);
       return show(await performOnce(run, 'closeLaunch', { reason }, `stop: ${reason}`));
     } catch (error) {
       if (!failureOf(error, 'Fault')) throw error;
-      await sleep(backoff, { summary: 'stopping failed; trying again' });
+      await sleep(faultBackoff(tries), { summary: 'stopping failed; trying again' });
     }
   }
   showStopped(reason);

@@ -5,13 +5,11 @@ import {
   scheduleActivity,
   workflowInfo,
 } from '@temporalio/workflow';
-import { rung } from '../../core/limits/backoff.ts';
+import { faultBackoff } from '../../core/limits/backoff.ts';
 import type { FailureType } from '../../core/run/failure.ts';
 import type { StepInput, StepName, StepOutputs } from '../../core/steps.ts';
 import { nap } from './nap.ts';
 import { type OpeningRun, Stopping, update } from './run.ts';
-
-export const FAULT_BACKOFF = [1000, 2000, 5000, 15_000, 30_000, 60_000];
 
 /** Runs a step on the run's host. One that faults, for a full disk or a bug, is repeated until it works or the run stops. */
 export async function perform<Name extends StepName>(
@@ -31,7 +29,7 @@ export async function perform<Name extends StepName>(
       }
       if (!failureOf(error, 'Fault')) throw error;
       run.unpublished = true;
-      await nap(run, Date.now() + rung(FAULT_BACKOFF, faults), `"${summary}" failed; trying again`);
+      await nap(run, Date.now() + faultBackoff(faults), `"${summary}" failed; trying again`);
     }
   }
 }
