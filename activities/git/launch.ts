@@ -1,4 +1,5 @@
 import { UsageError } from '../../core/errors.ts';
+import { GRAPH } from '../memory/layout.ts';
 import type { Checkout, GitNote } from './checkout.ts';
 import { tryGit } from './command.ts';
 import { addCommit, type Draft, draftOn, leadBranch, publish, takeNotes, tell, tellAll } from './draft.ts';
@@ -6,7 +7,7 @@ import { gitDirOf } from './layout.ts';
 import { forgetSpans, type Ledger, newLedger, readLedger } from './ledger.ts';
 import { leftOutNotes, sift } from './left-out.ts';
 import { transplant } from './merge.ts';
-import { isOwn, MEMORY_FOLDER, naming, within } from './paths.ts';
+import { isOwn, naming, within } from './paths.ts';
 import { saveStaged } from './person.ts';
 import { finishPending } from './plan.ts';
 import { branchRef, descends, resolveCommit, runRef } from './refs.ts';
@@ -128,22 +129,16 @@ async function inherit(draft: Draft, start: Start, earlier: Ledger | null): Prom
 /** The user's charter and config win over the branch's. A memory from elsewhere never overwrites the branch's own. */
 async function commitSetup(draft: Draft, headTree: string, here: Change[], carried: Change[]): Promise<void> {
   const { dir, ledger } = draft;
-  const hasMoved = (await diffTrees(dir, headTree, ledger.tree)).some(({ path }) => within(path, MEMORY_FOLDER));
-  const hasMemory =
-    carried.length > 0 && (await tryGit(dir, ['cat-file', '-e', `${ledger.tree}:${MEMORY_FOLDER}`])) !== null;
+  const hasMoved = (await diffTrees(dir, headTree, ledger.tree)).some(({ path }) => within(path, GRAPH));
+  const hasMemory = carried.length > 0 && (await tryGit(dir, ['cat-file', '-e', `${ledger.tree}:${GRAPH}`])) !== null;
   const usable = (changes: Change[], keepsMemory: boolean): Change[] =>
-    changes.filter(({ path, after }) => after && !(keepsMemory && within(path, MEMORY_FOLDER)));
+    changes.filter(({ path, after }) => after && !(keepsMemory && within(path, GRAPH)));
   const tree = await editTree(dir, ledger.tree, [...usable(here, hasMoved), ...usable(carried, hasMemory)]);
   await addCommit(draft, tree, { step: 'launch', subject: `Set up the run ${draft.checkout.run}` });
-  const passedOver = hasMoved ? here.filter(({ path, after }) => after && within(path, MEMORY_FOLDER)) : [];
+  const passedOver = hasMoved ? here.filter(({ path, after }) => after && within(path, GRAPH)) : [];
   if (passedOver.length === 0) return;
   const restore = await saveChange(draft, 'memory', { without: tree, with: await editTree(dir, tree, passedOver) });
-  tell(
-    draft,
-    'restored',
-    `Uncommitted files in ${MEMORY_FOLDER} were set aside for the memory on the run's branch.`,
-    restore,
-  );
+  tell(draft, 'restored', `Uncommitted files in ${GRAPH} were set aside for the memory on the run's branch.`, restore);
 }
 
 async function commitDirt(draft: Draft, headTree: string, dirt: Change[]): Promise<void> {

@@ -4,8 +4,6 @@ import { oneLine } from '../../core/text.ts';
 import type { Checkout } from './checkout.ts';
 
 export const OWN_FOLDER = '.ouroboros';
-export const CONFIG_PATH = `${OWN_FOLDER}/config.yml`;
-export const MEMORY_FOLDER = `${OWN_FOLDER}/graph`;
 
 type PathTest = (path: string) => boolean;
 

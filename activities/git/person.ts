@@ -1,9 +1,11 @@
+import { CONFIG_FILE } from '../../core/config/schema.ts';
+import { GRAPH } from '../memory/layout.ts';
 import { textOfFile } from './bytes.ts';
 import { git, gitBytes } from './command.ts';
 import { addCommit, claimCommits, type Draft, expectedTree, leadBranch, type Message, tell, tellAll } from './draft.ts';
 import { operationBranch, operationIn } from './layout.ts';
 import { leftOutNotes } from './left-out.ts';
-import { CONFIG_PATH, covering, isCharter, isEnvFile, MEMORY_FOLDER, naming, OWN_FOLDER, within } from './paths.ts';
+import { covering, isCharter, isEnvFile, naming, OWN_FOLDER, within } from './paths.ts';
 import { descends, readRefs } from './refs.ts';
 import { saveChange, saveHistory } from './saved.ts';
 import { readStatus, type Status, snapshot } from './status.ts';
@@ -148,11 +150,11 @@ async function acceptCommits(draft: Draft, tip: string): Promise<void> {
 
 /** The charter changes only by command, and the memory is never lost. */
 function refusedEdits({ checkout }: Draft, changes: Change[]): Change[] {
-  const losesMemory = changes.some(({ path, after }) => !after && within(path, MEMORY_FOLDER));
+  const losesMemory = changes.some(({ path, after }) => !after && within(path, GRAPH));
   return changes.filter(
     ({ path, after }) =>
-      (isCharter(path, checkout.charterPath) && path !== CONFIG_PATH) ||
-      (losesMemory && within(path, OWN_FOLDER) && !(path === CONFIG_PATH && after)),
+      (isCharter(path, checkout.charterPath) && path !== CONFIG_FILE) ||
+      (losesMemory && within(path, OWN_FOLDER) && !(path === CONFIG_FILE && after)),
   );
 }
 

@@ -1,9 +1,11 @@
 import { copyFileSync, utimesSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { CONFIG_FILE } from '../../core/config/schema.ts';
+import { GRAPH } from '../memory/layout.ts';
 import { fields, git, literal, terminated } from './command.ts';
 import { statOf } from './files.ts';
 import { gitDirOf } from './layout.ts';
-import { CONFIG_PATH, MEMORY_FOLDER, within } from './paths.ts';
+import { within } from './paths.ts';
 import { pathsOf, withScratchIndex } from './trees.ts';
 
 /** A path that differs from HEAD. */
@@ -56,7 +58,7 @@ export async function readStatus(dir: string, charterPath: string, options: Stat
   );
   status.isIndexClean = only.length === 0 && !status.entries.some(({ isStaged }) => isStaged);
   const overlaps = (one: string, other: string): boolean => within(one, other) || within(other, one);
-  const hidden = [MEMORY_FOLDER, CONFIG_PATH, posix.normalize(charterPath)].filter((own) =>
+  const hidden = [GRAPH, CONFIG_FILE, posix.normalize(charterPath)].filter((own) =>
     status.ignored.some((path) => overlaps(path, own)),
   );
   if (hidden.length === 0) return status;

@@ -1,4 +1,4 @@
-import { finishedIterations } from '../../core/journal/select.ts';
+import { lastEndedNumber } from '../../core/journal/select.ts';
 import { viewOf } from '../journal/write.ts';
 import { adoptCharter, charterInForce, comingCharter } from '../run/charter.ts';
 import type { Launch } from '../run/launch.ts';
@@ -9,7 +9,7 @@ import { writeAndCommit } from './own-commit.ts';
 export async function keepProposals(launch: Launch): Promise<void> {
   if (launch.charterPath === null) return;
   if (comingCharter(launch).text === charterInForce(launch).text && !hasUnwrittenConfig(launch)) return;
-  await writeAndCommit(launch, { iteration: finishedIterations(viewOf(launch)), step: 'close' }, () => {
+  await writeAndCommit(launch, { iteration: lastEndedNumber(viewOf(launch)), step: 'close' }, () => {
     const { rewritten } = adoptCharter(launch);
     writeAppliedConfig(launch);
     return { subject: rewritten ? 'Keep the new charter for the next launch' : 'Apply the changed config' };

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { finishedIterations } from '../../core/journal/select.ts';
+import { lastEndedNumber } from '../../core/journal/select.ts';
 import type { PoolRequest } from '../../core/pool/request.ts';
 import { deadlineOf } from '../../core/run/deadline.ts';
 import { THREE_ROLES } from '../../core/run/flow.ts';
@@ -101,7 +101,7 @@ async function open(
   saveEnvironment(runId, agentEnvironment());
   noteLaunch(launch, { repository: lease.repo, owner, base, pushed: true, cluster });
 
-  const iteration = finishedIterations(viewOf(launch));
+  const iteration = lastEndedNumber(viewOf(launch));
   if (earlier) {
     const text = `${host} took the run over from ${earlier.host}, after iteration ${iteration}, with lease ${epoch}.`;
     notice(launch, iteration, { kind: 'moved', text });

@@ -1,4 +1,4 @@
-import { finishedIterations } from '../../core/journal/select.ts';
+import { lastEndedNumber } from '../../core/journal/select.ts';
 import { snapshotOf } from '../../core/journal/snapshot.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
@@ -16,7 +16,7 @@ export function openLaunch(launch: Launch): StepOutputs['openLaunch'] {
   };
   return {
     policy: policyOf(launch),
-    iteration: finishedIterations(viewOf(launch)),
+    iteration: lastEndedNumber(viewOf(launch)),
     observations: launch.loggedOut.map((agent) => ({ agent, ...loggedOut })),
   };
 }

@@ -1,6 +1,6 @@
 import type { Launch } from '../../activities/run/launch.ts';
 import { iterationTally } from '../../core/journal/facts/progress.ts';
-import { finishedIterations } from '../../core/journal/select.ts';
+import { lastEndedNumber } from '../../core/journal/select.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import { isSpent } from '../../core/run/budget.ts';
 import { follow } from '../logs/follow.ts';
@@ -30,5 +30,5 @@ export async function holdForeground(launch: Launch, keys: StopKeys): Promise<vo
 function whatNext(view: RunView): string {
   return isSpent(view.outputTokens, view.stops)
     ? 'The budget is spent, so the next run starts at round 1 with a full one.'
-    : `The same command goes on from round ${finishedIterations(view) + 1}.`;
+    : `The same command goes on from round ${lastEndedNumber(view) + 1}.`;
 }

@@ -4,7 +4,7 @@ import type { Cast } from '../../activities/run/chains.ts';
 import type { Launch, LaunchSettings } from '../../activities/run/launch.ts';
 import { agentLabel, ROLES } from '../../core/chain.ts';
 import { isThreeRoles, iterationWord } from '../../core/journal/facts/progress.ts';
-import { finishedIterations } from '../../core/journal/select.ts';
+import { lastEndedNumber } from '../../core/journal/select.ts';
 import { formatSpan, plural } from '../../core/text.ts';
 import { onBattery } from '../../worker/host/power.ts';
 import { say, styled, warn } from '../terminal/output.ts';
@@ -14,7 +14,7 @@ type Settings = LaunchSettings & Pick<Launch, 'flow' | 'startedAt'>;
 /** What a person should know before they go to bed. `otherStops` are a flow's own. */
 export function announce(launch: Launch, cast: Cast, otherStops: string[] = []): void {
   const view = viewOf(launch);
-  const done = finishedIterations(view);
+  const done = lastEndedNumber(view);
   say(
     styled('bold', `${done > 0 ? 'Continuing' : 'Started'} "${launch.run}"`),
     done > 0 ? ` from ${iterationWord(launch)} ${done + 1}` : '',

@@ -15,7 +15,7 @@ import { lock } from '../../activities/run/lock.ts';
 import { noteLaunch } from '../../activities/run/note-launch.ts';
 import { ownerKey, ownerName } from '../../activities/run/owner.ts';
 import { newLaunchId, runIdOf, workflowIdOf } from '../../activities/run/registry.ts';
-import { finishedIterations } from '../../core/journal/select.ts';
+import { lastEndedNumber } from '../../core/journal/select.ts';
 import { deadlineOf } from '../../core/run/deadline.ts';
 import type { Cluster } from '../../worker/cluster/cluster.ts';
 import { ensureHost } from '../../worker/host/ensure.ts';
@@ -39,7 +39,7 @@ export async function startLaunch(plan: LaunchPlan): Promise<Launch> {
   saveEnvironment(runId, plan.env);
   noteLaunch(launch, { repository: plan.repository, owner: ownerName(), base, cluster });
   startWatch(launch, plan.env);
-  tell(launch, finishedIterations(viewOf(launch)), notes);
+  tell(launch, lastEndedNumber(viewOf(launch)), notes);
   try {
     await startWorkflow(launch, viewOf(launch), cluster);
   } catch (error) {

@@ -2,7 +2,7 @@ import { needsOf } from '../../core/journal/facts/needs.ts';
 import { happeningNow } from '../../core/journal/facts/now.ts';
 import { metricChange } from '../../core/journal/facts/progress.ts';
 import { elapsedMs } from '../../core/journal/facts/spending.ts';
-import { currentIteration, finishedIterations } from '../../core/journal/select.ts';
+import { currentIteration, lastEndedNumber } from '../../core/journal/select.ts';
 import type { FoundRun, RunNow } from '../runs/find.ts';
 import { isoMoment } from '../terminal/clock.ts';
 import { blocksInTheWay } from './phrases.ts';
@@ -16,7 +16,7 @@ export function statusJson(run: FoundRun, { view, status }: RunNow, now: number)
     branch: view.branch,
     state: status,
     stage: view.stage?.name ?? null,
-    iteration: currentIteration(view)?.n ?? finishedIterations(view),
+    iteration: currentIteration(view)?.n ?? lastEndedNumber(view),
     waitingUntil: isoMoment(view.waiting?.until),
     stopReason: view.stopped?.reason ?? null,
     outputTokens: view.outputTokens,

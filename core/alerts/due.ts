@@ -1,4 +1,4 @@
-import { finishedIterations } from '../journal/select.ts';
+import { lastEndedNumber } from '../journal/select.ts';
 import type { RunView } from '../journal/view.ts';
 import { conditionsOf } from './conditions.ts';
 import { digestOf } from './digest.ts';
@@ -23,7 +23,7 @@ const RELAPSE_MS = 10 * 60_000;
 
 /** Begins now: earlier verdicts are history, though whatever is still wrong will be told. */
 export function newCursor(view: RunView, now: number): Cursor {
-  return { iteration: finishedIterations(view), streak: [], conditions: {}, digestAt: now, ended: false };
+  return { iteration: lastEndedNumber(view), streak: [], conditions: {}, digestAt: now, ended: false };
 }
 
 /** The messages that are due, and the cursor once they have been sent. `digest` asks for one ahead of its time. */

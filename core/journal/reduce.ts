@@ -2,7 +2,7 @@ import { covers } from '../limits/block.ts';
 import { isSpent } from '../run/budget.ts';
 import type { JournalLine, LineOf } from './events.ts';
 import { reduceIteration } from './reduce-iteration.ts';
-import { currentIteration, finishedIterations } from './select.ts';
+import { currentIteration, lastEndedNumber } from './select.ts';
 import type { RunView } from './view.ts';
 
 /** These say nothing of whether the run is getting on. */
@@ -53,7 +53,7 @@ function reduceRun(view: RunView, line: JournalLine): void {
         });
       break;
     case 'waiting':
-      view.waiting = { reason: line.reason, since: line.at, until: line.until, after: finishedIterations(view) };
+      view.waiting = { reason: line.reason, since: line.at, until: line.until, after: lastEndedNumber(view) };
       view.waits.push(view.waiting);
       break;
     case 'paused':

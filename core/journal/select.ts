@@ -23,7 +23,7 @@ export function currentIteration(view: RunView): IterationView | undefined {
 }
 
 /** The number of the last iteration that has ended. */
-export function finishedIterations(view: RunView): number {
+export function lastEndedNumber(view: RunView): number {
   return view.iterations.findLast(({ endedAt }) => endedAt !== null)?.n ?? (view.iterations[0]?.n ?? 1) - 1;
 }
 
