@@ -6,20 +6,22 @@ const THROTTLE = /not your usage limit/i;
 const CREDITS = anyOf(
   /credit balance|out of (?:extra usage|(?:usage )?credits)|insufficient[_ ](?:quota|credits?|funds|balance)/,
   /spend(?:ing)? (?:limit|cap)|(?<!disk )quota exceeded|exceeded your current quota|payment required|billing_error/,
-  /(?:extra usage|credits) (?:is |are )?required|draw from your extra usage/,
+  /(?:extra usage|credits) (?:is |are )?required|requires more credits|draw from your extra usage/,
   status('402'),
 );
 const LIMIT = anyOf(
-  /usage[_ ](?:limit|cap)|(?:hit|reached|exceeded|exhausted) your (?!rate|context)(?:[\w.-]+ ){0,3}(?:limit|quota)/,
+  /usage[_ ](?:limit|cap)|(?:hit|reached|exceeded|exhausted) your (?!rate|context)(?:[\w.-]+ ){0,3}(?:limit|quota|allowance)/,
+  /(?<!disk )(?:quota|allowance) (?:is |has been )?(?:exhausted|used up)|exhausted your capacity/,
   /(?:hour|hourly|daily|weekly|monthly|session|plan|message|opus|sonnet) (?:limit|quota)|account's rate limit/,
 );
-const BARE_LIMIT = /limit (?:has been |was )?(?:reached|exceeded)/i;
+/** These may mean anything, but beside a reset time they mean a limit. */
+const ALLOWANCE = /\b(?:limits?|quota|allowance|cap|usage)\b|\b(?:out of|all your) (?:tokens|messages|requests)/i;
 const ONE_MODEL = /\b(?:opus|sonnet|haiku)\b[\w .-]{0,20} limit|limit for (?!your|the|this account)\S/i;
 const AUTH = anyOf(
   /not logged in|(?:log|sign) ?in again|please (?:run \S*login|log ?in|sign in)|no api key|no models available|unauthori[sz]ed/,
   /authentication[_ ](?:error|failed|required)|(?:invalid|incorrect|missing)[_ ](?:x-)?api[-_ ]key|invalid_grant/,
   /(?:token|login|credentials?) (?:has |have |is |was )?(?:been )?(?:expired|revoked)|could not be refreshed/,
-  /(?:token|oauth) refresh failed|failed to (?:authenticate|refresh)/,
+  /(?:organi[sz]ation|account) (?:has been|is|was) (?:disabled|suspended|deactivated)|(?:token|oauth) refresh failed|failed to (?:authenticate|refresh)/,
   status('401'),
 );
 const SESSION = anyOf(
@@ -31,10 +33,11 @@ const MODEL = anyOf(
   /model[_ ]not[_ ]found|(?:unknown|invalid|unsupported|no such) model|not_found_error.{0,40}model/,
   /\bmodel\b.{0,80}(?:not found|not exist|not supported)/,
 );
-const RATE = anyOf(/rate[-_ ]?limit|too many requests|resource[_ ]exhausted/, status('429'));
+const RATE = anyOf(/rate[-_ ]?limit|too many requests|throttl(?:ed|ing)|resource[_ ]exhausted/, status('429'));
 const TRANSIENT = anyOf(
   /overloaded|at capacity|high demand|temporarily|service unavailable|bad gateway|gateway time-?out|server[_ ]error/,
   /connection (?:error|refused|reset|closed|failed|lost)|stream (?:disconnected|ended)|request timed out|network error/,
+  /upstream connect error|connection terminat/,
   /fetch failed|socket hang up|error sending request|^terminated(?::|$)|other side closed|websocket (?:error|closed)/,
   /\bUND_ERR_|\bE(?:CONNRESET|CONNREFUSED|TIMEDOUT|AI_AGAIN|NOTFOUND)\b/,
   status('5\\d\\d|408'),
@@ -59,7 +62,7 @@ export function classifyWording(message: string, clock: Clock): Failure {
   if (RATE.test(text)) {
     return resetsAt && resetsAt - clock.now > LONGEST_THROTTLE ? limit : { kind: 'transient', detail };
   }
-  if (resetsAt && BARE_LIMIT.test(text)) return limit;
+  if (resetsAt && ALLOWANCE.test(text)) return limit;
   if (CONTEXT.test(text)) return { kind: 'error', detail, cause: 'context' };
   if (MODEL.test(text)) return { kind: 'error', detail, cause: 'model' };
   if (TRANSIENT.test(text)) return { kind: 'transient', detail };

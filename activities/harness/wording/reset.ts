@@ -15,7 +15,8 @@ const FARTHEST = 400 * DAY;
 
 const EPOCH = /(?:\||(?:reset|again|until)[\w-]{0,12}(?: at)?[\\"': =]{1,6})(\d{13}|\d{10})(?!\d)/i;
 const SECONDS = /(?:resets?_(?:in|after)_seconds|retry[-_]after)[\\"': =]{1,6}(\d+)(?![\d:-]| ?[a-z])/i;
-const CUE = /\b(?:reset(?:s|ting)?|again|access|retry|until|renews?|refreshes|resumes?|available|back|wait)(?![a-z])/gi;
+const CUE =
+  /\b(?:reset(?:s|ting)?|again|access|retry|until|renews?|refreshes|resumes?|restored|replenished|refills?|opens|lifts|available|back|wait)(?![a-z])/gi;
 const AFTER_CUE = /^(?:[ _:="\\~-]|(?:at|on|in|after|for|is|time|delay|about|around|approximately)(?![a-z]))*/i;
 const SPAN =
   /^(?:[ ,]|and\b)*(\d+(?:\.\d+)?|an?(?= )|one) ?(ms|milliseconds?|w(?:eeks?)?|d(?:ays?)?|h(?:(?:ou)?rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)(?![a-z])/i;
@@ -23,7 +24,10 @@ const UNITS: Record<string, number> = { w: 7 * DAY, d: DAY, h: 3_600_000, m: 60_
 
 /** When a limit's message says that it ends: always after `now`, or `null` if it does not say. */
 export function parseReset(message: string, clock: Clock): number | null {
-  const text = message.replace(/\s+/g, ' ');
+  const text = message
+    .replace(/\s+/g, ' ')
+    .replace(/\bhalf an hour/gi, '30m')
+    .replace(/(?<=hours? )and a half/gi, '30m');
   const epoch = EPOCH.exec(text)?.[1];
   const stated = epoch ? upcoming(Number(epoch.padEnd(13, '0')), clock.now) : null;
   if (stated) return stated;
