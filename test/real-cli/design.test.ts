@@ -16,7 +16,11 @@ vi.setConfig({ testTimeout: 3 * PATIENCE });
 
 /** What each CLI has stored once a user has been through its first start, trusted the folder and let it work there. */
 function onboard({ home, repository }) {
-  const codex = readFileSync(join(home, '.codex/config.toml'), 'utf8');
+  // Codex's screen would otherwise start a daemon, which outlives the test.
+  const codex = readFileSync(join(home, '.codex/config.toml'), 'utf8').replace(
+    'features = {',
+    '$& daemon_auto_start = false,',
+  );
   writeFiles(home, {
     '.claude.json': JSON.stringify({
       hasCompletedOnboarding: true,
