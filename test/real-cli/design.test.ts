@@ -11,8 +11,6 @@ import { answer, shell, writeFile } from './support/steps.ts';
 import { takeTurn } from './support/turn.ts';
 
 const QUESTION = 'What should be true when you come back?';
-const PATIENCE = 150_000;
-vi.setConfig({ testTimeout: 3 * PATIENCE });
 
 /** What each CLI has stored once a user has been through its first start, trusted the folder and let it work there. */
 function onboard({ home, repository }) {
@@ -44,15 +42,14 @@ function openTerminal(lab, line) {
   onTestFinished(() => void tmux('kill-server'));
   const screen = () => tmux('capture-pane', '-p', '-J');
   const shows = (text) =>
-    until(() => screen().includes(text), PATIENCE).catch(() =>
-      expect.fail(`"${text}" is not on the screen:\n${screen()}`),
-    );
+    until(() => screen().includes(text)).catch(() => expect.fail(`"${text}" is not on the screen:\n${screen()}`));
 
   async function type(text) {
     tmux('send-keys', '-l', text);
     await shows(text);
-    // An Enter that comes hard on the text is taken for part of a paste, so it is pressed until it counts.
-    return (hasEffect) => until(() => hasEffect() || void tmux('send-keys', 'Enter'), PATIENCE);
+    // An Enter that comes hard on another key is taken for part of a paste, so it is pressed slowly until it counts.
+    return (hasEffect) =>
+      vi.waitUntil(() => hasEffect() || void tmux('send-keys', 'Enter'), { interval: 1000, timeout: 60_000 });
   }
   return { screen, shows, type };
 }
