@@ -10,6 +10,7 @@ import {
   verdictOf,
 } from '../../core/journal/facts/progress.ts';
 import { elapsedMs } from '../../core/journal/facts/spending.ts';
+import { missionBesideTitle } from '../../core/journal/facts/words.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import { formatPercent, formatSpan, oneLine, plural } from '../../core/text.ts';
 import type { RunNow } from '../runs/find.ts';
@@ -32,7 +33,7 @@ export function statusLines({ view, status }: RunNow, tools: string[], now: numb
   const last = endedIterations(view).at(-1);
   const rows: [string, Entry[]][] = [
     ['Run', [[styled('bold', view.run), ' is ', styled(STATUS_COLOURS[status], status), flowNote(view)]]],
-    ['Goal', [[styled('bold', oneLine(view.goal.title, 200))], oneLine(view.goal.mission, 200)]],
+    ['Goal', [[styled('bold', oneLine(view.goal.title, 200))], oneLine(missionBesideTitle(view.goal), 200)]],
     ['Now', [happeningNow(view, status, now), tools.slice(-1).map((tool) => styled('dim', oneLine(tool, 120)))]],
     ['Blocked', view.stopped ? [] : blocksInTheWay(view, now).map((b) => [styled('yellow', blockWords(b, now))])],
     ['Retrying', [view.fault?.count === 1 && `${view.fault.step}: ${oneLine(view.fault.message, 200)}`]],

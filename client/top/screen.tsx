@@ -2,6 +2,7 @@ import { Box, renderToString, Text } from 'ink';
 import type { ReactNode } from 'react';
 import { needsOf } from '../../core/journal/facts/needs.ts';
 import { elapsedMs } from '../../core/journal/facts/spending.ts';
+import { missionBesideTitle } from '../../core/journal/facts/words.ts';
 import { formatSpan, oneLine } from '../../core/text.ts';
 import { spentWords } from '../status/phrases.ts';
 import { STATUS_COLOURS } from '../terminal/colours.ts';
@@ -38,7 +39,7 @@ function Header({ view, status, now, columns }: Frame): ReactNode {
       </Row>
       <Row>
         <Text bold>{oneLine(view.goal.title, 200)}</Text>
-        <Text dimColor>{`  ${oneLine(view.goal.mission, 300)}`}</Text>
+        <Text dimColor>{`  ${oneLine(missionBesideTitle(view.goal), 300)}`}</Text>
       </Row>
     </>
   );

@@ -1,6 +1,7 @@
 import type { Block, BlockReason } from '../../limits/board.ts';
 import type { StopReason } from '../../run/stop.ts';
 import type { WaitReason } from '../events.ts';
+import type { RunView } from '../view.ts';
 
 /** Each follows "stopped". */
 export const STOP_WORDS: Record<StopReason, string> = {
@@ -60,4 +61,9 @@ export function blockLine(block: Block, now: number, when: (at: number) => strin
   const retry = block.retryAt > now ? `next try ${when(block.retryAt)}` : 'next try when it is needed';
   const next = block.until !== null && block.until > now ? `resets ${when(block.until)}` : retry;
   return `${blockedName(block)}: ${BLOCK_WORDS[block.reason]}, ${next}`;
+}
+
+/** A typed goal is both title and mission, and is shown once. */
+export function missionBesideTitle({ title, mission }: RunView['goal']): string {
+  return mission === title ? '' : mission;
 }

@@ -113,7 +113,12 @@ test('a long charter fits a narrow terminal, and shows its open criteria', async
 test("agents' words cannot drive the terminal", async () => {
   const { append, callTools } = madeUpRun({ ending: 'acting' });
   await callTools([HOSTILE]);
-  append({ type: 'charter', title: HOSTILE, mission: HOSTILE, criteria: [{ id: 'a', text: HOSTILE, met: false }] });
+  append({
+    type: 'charter',
+    title: HOSTILE,
+    mission: `Why: ${HOSTILE}`,
+    criteria: [{ id: 'a', text: HOSTILE, met: false }],
+  });
   const text = await shown();
   expect(text.match(/safe31mwords/g)).toHaveLength(4);
 });

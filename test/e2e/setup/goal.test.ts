@@ -29,6 +29,7 @@ test('a goal needs no init: it stops at two accepted dones, continues, and leave
     iterations: [{ verdict: 'done_accepted' }, { verdict: 'done_accepted' }],
   });
 
+  expect(await run.ouroboros('status')).toMatch(/\nGoal +Make the tests pass\n\S/);
   expect(await run.ouroboros('doctor', 'Another goal')).toMatch(/note +git .*starts with that run's work/);
   run.git('switch', '-q', 'main');
   writeFiles(run.root, { [GOAL]: CHARTER });

@@ -1,5 +1,7 @@
 /** @jsxImportSource preact */
+
 import type { VNode } from 'preact';
+import { missionBesideTitle } from '../../../../core/journal/facts/words.ts';
 import type { Now, Overview } from '../../data.ts';
 import { IterationLink, VerdictTag } from '../marks.tsx';
 import { moment } from '../text/format.ts';
@@ -14,7 +16,7 @@ export function Hero({ overview, now }: { overview: Overview; now: Now }): VNode
         <h1 class={goal.title.length > LONG_TITLE ? 'long' : ''}>
           <Words text={goal.title} />
         </h1>
-        {goal.mission && goal.mission !== goal.title && <Mission text={goal.mission} />}
+        {missionBesideTitle(goal) && <Mission text={goal.mission} />}
       </div>
       <div class="card present">
         <Activity now={now} judged={judged} />
