@@ -63,8 +63,7 @@ export async function revertWork(checkout: Checkout, revert: Revert): Promise<Re
 /** The revert that was made while this iteration ran, if one was. */
 export async function revertMadeIn(checkout: Checkout, iteration: number): Promise<Reverted | undefined> {
   const { ledger } = await beginDraft(checkout);
-  const [key] = ledger.answers.find(([known]) => known.startsWith(keyPrefix(iteration))) ?? [];
-  return key === undefined ? undefined : recall<Reverted>(ledger, key);
+  return ledger.answers.find(([key]) => key.startsWith(keyPrefix(iteration)))?.[1] as Reverted | undefined;
 }
 
 function keyPrefix(iteration: number): string {

@@ -31,11 +31,9 @@ export async function salvage(launch: Launch, n: number): Promise<void> {
 /** A crash can come between a revert and its line in the journal. */
 async function fateOf(launch: Launch, n: number, changed: boolean): Promise<Fate> {
   const revert = await revertMadeIn(checkoutOf(launch), n);
-  const undone = {
-    alongWith: revert?.iterations.filter((other) => other !== n) ?? [],
-    restore: revert?.restore ?? null,
-  };
-  return revert
-    ? { verdict: 'reject', action: 'revert', outcome: changed ? 'reverted' : 'unchanged', ...undone }
-    : { verdict: null, action: 'hold', outcome: changed ? 'held' : 'unchanged', ...undone };
+  if (!revert)
+    return { verdict: null, action: 'hold', outcome: changed ? 'held' : 'unchanged', alongWith: [], restore: null };
+  const alongWith = revert.iterations.filter((other) => other !== n);
+  const outcome = changed ? 'reverted' : 'unchanged';
+  return { verdict: 'reject', action: 'revert', outcome, alongWith, restore: revert.restore };
 }

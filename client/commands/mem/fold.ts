@@ -9,17 +9,16 @@ import { readInput } from './input.ts';
 import { writableRoot } from './writer.ts';
 
 export async function fold({ apply }: { apply?: string }): Promise<void> {
-  const root = apply === undefined ? memoryRoot() : await writableRoot();
-  if (apply === undefined) {
-    const { unfolded } = openMemory(root);
-    say(
-      [plural(unfolded.length, 'unfolded record'), ...unfolded.map((id) => describeUnfolded(root, id, 0))].join('\n'),
-    );
-    return;
-  }
+  if (apply === undefined) return listUnfolded(memoryRoot());
+  const root = await writableRoot();
   const { id, folded, claims, notes } = foldByHand(root, parse(apply, await readInput('--apply', apply)), Date.now());
   for (const note of notes) warn(note);
   say(`${id} folded ${plural(folded.length, 'record')} and wrote ${plural(claims.length, 'claim')}`);
+}
+
+function listUnfolded(root: string): void {
+  const { unfolded } = openMemory(root);
+  say([plural(unfolded.length, 'unfolded record'), ...unfolded.map((id) => describeUnfolded(root, id, 0))].join('\n'));
 }
 
 function parse(file: string, text: string): unknown {
