@@ -1,7 +1,6 @@
-import { readView } from '../../activities/journal/read.ts';
 import { closeLaunch } from '../../activities/run/close.ts';
-import { hasEnvironment } from '../../activities/run/environment.ts';
 import { type Launch, readLaunch } from '../../activities/run/launch.ts';
+import { isLive } from '../../activities/run/live.ts';
 import { agentLabel } from '../../core/chain.ts';
 import { commandLine } from '../../core/shell.ts';
 import { reviveHost } from '../../worker/host/ensure.ts';
@@ -26,7 +25,7 @@ const ASPECTS: Record<string, (loop: Compared) => unknown> = {
  */
 export async function attach(wish: Wish): Promise<Launch | null> {
   const launch = readLaunch(wish.runId);
-  if (!launch || !hasEnvironment(launch.runId) || readView(launch.runId)?.stopped !== null) return null;
+  if (!launch || !isLive(launch)) return null;
   const { view, status } = await localRun(launch).read();
   const differences = Object.entries(ASPECTS)
     .filter(([, of]) => JSON.stringify(of(launch)) !== JSON.stringify(of(wish)))

@@ -4,9 +4,9 @@ import { within } from '../../activities/git/paths.ts';
 import { runBranch } from '../../activities/git/refs.ts';
 import { checkBranch, findRoot, inspectRepository } from '../../activities/git/repository.ts';
 import type { Environment } from '../../activities/harness/adapter.ts';
-import { readView } from '../../activities/journal/read.ts';
 import { proberFor, resolveCast } from '../../activities/run/chains.ts';
 import { type Launch, readLaunch } from '../../activities/run/launch.ts';
+import { isLive } from '../../activities/run/live.ts';
 import { liveRuns, runIdOf } from '../../activities/run/registry.ts';
 import { readConfig } from '../../activities/settings/read.ts';
 import { CONFIG_FILE, type Config, defaultConfig } from '../../core/config/schema.ts';
@@ -72,7 +72,7 @@ export async function readWish(words: string[], flags: ExecFlags): Promise<Wish>
 export async function planLoop({ runId: _runId, ...wish }: Wish, env: Environment): Promise<LaunchPlan> {
   const { dir, branch, config } = wish;
   const other =
-    liveRuns().find((launch) => holds(launch, dir) && readView(launch.runId)?.stopped === null) ??
+    liveRuns().find((launch) => holds(launch, dir) && isLive(launch)) ??
     (branch === null ? undefined : await liveLoopBelow(dir));
   if (other)
     throw new UsageError(`The run "${other.run}" is live in ${other.dir}. End it with "ouroboros stop ${other.run}".`);

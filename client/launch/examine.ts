@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { within } from '../../activities/git/paths.ts';
 import { findRoot } from '../../activities/git/repository.ts';
 import type { Environment } from '../../activities/harness/adapter.ts';
-import { readView } from '../../activities/journal/read.ts';
 import { type Cast, type Prober, proberFor, resolveCast } from '../../activities/run/chains.ts';
 import type { Launch } from '../../activities/run/launch.ts';
-import { allRuns, liveRuns } from '../../activities/run/registry.ts';
+import { isLive } from '../../activities/run/live.ts';
+import { liveRuns } from '../../activities/run/registry.ts';
 import { adviseOn } from '../../core/charter/advice.ts';
 import type { Charter } from '../../core/charter/charter.ts';
 import { CONFIG_FILE, type Config, defaultConfig } from '../../core/config/schema.ts';
@@ -59,9 +59,8 @@ export async function examineLaunch(
   // A live run is bound to have dirtied the tree, so nothing is said of git then.
   const live = liveRunIn(dir, sources?.previous?.runId) ?? (dir === null ? undefined : await liveLoopBelow(dir));
   if (live) findings.add('run', 'fault', alreadyLiveText(live.run));
-  const namesake = allRuns().find(({ origin, run }) => origin === place.origin && run === assumed.run);
-  if (namesake && namesake.flow !== THREE_ROLES && namesake.runId !== live?.runId)
-    findings.add('run', 'fault', nameTakenText(namesake));
+  const namesake = place.loops.find(({ run }) => run === assumed.run);
+  if (namesake && namesake.runId !== live?.runId) findings.add('run', 'fault', nameTakenText(namesake));
   const repository = live
     ? null
     : await findings.attempt('git', () => checkGit(place, { dir, config: assumed, charterPath }, findings));
@@ -82,14 +81,12 @@ export async function examineLaunch(
 
 /** The live run that works in this folder, or has this id. */
 export function liveRunIn(dir: string | null, runId?: string): Launch | undefined {
-  return liveRuns().find(
-    (launch) => (launch.dir === dir || launch.runId === runId) && readView(launch.runId)?.stopped === null,
-  );
+  return liveRuns().find((launch) => (launch.dir === dir || launch.runId === runId) && isLive(launch));
 }
 
 /** A one-agent loop that works in a folder of this checkout, where a run that commits would take its edits. */
 export async function liveLoopBelow(root: string): Promise<Launch | undefined> {
-  const below = liveRuns().filter(({ dir, runId }) => within(dir, root) && readView(runId)?.stopped === null);
+  const below = liveRuns().filter((launch) => within(launch.dir, root) && isLive(launch));
   for (const launch of below) if ((await findRoot(launch.dir)) === root) return launch;
 }
 

@@ -9,7 +9,7 @@ import type { Launch } from '../../activities/run/launch.ts';
 import { allRuns } from '../../activities/run/registry.ts';
 import type { Config } from '../../core/config/schema.ts';
 import { UsageError } from '../../core/errors.ts';
-import { THREE_ROLES } from '../../core/run/flow.ts';
+import { isThreeRoles } from '../../core/journal/facts/progress.ts';
 import type { Findings } from './findings.ts';
 
 /** Where a command was typed. */
@@ -22,14 +22,17 @@ export interface Place {
   inside: Launch | undefined;
   /** The origin's runs that have a charter, newest first. */
   earlier: Launch[];
+  /** Its one-agent loops. */
+  loops: Launch[];
 }
 
 export async function findPlace(cwd: string): Promise<Place> {
   const here = (await findRoot(cwd)) ?? cwd;
-  const runs = allRuns().filter(({ flow }) => flow === THREE_ROLES);
-  const inside = runs.find(({ dir, origin }) => dir === here && origin !== here);
+  const runs = allRuns();
+  const inside = runs.filter(isThreeRoles).find(({ dir, origin }) => dir === here && origin !== here);
   const origin = inside?.origin ?? here;
-  return { here, origin, inside, earlier: runs.filter((launch) => launch.origin === origin) };
+  const own = runs.filter((launch) => launch.origin === origin);
+  return { here, origin, inside, earlier: own.filter(isThreeRoles), loops: own.filter((run) => !isThreeRoles(run)) };
 }
 
 /** The root of the checkout, for a command that cannot do without one. */

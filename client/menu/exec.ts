@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { FLOWS } from '../../core/flows/registry.ts';
 import { SHARED_SETTINGS, settingsOf } from '../../core/flows/settings.ts';
 import type { ExecFlags } from '../exec/plan.ts';
-import { examples, withStopOptions } from './options.ts';
+import { collect, examples, withStopOptions } from './options.ts';
 
 export function addExec(program: Command): void {
   const command = program
@@ -50,8 +50,4 @@ function settingOptions(): Map<string, Option> {
     }),
   );
   return new Map(entries);
-}
-
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
 }

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { collect } from './options.ts';
 
 export function addMemory(program: Command): void {
   const mem = program
@@ -66,8 +67,4 @@ fold.json:
 
 function examples(...commands: string[]): string {
   return `\nExamples:\n${commands.map((command) => `  ouroboros mem ${command}`).join('\n')}`;
-}
-
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
 }

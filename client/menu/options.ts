@@ -13,3 +13,8 @@ export function withStopOptions(command: Command): Command {
 export function examples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  ouroboros ${line}`).join('\n')}`;
 }
+
+/** For a flag that may be repeated. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}

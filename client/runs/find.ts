@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { sep } from 'node:path';
 import { readView } from '../../activities/journal/read.ts';
-import { hasEnvironment } from '../../activities/run/environment.ts';
 import type { Launch } from '../../activities/run/launch.ts';
+import { isLive } from '../../activities/run/live.ts';
 import { allRuns } from '../../activities/run/registry.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';
 import { type RunStatus, statusOf } from '../../core/journal/select.ts';
@@ -91,11 +91,6 @@ function theOne(name: string, all: (Omit<Listed, 'memo'> & { where: string })[])
   if (others.length === 0) return only.found;
   const choices = all.map(({ runId, where }) => `  ${runId}  ${where}`).join('\n');
   throw new UsageError(`Several checkouts have a run named "${name}". Name one by its id:\n${choices}`);
-}
-
-/** A closed run has no environment, so its journal, which may be long, is not read. */
-function isLive({ runId }: Launch): boolean {
-  return hasEnvironment(runId) && readView(runId)?.stopped === null;
 }
 
 function isLaunched({ runId }: Launch): boolean {
