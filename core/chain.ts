@@ -1,6 +1,9 @@
 export const ROLES = ['actor', 'critic', 'scribe'] as const;
 export type Role = (typeof ROLES)[number];
 
+/** The harness that runs any program. Checks and set-up commands run through it too. */
+export const COMMAND_HARNESS = 'command';
+
 /** One way to run a role. A role's chain is a list of these, the preferred one first. */
 export interface ChainEntry {
   harness: string;

@@ -65,7 +65,7 @@ export interface StepOutputs {
   closeLaunch: RunView;
 
   findHeldWork: HeldWork | null;
-  orient: Bearings;
+  orient: IterationStart;
   runChecks: Evidence;
   actorTurn: TurnReport;
   commitWork: Change;
@@ -80,7 +80,7 @@ export interface StepOutputs {
 }
 
 /** Where things stand as an iteration begins. */
-export interface Bearings {
+export interface IterationStart {
   criteria: CriterionState[];
   exhaustion: Charter['exhaustion'];
   productTree: string;
@@ -90,7 +90,7 @@ export interface Bearings {
 }
 
 /** Work that an earlier launch left unreviewed, with what was proved before it. */
-export interface HeldWork extends Bearings {
+export interface HeldWork extends IterationStart {
   iteration: number;
   change: Change;
   proof: Proof;

@@ -72,7 +72,7 @@ const bundles = await Promise.all([
       host: 'worker/host/main.ts',
       worker: 'worker/main.ts',
       'demo-agent': 'client/demo/agent.ts',
-      supervisor: 'activities/turn/supervisor/main.ts',
+      supervisor: 'activities/agents/supervisor.ts',
     },
   }),
 ]);

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { HARNESS_NAMES } from '../activities/harness/registry.ts';
+import { HARNESS_NAMES } from '../activities/agents/harness/registry.ts';
 import { buildProgram } from '../client/program.ts';
 import { parseCharter } from '../core/charter/parse.ts';
 import { parseConfig } from '../core/config/parse.ts';

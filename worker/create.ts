@@ -1,5 +1,5 @@
 import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
-import { builtFile } from '../activities/disk/installation.ts';
+import { builtFile } from '../activities/store/installation.ts';
 import { connectionOptions } from './cluster/access.ts';
 import type { Cluster } from './cluster/cluster.ts';
 

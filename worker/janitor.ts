@@ -1,12 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
-import { readView } from '../activities/journal/read.ts';
-import { note } from '../activities/journal/write.ts';
-import { setAsideCharterEdit } from '../activities/run/charter.ts';
-import { closeLaunch } from '../activities/run/close.ts';
-import { tendFullDisk } from '../activities/run/full-disk.ts';
-import type { Launch } from '../activities/run/launch.ts';
-import { liveRuns } from '../activities/run/registry.ts';
+import { closeLaunch } from '../activities/launch/close.ts';
+import { tendFullDisk } from '../activities/launch/full-disk.ts';
+import { setAsideCharterEdit } from '../activities/store/charter.ts';
+import { note, readView } from '../activities/store/journal.ts';
+import type { Launch } from '../activities/store/launch.ts';
+import { liveRuns } from '../activities/store/runs.ts';
 import { messageOf } from '../core/errors.ts';
 import { CONTROL_SIGNAL } from '../core/run/control.ts';
 import { type StopReason, stopReasonSchema } from '../core/run/stop.ts';

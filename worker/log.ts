@@ -1,6 +1,6 @@
 import { closeSync, copyFileSync, fstatSync, openSync, readSync, statSync, truncateSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
-import { homeFolder, homePath } from '../activities/disk/home.ts';
+import { homeFolder, homePath } from '../activities/store/home.ts';
 
 export type LogName = 'host' | 'server' | 'worker';
 

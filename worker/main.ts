@@ -1,9 +1,9 @@
 // The worker process. The host starts it beside the server, and names the cluster once that answers.
 import { once } from 'node:events';
-import { currentBuild } from '../activities/disk/installation.ts';
-import { hostQueue } from '../activities/disk/machine.ts';
-import { activities } from '../activities/index.ts';
-import { keepSpareSupervisor } from '../activities/turn/spare.ts';
+import { keepSpareSupervisor } from '../activities/process/start-turn.ts';
+import { activities } from '../activities/steps/index.ts';
+import { hostQueue } from '../activities/store/home.ts';
+import { currentBuild } from '../activities/store/installation.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Cluster } from './cluster/cluster.ts';
 import { connect } from './cluster/connect.ts';

@@ -1,5 +1,5 @@
 import type { Client } from '@temporalio/client';
-import { liveRuns } from '../activities/run/registry.ts';
+import { liveRuns } from '../activities/store/runs.ts';
 import { idleLimitMs } from './host/environment.ts';
 import { attempt } from './host/session.ts';
 import type { WorkerReport } from './host/worker.ts';

@@ -1,9 +1,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { listFolder, writeJson } from '../activities/disk/files.ts';
-import { forgetJournal } from '../activities/journal/read.ts';
-import { attend, needsAttention, type Visit } from '../activities/notify/attend.ts';
-import { sightOf } from '../activities/notify/sight.ts';
+import { alertContextOf } from '../activities/alerts/alert-context.ts';
+import { hasAlertWork, sendAlerts, type Visit } from '../activities/alerts/send-alerts.ts';
 import {
   keptVariables,
   readWatch,
@@ -11,10 +9,12 @@ import {
   type Watched,
   watches,
   watchPath,
-} from '../activities/notify/store.ts';
-import { hasEnvironment } from '../activities/run/environment.ts';
+} from '../activities/store/alerts.ts';
+import { hasEnvironment } from '../activities/store/environment.ts';
+import { listFolder, writeJson } from '../activities/store/files.ts';
+import { forgetJournal } from '../activities/store/journal.ts';
+import { claim } from '../activities/store/lock.ts';
 import { messageOf } from '../core/errors.ts';
-import { claim } from './host/claim.ts';
 import { attempt } from './host/session.ts';
 import { log } from './log.ts';
 
@@ -71,15 +71,15 @@ export async function holdingWatch<T>(watched: Watched, work: () => T | Promise<
 async function look(watched: Watched, awakeMs: number): Promise<void> {
   const visit = (): Visit | null => {
     const variables = keptVariables(watched);
-    const sight = sightOf(watched, { served: true, awakeMs });
+    const sight = alertContextOf(watched, { served: true, awakeMs });
     if (!sight) removeVariables(watched);
     return variables && sight && { watched, variables, sight, digest: false };
   };
   const first = visit();
-  if (!first || !needsAttention(first)) return;
+  if (!first || !hasAlertWork(first)) return;
   const delivery = await holdingWatch(watched, () => {
     const fresh = visit();
-    return fresh && attend(fresh);
+    return fresh && sendAlerts(fresh);
   });
   if (delivery && delivery.kind !== 'sent')
     log('warn', 'An alert was not delivered', { run: watched.runId, error: delivery.text });

@@ -4,8 +4,8 @@ import { choose } from '../core/limits/choose.ts';
 import type { Call, CallReport, TurnReport } from '../core/run/call.ts';
 import { afterCall } from '../core/run/state.ts';
 import { formatSpan } from '../core/text.ts';
-import { failureOf } from './run/perform.ts';
 import { nextCall, type Run, update } from './run/run.ts';
+import { failureOf } from './run/run-step.ts';
 import { holdWhilePaused, wait } from './run/wait.ts';
 
 interface Request extends Partial<Pick<Call, 'prefer' | 'effort'>> {

@@ -1,46 +1,46 @@
 import { advance, restAfter, streaksAfter } from '../core/loop/advance.ts';
 import { CALM, escalation } from '../core/loop/escalation.ts';
-import { initialMemory, type LoopMemory } from '../core/loop/memory.ts';
+import { initialLoopState, type LoopState } from '../core/loop/loop-state.ts';
 import type { RunInput } from '../core/run/state.ts';
 import type { StopReason } from '../core/run/stop.ts';
-import { drive, finishIteration } from './run/drive.ts';
-import { perform } from './run/perform.ts';
 import { type Run, update } from './run/run.ts';
+import { finishIteration, runLoop } from './run/run-loop.ts';
+import { runStep } from './run/run-step.ts';
 import { rest } from './run/wait.ts';
-import { check, takeBearings } from './three-roles/evidence.ts';
+import { check, startIteration } from './three-roles/evidence.ts';
 import { act, askScribe, judge } from './three-roles/roles.ts';
 
 /** The three-role loop: an actor makes one change, a critic judges it, a scribe records it. */
-export function ouroboros(input: RunInput<LoopMemory>): Promise<StopReason> {
-  return drive(input, { memory: initialMemory(), open: reviewHeldWork, iterate });
+export function ouroboros(input: RunInput<LoopState>): Promise<StopReason> {
+  return runLoop(input, { memory: initialLoopState(), open: reviewHeldWork, iterate });
 }
 
-async function iterate(run: Run<LoopMemory>, iteration: number): Promise<void> {
+async function iterate(run: Run<LoopState>, iteration: number): Promise<void> {
   const { doneStreak, redirected } = run.state;
   if (redirected) update(run, { redirected: false, doneStreak: 0, stuckStreak: 0 });
-  const bearings = await takeBearings(run, iteration);
+  const start = await startIteration(run, iteration);
   // Where the charter wants no new work, changing nothing is no loop.
-  const atRest = bearings.exhaustion !== 'creative' && doneStreak > 0;
+  const atRest = start.exhaustion !== 'creative' && doneStreak > 0;
   await act(run, iteration, atRest ? CALM : escalation(run.state.memory, run.policy));
-  const change = await perform(run, 'commitWork', { iteration }, `commit #${iteration}`);
-  const evidence = change.changed && bearings.checksKey ? await check(run, iteration) : null;
-  const judged = await judge(run, iteration, { criteria: bearings.criteria, change, evidence });
+  const change = await runStep(run, 'commitWork', { iteration }, `commit #${iteration}`);
+  const evidence = change.changed && start.checksKey ? await check(run, iteration) : null;
+  const judged = await judge(run, iteration, { criteria: start.criteria, change, evidence });
   await askScribe(run, iteration);
-  const { frontierMoved } = await perform(run, 'record', { iteration }, `record #${iteration}`);
+  const { frontierMoved } = await runStep(run, 'record', { iteration }, `record #${iteration}`);
 
   const closed = { ...judged, iteration, frontierMoved };
   update(run, { memory: advance(run.state.memory, closed, run.policy), ...streaksAfter(run.state, judged.ruling) });
   finishIteration(run, iteration);
-  const pause = restAfter(run.state.memory, closed, bearings.exhaustion, run.policy);
+  const pause = restAfter(run.state.memory, closed, start.exhaustion, run.policy);
   if (!run.state.redirected) await rest(run, pause.ms, pause.reason);
 }
 
 /** Work that a stop left unreviewed is judged before anything is built on it. */
-async function reviewHeldWork(run: Run<LoopMemory>): Promise<void> {
-  const held = await perform(run, 'findHeldWork', {}, 'look for held work');
+async function reviewHeldWork(run: Run<LoopState>): Promise<void> {
+  const held = await runStep(run, 'findHeldWork', {}, 'look for held work');
   if (!held) return;
   const { iteration, criteria, change, proof } = held;
   update(run, { memory: { ...run.state.memory, proof } });
   await judge(run, iteration, { criteria, change, evidence: held.checksKey ? await check(run, iteration) : null });
-  await perform(run, 'record', { iteration }, `record the review of #${iteration}`);
+  await runStep(run, 'record', { iteration }, `record the review of #${iteration}`);
 }

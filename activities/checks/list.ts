@@ -1,7 +1,7 @@
 import type { CheckResult } from '../../core/loop/proof.ts';
-import { digest } from '../disk/digest.ts';
-import { charterInForce } from '../run/charter.ts';
-import type { Launch } from '../run/launch.ts';
+import { charterInForce } from '../store/charter.ts';
+import { digest } from '../store/digest.ts';
+import type { Launch } from '../store/launch.ts';
 
 export interface Check extends Omit<CheckResult, 'status'> {
   name: string;

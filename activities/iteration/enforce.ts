@@ -8,16 +8,16 @@ import type { Ruling } from '../../core/loop/ruling.ts';
 import { describeFinding } from '../../core/loop/wording.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
 import { oneLine } from '../../core/text.ts';
-import { markReviewed } from '../git/review.ts';
-import { revertWork, tagAccepted } from '../git/work.ts';
-import { isNoted, note, notice, viewOf } from '../journal/write.ts';
 import { criteriaState } from '../memory/charter.ts';
 import { unfoldedCount } from '../memory/iteration.ts';
 import { reportOf } from '../roles/answer.ts';
-import { settleCheckout } from '../run/bracket.ts';
-import { charterInForce } from '../run/charter.ts';
-import { checkoutOf } from '../run/checkout.ts';
-import type { Launch } from '../run/launch.ts';
+import { charterInForce } from '../store/charter.ts';
+import { isNoted, note, notice, viewOf } from '../store/journal.ts';
+import type { Launch } from '../store/launch.ts';
+import { checkoutOf } from '../workspace/checkout-of.ts';
+import { revertWork, tagAccepted } from '../workspace/commit.ts';
+import { markReviewed } from '../workspace/diff/review.ts';
+import { settleCheckout } from '../workspace/workspace.ts';
 
 type Fate = Pick<Ruled, 'outcome' | 'alongWith' | 'restore'>;
 

@@ -1,27 +1,27 @@
 import type { Charter } from '../../core/charter/charter.ts';
 import type { CriterionEntry } from '../../core/journal/events.ts';
-import type { Bearings, StepInput } from '../../core/steps.ts';
+import type { IterationStart, StepInput } from '../../core/steps.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { checksOf } from '../checks/list.ts';
-import { digest } from '../disk/digest.ts';
-import { readText, writeWhole } from '../disk/files.ts';
-import { lastPersonCommit, productTree } from '../git/work.ts';
-import { note, viewOf } from '../journal/write.ts';
 import { criteriaState, recordCharter } from '../memory/charter.ts';
-import { adoptCharter } from '../run/charter.ts';
-import { checkoutOf } from '../run/checkout.ts';
-import { redactFor } from '../run/environment.ts';
-import { type Launch, runPath } from '../run/launch.ts';
-import { writeAppliedConfig } from '../run/settings.ts';
-import { writeAndCommit } from './own-commit.ts';
+import { adoptCharter } from '../store/charter.ts';
+import { digest } from '../store/digest.ts';
+import { redactFor } from '../store/environment.ts';
+import { readText, writeWhole } from '../store/files.ts';
+import { note, viewOf } from '../store/journal.ts';
+import { type Launch, runPath } from '../store/launch.ts';
+import { checkoutOf } from '../workspace/checkout-of.ts';
+import { lastPersonCommit, productTree } from '../workspace/commit.ts';
+import { writeAndCommit } from '../workspace/own-commit.ts';
+import { writeAppliedConfig } from './settings.ts';
 
-export function orient(launch: Launch, { iteration }: StepInput<'orient'>): Promise<Bearings> {
+export function orient(launch: Launch, { iteration }: StepInput<'orient'>): Promise<IterationStart> {
   note(launch, { type: 'iteration_started', n: iteration }, `${iteration}/started`);
-  return takeBearings(launch, iteration);
+  return readIterationStart(launch, iteration);
 }
 
 /** Takes in a person's edits and a new charter or config, and says where things stand. */
-export async function takeBearings(launch: Launch, iteration: number): Promise<Bearings> {
+export async function readIterationStart(launch: Launch, iteration: number): Promise<IterationStart> {
   const charter = await adoptChanges(launch, iteration);
   const criteria = noteCharter(launch, charter, criteriaState(launch.dir, charter));
 

@@ -6,15 +6,15 @@ import { forcesReject } from '../../core/loop/finding.ts';
 import { rulesScribe } from '../../core/loop/rules-scribe.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
 import { oneLine } from '../../core/text.ts';
-import { note, viewOf } from '../journal/write.ts';
 import { recordIteration } from '../memory/iteration.ts';
 import type { Narrative } from '../memory/write-up.ts';
 import { reportOf } from '../roles/answer.ts';
 import { paragraphs } from '../roles/prompt.ts';
 import { scribeAnswer } from '../roles/scribe.ts';
-import { charterInForce } from '../run/charter.ts';
-import type { Launch } from '../run/launch.ts';
-import { writeAndCommit } from './own-commit.ts';
+import { charterInForce } from '../store/charter.ts';
+import { note, viewOf } from '../store/journal.ts';
+import type { Launch } from '../store/launch.ts';
+import { writeAndCommit } from '../workspace/own-commit.ts';
 
 /** Writes the iteration's one record, and the fold if one is due, commits them, and ends the iteration. */
 export async function record(launch: Launch, { iteration: n }: StepInput<'record'>): Promise<StepOutputs['record']> {

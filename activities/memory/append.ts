@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { digest } from '../disk/digest.ts';
-import { writeOnce } from '../disk/files.ts';
+import { digest } from '../store/digest.ts';
+import { writeOnce } from '../store/files.ts';
 import { formatRecord, type RecordDraft } from './format/record.ts';
 import { nextId, pathOf } from './layout.ts';
 import type { Memory } from './store.ts';

@@ -1,5 +1,5 @@
 import { oneLine } from '../../core/text.ts';
-import { digest } from '../disk/digest.ts';
+import { digest } from '../store/digest.ts';
 import { cite, type Draft, revise } from './fold/draft.ts';
 
 export interface CriterionChange {

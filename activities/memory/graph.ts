@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { readText } from '../disk/files.ts';
+import { readText } from '../store/files.ts';
 import { type Claim, citesOf } from './format/claim.ts';
 import type { Fold } from './format/fold.ts';
 import type { MemoryRecord } from './format/record.ts';

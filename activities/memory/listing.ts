@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { listFolder } from '../disk/files.ts';
+import { listFolder } from '../store/files.ts';
 import { GRAPH, isId, KINDS, type Kind, nextId, pathOf } from './layout.ts';
 
 export interface Listing {

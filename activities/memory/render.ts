@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { readText, writeWhole } from '../disk/files.ts';
+import { readText, writeWhole } from '../store/files.ts';
 import { GRAPH } from './layout.ts';
 import { openMemory } from './store.ts';
 import { treeItems } from './view/claims.ts';

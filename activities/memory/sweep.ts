@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { listFolder } from '../disk/files.ts';
+import { listFolder } from '../store/files.ts';
 import { GRAPH, KIND_NAMES, KINDS } from './layout.ts';
 import { list } from './listing.ts';
 

@@ -1,5 +1,5 @@
 import { oneLine } from '../../core/text.ts';
-import { digest } from '../disk/digest.ts';
+import { digest } from '../store/digest.ts';
 import { type CriterionChange, describeChange } from './criterion.ts';
 import { formatSections, prose, quote } from './format/prose.ts';
 import { DEAD_END, type Impact, type RecordDraft } from './format/record.ts';

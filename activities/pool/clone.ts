@@ -3,10 +3,10 @@ import { dirname, join } from 'node:path';
 import { CONFIG_FILE } from '../../core/config/schema.ts';
 import type { PoolRequest } from '../../core/pool/request.ts';
 import type { Stops } from '../../core/run/policy.ts';
-import { homeFolder } from '../disk/home.ts';
-import { fields, git, literal, tryGit } from '../git/command.ts';
-import { descends, resolveCommit, runBranch, runRef } from '../git/refs.ts';
-import { readConfig } from '../settings/read.ts';
+import { readConfig } from '../launch/user-files.ts';
+import { homeFolder } from '../store/home.ts';
+import { fields, git, literal, tryGit } from '../workspace/git/command.ts';
+import { descends, resolveCommit, runBranch, runRef } from '../workspace/git/refs.ts';
 import { restoreJournal } from './push.ts';
 import { remoteGit } from './remote.ts';
 

@@ -4,10 +4,10 @@ import type { Lease } from '../../core/pool/lease.ts';
 import { StepFailure } from '../../core/run/failure.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
 import { record } from '../iteration/record.ts';
-import { closeLaunch } from '../run/close.ts';
-import { exclusively } from '../run/exclusive.ts';
-import { halt } from '../run/halt.ts';
-import type { Launch } from '../run/launch.ts';
+import { closeLaunch } from '../launch/close.ts';
+import { halt } from '../store/halt.ts';
+import type { Launch } from '../store/launch.ts';
+import { exclusively } from '../workspace/exclusive.ts';
 import { pushRun } from './push.ts';
 
 export interface LeasedLaunch extends Launch {

@@ -1,10 +1,10 @@
-import { readText, writeWhole } from '../disk/files.ts';
-import { git, gitBytes } from '../git/command.ts';
-import { loadLedger } from '../git/ledger.ts';
-import { branchRef, descends, resolveCommit, runRef } from '../git/refs.ts';
-import { forgetJournal, journalPath } from '../journal/read.ts';
-import { checkoutOf } from '../run/checkout.ts';
-import type { Launch } from '../run/launch.ts';
+import { readText, writeWhole } from '../store/files.ts';
+import { forgetJournal, journalPath } from '../store/journal.ts';
+import type { Launch } from '../store/launch.ts';
+import { checkoutOf } from '../workspace/checkout-of.ts';
+import { git, gitBytes } from '../workspace/git/command.ts';
+import { branchRef, descends, resolveCommit, runRef } from '../workspace/git/refs.ts';
+import { loadLedger } from '../workspace/transaction/ledger.ts';
 import type { LeasedLaunch } from './lease.ts';
 import { remoteGit } from './remote.ts';
 

@@ -1,7 +1,7 @@
 import { execa } from 'execa';
 import { redact } from '../../core/redact.ts';
-import { gitEnvironment, SETTINGS } from '../git/command.ts';
-import { ownEnvironment } from '../run/environment.ts';
+import { ownEnvironment } from '../store/environment.ts';
+import { gitEnvironment, SETTINGS } from '../workspace/git/command.ts';
 
 /** Whatever an address turns into by `insteadOf`, it is never a transport that runs a command. */
 const PROTOCOLS = 'https:http:ssh:git:file';

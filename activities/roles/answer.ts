@@ -3,9 +3,9 @@ import { iterationOf, lastTurn } from '../../core/journal/select.ts';
 import type { TurnView } from '../../core/journal/view.ts';
 import type { Parsed } from '../../core/parse-answer.ts';
 import { clipMiddle } from '../../core/text.ts';
-import { isFinal, wordsOf } from '../agent/tries.ts';
-import { notice, viewOf } from '../journal/write.ts';
-import type { Launch } from '../run/launch.ts';
+import { isFinal, wordsOf } from '../agents/take-turn.ts';
+import { notice, viewOf } from '../store/journal.ts';
+import type { Launch } from '../store/launch.ts';
 import { BUDGET, paragraphs, quoted } from './prompt.ts';
 
 export type Reader<T> = (reply: string) => Parsed<T>;

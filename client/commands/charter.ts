@@ -2,10 +2,14 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { writeWhole } from '../../activities/disk/files.ts';
-import { comingCharter, editedCharterPath, setAsideCharterEdit } from '../../activities/run/charter.ts';
-import type { Launch } from '../../activities/run/launch.ts';
-import { readCharterText } from '../../activities/settings/read.ts';
+import {
+  comingCharter,
+  editedCharterPath,
+  readCharterText,
+  setAsideCharterEdit,
+} from '../../activities/store/charter.ts';
+import { writeWhole } from '../../activities/store/files.ts';
+import type { Launch } from '../../activities/store/launch.ts';
 import type { Charter } from '../../core/charter/charter.ts';
 import { parseCharter } from '../../core/charter/parse.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';

@@ -1,11 +1,11 @@
-import { ownEnvironment } from '../../activities/run/environment.ts';
+import { examineLaunch } from '../../activities/launch/examine.ts';
+import { messagesAt } from '../../activities/launch/findings.ts';
+import type { RunFlags } from '../../activities/launch/flags.ts';
+import { ownEnvironment } from '../../activities/store/environment.ts';
 import { plural } from '../../core/text.ts';
 import { doctorJson } from '../doctor/json.ts';
 import { describeMachine } from '../doctor/machine.ts';
 import { inOrder, printFindings } from '../doctor/text.ts';
-import { examineLaunch } from '../launch/examine.ts';
-import { messagesAt } from '../launch/findings.ts';
-import type { RunFlags } from '../launch/flags.ts';
 import { say, sayJson } from '../terminal/output.ts';
 
 export async function doctor(goal: string | undefined, flags: RunFlags & { json?: boolean }): Promise<void> {

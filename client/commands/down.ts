@@ -1,5 +1,5 @@
-import { evict } from '../../activities/run/occupant.ts';
-import { liveRuns } from '../../activities/run/registry.ts';
+import { liveRuns } from '../../activities/store/runs.ts';
+import { evict } from '../../activities/workspace/occupant.ts';
 import { stopHost } from '../../worker/host/state.ts';
 import { refuseAgents } from '../runs/guard.ts';
 import { say } from '../terminal/output.ts';

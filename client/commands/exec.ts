@@ -1,14 +1,14 @@
-import { viewOf } from '../../activities/journal/write.ts';
-import { ownEnvironment } from '../../activities/run/environment.ts';
-import { halt } from '../../activities/run/halt.ts';
-import { type Launch, readLaunch } from '../../activities/run/launch.ts';
+import { ownEnvironment } from '../../activities/store/environment.ts';
+import { halt } from '../../activities/store/halt.ts';
+import { viewOf } from '../../activities/store/journal.ts';
+import { type Launch, readLaunch } from '../../activities/store/launch.ts';
 import { budgetOf } from '../../core/flows/settings.ts';
 import { formatCount } from '../../core/text.ts';
+import { startLaunch } from '../../worker/start-run.ts';
 import { attach } from '../exec/attach.ts';
 import { listenForStop } from '../exec/keys.ts';
 import { type ExecFlags, planLoop, readWish, type Wish } from '../exec/plan.ts';
 import { announce } from '../launch/announce.ts';
-import { startLaunch } from '../launch/start.ts';
 import { refuseAgents } from '../runs/guard.ts';
 import { say, warn } from '../terminal/output.ts';
 

@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeOnce } from '../../activities/disk/files.ts';
-import { HARNESS_NAMES } from '../../activities/harness/registry.ts';
-import { probeDetected, proberFor } from '../../activities/run/chains.ts';
-import { ownEnvironment } from '../../activities/run/environment.ts';
-import { findSetupCommand, findTestCommand } from '../../activities/settings/detect.ts';
-import { insideRepository, readConfig } from '../../activities/settings/read.ts';
+import { HARNESS_NAMES } from '../../activities/agents/harness/registry.ts';
+import { probeDetected, proberFor } from '../../activities/agents/resolve-chains.ts';
+import { findSetupCommand, findTestCommand } from '../../activities/launch/detect-commands.ts';
+import { findPlace, requireRoot } from '../../activities/launch/place.ts';
+import { filesOnBranch } from '../../activities/launch/sources.ts';
+import { insideRepository, readConfig } from '../../activities/launch/user-files.ts';
+import { ownEnvironment } from '../../activities/store/environment.ts';
+import { writeOnce } from '../../activities/store/files.ts';
 import { CHARTER_TEMPLATE } from '../../core/charter/template.ts';
 import { configJsonSchema } from '../../core/config/json-schema.ts';
 import { CONFIG_FILE } from '../../core/config/schema.ts';
 import { renderConfig } from '../../core/config/template.ts';
-import { findPlace, requireRoot } from '../launch/place.ts';
-import { filesOnBranch } from '../launch/sources.ts';
 import { say, warn } from '../terminal/output.ts';
 
 const SCHEMA_FILE = 'config.schema.json';

@@ -1,10 +1,10 @@
-import { alertVariables } from '../../activities/notify/variables.ts';
-import { ownEnvironment } from '../../activities/run/environment.ts';
+import { alertVariables } from '../../activities/alerts/variables.ts';
+import { planLaunch } from '../../activities/launch/plan-run.ts';
+import { ownEnvironment } from '../../activities/store/environment.ts';
 import { commandLine } from '../../core/shell.ts';
+import { startLaunch } from '../../worker/start-run.ts';
 import { announce } from '../launch/announce.ts';
-import { planLaunch } from '../launch/plan.ts';
 import type { PoolFlags } from '../launch/pool.ts';
-import { startLaunch } from '../launch/start.ts';
 import { follow } from '../logs/follow.ts';
 import { type FoundRun, localRun } from '../runs/find.ts';
 import { refuseAgents } from '../runs/guard.ts';

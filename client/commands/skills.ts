@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
-import { findRoot } from '../../activities/git/repository.ts';
-import { adapterFor, HARNESS_NAMES } from '../../activities/harness/registry.ts';
-import { ownEnvironment } from '../../activities/run/environment.ts';
+import { adapterFor, HARNESS_NAMES } from '../../activities/agents/harness/registry.ts';
+import { ownEnvironment } from '../../activities/store/environment.ts';
+import { findRoot } from '../../activities/workspace/branch/inspect-repository.ts';
 import { UsageError } from '../../core/errors.ts';
 import { commandLine } from '../../core/shell.ts';
 import { excludeFromGit, trackedAmong } from '../skills/exclude.ts';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isDiskFull } from '../../activities/run/full-disk.ts';
+import { isDiskFull } from '../../activities/launch/full-disk.ts';
 import { iterationWord } from '../../core/journal/facts/progress.ts';
 import { commandLine } from '../../core/shell.ts';
 import { sendControl } from '../runs/control.ts';

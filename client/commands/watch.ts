@@ -1,19 +1,19 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { attend, redacted } from '../../activities/notify/attend.ts';
-import { type Channel, chooseChannel } from '../../activities/notify/channels.ts';
-import { shortened } from '../../activities/notify/request.ts';
-import { send } from '../../activities/notify/send.ts';
-import { sightOf } from '../../activities/notify/sight.ts';
-import { keptChoice, newWatch, startWatch } from '../../activities/notify/start.ts';
-import { keptVariables, readWatch, writeWatch } from '../../activities/notify/store.ts';
-import { alertVariables } from '../../activities/notify/variables.ts';
-import { ownEnvironment } from '../../activities/run/environment.ts';
-import type { Launch } from '../../activities/run/launch.ts';
-import { readConfig } from '../../activities/settings/read.ts';
+import { alertContextOf } from '../../activities/alerts/alert-context.ts';
+import { type Channel, chooseChannel } from '../../activities/alerts/channels.ts';
+import { send } from '../../activities/alerts/post.ts';
+import { shortened } from '../../activities/alerts/request.ts';
+import { redacted, sendAlerts } from '../../activities/alerts/send-alerts.ts';
+import { keptChoice, newWatch, startWatch } from '../../activities/alerts/start-watch.ts';
+import { alertVariables } from '../../activities/alerts/variables.ts';
+import { readConfig } from '../../activities/launch/user-files.ts';
+import { keptVariables, readWatch, writeWatch } from '../../activities/store/alerts.ts';
+import { ownEnvironment } from '../../activities/store/environment.ts';
+import type { Launch } from '../../activities/store/launch.ts';
 import { due } from '../../core/alerts/due.ts';
-import type { Message, Sight } from '../../core/alerts/message.ts';
+import type { AlertContext, Message } from '../../core/alerts/message.ts';
 import { GAP_MS } from '../../core/alerts/outbox.ts';
 import type { Config } from '../../core/config/schema.ts';
 import { UsageError } from '../../core/errors.ts';
@@ -71,7 +71,7 @@ async function sendOnce(launch: Launch): Promise<void> {
     for (let sent = 0; ; ) {
       const wait = (readWatch(launch)?.outbox.notBefore ?? 0) - Date.now();
       if (wait > 0 && wait <= GAP_MS) await sleep(wait + 10);
-      const delivery = await attend({ watched: launch, variables, sight: look(launch), digest: sent === 0 });
+      const delivery = await sendAlerts({ watched: launch, variables, sight: look(launch), digest: sent === 0 });
       const state = readWatch(launch);
       if (delivery?.kind !== 'sent') {
         const next = wait > GAP_MS ? `; the next try is due in ${formatSpan(wait)}` : '';
@@ -108,8 +108,8 @@ async function launchOf(name: string | undefined): Promise<Launch> {
   return launch;
 }
 
-function look(launch: Launch): Sight {
-  const sight = sightOf(launch, { served: hostState().serving, awakeMs: Infinity });
+function look(launch: Launch): AlertContext {
+  const sight = alertContextOf(launch, { served: hostState().serving, awakeMs: Infinity });
   if (!sight) throw new Error(`The journal of run "${launch.run}" is missing.`);
   return sight;
 }

@@ -1,4 +1,5 @@
 import { isAbsolute } from 'node:path';
+import { flagValue, withRunFlags } from '../../activities/launch/flags.ts';
 import { parseCount, parseDuration } from '../../core/config/quantities.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';
 import { poolQueue } from '../../core/pool/request.ts';
@@ -6,7 +7,6 @@ import { redact } from '../../core/redact.ts';
 import { sharedCluster } from '../../worker/cluster/namespace.ts';
 import { log } from '../../worker/log.ts';
 import { servePool } from '../../worker/pool/serve.ts';
-import { flagValue, withRunFlags } from '../launch/flags.ts';
 import { refuseAgents } from '../runs/guard.ts';
 
 export interface WorkerOptions {

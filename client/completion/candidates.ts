@@ -41,10 +41,10 @@ async function valuesOf(slot: Argument | Option): Promise<Candidate[]> {
   const name = slot.name();
   if (slot.argChoices) return plain(slot.argChoices);
   if (name === 'run' || name === 'run-name') {
-    const { allRuns } = await import('../../activities/run/registry.ts');
+    const { allRuns } = await import('../../activities/store/runs.ts');
     return plain([...new Set(allRuns().map(({ run }) => run))]);
   }
   if (!/^(harness|agent|actor|critic|scribe)$/.test(name)) return [];
-  const { DETECTED_HARNESSES } = await import('../../activities/harness/registry.ts');
+  const { DETECTED_HARNESSES } = await import('../../activities/agents/harness/registry.ts');
   return plain([...DETECTED_HARNESSES, ...(name === 'critic' || name === 'scribe' ? ['rules'] : [])]);
 }

@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { writeWhole } from '../../activities/disk/files.ts';
-import { homeFolder } from '../../activities/disk/home.ts';
+import { writeWhole } from '../../activities/store/files.ts';
+import { homeFolder } from '../../activities/store/home.ts';
 import { say } from '../terminal/output.ts';
 
 /**

@@ -1,13 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { delimiter } from 'node:path';
-import { commandFolder } from '../../activities/disk/shim.ts';
-import { adapterFor, DETECTED_HARNESSES, parseAgent } from '../../activities/harness/registry.ts';
-import { probeDetected, proberFor } from '../../activities/run/chains.ts';
-import { ownEnvironment } from '../../activities/run/environment.ts';
+import { adapterFor, DETECTED_HARNESSES, parseAgent } from '../../activities/agents/harness/registry.ts';
+import { probeDetected, proberFor } from '../../activities/agents/resolve-chains.ts';
+import { flagValue } from '../../activities/launch/flags.ts';
+import { commandFolder } from '../../activities/store/command-shim.ts';
+import { ownEnvironment } from '../../activities/store/environment.ts';
 import type { Config } from '../../core/config/schema.ts';
 import { UsageError } from '../../core/errors.ts';
-import { flagValue } from '../launch/flags.ts';
 import interview from './interview.md';
 
 /** The harness that was named, or else the actor's, or else the first that is logged in. */

@@ -1,6 +1,6 @@
+import type { Examination } from '../../activities/launch/examine.ts';
+import type { Finding } from '../../activities/launch/findings.ts';
 import { ROLES } from '../../core/chain.ts';
-import type { Examination } from '../launch/examine.ts';
-import type { Finding } from '../launch/findings.ts';
 
 const DURATION_KEY = /^(after|backoff|(max_)?cooldown|every|grace|idle_interval|silent_after|(idle_)?timeout)$/;
 

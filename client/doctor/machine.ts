@@ -1,13 +1,13 @@
-import type { Environment } from '../../activities/harness/adapter.ts';
-import { describeNotifications } from '../../activities/notify/channels.ts';
-import { probeDetected } from '../../activities/run/chains.ts';
+import { probeDetected } from '../../activities/agents/resolve-chains.ts';
+import { describeNotifications } from '../../activities/alerts/channels.ts';
+import type { Examination } from '../../activities/launch/examine.ts';
+import { type Finding, type Findings, gatherFindings } from '../../activities/launch/findings.ts';
+import type { Environment } from '../../activities/store/environment.ts';
 import { agentLabel, ROLES } from '../../core/chain.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { ClusterAccess } from '../../worker/cluster/access.ts';
 import { clusterAt } from '../../worker/cluster/cluster.ts';
 import { serviceState } from '../../worker/service/state.ts';
-import type { Examination } from '../launch/examine.ts';
-import { type Finding, type Findings, gatherFindings } from '../launch/findings.ts';
 
 const ANSWER_MS = 5000;
 

@@ -1,4 +1,4 @@
-import type { CheckName, Finding } from '../launch/findings.ts';
+import type { CheckName, Finding } from '../../activities/launch/findings.ts';
 import { terminalWidth, wrap } from '../terminal/layout.ts';
 import { say, styled } from '../terminal/output.ts';
 

@@ -1,6 +1,6 @@
-import { closeLaunch } from '../../activities/run/close.ts';
-import { type Launch, readLaunch } from '../../activities/run/launch.ts';
-import { isLive } from '../../activities/run/live.ts';
+import { closeLaunch } from '../../activities/launch/close.ts';
+import { type Launch, readLaunch } from '../../activities/store/launch.ts';
+import { isLive } from '../../activities/store/runs.ts';
 import { agentLabel } from '../../core/chain.ts';
 import { commandLine } from '../../core/shell.ts';
 import { reviveHost } from '../../worker/host/ensure.ts';

@@ -1,4 +1,4 @@
-import { adapterFor, HARNESS_NAMES, parseAgent } from '../../activities/harness/registry.ts';
+import { adapterFor, HARNESS_NAMES, parseAgent } from '../../activities/agents/harness/registry.ts';
 import type { ChainEntry } from '../../core/chain.ts';
 import type { RoleConfig } from '../../core/config/roles.ts';
 import { UsageError } from '../../core/errors.ts';

@@ -1,8 +1,8 @@
-import type { Launch } from '../../activities/run/launch.ts';
+import type { Launch } from '../../activities/store/launch.ts';
 import { iterationTally } from '../../core/journal/facts/progress.ts';
 import { lastEndedNumber } from '../../core/journal/select.ts';
 import type { RunView } from '../../core/journal/view.ts';
-import { isSpent } from '../../core/run/budget.ts';
+import { isSpent } from '../../core/run/stop.ts';
 import { follow } from '../logs/follow.ts';
 import { sendControl } from '../runs/control.ts';
 import { localRun } from '../runs/find.ts';

@@ -1,4 +1,6 @@
-import { MAX_CONFIG_BYTES, readUserText } from '../../activities/settings/read.ts';
+import { flagValue } from '../../activities/launch/flags.ts';
+import { MAX_CONFIG_BYTES } from '../../activities/launch/user-files.ts';
+import { readUserText } from '../../activities/store/user-text.ts';
 import { words } from '../../core/config/roles.ts';
 import { unpasted } from '../../core/config/saved-text.ts';
 import { nearMiss } from '../../core/config/spelling.ts';
@@ -8,7 +10,6 @@ import { flowNamed } from '../../core/flows/registry.ts';
 import { type FlowSettings, settingsOf } from '../../core/flows/settings.ts';
 import { isMap } from '../../core/is-map.ts';
 import { oneLine } from '../../core/text.ts';
-import { flagValue } from '../launch/flags.ts';
 
 interface Given {
   remembered: FlowSettings | undefined;

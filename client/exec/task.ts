@@ -1,5 +1,4 @@
-import { decodeText } from '../../activities/settings/decode.ts';
-import { readUserText } from '../../activities/settings/read.ts';
+import { decodeText, readUserText } from '../../activities/store/user-text.ts';
 import { UsageError } from '../../core/errors.ts';
 import { oneLine, printable } from '../../core/text.ts';
 import { warn } from '../terminal/output.ts';

@@ -1,7 +1,7 @@
-import { viewOf } from '../../activities/journal/write.ts';
-import { keptChoice } from '../../activities/notify/start.ts';
-import type { Cast } from '../../activities/run/chains.ts';
-import type { Launch, LaunchSettings } from '../../activities/run/launch.ts';
+import type { Cast } from '../../activities/agents/resolve-chains.ts';
+import { keptChoice } from '../../activities/alerts/start-watch.ts';
+import { viewOf } from '../../activities/store/journal.ts';
+import type { Launch, LaunchSettings } from '../../activities/store/launch.ts';
 import { agentLabel, ROLES } from '../../core/chain.ts';
 import { isThreeRoles, iterationWord } from '../../core/journal/facts/progress.ts';
 import { lastEndedNumber } from '../../core/journal/select.ts';

@@ -1,8 +1,9 @@
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
-import { runBranch } from '../../activities/git/refs.ts';
-import { ownerKey, ownerName } from '../../activities/run/owner.ts';
-import { newLaunchId, poolRunIdOf, workflowIdOf } from '../../activities/run/registry.ts';
-import { policyOf } from '../../activities/run/settings.ts';
+import { policyOf } from '../../activities/iteration/settings.ts';
+import { type RunFlags, withRunFlags } from '../../activities/launch/flags.ts';
+import { ownerKey, ownerName } from '../../activities/store/owner-key.ts';
+import { newLaunchId, poolRunIdOf, workflowIdOf } from '../../activities/store/runs.ts';
+import { runBranch } from '../../activities/workspace/git/refs.ts';
 import { type Config, defaultConfig } from '../../core/config/schema.ts';
 import { UsageError } from '../../core/errors.ts';
 import { JOURNAL_VERSION } from '../../core/journal/events.ts';
@@ -15,12 +16,11 @@ import type { RunInput } from '../../core/run/state.ts';
 import type { Cluster } from '../../worker/cluster/cluster.ts';
 import { connect } from '../../worker/cluster/connect.ts';
 import { sharedCluster } from '../../worker/cluster/namespace.ts';
+import { startOptions } from '../../worker/cluster/start-workflow.ts';
 import type { FoundRun } from '../runs/find.ts';
 import { isPolled } from '../runs/published.ts';
 import { remoteRun } from '../runs/remote.ts';
 import { warn } from '../terminal/output.ts';
-import { type RunFlags, withRunFlags } from './flags.ts';
-import { startOptions } from './workflow.ts';
 
 export interface PoolFlags extends RunFlags {
   pool?: string;

@@ -1,5 +1,5 @@
-import { readLines } from '../../activities/journal/read.ts';
-import type { Launch } from '../../activities/run/launch.ts';
+import { readLines } from '../../activities/store/journal.ts';
+import type { Launch } from '../../activities/store/launch.ts';
 import { endedIterations } from '../../core/journal/facts/progress.ts';
 import { STOP_WORDS } from '../../core/journal/facts/words.ts';
 import { reduce } from '../../core/journal/reduce.ts';

@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { readText } from '../../activities/disk/files.ts';
-import { turnFolder } from '../../activities/run/launch.ts';
-import { FILES } from '../../activities/turn/folder.ts';
-import { readTurn } from '../../activities/turn/state.ts';
+import { FILES, readTurn } from '../../activities/process/turn-folder.ts';
+import { readText } from '../../activities/store/files.ts';
+import { turnFolder } from '../../activities/store/launch.ts';
 import { agentLabel, ROLES } from '../../core/chain.ts';
 import { UsageError } from '../../core/errors.ts';
 import { iterationOf } from '../../core/journal/select.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { StopFlags } from '../launch/flags.ts';
+import type { StopFlags } from '../../activities/launch/flags.ts';
 import { examples, withStopOptions } from './options.ts';
 
 type Named = { run?: string };

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { builtFile } from '../../activities/disk/installation.ts';
+import { builtFile } from '../../activities/store/installation.ts';
 import type { Boot } from './data.ts';
 import { serialize } from './serialize.ts';
 

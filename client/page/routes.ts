@@ -1,4 +1,4 @@
-import { digest } from '../../activities/disk/digest.ts';
+import { digest } from '../../activities/store/digest.ts';
 import { iterationOf } from '../../core/journal/select.ts';
 import type { Parts, Update } from './data.ts';
 import { pageDocument } from './document.ts';

@@ -1,7 +1,7 @@
-import { fields, git, tryGit } from '../../activities/git/command.ts';
-import { readStats } from '../../activities/git/diff.ts';
-import { branchRef } from '../../activities/git/refs.ts';
-import { wasSquashed } from '../../activities/git/start.ts';
+import { wasSquashed } from '../../activities/workspace/branch/start-point.ts';
+import { readStats } from '../../activities/workspace/diff/patch.ts';
+import { fields, git, tryGit } from '../../activities/workspace/git/command.ts';
+import { branchRef } from '../../activities/workspace/git/refs.ts';
 import type { RunView } from '../../core/journal/view.ts';
 
 /** What git says of the run's branch. */

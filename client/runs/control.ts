@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WorkflowNotFoundError } from '@temporalio/client';
-import { isNoted } from '../../activities/journal/write.ts';
-import { closeLaunch, endAgent } from '../../activities/run/close.ts';
-import { ownEnvironment } from '../../activities/run/environment.ts';
-import type { Launch } from '../../activities/run/launch.ts';
-import { signed } from '../../activities/run/owner.ts';
+import { closeLaunch, endAgent } from '../../activities/launch/close.ts';
+import { ownEnvironment } from '../../activities/store/environment.ts';
+import { isNoted } from '../../activities/store/journal.ts';
+import type { Launch } from '../../activities/store/launch.ts';
+import { signed } from '../../activities/store/owner-key.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import { redact } from '../../core/redact.ts';

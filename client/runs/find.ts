@@ -1,9 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { sep } from 'node:path';
-import { readView } from '../../activities/journal/read.ts';
-import type { Launch } from '../../activities/run/launch.ts';
-import { isLive } from '../../activities/run/live.ts';
-import { allRuns } from '../../activities/run/registry.ts';
+import { readView } from '../../activities/store/journal.ts';
+import type { Launch } from '../../activities/store/launch.ts';
+import { allRuns, isLive } from '../../activities/store/runs.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';
 import { type RunStatus, statusOf } from '../../core/journal/select.ts';
 import type { RunView } from '../../core/journal/view.ts';

@@ -1,6 +1,6 @@
 import type { Client } from '@temporalio/client';
-import { ownerKey, signed } from '../../activities/run/owner.ts';
-import { runIdIn, workflowIdOf } from '../../activities/run/registry.ts';
+import { ownerKey, signed } from '../../activities/store/owner-key.ts';
+import { runIdIn, workflowIdOf } from '../../activities/store/runs.ts';
 import { UsageError } from '../../core/errors.ts';
 import { CONTROL_SIGNAL, type Control } from '../../core/run/control.ts';
 import type { ClusterAccess } from '../../worker/cluster/access.ts';

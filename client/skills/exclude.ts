@@ -1,8 +1,8 @@
 import { appendFileSync, existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { readText } from '../../activities/disk/files.ts';
-import { git } from '../../activities/git/command.ts';
-import { commonDirOf } from '../../activities/git/layout.ts';
+import { readText } from '../../activities/store/files.ts';
+import { git } from '../../activities/workspace/git/command.ts';
+import { commonDirOf } from '../../activities/workspace/git/git-folder.ts';
 
 /** Hides folders from `git status` in this clone alone, so that they do not stop a run. Says whether any is new. */
 export function excludeFromGit(root: string, folders: string[]): boolean {

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { digest } from '../../activities/disk/digest.ts';
-import { readText } from '../../activities/disk/files.ts';
+import { digest } from '../../activities/store/digest.ts';
+import { readText } from '../../activities/store/files.ts';
 import type { Skill } from './skills.ts';
 
 export type Installed = 'written' | 'updated' | 'current' | 'edited';

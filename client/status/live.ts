@@ -1,5 +1,5 @@
-import { turnFolder } from '../../activities/run/launch.ts';
-import { readTurn } from '../../activities/turn/state.ts';
+import { readTurn } from '../../activities/process/turn-folder.ts';
+import { turnFolder } from '../../activities/store/launch.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import { oneLine } from '../../core/text.ts';
 import type { FoundRun } from '../runs/find.ts';

@@ -1,4 +1,4 @@
-import { readLaunch } from '../../activities/run/launch.ts';
+import { readLaunch } from '../../activities/store/launch.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { FoundRun } from '../runs/find.ts';
 import { liveTools } from '../status/live.ts';

@@ -4,7 +4,7 @@ import { blockedName, blockLine } from '../journal/facts/words.ts';
 import { needsPerson } from '../limits/block.ts';
 import type { Block } from '../limits/board.ts';
 import { formatSpan } from '../text.ts';
-import { type Message, messageAbout, type Sight } from './message.ts';
+import { type AlertContext, type Message, messageAbout } from './message.ts';
 
 /** Something that lasts. Its `key` stays the same for as long as it does, however often the run retries. */
 export interface Condition {
@@ -17,7 +17,7 @@ const HOUR = 3_600_000;
 const WAKING_MS = 60_000;
 
 /** What is wrong with a live run now. */
-export function conditionsOf(sight: Sight): Condition[] {
+export function conditionsOf(sight: AlertContext): Condition[] {
   const { view, status, now } = sight;
   if (view.stopped) return [];
   // A harness that was logged out at the launch was named in the terminal then.
@@ -48,7 +48,7 @@ export function limitLine(block: Block, now: number): string {
   return blockLine(block, now, (at) => `in ${formatSpan(at - now)}`);
 }
 
-function needed({ view }: Sight, need: Need, subject: string): Condition {
+function needed({ view }: AlertContext, need: Need, subject: string): Condition {
   const [kind, headline] =
     need.kind === 'fault'
       ? (['engine_error', 'a step keeps failing'] as const)
@@ -56,7 +56,7 @@ function needed({ view }: Sight, need: Need, subject: string): Condition {
   return { key: `${need.kind}/${subject}`, message: messageAbout(view, kind, headline, [needLine(need)]) };
 }
 
-function limited({ view, status, now }: Sight, block: Block): Condition {
+function limited({ view, status, now }: AlertContext, block: Block): Condition {
   // Short limits in a row are one condition. A long one, such as a week's after five hours', is news of its own.
   const reset = block.until !== null && block.until - block.since > HOUR ? Math.round(block.until / HOUR) : '';
   const lines = [limitLine(block, now), `Now: ${happeningNow(view, status, now)}`];
@@ -66,7 +66,7 @@ function limited({ view, status, now }: Sight, block: Block): Condition {
   };
 }
 
-function silence({ view, status, settings, now, heardAt, awakeMs }: Sight): Condition[] {
+function silence({ view, status, settings, now, heardAt, awakeMs }: AlertContext): Condition[] {
   const patience = settings.silent_after;
   if (patience === null || view.pause === 'paused') return [];
   const since = Math.max(view.lastEventAt, view.waiting?.until ?? 0, heardAt);

@@ -8,12 +8,12 @@ import { isLong } from '../limits/block.ts';
 import { commandLine } from '../shell.ts';
 import { formatCount, formatPercent, formatSpan, oneLine, plural } from '../text.ts';
 import { isLimit, limitLine, needLine } from './conditions.ts';
-import { type Message, messageAbout, type Sight } from './message.ts';
+import { type AlertContext, type Message, messageAbout } from './message.ts';
 
 const LATEST = 3;
 
 /** How the run stands, the most pressing first, since a short message loses its end. A stopped run's says why. */
-export function digestOf({ view, status, now }: Sight): Message {
+export function digestOf({ view, status, now }: AlertContext): Message {
   const { stopped } = view;
   const metric = metricWords(view);
   const decisions = decisionsOf(view).length;

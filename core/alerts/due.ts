@@ -2,7 +2,7 @@ import { lastEndedNumber } from '../journal/select.ts';
 import type { RunView } from '../journal/view.ts';
 import { conditionsOf } from './conditions.ts';
 import { digestOf } from './digest.ts';
-import type { Message, Sight } from './message.ts';
+import type { AlertContext, Message } from './message.ts';
 import { verdictAlerts } from './verdicts.ts';
 
 /** What has been told of one launch. */
@@ -27,7 +27,7 @@ export function newCursor(view: RunView, now: number): Cursor {
 }
 
 /** The messages that are due, and the cursor once they have been sent. `digest` asks for one ahead of its time. */
-export function due(before: Cursor, sight: Sight, digest = false): { cursor: Cursor; messages: Message[] } {
+export function due(before: Cursor, sight: AlertContext, digest = false): { cursor: Cursor; messages: Message[] } {
   const { view, settings, now } = sight;
   const cursor = { ...before };
   const wanted = ({ kind }: Pick<Message, 'kind'>): boolean => settings.on.some((trigger) => trigger === kind);
@@ -55,7 +55,7 @@ function newVerdicts(cursor: Cursor, view: RunView, wanted: Filter): Message[] {
   });
 }
 
-function newConditions(cursor: Cursor, sight: Sight, wanted: Filter): Message[] {
+function newConditions(cursor: Cursor, sight: AlertContext, wanted: Filter): Message[] {
   const standing = conditionsOf(sight).filter(({ message }) => wanted(message));
   const told = cursor.conditions;
   const remembered = Object.entries(told)

@@ -13,7 +13,7 @@ export interface Message {
 }
 
 /** All that is known when deciding what to send. */
-export interface Sight {
+export interface AlertContext {
   view: RunView;
   status: RunStatus;
   settings: Config['report'];

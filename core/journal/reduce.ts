@@ -1,5 +1,5 @@
 import { covers } from '../limits/block.ts';
-import { isSpent } from '../run/budget.ts';
+import { isSpent } from '../run/stop.ts';
 import type { JournalLine, LineOf } from './events.ts';
 import { reduceIteration } from './reduce-iteration.ts';
 import { currentIteration, lastEndedNumber } from './select.ts';

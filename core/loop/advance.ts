@@ -5,7 +5,7 @@ import type { RunState } from '../run/state.ts';
 import { type Finding, forcesReject } from './finding.ts';
 import type { IterationOutcome } from './iteration-outcome.ts';
 import { stays } from './iteration-outcome.ts';
-import { type LoopMemory, sighted } from './memory.ts';
+import { type LoopState, sighted } from './loop-state.ts';
 import { metricMove, withEvidence } from './proof.ts';
 import type { Case, Ruling } from './ruling.ts';
 
@@ -18,7 +18,7 @@ export interface Closed extends Case {
 }
 
 /** The memory after an iteration: what it taught, and the counters. */
-export function advance(memory: LoopMemory, closed: Closed, policy: Policy): LoopMemory {
+export function advance(memory: LoopState, closed: Closed, policy: Policy): LoopState {
   const { change, evidence, ruling, outcome, frontierMoved } = closed;
   const improved = stays(outcome) && evidence && metricMove(memory.proof, evidence, policy)?.direction === 'better';
   return {
@@ -45,7 +45,7 @@ export interface Rest {
 }
 
 /** `memory` is the one after the iteration. */
-export function restAfter(memory: LoopMemory, closed: Closed, exhaustion: Charter['exhaustion'], policy: Policy): Rest {
+export function restAfter(memory: LoopState, closed: Closed, exhaustion: Charter['exhaustion'], policy: Policy): Rest {
   const { verdict } = closed.ruling;
   if (verdict === 'done_accepted' && exhaustion === 'report_done') return { ms: policy.idleInterval, reason: 'idle' };
   const least = verdict === 'stuck' || closed.outcome === 'failed' ? 1 : 0;
@@ -53,7 +53,7 @@ export function restAfter(memory: LoopMemory, closed: Closed, exhaustion: Charte
 }
 
 /** What the loop has learned from a ruling about the tree. */
-function learn(memory: LoopMemory, closed: Closed, policy: Policy): LoopMemory {
+function learn(memory: LoopState, closed: Closed, policy: Policy): LoopState {
   const { iteration, change, evidence, ruling, outcome } = closed;
   const reverted = outcome === 'reverted';
   const rejectedPatch = ruling.verdict === 'reject' ? change.patchId : null;

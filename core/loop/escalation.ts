@@ -1,7 +1,7 @@
 import type { Call } from '../run/call.ts';
 import type { Policy } from '../run/policy.ts';
 import type { Finding } from './finding.ts';
-import type { LoopMemory } from './memory.ts';
+import type { LoopState } from './loop-state.ts';
 
 /** How the next actor's turn differs because the run is going round in circles. */
 export interface Escalation extends Pick<Call, 'prefer' | 'effort'> {
@@ -11,7 +11,7 @@ export interface Escalation extends Pick<Call, 'prefer' | 'effort'> {
 export const CALM: Escalation = { findings: [], prefer: 0, effort: null };
 
 /** Step 1 names the loop. Step 2 changes the model, or the effort. There is no step 3: a loop never ends a run. */
-export function escalation({ noProduct, noFrontier }: LoopMemory, { loop, chains, efforts }: Policy): Escalation {
+export function escalation({ noProduct, noFrontier }: LoopState, { loop, chains, efforts }: Policy): Escalation {
   const fired = [
     { kind: 'no_product' as const, count: noProduct, overdue: noProduct - (loop.product_after ?? Infinity) },
     { kind: 'no_frontier' as const, count: noFrontier, overdue: noFrontier - (loop.frontier_after ?? Infinity) },

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { type Verdict, verdictSchema } from '../answers.ts';
 import type { Policy } from '../run/policy.ts';
 import { type Finding, findingSchema, forcesReject, idSchema } from './finding.ts';
-import type { LoopMemory } from './memory.ts';
+import type { LoopState } from './loop-state.ts';
 import { type Evidence, objections, type Proof, withEvidence } from './proof.ts';
 
 export interface CriterionState {
@@ -51,7 +51,7 @@ export type Ruling = z.infer<typeof rulingSchema>;
 const REJECTS_TO_SHELVE = 3;
 
 /** What the loop can see for itself, which the critic is told before it judges. */
-export function assess(memory: LoopMemory, { change, evidence }: Case, policy: Policy): Finding[] {
+export function assess(memory: LoopState, { change, evidence }: Case, policy: Policy): Finding[] {
   const findings = evidence && change.changed ? objections(memory.proof, evidence, policy) : [];
   const tree = change.product && memory.trees.find(({ hash }) => hash === change.productTree);
   const patch = memory.rejectedPatches.find(({ hash }) => hash === change.patchId);
@@ -63,11 +63,11 @@ export function assess(memory: LoopMemory, { change, evidence }: Case, policy: P
 }
 
 /** A check may depend on more than the tree, so a stale failure is run again before it refuses a "done". */
-export function needsSecondLook({ proof }: LoopMemory, { evidence }: Case, { verdict }: Opinion): boolean {
+export function needsSecondLook({ proof }: LoopState, { evidence }: Case, { verdict }: Opinion): boolean {
   return verdict === 'done_accepted' && !evidence && Object.values(proof.criteria).includes(false);
 }
 
-export function rule(memory: LoopMemory, facts: Case, opinion: Opinion, policy: Policy): Ruling {
+export function rule(memory: LoopState, facts: Case, opinion: Opinion, policy: Policy): Ruling {
   const findings = assess(memory, facts, policy).filter(({ kind }) => kind !== 'last_try');
   const rejected = opinion.verdict === 'reject' || findings.some(forcesReject);
   const proof = facts.evidence ? withEvidence(memory.proof, facts.evidence, policy) : memory.proof;

@@ -2,10 +2,10 @@ import * as z from 'zod';
 import { type Board, clearedBoard } from '../limits/board.ts';
 import { observeAll } from '../limits/observe.ts';
 import type { PoolState } from '../pool/lease.ts';
-import { isSpent } from './budget.ts';
 import type { CallReport } from './call.ts';
 import { type Control, controlSchema } from './control.ts';
 import type { Policy } from './policy.ts';
+import { isSpent } from './stop.ts';
 
 export const folderName = z.string().regex(/^[a-z0-9][a-z0-9-]{0,119}$/);
 
@@ -23,7 +23,7 @@ export interface Placement {
 }
 
 /** Everything that a workflow knows, and carries across continue-as-new. `Memory` is its flow's own part. */
-export interface RunState<Memory = unknown> {
+export interface RunState<FlowState = unknown> {
   version: 1;
   /** The last finished iteration. Numbers go on across launches, and `worked` counts this launch alone. */
   iteration: number;
@@ -43,24 +43,24 @@ export interface RunState<Memory = unknown> {
   /** Messages that the host has yet to note, and the ids of the latest, to drop repeats. */
   inbox: Control[];
   seen: string[];
-  memory: Memory;
+  memory: FlowState;
 }
 
 /** A change to the part of the state that all flows share. */
 export type StateChange = Partial<Omit<RunState, 'memory'>>;
 
 /** A workflow's argument. The first execution of a launch carries nothing. */
-export interface RunInput<Memory = unknown> {
+export interface RunInput<FlowState = unknown> {
   ref: RunRef;
   placement: Placement;
   /** Only for a run that a pool serves. */
   pool?: PoolState;
-  carried?: { state: RunState<Memory>; policy: Policy };
+  carried?: { state: RunState<FlowState>; policy: Policy };
 }
 
 const IDS_REMEMBERED = 200;
 
-export function initialState<Memory>(memory: Memory): RunState<Memory> {
+export function initialState<FlowState>(memory: FlowState): RunState<FlowState> {
   return {
     version: 1,
     iteration: 0,

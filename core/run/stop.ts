@@ -35,3 +35,8 @@ export function stopReason(state: RunState, stops: Stops | undefined, now: numbe
 function reached(value: number, limit: number | null): boolean {
   return limit !== null && value >= limit;
 }
+
+/** Whether a one-agent loop is over, with these output tokens counted over all its launches. */
+export function isSpent(outputTokens: number, { budget }: Stops): boolean {
+  return outputTokens >= (budget ?? Infinity);
+}

@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { readLines } from '../../activities/journal/read.ts';
-import { runPath } from '../../activities/run/launch.ts';
-import { readClaim } from '../../activities/turn/folder.ts';
-import { isRunning } from '../../activities/turn/identity.ts';
+import { readOwner } from '../../activities/process/turn-folder.ts';
+import { readLines } from '../../activities/store/journal.ts';
+import { runPath } from '../../activities/store/launch.ts';
+import { isRunning } from '../../activities/store/process-identity.ts';
 
 /** All that is wrong with an `eventfulNight` that has stopped. `killed` has the pids that were killed on purpose. */
 export async function audit(run, killed = new Set()) {
@@ -105,7 +105,7 @@ function supervisors(run) {
   const folder = run.home.inside(() => runPath(run.launch().runId, 'turns'));
   return readdirSync(folder, { recursive: true })
     .filter((file) => file.endsWith('claim.json'))
-    .flatMap((file) => readClaim(dirname(join(folder, file))).supervisor ?? []);
+    .flatMap((file) => readOwner(dirname(join(folder, file))).supervisor ?? []);
 }
 
 function fsck(run) {

@@ -2,7 +2,7 @@ import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
-import { journalPath, readLines } from '../../activities/journal/read.ts';
+import { journalPath, readLines } from '../../activities/store/journal.ts';
 import { scratchHome } from '../support/host.ts';
 import { audit } from './audit.ts';
 import { eventfulNight } from './cast.ts';

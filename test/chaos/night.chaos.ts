@@ -1,5 +1,5 @@
 import { expect, inject, test } from 'vitest';
-import { writeWhole } from '../../activities/disk/files.ts';
+import { writeWhole } from '../../activities/store/files.ts';
 import { runChaos } from './chaos.ts';
 
 const { seed, faults, minutes, json } = inject('chaos');

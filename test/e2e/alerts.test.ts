@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readWatch, watches, watchPath } from '../../activities/notify/store.ts';
+import { readWatch, watches, watchPath } from '../../activities/store/alerts.ts';
 import { endpoint } from '../support/endpoint.ts';
 import { scratchHome } from '../support/host.ts';
 import { night } from '../support/night.ts';

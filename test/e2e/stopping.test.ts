@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { revertWork } from '../../activities/git/revert.ts';
-import { checkoutOf } from '../../activities/run/checkout.ts';
-import { identify } from '../../activities/turn/identity.ts';
+import { identify } from '../../activities/store/process-identity.ts';
+import { checkoutOf } from '../../activities/workspace/checkout-of.ts';
+import { revertWork } from '../../activities/workspace/revert.ts';
 import { CHARTER, night } from '../support/night.ts';
 import { writeFiles } from '../support/scratch.ts';
 

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { parseAgent } from '../../activities/harness/registry.ts';
-import { startTurn } from '../../activities/turn/start.ts';
-import { readTurn } from '../../activities/turn/state.ts';
-import { turnRequest } from '../activities/harness/replay.ts';
+import { parseAgent } from '../../activities/agents/harness/registry.ts';
+import { startTurn } from '../../activities/process/start-turn.ts';
+import { readTurn } from '../../activities/process/turn-folder.ts';
+import { turnRequest } from '../activities/agents/harness/replay.ts';
 import { until, writeFiles } from '../support/scratch.ts';
 import { API_KEY, openLab } from './support/lab.ts';
 import { answer, goalMetAfter, usageLimit, writeFile } from './support/steps.ts';

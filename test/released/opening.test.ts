@@ -3,7 +3,7 @@ import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { readCharter, readConfig } from '../../activities/settings/read.ts';
+import { readCharter, readConfig } from '../../activities/launch/user-files.ts';
 import { replayAll } from '../support/histories.ts';
 import { scratchHome } from '../support/host.ts';
 import { makeRepository, scratchFolder } from '../support/scratch.ts';

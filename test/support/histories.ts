@@ -1,5 +1,5 @@
 import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
-import { builtFile } from '../../activities/disk/installation.ts';
+import { builtFile } from '../../activities/store/installation.ts';
 
 Runtime.install({ logger: new DefaultLogger('ERROR') });
 

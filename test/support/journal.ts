@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { appendFileSync, rmSync } from 'node:fs';
-import { journalPath } from '../../activities/journal/read.ts';
-import { writeLaunch } from '../../activities/run/launch.ts';
-import { runIdOf } from '../../activities/run/registry.ts';
+import { journalPath } from '../../activities/store/journal.ts';
+import { writeLaunch } from '../../activities/store/launch.ts';
+import { runIdOf } from '../../activities/store/runs.ts';
 import { defaultConfig } from '../../core/config/schema.ts';
 import { JOURNAL_VERSION } from '../../core/journal/events.ts';
 import { CLAUDE, CODEX, tellRun } from './story.ts';

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { readText } from '../../activities/disk/files.ts';
-import { checkoutFolder } from '../../activities/run/lock.ts';
-import { findMembers } from '../../activities/turn/family.ts';
-import { readClaim } from '../../activities/turn/folder.ts';
-import { identify, isRunning, signalProcess } from '../../activities/turn/identity.ts';
-import { processesSince } from '../../activities/turn/process-table.ts';
+import { processesSince } from '../../activities/process/process-table.ts';
+import { findMembers } from '../../activities/process/process-tree.ts';
+import { readOwner } from '../../activities/process/turn-folder.ts';
+import { readText } from '../../activities/store/files.ts';
+import { identify, isRunning, signalProcess } from '../../activities/store/process-identity.ts';
+import { checkoutFolder } from '../../activities/workspace/locks.ts';
 import { until } from './scratch.ts';
 
 /** Those of the host's three processes that are named and running. */
@@ -16,7 +16,7 @@ export function hostProcesses(home, names = ['host', 'worker', 'server']) {
 /** The claim on the latest turn or check of a run, if a supervisor made one. */
 export function latestClaim(run) {
   const folder = run.home.inside(() => readText(join(checkoutFolder(run.launch().dir), 'turn')));
-  const claim = folder && readClaim(folder);
+  const claim = folder && readOwner(folder);
   return claim?.kind === 'supervised' ? claim : null;
 }
 

@@ -1,4 +1,4 @@
-import { policyOf } from '../../activities/run/settings.ts';
+import { policyOf } from '../../activities/iteration/settings.ts';
 import { parseConfig } from '../../core/config/parse.ts';
 
 const entry = (harness, model = null, effort = null) => ({ harness, model, effort, args: [], command: null });

@@ -1,13 +1,13 @@
 import { rmSync } from 'node:fs';
 import { onTestFinished, vi } from 'vitest';
-import { homePath } from '../../activities/disk/home.ts';
-import { turnFolder } from '../../activities/run/launch.ts';
-import { writeClaim, writePulse } from '../../activities/turn/folder.ts';
-import { identify } from '../../activities/turn/identity.ts';
+import { writeHeartbeat, writeOwner } from '../../activities/process/turn-folder.ts';
+import { homePath } from '../../activities/store/home.ts';
+import { turnFolder } from '../../activities/store/launch.ts';
+import { claim } from '../../activities/store/lock.ts';
+import { identify } from '../../activities/store/process-identity.ts';
 import { localRun } from '../../client/runs/find.ts';
 import { statusOf } from '../../core/journal/select.ts';
 import { snapshotOf } from '../../core/journal/snapshot.ts';
-import { claim } from '../../worker/host/claim.ts';
 import { writeRun } from './journal.ts';
 import { scratchFolder } from './scratch.ts';
 
@@ -29,8 +29,8 @@ export function madeUpRun(options = {}) {
   /** Makes the turn in flight a running one, with these tool calls. */
   async function callTools(tools) {
     const folder = turnFolder(launch, (await run.read()).view.turn.id);
-    writeClaim(folder, { kind: 'supervised', startedAt: Date.now(), supervisor: identify(process.pid), marker: 'm' });
-    writePulse(folder, { at: Date.now(), progress: { tools }, processes: [] });
+    writeOwner(folder, { kind: 'supervised', startedAt: Date.now(), supervisor: identify(process.pid), marker: 'm' });
+    writeHeartbeat(folder, { at: Date.now(), progress: { tools }, processes: [] });
   }
 
   /** The run as another machine sees it. */

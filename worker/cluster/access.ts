@@ -1,7 +1,7 @@
 import { loadClientConnectConfig } from '@temporalio/envconfig';
 import type { NativeConnectionOptions } from '@temporalio/worker';
-import { readJson } from '../../activities/disk/files.ts';
-import { homePath } from '../../activities/disk/home.ts';
+import { readJson } from '../../activities/store/files.ts';
+import { homePath } from '../../activities/store/home.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';
 import type { Cluster } from './cluster.ts';
 

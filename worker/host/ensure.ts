@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { homeFolder } from '../../activities/disk/home.ts';
-import { builtFile, currentBuild } from '../../activities/disk/installation.ts';
+import { homeFolder } from '../../activities/store/home.ts';
+import { builtFile, currentBuild } from '../../activities/store/installation.ts';
 import { type ClusterAccess, rememberedCluster } from '../cluster/access.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { type LogName, logFile, withLog } from '../log.ts';

@@ -1,6 +1,6 @@
 import { delimiter, isAbsolute } from 'node:path';
-import { homePath } from '../../activities/disk/home.ts';
-import { NO_TURN, TURN_MARKER } from '../../activities/turn/marker.ts';
+import { NO_TURN, TURN_MARKER } from '../../activities/process/process-table.ts';
+import { homePath } from '../../activities/store/home.ts';
 
 const KEPT = new RegExp(
   '^(HOME|USER|LOGNAME|LANG|LC_\\w+|TZ|TMPDIR|XDG_\\w+|DBUS_SESSION_BUS_ADDRESS|DEVELOPER_DIR' +

@@ -1,8 +1,8 @@
 import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { homeFolder, homePath } from '../../activities/disk/home.ts';
+import { homeFolder, homePath } from '../../activities/store/home.ts';
 import { idleLimitMs } from './environment.ts';
-import { publish, type Session } from './session.ts';
+import { type Session, updateRecord } from './session.ts';
 
 /** Tells the host that a command is about to use it. Call it before reading the host's state. */
 export function markWanted(): void {
@@ -18,9 +18,9 @@ export function watchIdleness(session: Session): (openWorkflows: number | null) 
     if (!isIdle()) return;
     // Withdraw, then look again: a command either has left its mark by now, or will find no cluster on offer.
     const { cluster } = session.record;
-    publish(session, { cluster: null });
+    updateRecord(session, { cluster: null });
     if (isIdle()) session.ending.abort('it was idle');
-    else publish(session, { cluster });
+    else updateRecord(session, { cluster });
   };
 }
 

@@ -1,4 +1,4 @@
-import { liveRuns } from '../../activities/run/registry.ts';
+import { liveRuns } from '../../activities/store/runs.ts';
 import { UsageError } from '../../core/errors.ts';
 import { type ClusterAccess, configuredCluster, isSameCluster, rememberedCluster } from '../cluster/access.ts';
 import type { HostPlan } from './run.ts';

@@ -1,6 +1,6 @@
 import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { join } from 'node:path';
-import { listFolder, readText } from '../../activities/disk/files.ts';
+import { listFolder, readText } from '../../activities/store/files.ts';
 import { log } from '../log.ts';
 
 const inhibit = (what: string): string[] => [

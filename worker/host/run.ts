@@ -1,18 +1,18 @@
 import { once } from 'node:events';
-import { writeJson } from '../../activities/disk/files.ts';
-import { homeFolder, homePath } from '../../activities/disk/home.ts';
-import { commandFolder } from '../../activities/disk/shim.ts';
-import { identify, type ProcessIdentity } from '../../activities/turn/identity.ts';
+import { commandFolder } from '../../activities/store/command-shim.ts';
+import { writeJson } from '../../activities/store/files.ts';
+import { homeFolder, homePath } from '../../activities/store/home.ts';
+import { claim } from '../../activities/store/lock.ts';
+import { identify, type ProcessIdentity } from '../../activities/store/process-identity.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { ClusterAccess } from '../cluster/access.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { log, rotateLogs } from '../log.ts';
 import type { ServerBinary } from '../server/binary.ts';
-import { claim } from './claim.ts';
 import { watchIdleness } from './idle.ts';
 import { wakeLock } from './power.ts';
 import { keepServer } from './server.ts';
-import { attempt, hasHome, newSession, publish, type Session } from './session.ts';
+import { attempt, hasHome, newSession, type Session, updateRecord } from './session.ts';
 import { pruneBuilds, stageBuild } from './stage.ts';
 import { endChildren, endOrphans } from './state.ts';
 import { keepWorker } from './worker.ts';
@@ -31,13 +31,13 @@ export async function runHost(plan: HostPlan): Promise<number> {
   await endOrphans();
   // For its owner's eyes only. With it, the worker connects, and the runs go on after a reboot.
   writeJson(homePath('host', 'cluster.json'), { version: 1, access: plan.access }, { durable: true });
-  publish(session, { cluster: plan.access ? plan.cluster : null });
+  updateRecord(session, { cluster: plan.access ? plan.cluster : null });
   if (!plan.access) void keepServer(session, plan.binary);
   superviseWorker(session);
   setInterval(attempt, 1000, () => (hasHome() ? rotateLogs() : session.ending.abort('its home was deleted')));
 
   if (!signal.aborted) await once(signal, 'abort');
-  attempt(() => publish(session, { cluster: null }));
+  attempt(() => updateRecord(session, { cluster: null }));
   await endChildren(session.record);
   const failed = signal.reason instanceof Error;
   log(failed ? 'error' : 'info', failed ? messageOf(signal.reason) : `Host ended: ${signal.reason}`);

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { identify } from '../../activities/turn/identity.ts';
+import { identify } from '../../activities/store/process-identity.ts';
 import { log, withLog } from '../log.ts';
 import type { ServerBinary } from '../server/binary.ts';
 import { markDatabaseUsable, prepareDatabase } from '../server/database.ts';
 import { reservePorts } from '../server/ports.ts';
 import { READY_BANNER, spawnServer } from '../server/spawn.ts';
-import { causeOfDeath, keepAlive, publish, type Session, setFault } from './session.ts';
+import { causeOfDeath, keepAlive, type Session, setFault, updateRecord } from './session.ts';
 
 const START_LIMIT_MS = 60_000;
 
@@ -31,7 +31,7 @@ async function serve(session: Session, binary: ServerBinary, onReady: () => void
   const { started: child, written } = withLog('server', (fd) => spawnServer(binary.path, database, ports, fd));
   const death = causeOfDeath(child, written);
   try {
-    publish(session, { server: child.pid ? identify(child.pid) : null });
+    updateRecord(session, { server: child.pid ? identify(child.pid) : null });
     child.stdin?.on('error', () => {}).end('go\n');
     // Its own word, not an open port, which could be another server's.
     for (const deadline = performance.now() + START_LIMIT_MS; !READY_BANNER.test(written()); ) {
@@ -44,13 +44,15 @@ async function serve(session: Session, binary: ServerBinary, onReady: () => void
     const address = `127.0.0.1:${ports.grpc}`;
     const uiUrl = `http://127.0.0.1:${ports.ui}`;
     setFault(session, 'server', undefined);
-    publish(session, { cluster: { address, namespace: 'default', uiUrl, embedded: true, searchAttributes: true } });
+    updateRecord(session, {
+      cluster: { address, namespace: 'default', uiUrl, embedded: true, searchAttributes: true },
+    });
     log('info', 'Server ready', { address, pid: child.pid, version: binary.serverVersion });
     onReady();
     return await death;
   } finally {
     child.kill('SIGKILL');
     await death;
-    publish(session, { cluster: null, server: null });
+    updateRecord(session, { cluster: null, server: null });
   }
 }

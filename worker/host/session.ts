@@ -1,12 +1,12 @@
 import type { ChildProcess } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { writeJson } from '../../activities/disk/files.ts';
-import { homePath } from '../../activities/disk/home.ts';
-import { currentBuild } from '../../activities/disk/installation.ts';
-import type { ProcessIdentity } from '../../activities/turn/identity.ts';
+import { writeJson } from '../../activities/store/files.ts';
+import { homePath } from '../../activities/store/home.ts';
+import { currentBuild } from '../../activities/store/installation.ts';
+import { holdsClaim } from '../../activities/store/lock.ts';
+import type { ProcessIdentity } from '../../activities/store/process-identity.ts';
 import { messageOf } from '../../core/errors.ts';
 import { causeIn, log } from '../log.ts';
-import { holdsClaim } from './claim.ts';
 import type { HostRecord } from './state.ts';
 
 const HEALTHY_MS = 10_000;
@@ -28,7 +28,7 @@ export function newSession(host: ProcessIdentity): Session {
 }
 
 /** Changes the record and writes it, unless that would bring a deleted home back. */
-export function publish(session: Session, change: Partial<HostRecord>): void {
+export function updateRecord(session: Session, change: Partial<HostRecord>): void {
   Object.assign(session.record, change);
   if (hasHome()) writeJson(homePath('host', 'state.json'), session.record);
   for (const listener of session.listeners) listener();
@@ -61,7 +61,7 @@ export async function keepAlive(
 }
 
 export function setFault(session: Session, name: 'server' | 'worker', fault: string | undefined): void {
-  publish(session, { faults: { ...session.record.faults, [name]: fault } });
+  updateRecord(session, { faults: { ...session.record.faults, [name]: fault } });
 }
 
 /** Resolves with the cause when the child has ended, or could not be started. */

@@ -2,9 +2,9 @@ import { constants, existsSync, statSync } from 'node:fs';
 import { copyFile, link, mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
-import { listFolder } from '../../activities/disk/files.ts';
-import { homeFolder } from '../../activities/disk/home.ts';
-import { currentBuild, installedPackage, readBuild, stagedPackage } from '../../activities/disk/installation.ts';
+import { listFolder } from '../../activities/store/files.ts';
+import { homeFolder } from '../../activities/store/home.ts';
+import { currentBuild, installedPackage, readBuild, stagedPackage } from '../../activities/store/installation.ts';
 
 const CORE = '@temporalio/core-bridge';
 const TARGET = `${process.arch === 'arm64' ? 'aarch64' : 'x86_64'}-${process.platform === 'darwin' ? 'apple-darwin' : 'unknown-linux-gnu'}`;

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readJson } from '../../activities/disk/files.ts';
-import { homePath } from '../../activities/disk/home.ts';
-import type { Build } from '../../activities/disk/installation.ts';
-import { isRunning, type ProcessIdentity, signalProcess } from '../../activities/turn/identity.ts';
+import { readJson } from '../../activities/store/files.ts';
+import { homePath } from '../../activities/store/home.ts';
+import type { Build } from '../../activities/store/installation.ts';
+import { claimant } from '../../activities/store/lock.ts';
+import { isRunning, type ProcessIdentity, signalProcess } from '../../activities/store/process-identity.ts';
 import type { Cluster } from '../cluster/cluster.ts';
-import { claimant } from './claim.ts';
 
 /** `host/state.json`, which only the holder of the host's lock writes. It outlives the host, to name its orphans. */
 export interface HostRecord {

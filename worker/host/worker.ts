@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
-import { homePath } from '../../activities/disk/home.ts';
-import { builtFile } from '../../activities/disk/installation.ts';
-import { identify } from '../../activities/turn/identity.ts';
+import { homePath } from '../../activities/store/home.ts';
+import { builtFile } from '../../activities/store/installation.ts';
+import { identify } from '../../activities/store/process-identity.ts';
 import { withLog } from '../log.ts';
 import { hostEnvironment } from './environment.ts';
-import { attempt, causeOfDeath, keepAlive, publish, type Session } from './session.ts';
+import { attempt, causeOfDeath, keepAlive, type Session, updateRecord } from './session.ts';
 
 /** What a worker tells its host, from when it is ready. `openWorkflows` is `null` when the cluster will not say. */
 export type WorkerReport = { liveRuns: number } | { openWorkflows: number | null };
@@ -49,18 +49,20 @@ async function work(session: Session, onReport: (report: WorkerReport) => void):
 
   child.on('message', (report: WorkerReport) => {
     if (!session.record.workerReady) {
-      attempt(() => publish(session, { workerReady: true, faults: { ...session.record.faults, worker: undefined } }));
+      attempt(() =>
+        updateRecord(session, { workerReady: true, faults: { ...session.record.faults, worker: undefined } }),
+      );
     }
     onReport(report);
   });
   try {
     // It does nothing until it hears of the cluster, by which time it is on record.
     session.listeners.add(followCluster);
-    publish(session, { worker: child.pid ? identify(child.pid) : null });
+    updateRecord(session, { worker: child.pid ? identify(child.pid) : null });
     return await death;
   } finally {
     session.listeners.delete(followCluster);
     child.kill('SIGKILL');
-    publish(session, { worker: null, workerReady: false });
+    updateRecord(session, { worker: null, workerReady: false });
   }
 }

@@ -1,23 +1,22 @@
 import { Runtime } from '@temporalio/worker';
-import { homeFolder } from '../../activities/disk/home.ts';
-import { currentBuild } from '../../activities/disk/installation.ts';
-import { hostQueue } from '../../activities/disk/machine.ts';
-import { leasedActivities, poolActivities } from '../../activities/pool/activity.ts';
 import type { Terms } from '../../activities/pool/terms.ts';
-import { evict } from '../../activities/run/occupant.ts';
-import { liveRuns } from '../../activities/run/registry.ts';
-import { keepSpareSupervisor } from '../../activities/turn/spare.ts';
+import { keepSpareSupervisor } from '../../activities/process/start-turn.ts';
+import { leasedActivities, poolActivities } from '../../activities/steps/pool.ts';
+import { homeFolder, hostQueue } from '../../activities/store/home.ts';
+import { currentBuild } from '../../activities/store/installation.ts';
+import { claim } from '../../activities/store/lock.ts';
+import { liveRuns } from '../../activities/store/runs.ts';
+import { evict } from '../../activities/workspace/occupant.ts';
 import { UsageError } from '../../core/errors.ts';
 import { poolQueue } from '../../core/pool/request.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { connect } from '../cluster/connect.ts';
 import { createWorker } from '../create.ts';
-import { claim } from '../host/claim.ts';
 import { attempt } from '../host/session.ts';
 import { log } from '../log.ts';
 import { installRuntime } from '../runtime.ts';
+import { checkLeases } from './check-leases.ts';
 import { tunerFor } from './slots.ts';
-import { tendLeases } from './tend.ts';
 
 /** A run has its lease, a step, a delivery and a snapshot in flight, and now and then a second attempt at one. */
 const ACTIVITIES_PER_RUN = 6;
@@ -41,7 +40,7 @@ export async function servePool(pool: string, cluster: Cluster, terms: Terms): P
     }),
   ]);
   keepSpareSupervisor();
-  tendLeases(client, timeoutMs);
+  checkLeases(client, timeoutMs);
   measureSlots(pool, slots);
   log('info', 'Serving the pool', { pool, allow, slots, build: currentBuild().id, pid: process.pid });
   try {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ActivitySlotInfo, CustomSlotSupplier, WorkerTuner } from '@temporalio/worker';
-import { liveRuns } from '../../activities/run/registry.ts';
+import { liveRuns } from '../../activities/store/runs.ts';
 
 const LOOK_MS = 500;
 /** Clones compete for the disk and the network, and each claim that is offered keeps a poll open. */

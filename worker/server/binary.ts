@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { homePath } from '../../activities/disk/home.ts';
+import { homePath } from '../../activities/store/home.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { Report } from '../host/plan.ts';
 import { cachedBinary, installBinary } from './install.ts';

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
-import { readJson, writeJson } from '../../activities/disk/files.ts';
-import { homeFolder, homePath } from '../../activities/disk/home.ts';
+import { readJson, writeJson } from '../../activities/store/files.ts';
+import { homeFolder, homePath } from '../../activities/store/home.ts';
 import type { ServerBinary } from './binary.ts';
 
 /** Kept beside the database. */

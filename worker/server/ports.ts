@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { createServer, type Server } from 'node:net';
-import { readJson, writeJson } from '../../activities/disk/files.ts';
-import { homePath } from '../../activities/disk/home.ts';
+import { readJson, writeJson } from '../../activities/store/files.ts';
+import { homePath } from '../../activities/store/home.ts';
 
 export interface Ports {
   grpc: number;

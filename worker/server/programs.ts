@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { isInstalled } from '../../activities/harness/program.ts';
+import { isInstalled } from '../../activities/agents/harness/program.ts';
 import { pathFolders } from '../host/environment.ts';
 
 /** Every program of this name on `PATH`, in its order. */

@@ -1,8 +1,8 @@
 import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { writeWhole } from '../../activities/disk/files.ts';
-import { homeFolder } from '../../activities/disk/home.ts';
-import { commandFolder } from '../../activities/disk/shim.ts';
+import { commandFolder } from '../../activities/store/command-shim.ts';
+import { writeWhole } from '../../activities/store/files.ts';
+import { homeFolder } from '../../activities/store/home.ts';
 import { hostEnvironment } from '../host/environment.ts';
 import { stageBuild } from '../host/stage.ts';
 import { logFile } from '../log.ts';

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { homedir, userInfo } from 'node:os';
 import { join } from 'node:path';
-import { digest } from '../../activities/disk/digest.ts';
-import { homePath } from '../../activities/disk/home.ts';
+import { digest } from '../../activities/store/digest.ts';
+import { homePath } from '../../activities/store/home.ts';
 
 export interface ServiceState {
   /** `null` on a Linux that systemd does not run, such as most containers. */

@@ -1,32 +1,32 @@
 import { workflowInfo } from '@temporalio/workflow';
 import { type Pace, paceAfter, pauseAt } from '../../core/flows/pace.ts';
 import { flowNamed } from '../../core/flows/registry.ts';
-import { isSpent } from '../../core/run/budget.ts';
 import type { RunInput } from '../../core/run/state.ts';
 import type { StopReason } from '../../core/run/stop.ts';
+import { isSpent } from '../../core/run/stop.ts';
 import { callAgent } from '../agent-call.ts';
-import { drive, finishIteration } from '../run/drive.ts';
-import { perform } from '../run/perform.ts';
 import { type Run, update } from '../run/run.ts';
+import { finishIteration, runLoop } from '../run/run-loop.ts';
+import { runStep } from '../run/run-step.ts';
 import { rest } from '../run/wait.ts';
 
 /** The workflow of every flow in `core/flows/all.ts`. As the default export, it serves each under the flow's own name. */
 export function oneAgent(input: RunInput<Pace>): Promise<StopReason> {
   // Any other type fails its task, as it would with no default, and so waits for a worker that knows it.
   flowNamed(workflowInfo().workflowType);
-  return drive(input, { memory: { rest: 0, fruitless: 0 }, open, iterate });
+  return runLoop(input, { memory: { rest: 0, fruitless: 0 }, open, iterate });
 }
 
 /** The budget is shared with the loop's earlier launches. */
 async function open(run: Run<Pace>): Promise<void> {
-  const { outputTokens, rest } = await perform(run, 'openLoop', {}, 'take up the loop');
+  const { outputTokens, rest } = await runStep(run, 'openLoop', {}, 'take up the loop');
   const budgetSpent = isSpent(outputTokens, run.policy.stops);
   update(run, { outputTokens, budgetSpent, memory: { ...run.state.memory, rest } });
 }
 
 async function iterate(run: Run<Pace>, iteration: number): Promise<void> {
   const report = await callAgent(run, { role: 'actor', iteration }, (call, summary) =>
-    perform(run, 'round', call, summary),
+    runStep(run, 'round', call, summary),
   );
   if (report) update(run, { memory: paceAfter(run.state.memory, report) });
   finishIteration(run, iteration);

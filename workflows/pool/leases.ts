@@ -2,9 +2,9 @@ import { CancellationScope, upsertMemo } from '@temporalio/workflow';
 import { faultBackoff } from '../../core/limits/backoff.ts';
 import { clearedBoard } from '../../core/limits/board.ts';
 import type { PoolState } from '../../core/pool/lease.ts';
-import { nap } from '../run/nap.ts';
-import { failureOf } from '../run/perform.ts';
+import { interruptibleSleep } from '../run/interruptible-sleep.ts';
 import { type OpeningRun, reasonToStop, update } from '../run/run.ts';
+import { failureOf } from '../run/run-step.ts';
 import { claim, untilLost } from './worker.ts';
 
 /** Has the run served by one worker after another, until `serve` ends with its lease intact or the run must stop. */
@@ -20,7 +20,7 @@ export async function onLeases(
     if (await underLease(run, pool, () => serve(fresh))) return;
     // Each lease costs a clone and a commit, so a worker that can take a run and not serve it is slowed down.
     if (run.state.worked > worked) fruitless = 0;
-    if (fruitless > 0) await nap(run, Date.now() + faultBackoff(fruitless), 'the lease was lost again');
+    if (fruitless > 0) await interruptibleSleep(run, Date.now() + faultBackoff(fruitless), 'the lease was lost again');
   }
 }
 

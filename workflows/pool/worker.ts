@@ -7,7 +7,7 @@ import {
   TimeoutFailure,
 } from '@temporalio/workflow';
 import type { LeaseSteps, PoolState } from '../../core/pool/lease.ts';
-import { nap } from '../run/nap.ts';
+import { interruptibleSleep } from '../run/interruptible-sleep.ts';
 import type { OpeningRun } from '../run/run.ts';
 
 const cancellationType = ActivityCancellationType.TRY_CANCEL;
@@ -61,5 +61,5 @@ export async function untilLost(run: OpeningRun, timeoutMs: number): Promise<fal
 }
 
 async function untilStopped(run: OpeningRun): Promise<never> {
-  for (;;) await nap(run, null, 'queued until the deadline');
+  for (;;) await interruptibleSleep(run, null, 'queued until the deadline');
 }

@@ -10,8 +10,8 @@ import {
 import { statusOf } from '../../core/journal/select.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import type { StopReason } from '../../core/run/stop.ts';
-import { perform } from './perform.ts';
 import type { Run } from './run.ts';
+import { runStep } from './run-step.ts';
 
 const STATE = defineSearchAttributeKey('OuroborosState', 'KEYWORD');
 const VERDICT = defineSearchAttributeKey('OuroborosVerdict', 'KEYWORD');
@@ -23,7 +23,7 @@ export async function publishForever(run: Run): Promise<never> {
     await condition(() => run.unpublished);
     await sleep('2 seconds', { summary: 'gathering news for the snapshot' });
     run.unpublished = false;
-    show(await perform(run, 'publish', {}, 'publish the snapshot'));
+    show(await runStep(run, 'publish', {}, 'publish the snapshot'));
   }
 }
 

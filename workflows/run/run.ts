@@ -4,16 +4,16 @@ import type { Placement, RunRef, RunState } from '../../core/run/state.ts';
 import { type StopReason, stopReason } from '../../core/run/stop.ts';
 
 /** A run, as its workflow holds it. */
-export interface Run<Memory = unknown> extends OpeningRun<Memory> {
+export interface Run<FlowState = unknown> extends OpeningRun<FlowState> {
   policy: Policy;
 }
 
 /** A run whose host may not have told it its policy yet. */
-export interface OpeningRun<Memory = unknown> {
+export interface OpeningRun<FlowState = unknown> {
   ref: RunRef;
   placement: Placement;
   pool?: PoolState;
-  state: RunState<Memory>;
+  state: RunState<FlowState>;
   policy?: Policy;
   /** Counts the messages delivered, so that a wait can tell that something has changed. */
   news: number;
@@ -24,7 +24,7 @@ export interface OpeningRun<Memory = unknown> {
 /** Unwinds an iteration that a stop condition has cut short. */
 export class Stopping extends Error {}
 
-export function update<Memory>(run: OpeningRun<Memory>, change: Partial<RunState<Memory>>): void {
+export function update<FlowState>(run: OpeningRun<FlowState>, change: Partial<RunState<FlowState>>): void {
   run.state = { ...run.state, ...change };
 }
 

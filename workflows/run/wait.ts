@@ -1,16 +1,16 @@
 import type { WaitReason } from '../../core/journal/events.ts';
 import { formatSpan } from '../../core/text.ts';
-import { nap } from './nap.ts';
-import { perform } from './perform.ts';
+import { interruptibleSleep } from './interruptible-sleep.ts';
 import { type Run, reasonToStop, Stopping } from './run.ts';
+import { runStep } from './run-step.ts';
 
 /** Waits on a durable timer, and shows it. News ends it early, and a stop throws `Stopping`. */
 export async function wait(run: Run, until: number, reason: WaitReason, summary: string): Promise<void> {
   if (reasonToStop(run)) throw new Stopping();
   const { news } = run;
-  await perform(run, 'noteWait', { until, reason }, summary);
+  await runStep(run, 'noteWait', { until, reason }, summary);
   run.unpublished = true;
-  await nap(run, until, summary, news);
+  await interruptibleSleep(run, until, summary, news);
 }
 
 /** The pause between two iterations. */
@@ -22,8 +22,8 @@ export async function rest(run: Run, ms: number, reason: 'idle' | 'backoff' | 'r
 
 export async function holdWhilePaused(run: Run): Promise<void> {
   while (run.state.paused) {
-    await perform(run, 'notePause', {}, 'paused');
+    await runStep(run, 'notePause', {}, 'paused');
     run.unpublished = true;
-    if (run.state.paused) await nap(run, null, 'paused until the deadline');
+    if (run.state.paused) await interruptibleSleep(run, null, 'paused until the deadline');
   }
 }

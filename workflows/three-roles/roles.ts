@@ -1,10 +1,10 @@
 import type { Escalation } from '../../core/loop/escalation.ts';
 import type { IterationOutcome } from '../../core/loop/iteration-outcome.ts';
-import type { LoopMemory } from '../../core/loop/memory.ts';
+import type { LoopState } from '../../core/loop/loop-state.ts';
 import { assess, type Case, needsSecondLook, type Opinion, type Ruling, rule } from '../../core/loop/ruling.ts';
 import { callAgent } from '../agent-call.ts';
-import { perform } from '../run/perform.ts';
 import type { Run } from '../run/run.ts';
+import { runStep } from '../run/run-step.ts';
 import { check } from './evidence.ts';
 
 /** A bad answer gets one more try, with its errors. Then the rules stand in. */
@@ -12,13 +12,13 @@ const ASKINGS = 2;
 
 export async function act(run: Run, iteration: number, { findings, ...choice }: Escalation): Promise<void> {
   await callAgent(run, { role: 'actor', iteration, ...choice }, (call, summary) =>
-    perform(run, 'actorTurn', { ...call, findings }, summary),
+    runStep(run, 'actorTurn', { ...call, findings }, summary),
   );
 }
 
 /** Asks the critic, corrects it by the evidence, and keeps, holds or reverts the change. */
 export async function judge(
-  run: Run<LoopMemory>,
+  run: Run<LoopState>,
   iteration: number,
   known: Case,
 ): Promise<Case & { ruling: Ruling; outcome: IterationOutcome }> {
@@ -26,7 +26,7 @@ export async function judge(
   const opinion = await askCritic(run, iteration, known);
   const facts = needsSecondLook(memory, known, opinion) ? { ...known, evidence: await check(run, iteration) } : known;
   const ruling = rule(memory, facts, opinion, run.policy);
-  const { outcome } = await perform(run, 'enforce', { iteration, ruling }, `#${iteration}: ${ruling.verdict}`);
+  const { outcome } = await runStep(run, 'enforce', { iteration, ruling }, `#${iteration}: ${ruling.verdict}`);
   return { ...facts, ruling, outcome };
 }
 
@@ -34,13 +34,13 @@ export async function judge(
 export async function askScribe(run: Run, iteration: number): Promise<void> {
   for (let asked = 0; asked < ASKINGS; asked++) {
     const report = await callAgent(run, { role: 'scribe', iteration }, (call, summary) =>
-      perform(run, 'scribeTurn', call, summary),
+      runStep(run, 'scribeTurn', call, summary),
     );
     if (!report || report.valid) return;
   }
 }
 
-async function askCritic(run: Run<LoopMemory>, iteration: number, facts: Case): Promise<Opinion> {
+async function askCritic(run: Run<LoopState>, iteration: number, facts: Case): Promise<Opinion> {
   const { memory } = run.state;
   const brief = {
     findings: assess(memory, facts, run.policy),
@@ -48,10 +48,10 @@ async function askCritic(run: Run<LoopMemory>, iteration: number, facts: Case): 
   };
   for (let asked = 0; asked < ASKINGS; asked++) {
     const report = await callAgent(run, { role: 'critic', iteration }, (call, summary) =>
-      perform(run, 'criticTurn', { ...call, ...brief }, summary),
+      runStep(run, 'criticTurn', { ...call, ...brief }, summary),
     );
     if (!report) break;
     if (report.opinion) return report.opinion;
   }
-  return perform(run, 'rulesCritic', { iteration }, `rules critic #${iteration}`);
+  return runStep(run, 'rulesCritic', { iteration }, `rules critic #${iteration}`);
 }

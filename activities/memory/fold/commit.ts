@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
-import { readJson, writeOnce, writeWhole } from '../../disk/files.ts';
+import { readJson, writeOnce, writeWhole } from '../../store/files.ts';
 import { formatClaim } from '../format/claim.ts';
 import { type FoldStep, formatFold } from '../format/fold.ts';
 import { GRAPH, KINDS, nextId, pathOf } from '../layout.ts';

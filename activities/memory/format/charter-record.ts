@@ -1,7 +1,7 @@
 import type { Charter } from '../../../core/charter/charter.ts';
 import { fenceFor } from '../../../core/fence.ts';
 import { oneLine } from '../../../core/text.ts';
-import { digest } from '../../disk/digest.ts';
+import { digest } from '../../store/digest.ts';
 import { formatSections, lines } from './prose.ts';
 import type { MemoryRecord } from './record.ts';
 

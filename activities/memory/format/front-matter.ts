@@ -1,7 +1,7 @@
 import { parse } from 'yaml';
 import { messageOf } from '../../../core/errors.ts';
 import { isMap } from '../../../core/is-map.ts';
-import { digest } from '../../disk/digest.ts';
+import { digest } from '../../store/digest.ts';
 
 type Fields = Record<string, unknown>;
 

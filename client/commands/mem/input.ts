@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { decodeText } from '../../../activities/settings/decode.ts';
+import { decodeText } from '../../../activities/store/user-text.ts';
 import { messageOf, UsageError } from '../../../core/errors.ts';
 
 const MAX_BYTES = 1024 * 1024;

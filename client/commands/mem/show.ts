@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { readText } from '../../../activities/disk/files.ts';
 import { isId, KIND_NAMES, pathOf } from '../../../activities/memory/layout.ts';
 import { describeState } from '../../../activities/memory/render.ts';
+import { readText } from '../../../activities/store/files.ts';
 import { UsageError } from '../../../core/errors.ts';
 import { say } from '../../terminal/output.ts';
 import { memoryRoot } from './checkout.ts';

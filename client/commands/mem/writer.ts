@@ -1,4 +1,4 @@
-import { liveRuns } from '../../../activities/run/registry.ts';
+import { liveRuns } from '../../../activities/store/runs.ts';
 import { UsageError } from '../../../core/errors.ts';
 import { commandLine } from '../../../core/shell.ts';
 import { localRun } from '../../runs/find.ts';

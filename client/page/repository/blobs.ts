@@ -1,4 +1,4 @@
-import { fields, gitBytes, literal, tryGit } from '../../../activities/git/command.ts';
+import { fields, gitBytes, literal, tryGit } from '../../../activities/workspace/git/command.ts';
 
 export interface Blob {
   path: string;

@@ -1,4 +1,4 @@
-import { diffBetween } from '../../../activities/git/review.ts';
+import { diffBetween } from '../../../activities/workspace/diff/review.ts';
 import type { WorkEntry } from '../../../core/journal/events.ts';
 import type { Text } from '../data.ts';
 

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { readGraph } from '../../../activities/memory/graph.ts';
-import type { Launch } from '../../../activities/run/launch.ts';
+import type { Launch } from '../../../activities/store/launch.ts';
 import type { WorkEntry } from '../../../core/journal/events.ts';
 import type { RunView } from '../../../core/journal/view.ts';
 import type { Missing, Parts, Text } from '../data.ts';

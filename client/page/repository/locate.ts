@@ -1,6 +1,6 @@
-import { fields, tryGit } from '../../../activities/git/command.ts';
-import { branchRef, resolveCommit, runRef } from '../../../activities/git/refs.ts';
-import type { Launch } from '../../../activities/run/launch.ts';
+import type { Launch } from '../../../activities/store/launch.ts';
+import { fields, tryGit } from '../../../activities/workspace/git/command.ts';
+import { branchRef, resolveCommit, runRef } from '../../../activities/workspace/git/refs.ts';
 
 /** Where the run's files are now. `live`: the working tree at `dir` is the run's. Otherwise only `commit` has them. */
 export interface Whereabouts {

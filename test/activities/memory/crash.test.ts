@@ -5,7 +5,7 @@ import { adopt, charterOf, graphFiles, iterate, startMemory, testsPass } from '.
 
 // A write is a rename, so it happens or it does not: the crashes that matter fall just before one or just after.
 const crash = vi.hoisted(() => ({ after: Number.POSITIVE_INFINITY }));
-vi.mock('../../../activities/disk/files.ts', async (original) => {
+vi.mock('../../../activities/store/files.ts', async (original) => {
   const files = await original();
   const tick = (file) => {
     if (crash.after-- > 0) return;

@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { amendLaunch } from '../../../activities/run/launch.ts';
+import { amendLaunch } from '../../../activities/store/launch.ts';
 import { ui } from '../../../client/commands/ui.ts';
 import { madeUpRun, printedBy } from '../../support/watching.ts';
 

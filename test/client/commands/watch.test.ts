@@ -1,8 +1,8 @@
 import { expect, test, vi } from 'vitest';
-import { attend } from '../../../activities/notify/attend.ts';
-import { sightOf } from '../../../activities/notify/sight.ts';
-import { keptVariables, watches } from '../../../activities/notify/store.ts';
-import { amendLaunch } from '../../../activities/run/launch.ts';
+import { alertContextOf } from '../../../activities/alerts/alert-context.ts';
+import { sendAlerts } from '../../../activities/alerts/send-alerts.ts';
+import { keptVariables, watches } from '../../../activities/store/alerts.ts';
+import { amendLaunch } from '../../../activities/store/launch.ts';
 import { watch } from '../../../client/commands/watch.ts';
 import { lastWords } from '../../../worker/watcher.ts';
 import { endpoint } from '../../support/endpoint.ts';
@@ -17,8 +17,8 @@ async function runWithPhone(answer, ending = 'acting') {
   const command = (options = {}) => printedBy(() => watch('night', options));
   /** One of the worker's rounds. */
   function round() {
-    const sight = sightOf(run.launch, { served: true, awakeMs: 0 });
-    return attend({ watched: run.launch, variables: keptVariables(run.launch), sight, digest: false });
+    const sight = alertContextOf(run.launch, { served: true, awakeMs: 0 });
+    return sendAlerts({ watched: run.launch, variables: keptVariables(run.launch), sight, digest: false });
   }
   return { ...run, phone, command, round };
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { turnFolder } from '../../../activities/run/launch.ts';
-import { writeConclusion } from '../../../activities/turn/folder.ts';
+import { writeConclusion } from '../../../activities/process/turn-folder.ts';
+import { turnFolder } from '../../../activities/store/launch.ts';
 import { logs } from '../../../client/commands/logs.ts';
 import { follow } from '../../../client/logs/follow.ts';
 import { printTranscript } from '../../../client/logs/transcript.ts';

@@ -2,9 +2,9 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { turnFolder } from '../../../activities/run/launch.ts';
-import { writeClaim, writePulse } from '../../../activities/turn/folder.ts';
-import { identify } from '../../../activities/turn/identity.ts';
+import { writeHeartbeat, writeOwner } from '../../../activities/process/turn-folder.ts';
+import { turnFolder } from '../../../activities/store/launch.ts';
+import { identify } from '../../../activities/store/process-identity.ts';
 import { writePageFile } from '../../../client/page/file.ts';
 import { localRun } from '../../../client/runs/find.ts';
 import { snapshotOf } from '../../../core/journal/snapshot.ts';
@@ -72,8 +72,8 @@ inChromium("the run's page", (open) => {
 
     const turn = turnFolder(launch, 'k3f9a2/6-actor-1/1');
     mkdirSync(turn, { recursive: true });
-    writeClaim(turn, { kind: 'supervised', startedAt: Date.now(), supervisor: identify(process.pid), marker: 'm' });
-    writePulse(turn, { at: Date.now(), progress: { tools: ['Bash npm test'] }, processes: [] });
+    writeOwner(turn, { kind: 'supervised', startedAt: Date.now(), supervisor: identify(process.pid), marker: 'm' });
+    writeHeartbeat(turn, { at: Date.now(), progress: { tools: ['Bash npm test'] }, processes: [] });
     append(
       { type: 'iteration_ended', n: 6, outcome: 'held', did: 'Half a parser' },
       { type: 'iteration_started', n: 7 },

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import * as z from 'zod';
-import { HARNESS_NAMES } from '../../../activities/harness/registry.ts';
+import { HARNESS_NAMES } from '../../../activities/agents/harness/registry.ts';
 import { configJsonSchema } from '../../../core/config/json-schema.ts';
 import { parseConfig } from '../../../core/config/parse.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { adapterFor, agentOf, parseAgent } from '../../../activities/harness/registry.ts';
+import { adapterFor, agentOf, parseAgent } from '../../../activities/agents/harness/registry.ts';
 import { fixed_juice_ralph } from '../../../core/flows/fixed-juice-ralph.ts';
 
 const SETTINGS = { juice: 2000, over: 300_000, slack: 0.15 };

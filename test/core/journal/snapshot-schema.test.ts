@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readView } from '../../../activities/journal/read.ts';
+import { readView } from '../../../activities/store/journal.ts';
 import { snapshotOf } from '../../../core/journal/snapshot.ts';
 import { snapshotSchema } from '../../../core/journal/snapshot-schema.ts';
 import { blockOn, madeUpRun } from '../../support/watching.ts';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { advance, restAfter, streaksAfter } from '../../../core/loop/advance.ts';
 import { escalation } from '../../../core/loop/escalation.ts';
-import { afterBaseline, baselineDue, initialMemory } from '../../../core/loop/memory.ts';
+import { afterBaseline, baselineDue, initialLoopState } from '../../../core/loop/loop-state.ts';
 import { lastNumber } from '../../../core/loop/metric.ts';
 import { rule } from '../../../core/loop/ruling.ts';
 import { policyFor } from '../../support/policy.ts';
@@ -11,7 +11,7 @@ const approval = { by: 'agent', verdict: 'continue', met: [], unmet: [] };
 const change = { changed: true, product: true, productTree: 'new', patchId: 'patch' };
 const tests = (status) => ({ results: [{ id: 'tests', kind: 'check', status }], metric: null });
 const measured = (...values) => ({ results: [], metric: { id: 'm', values } });
-const from = (baseline) => afterBaseline(initialMemory(), KEYS, baseline, policyFor());
+const from = (baseline) => afterBaseline(initialLoopState(), KEYS, baseline, policyFor());
 
 function iterate(memory, evidence, policy = policyFor(), more = {}) {
   const facts = { criteria: [], change, evidence, ...more };
@@ -115,10 +115,15 @@ describe('"done"', () => {
     { id: 'checked', met: false, checked: true },
   ];
   const claim = (status, met) =>
-    iterate(initialMemory(), { results: [{ id: 'checked', kind: 'criterion', status }], metric: null }, policyFor(), {
-      criteria,
-      opinion: { verdict: 'done_accepted', met },
-    }).ruling;
+    iterate(
+      initialLoopState(),
+      { results: [{ id: 'checked', kind: 'criterion', status }], metric: null },
+      policyFor(),
+      {
+        criteria,
+        opinion: { verdict: 'done_accepted', met },
+      },
+    ).ruling;
 
   test('needs every criterion, and no critic can meet one that has a check', () => {
     expect(claim('passed', ['judged']).verdict).toBe('done_accepted');
@@ -128,10 +133,10 @@ describe('"done"', () => {
 });
 
 test('what a stand-in passes is held, and with revert_on_reject off so is a reject', () => {
-  expect(iterate(initialMemory(), null, policyFor(), { opinion: { by: 'stand_in' } }).outcome).toBe('held');
-  expect(iterate(initialMemory(), null, policyFor(), { opinion: { by: 'rules' } }).outcome).toBe('kept');
+  expect(iterate(initialLoopState(), null, policyFor(), { opinion: { by: 'stand_in' } }).outcome).toBe('held');
+  expect(iterate(initialLoopState(), null, policyFor(), { opinion: { by: 'rules' } }).outcome).toBe('kept');
   const forward = policyFor({ git: { revert_on_reject: false } });
-  expect(iterate(initialMemory(), null, forward, { opinion: { verdict: 'reject' } }).outcome).toBe('held');
+  expect(iterate(initialLoopState(), null, forward, { opinion: { verdict: 'reject' } }).outcome).toBe('held');
 });
 
 test('with revert_on_reject off, work that broke a check is not passed by a turn that changes nothing', () => {
@@ -150,7 +155,7 @@ test('a "done" does not count while steering waits for an actor', () => {
 });
 
 test('iterations that keep no product change climb the backoff from the second on', () => {
-  let memory = initialMemory();
+  let memory = initialLoopState();
   const rests = [false, false, false, true, false].map((product) => {
     const closed = iterate(memory, null, policyFor(), { change: { ...change, product } });
     memory = closed.memory;
@@ -160,7 +165,7 @@ test('iterations that keep no product change climb the backoff from the second o
 });
 
 describe('a loop', () => {
-  const at = (counters, ...policy) => escalation({ ...initialMemory(), ...counters }, policyFor(...policy));
+  const at = (counters, ...policy) => escalation({ ...initialLoopState(), ...counters }, policyFor(...policy));
 
   test('is named at 8 iterations with no product, and at 30 with no movement', () => {
     expect(at({ noProduct: 7, noFrontier: 29 }).findings).toEqual([]);

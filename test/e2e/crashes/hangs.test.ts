@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { identify } from '../../../activities/turn/identity.ts';
+import { identify } from '../../../activities/store/process-identity.ts';
 import { night } from '../../support/night.ts';
 import { committedBy, finished } from './support.ts';
 

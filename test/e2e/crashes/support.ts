@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { identify } from '../../../activities/turn/identity.ts';
+import { identify } from '../../../activities/store/process-identity.ts';
 
 /** A config in which only the actor is an agent. */
 export const ACTOR_ONLY = { critic: 'rules', scribe: 'rules' };

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { HARNESS_NAMES } from '../../../activities/harness/registry.ts';
-import { readCharter, readConfig } from '../../../activities/settings/read.ts';
+import { HARNESS_NAMES } from '../../../activities/agents/harness/registry.ts';
+import { readCharter, readConfig } from '../../../activities/launch/user-files.ts';
 import interview from '../../../client/design/interview.md';
 import { adviseOn } from '../../../core/charter/advice.ts';
 import { parseCharter } from '../../../core/charter/parse.ts';

@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test, vi } from 'vitest';
-import { identify } from '../../../activities/turn/identity.ts';
+import { identify } from '../../../activities/store/process-identity.ts';
 import { CHARTER } from '../../support/night.ts';
 import { until } from '../../support/scratch.ts';
 import { cable, everythingStored, machine, poolWorker, pushedProject, startCluster } from '../../support/team.ts';

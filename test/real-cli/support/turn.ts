@@ -2,8 +2,8 @@ import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { execa } from 'execa';
-import { adapterFor, parseAgent } from '../../../activities/harness/registry.ts';
-import { turnRequest } from '../../activities/harness/replay.ts';
+import { adapterFor, parseAgent } from '../../../activities/agents/harness/registry.ts';
+import { turnRequest } from '../../activities/agents/harness/replay.ts';
 
 /** One turn of a real CLI through its adapter alone. It is ended when the reducer says so, or when `endWhen` does. */
 export async function takeTurn(lab, agent, { args = [], endWhen = () => false, ...more } = {}) {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { identify } from '../../../activities/turn/identity.ts';
+import { identify } from '../../../activities/store/process-identity.ts';
 import { prepareDatabase } from '../../../worker/server/database.ts';
 import { scratchHome } from '../../support/host.ts';
 import { scratchFolder, until, writeFiles } from '../../support/scratch.ts';

@@ -1,0 +1,110 @@
+import type { Failure } from '../../../../core/outcome.ts';
+import { clip } from '../../../../core/text.ts';
+import type { Exit, Reducer, TurnRequest, TurnSite } from '../../../process/turn.ts';
+import { amount, type Fields, fields, list, parseFields, string, textOf } from '../stream/fields.ts';
+import { outcomeOf, overspends, unexplainedExit } from '../stream/outcome.ts';
+import {
+  endTool,
+  newTally,
+  noteComplaint,
+  noteSession,
+  noteText,
+  progressOf,
+  startTool,
+  type Tally,
+} from '../stream/tally.ts';
+import { anthropicGauge } from '../usage/anthropic.ts';
+import { withReading } from '../usage/gauge.ts';
+import { detailOf } from '../wording/classify.ts';
+import { classify, type Fault, faultOf } from './failure.ts';
+import { addResult, type Spending } from './spending.ts';
+
+interface State extends Tally {
+  spending: Spending | null;
+  /** One request's answer comes as several events, and subagents' events come in between. */
+  recentMessages: string[];
+  errorType: string;
+  fault: Fault | null;
+  /** The agent's last act was to speak. If that was its answer, ending the turn now would save nothing. */
+  concluding: boolean;
+}
+
+const MESSAGES_REMEMBERED = 64;
+
+export function reducer(request: TurnRequest, site: TurnSite): Reducer {
+  const state: State = {
+    ...newTally(),
+    spending: null,
+    recentMessages: [],
+    errorType: '',
+    fault: null,
+    concluding: false,
+  };
+  return {
+    push: (stream, line) =>
+      stream === 'stderr' ? noteComplaint(state, line) : onEvent(state, parseFields(line), request),
+    progress: () => progressOf(state, overspends(state, request) && !state.concluding),
+    finish: (exit) => outcomeOf(state, failureOf(state, request, exit, site.env.TZ), request, exit.at),
+  };
+}
+
+function onEvent(state: State, event: Fields, request: TurnRequest): void {
+  if (event.type === 'result' || event.subtype === 'init') noteSession(state, event.session_id);
+  if (event.type === 'assistant') onAssistant(state, event);
+  else if (event.type === 'user') onUser(state, event);
+  else if (event.type === 'result') onResult(state, event, request);
+  else if (event.type === 'stream_event' && fields(event.event).type === 'message_delta') {
+    state.outputTokens += amount(fields(fields(event.event).usage).output_tokens) ?? 0;
+  } else if (event.type === 'rate_limit_event') {
+    state.gauge = withReading(state.gauge, anthropicGauge(fields(event.rate_limit_info)));
+  }
+}
+
+function onAssistant(state: State, event: Fields): void {
+  const message = fields(event.message);
+  const isMain = !event.parent_tool_use_id;
+  if (isMain) state.errorType = clip(string(event.error), 100);
+  // Claude Code writes its own notices and errors as messages from a model of this name.
+  if (event.error || message.model === '<synthetic>') return;
+  const id = clip(string(message.id), 200);
+  if (!state.recentMessages.includes(id)) {
+    state.recentMessages = [...state.recentMessages, id].slice(-MESSAGES_REMEMBERED);
+    state.requests++;
+  }
+  const calls = blocks(message, 'tool_use');
+  for (const call of calls) startTool(state, call.id, string(call.name), call.input);
+  state.answered = false;
+  state.concluding = isMain && calls.length === 0;
+  if (isMain) noteText(state, textOf(message.content));
+}
+
+function onUser(state: State, event: Fields): void {
+  state.concluding = false;
+  for (const result of blocks(fields(event.message), 'tool_result')) endTool(state, result.tool_use_id);
+}
+
+function onResult(state: State, result: Fields, request: TurnRequest): void {
+  state.spending = addResult(state.spending, result, request.resume);
+  Object.assign(state, state.spending);
+  state.answered = true;
+  state.runningTools.clear();
+  state.fault = result.is_error === false ? null : faultOf(result, state.errorType, state.text);
+  if (state.fault) return;
+  noteText(state, result.structured_output ? JSON.stringify(result.structured_output) : string(result.result));
+}
+
+function blocks(message: Fields, type: string): Fields[] {
+  return list(message.content)
+    .map(fields)
+    .filter((block) => block.type === type);
+}
+
+function failureOf(state: State, request: TurnRequest, exit: Exit, tz: string | undefined): Failure | null {
+  if (!state.answered) return unexplainedExit('Claude Code', state, exit, tz);
+  if (state.fault) return classify(state.fault, state.gauge, { now: exit.at, tz });
+  // A refusal, as when hooks are turned off, is reported as a success.
+  if (request.asGoal && state.requests === 0) {
+    return { kind: 'error', cause: 'other', detail: detailOf(`Claude Code did not take up the goal. ${state.text}`) };
+  }
+  return null;
+}

@@ -1,0 +1,130 @@
+import type { Failure } from '../../../../core/outcome.ts';
+import { clip, printable } from '../../../../core/text.ts';
+import type { Exit, Reducer, TurnRequest, TurnSite } from '../../../process/turn.ts';
+import { amount, type Fields, fields, list, parseFields, string } from '../stream/fields.ts';
+import { outcomeOf, overspends, unexplainedExit } from '../stream/outcome.ts';
+import {
+  endTool,
+  newTally,
+  noteComplaint,
+  noteSession,
+  noteText,
+  progressOf,
+  startTool,
+  type Tally,
+} from '../stream/tally.ts';
+import { classifyWording } from '../wording/classify.ts';
+import { openMeter } from './meter.ts';
+
+interface State extends Tally {
+  /** The message of `turn.failed`. */
+  error: string | null;
+  /** An error that Codex is retrying, unless the model has been heard from since. */
+  retrying: { message: string; at: number; requests: number } | null;
+  /** The thread's running total, as `turn.completed` gives it. */
+  threadTokens: number | null;
+  toolCalls: number;
+  /** The agent's last act was to speak, so the turn is probably about to end by itself. */
+  concluding: boolean;
+}
+
+const TOOLS: Record<string, string> = {
+  command_execution: 'shell',
+  file_change: 'edit',
+  web_search: 'search',
+  mcp_tool_call: 'mcp',
+  collab_tool_call: 'agent',
+  collab_agent_tool_call: 'agent',
+};
+
+/** Healthy runs log these too. */
+const LOG_LINE = /^(?:\d{4}-\d\d-\d\dT|WARNING)/;
+
+/**
+ * After a 429 Codex sleeps in silence for as long as the server asks, and its built-in provider's retries cannot be
+ * set. A turn that has begun its work is given longer, as ending it loses more.
+ */
+const THROTTLED = /\b429\b|rate limit/i;
+const PATIENCE = { fresh: 10_000, working: 120_000 };
+
+export function reducer(request: TurnRequest, site: TurnSite): Reducer {
+  const state: State = {
+    ...newTally(),
+    error: null,
+    retrying: null,
+    threadTokens: null,
+    toolCalls: 0,
+    concluding: false,
+  };
+  const meter = openMeter(state, request, site);
+  return {
+    push(stream, line) {
+      if (stream === 'stdout') onEvent(state, parseFields(line), meter.update);
+      else if (!LOG_LINE.test(printable(line.slice(0, 100)))) noteComplaint(state, line);
+    },
+    progress() {
+      meter.update();
+      // A goal goes on after an answer.
+      const concluding = state.concluding && !request.asGoal;
+      return progressOf(state, (overspends(state, request) && !concluding) || isStalled(state));
+    },
+    finish(exit) {
+      meter.close(exit.at);
+      if (state.requests === 0) countWithoutRollout(state, request);
+      return outcomeOf(state, failureOf(state, exit, site.env.TZ), request, exit.at);
+    },
+  };
+}
+
+function onEvent(state: State, event: Fields, updateMeter: () => void): void {
+  if (event.type === 'thread.started') noteSession(state, event.thread_id);
+  else if (event.type === 'item.started' || event.type === 'item.completed') {
+    onItem(state, fields(event.item), event.type === 'item.completed');
+  } else if (event.type === 'error') {
+    updateMeter();
+    const at = pendingRetry(state)?.at ?? Date.now();
+    state.retrying = { message: clip(string(event.message), 8000), at, requests: state.requests };
+  } else if (event.type === 'turn.completed' || event.type === 'turn.failed') {
+    const message = clip(string(fields(event.error).message), 8000) || 'The turn failed.';
+    state.answered = true;
+    state.error = event.type === 'turn.failed' ? message : null;
+    state.threadTokens = amount(fields(event.usage).output_tokens);
+  }
+}
+
+function onItem(state: State, item: Fields, completed: boolean): void {
+  if (item.type === 'error') return;
+  state.retrying = null;
+  state.concluding = item.type === 'agent_message';
+  if (item.type === 'agent_message' && completed) noteText(state, string(item.text));
+  const name = Object.hasOwn(TOOLS, string(item.type)) && TOOLS[string(item.type)];
+  if (!name || (completed && endTool(state, item.id))) return;
+  state.toolCalls++;
+  startTool(state, item.id, name, { description: item.tool, ...item, ...fields(list(item.changes)[0]) });
+  if (completed) endTool(state, item.id);
+}
+
+function pendingRetry({ retrying, requests }: State): State['retrying'] {
+  return retrying?.requests === requests ? retrying : null;
+}
+
+function isStalled(state: State): boolean {
+  const retry = pendingRetry(state);
+  if (!retry || !THROTTLED.test(retry.message)) return false;
+  return Date.now() - retry.at >= (state.requests + state.toolCalls === 0 ? PATIENCE.fresh : PATIENCE.working);
+}
+
+/** With `--ephemeral` there is only the stream. It shows no requests, so one is taken for each tool call. */
+function countWithoutRollout(state: State, { resume }: TurnRequest): void {
+  if (state.threadTokens === null) return;
+  const earlier = resume?.session === state.session ? (resume?.outputTokens ?? 0) : 0;
+  state.outputTokens = Math.max(0, state.threadTokens - earlier);
+  state.sessionOutputTokens = state.threadTokens;
+  state.requests = state.toolCalls + 1;
+}
+
+function failureOf(state: State, exit: Exit, tz: string | undefined): Failure | null {
+  const message = state.answered ? state.error : pendingRetry(state)?.message;
+  if (message) return classifyWording(message, { now: exit.at, tz });
+  return state.answered ? null : unexplainedExit('Codex', state, exit, tz);
+}

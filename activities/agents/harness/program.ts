@@ -1,0 +1,66 @@
+import { execFile } from 'node:child_process';
+import { accessSync, constants, statSync } from 'node:fs';
+import { delimiter, resolve } from 'node:path';
+import { oneLine } from '../../../core/text.ts';
+import type { Environment } from '../../store/environment.ts';
+import type { Readiness } from './adapter.ts';
+
+export interface Reply {
+  ok: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+const PROBE_TIMEOUT = 30_000;
+
+/** Whether a shell with this environment would find the program. */
+export function isInstalled(file: string, env: Environment): boolean {
+  const folders = file.includes('/') ? ['.'] : (env.PATH ?? '').split(delimiter);
+  return folders.some((folder) => isExecutable(resolve(folder, file)));
+}
+
+/** Asks a CLI a short question, such as its version. It never throws, and never waits long. */
+export function ask(file: string, args: string[], env: Environment, cwd?: string): Promise<Reply> {
+  const options = { env, cwd, timeout: PROBE_TIMEOUT, killSignal: 'SIGKILL' } as const;
+  // Not execa: the adapters are bundled into the supervisor, which must start fast.
+  return new Promise((done) => {
+    const child = execFile(file, args, options, (error, out, err) => {
+      const stderr = error?.killed ? `no answer within ${PROBE_TIMEOUT / 1000} seconds` : err;
+      done({ ok: !error, stdout: out.trim(), stderr: stderr.trim() });
+    });
+    child.stdin?.end();
+  });
+}
+
+export function ready(version: string | null, payer: string | null, meters: Readiness['meters']): Readiness {
+  return { state: 'ready', version, payer, meters, problem: null };
+}
+
+export function notReady(state: Readiness['state'], version: string | null, problem: string): Readiness {
+  return { state, version, payer: null, meters: { usage: false, cost: false }, problem };
+}
+
+/** The CLI's version, or why it cannot be used at all. */
+export async function versionOf(file: string, npmPackage: string, env: Environment): Promise<string | Readiness> {
+  const remedy = `Install it with "npm install -g ${npmPackage}".`;
+  if (!isInstalled(file, env)) return notReady('missing', null, `"${file}" is not on PATH. ${remedy}`);
+  const { ok, stdout, stderr } = await ask(file, ['--version'], env);
+  const version = /\d+\.\d+\.\d+/.exec(`${stdout}\n${stderr}`)?.[0];
+  if (ok) return version ?? 'unknown';
+  const cause = /^\w*Error\b.*/m.exec(stderr)?.[0] ?? (stderr || stdout);
+  return notReady('unsupported', null, `"${file} --version" failed: ${oneLine(cause, 200)}. ${remedy}`);
+}
+
+/** `--name value`, or nothing when there is no value. */
+export function option(name: string, value: string | null | undefined): string[] {
+  return value ? [name, value] : [];
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,40 @@
+import type { Agent } from '../../core/chain.ts';
+import type { RunView, TurnView } from '../../core/journal/view.ts';
+import type { TurnRequest } from '../process/turn.ts';
+import type { TurnPlan } from './take-turn.ts';
+
+/** How far back a kept session is looked for, when a fallback has been working in its place. */
+const ITERATIONS_SEARCHED = 200;
+
+/** The session that a try continues: one that a reboot cut off, or one that is kept across iterations. */
+export function sessionToResume(
+  view: RunView,
+  plan: TurnPlan,
+  agent: Agent,
+  previous: TurnView | undefined,
+): TurnRequest['resume'] {
+  const { role, call, sessionSpan = 1 } = plan;
+  const cutOff = previous?.end?.ending === 'lost' || previous?.end?.ending === 'cut';
+  if (sessionSpan <= 1 && !(cutOff && previous.agent.account === agent.account)) return null;
+
+  const own = view.iterations
+    .slice(-Math.max(ITERATIONS_SEARCHED, Number.isFinite(sessionSpan) ? sessionSpan : 0))
+    .flatMap(({ turns }) => turns)
+    .filter((turn) => turn.role === role && turn.agent.account === agent.account && turn.end);
+  const last = own.at(-1);
+  const session = last && sessionOf(last);
+  if (!session) return null;
+
+  const inSession = own.filter((turn) => sessionOf(turn) === session);
+  const iterations = new Set([...inSession.map(({ n }) => n), call.iteration]);
+  return iterations.size <= sessionSpan ? { session, outputTokens: runningTotal(inSession) } : null;
+}
+
+function sessionOf({ end, resumes }: TurnView): string | null {
+  return end?.ending === 'stale' ? null : (end?.session ?? resumes);
+}
+
+/** A turn that was cut off reports no total, and one that was refused may report 0, though the harness counts on. */
+function runningTotal(turns: TurnView[]): number {
+  return turns.reduce((total, { end }) => end?.sessionOutputTokens || total + (end?.outputTokens ?? 0), 0);
+}

@@ -1,0 +1,112 @@
+import type { ChainEntry } from '../../core/chain.ts';
+import type { TurnEnd } from '../../core/journal/events.ts';
+import { iterationOf } from '../../core/journal/select.ts';
+import type { TurnView } from '../../core/journal/view.ts';
+import { observationOf } from '../../core/limits/observe.ts';
+import { oneLine } from '../../core/text.ts';
+import type { TurnResult, TurnState } from '../process/turn.ts';
+import { redactFor } from '../store/environment.ts';
+import { note, viewOf } from '../store/journal.ts';
+import type { Launch } from '../store/launch.ts';
+import { turnFolder } from '../store/launch.ts';
+import { occupy, quiesce } from '../workspace/occupant.ts';
+import { enterCheckout, leaveCheckout } from '../workspace/workspace.ts';
+import { adapterFor, agentOf } from './harness/registry.ts';
+import { sessionToResume } from './session.ts';
+import type { TurnPlan } from './take-turn.ts';
+import { callId, triesOf } from './take-turn.ts';
+
+/** Readies the checkout, writes the prompt, and starts an entry of the chain under a supervisor. */
+export async function beginTry(launch: Launch, plan: TurnPlan, index: number, signal: AbortSignal): Promise<TurnView> {
+  const { role, call } = plan;
+  const entry = withEffort(launch.chains[role][index], call.effort);
+  const agent = agentOf(entry);
+  const earlier = triesOf(launch, plan).filter(({ end }) => end);
+  const id = `${callId(launch, plan)}/${earlier.length + 1}`;
+  const access = role === 'actor' ? 'write' : 'read';
+
+  const { partial } = await enterCheckout(launch, { iteration: call.iteration, turn: id, access }, signal);
+  const prompt = await plan.prompt({ entry, interrupted: partial });
+  const resume = adapterFor(entry.harness).canResume
+    ? sessionToResume(viewOf(launch), plan, agent, earlier.at(-1))
+    : null;
+  note(launch, {
+    type: 'turn_started',
+    n: call.iteration,
+    id,
+    role,
+    agent,
+    promptChars: prompt.length,
+    resumes: resume?.session ?? null,
+  });
+
+  const { timeout, idle_timeout, keep_background } = launch.config.roles[role];
+  await occupy(launch, id, {
+    role,
+    iteration: call.iteration,
+    request: { entry, access, prompt, asGoal: plan.asGoal ?? false, resume },
+    timeoutMs: timeout,
+    idleTimeoutMs: idle_timeout,
+    keepBackground: keep_background,
+  });
+  const turn = triesOf(launch, plan).at(-1);
+  if (!turn) throw new Error(`Iteration ${call.iteration} is not in the journal.`);
+  return turn;
+}
+
+function withEffort(entry: ChainEntry | undefined, effort: string | null): ChainEntry {
+  if (!entry) throw new Error('The chain has no such entry.');
+  return effort !== null && adapterFor(entry.harness).efforts.includes(effort) ? { ...entry, effort } : entry;
+}
+
+/** A turn whose supervisor dies is taken up again this often. Then it has failed. */
+const MOST_REVIVALS = 3;
+
+/** Ends whatever is left of a try, takes the checkout back from it, and notes how it went. */
+export async function endTry(launch: Launch, turn: TurnView): Promise<void> {
+  const { state, endedAt } = await quiesce(turnFolder(launch, turn.id));
+  await leaveCheckout(launch);
+  const end = state.kind === 'finished' ? finished(turn, state.result) : lost(launch, turn, state, endedAt);
+  const detail = oneLine(redactFor(launch.runId, end.detail), 400);
+  note(launch, { type: 'turn_ended', n: turn.n, id: turn.id, ...end, detail }, turn.id);
+}
+
+function finished(
+  { agent, resumes }: TurnView,
+  { outcome, startedAt, endedAt, asleepMs, cutShort }: TurnResult,
+): TurnEnd {
+  const { session, outputTokens, sessionOutputTokens, requests, costUsd } = outcome;
+  const stale =
+    resumes !== null && outcome.kind === 'error' && (outcome.cause === 'session' || outcome.cause === 'context');
+  const observation = observationOf(agent, outcome, endedAt);
+  return {
+    ...{ session, outputTokens, sessionOutputTokens, requests, costUsd, asleepMs },
+    ending: cutShort ? 'cut' : stale ? 'stale' : outcome.kind,
+    detail: cutShort || outcome.kind === 'ok' ? '' : outcome.detail,
+    silent: outcome.text.trim() === '',
+    ms: Math.max(0, endedAt - startedAt - asleepMs),
+    observation: cutShort || stale ? { ...observation, sign: null } : observation,
+  };
+}
+
+function lost(launch: Launch, { id, n, agent, startedAt }: TurnView, state: TurnState, endedAt: number): TurnEnd {
+  const progress = 'progress' in state ? state.progress : null;
+  const call = id.slice(0, id.lastIndexOf('/') + 1);
+  const before =
+    iterationOf(viewOf(launch), n)?.turns.filter((turn) => turn.id.startsWith(call) && turn.end?.ending === 'lost') ??
+    [];
+  const sign = before.length < MOST_REVIVALS ? null : 'failing';
+  return {
+    ending: 'lost',
+    detail: 'Its supervisor died, as in a reboot.',
+    session: progress?.session ?? null,
+    outputTokens: progress?.outputTokens ?? 0,
+    sessionOutputTokens: null,
+    requests: 0,
+    costUsd: null,
+    silent: true,
+    ms: Math.max(0, endedAt - startedAt),
+    asleepMs: 0,
+    observation: { agent, at: endedAt, sign, scope: 'model', resetsAt: null, usage: progress?.usage ?? [] },
+  };
+}

@@ -1,0 +1,37 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { AlertContext } from '../../core/alerts/message.ts';
+import { reduce } from '../../core/journal/reduce.ts';
+import { statusOf } from '../../core/journal/select.ts';
+import type { RunView } from '../../core/journal/view.ts';
+import { FILES } from '../process/turn-folder.ts';
+import type { Watched } from '../store/alerts.ts';
+import { readLines, readView } from '../store/journal.ts';
+import { readLaunch, turnFolder } from '../store/launch.ts';
+
+/** Who is looking: whether a host is up to move the run along, and for how long the watcher has been awake. */
+export interface Lookout {
+  served: boolean;
+  awakeMs: number;
+}
+
+/** The launch as it stands on disk, under the settings now in force. `null` if its files are gone. */
+export function alertContextOf(watched: Watched, { served, awakeMs }: Lookout): AlertContext | null {
+  const latest = readView(watched.runId);
+  const view = latest?.launch === watched.id ? latest : earlierView(watched);
+  const settings = readLaunch(watched.runId)?.config.report;
+  if (!view || !settings) return null;
+  const output =
+    view.turn && statSync(join(turnFolder(watched, view.turn.id), FILES.output), { throwIfNoEntry: false });
+  return { view, status: statusOf(view, served), settings, now: Date.now(), heardAt: output?.mtimeMs ?? 0, awakeMs };
+}
+
+/** The run as a launch left it, when another has begun since. */
+function earlierView({ runId, id }: Watched): RunView | null {
+  let view: RunView | null = null;
+  for (const line of readLines(runId, 0).lines) {
+    if (line.type === 'launched' && view?.launch === id) break;
+    view = reduce(view, line);
+  }
+  return view?.launch === id ? { ...view, stopped: view.stopped ?? { at: view.lastEventAt, reason: 'lost' } } : null;
+}

@@ -1,0 +1,24 @@
+import { join } from 'node:path';
+import { parseEnv } from 'node:util';
+import type { Environment } from '../store/environment.ts';
+import { readUserText } from '../store/user-text.ts';
+
+const NAMES = ['PO_USER', 'PO_TOKEN', 'NTFY_URL', 'NTFY_TOKEN', 'OUROBOROS_WEBHOOK_URL'];
+const MAX_DOTENV_BYTES = 1024 * 1024;
+
+/** The variables that say where alerts go. The environment wins over the checkout's `.env`, even with an empty value. */
+export function alertVariables(env: Environment, root: string): Environment {
+  const all = { ...readDotenv(root), ...env };
+  // A file must not be able to send the shell's Pushover keys somewhere else.
+  const found = [...NAMES.map((name) => [name, all[name]]), ['OUROBOROS_PUSHOVER_URL', env.OUROBOROS_PUSHOVER_URL]];
+  return Object.fromEntries(found.map(([name, value]) => [name, value?.trim()]).filter(([, value]) => value));
+}
+
+function readDotenv(root: string): Partial<Environment> {
+  try {
+    return parseEnv(readUserText(join(root, '.env'), { label: '.env', maxBytes: MAX_DOTENV_BYTES }));
+  } catch {
+    // Most checkouts have none, and in some it is the folder of a Python environment.
+    return {};
+  }
+}

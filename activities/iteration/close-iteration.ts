@@ -1,0 +1,39 @@
+import type { Ruled } from '../../core/journal/events.ts';
+import { iterationOf } from '../../core/journal/select.ts';
+import { THREE_ROLES } from '../../core/run/flow.ts';
+import { isFinal } from '../agents/take-turn.ts';
+import { note, viewOf } from '../store/journal.ts';
+import type { Launch } from '../store/launch.ts';
+import { checkoutOf } from '../workspace/checkout-of.ts';
+import { revertMadeIn } from '../workspace/revert.ts';
+import { commitWork } from './commit-work.ts';
+import { record } from './record.ts';
+import { endRound } from './round.ts';
+
+type Fate = Pick<Ruled, 'verdict' | 'action' | 'outcome' | 'alongWith' | 'restore'>;
+
+/** Closes an iteration that a stop cut short. Its work is committed as held, for the next launch to review first. */
+export async function salvage(launch: Launch, n: number): Promise<void> {
+  if (launch.flow !== THREE_ROLES) return endRound(launch, n);
+  const iteration = iterationOf(viewOf(launch), n);
+  if (!iteration) return;
+  if (!iteration.ruled) {
+    const acted = iteration.turns.length > 0;
+    const changed = acted && (iteration.work !== null || (await commitWork(launch, { iteration: n })).changed);
+    // A wait for a limit, with nothing done, is not an iteration.
+    if (!changed && !iteration.turns.some(isFinal)) return note(launch, { type: 'iteration_dropped', n });
+    const nothing = { findings: [], reasons: [], criteria: [], foldDue: false };
+    note(launch, { type: 'ruled', n, ...(await fateOf(launch, n, changed)), ...nothing }, `${n}/ruled`);
+  }
+  await record(launch, { iteration: n });
+}
+
+/** A crash can come between a revert and its line in the journal. */
+async function fateOf(launch: Launch, n: number, changed: boolean): Promise<Fate> {
+  const revert = await revertMadeIn(checkoutOf(launch), n);
+  if (!revert)
+    return { verdict: null, action: 'hold', outcome: changed ? 'held' : 'unchanged', alongWith: [], restore: null };
+  const alongWith = revert.iterations.filter((other) => other !== n);
+  const outcome = changed ? 'reverted' : 'unchanged';
+  return { verdict: 'reject', action: 'revert', outcome, alongWith, restore: revert.restore };
+}

@@ -1,0 +1,56 @@
+import { heldIterations } from '../../core/journal/select.ts';
+import type { RunView } from '../../core/journal/view.ts';
+import { NO_PROOF, type Proof, withBaseline, withEvidence } from '../../core/loop/proof.ts';
+import type { Policy } from '../../core/run/policy.ts';
+import type { HeldWork } from '../../core/steps.ts';
+import { note, viewOf } from '../store/journal.ts';
+import type { Launch } from '../store/launch.ts';
+import { checkoutOf } from '../workspace/checkout-of.ts';
+import { applyChange } from '../workspace/git/apply-change.ts';
+import { descends, resolveCommit } from '../workspace/git/refs.ts';
+import { loadLedger } from '../workspace/transaction/ledger.ts';
+import { readIterationStart } from './orient.ts';
+import { policyOf } from './settings.ts';
+
+export async function findHeldWork(launch: Launch): Promise<HeldWork | null> {
+  await releaseIfRestarted(launch);
+  const view = viewOf(launch);
+  const last = heldIterations(view).at(-1);
+  if (!last?.work) return null;
+  const { product, productTree, patchId } = last.work;
+  return {
+    ...(await readIterationStart(launch, last.n)),
+    iteration: last.n,
+    change: { changed: true, product, productTree, patchId },
+    proof: provedBefore(view, policyOf(launch)),
+  };
+}
+
+/** What was held on a branch that has been merged or deleted is the owner's decision now, and no critic may undo it. */
+async function releaseIfRestarted(launch: Launch): Promise<void> {
+  const held = heldIterations(viewOf(launch));
+  if (held.length === 0) return;
+  const { opened, head, tree } = await loadLedger(checkoutOf(launch));
+  if (opened?.continued !== false) return;
+  for (const { n, work } of held) {
+    const merged =
+      work &&
+      (await resolveCommit(launch.dir, work.commit)) &&
+      ((await descends(launch.dir, head, work.commit)) ||
+        (await applyChange(launch.dir, tree, work.from, work.commit)) === tree);
+    note(launch, { type: 'iteration_ended', n, outcome: merged ? 'kept' : 'reverted' });
+  }
+}
+
+/** A new baseline would include the held work, and so excuse whatever it broke. */
+function provedBefore({ baseline, iterations }: RunView, policy: Policy): Proof {
+  const { n: since, metric: latest } = baseline.latest;
+  // One reading says nothing of the noise.
+  const measured = policy.metric?.margin === null && latest?.values.length === 1 ? baseline.metric : latest;
+  return iterations
+    .filter(({ n, outcome, checks }) => n >= since && outcome === 'kept' && checks.length > 0)
+    .reduce(
+      (proof, { checks, metric }) => withEvidence(proof, { results: checks, metric }, policy),
+      withBaseline(NO_PROOF, { results: baseline.checks, metric: measured }),
+    );
+}

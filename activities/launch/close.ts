@@ -1,0 +1,75 @@
+import { messageOf } from '../../core/errors.ts';
+import { currentIteration, lastEndedNumber } from '../../core/journal/select.ts';
+import { snapshotOf } from '../../core/journal/snapshot.ts';
+import type { RunView } from '../../core/journal/view.ts';
+import type { StepInput } from '../../core/steps.ts';
+import { endTry } from '../agents/try.ts';
+import { salvage } from '../iteration/close-iteration.ts';
+import { hasUnwrittenConfig, writeAppliedConfig } from '../iteration/settings.ts';
+import { adoptCharter, charterInForce, comingCharter } from '../store/charter.ts';
+import { removeReserve } from '../store/disk-reserve.ts';
+import { redactFor, removeEnvironment } from '../store/environment.ts';
+import { halt } from '../store/halt.ts';
+import { forgetJournal, note, notice, viewOf } from '../store/journal.ts';
+import { type Launch, readLaunch } from '../store/launch.ts';
+import { exclusively } from '../workspace/exclusive.ts';
+import { evict } from '../workspace/occupant.ts';
+import { writeAndCommit } from '../workspace/own-commit.ts';
+import { leaveCheckout } from '../workspace/workspace.ts';
+
+/** Ends a launch, at whatever step it stood: no agent is left running, and no work is lost. It needs only the disk. */
+export async function closeLaunch(launch: Launch, { reason }: StepInput<'closeLaunch'>): Promise<RunView> {
+  if (!viewOf(launch).stopped) {
+    // The agent is ended first, since the step that watches it holds the run until then.
+    await endAgent(launch);
+    await exclusively(launch.runId, async () => {
+      if (viewOf(launch).stopped) return;
+      // The step before this one may have moved the run.
+      await closeIteration(Object.assign(launch, readLaunch(launch.runId)));
+      note(launch, { type: 'stopped', reason }, 'stopped');
+    });
+  }
+  const view = viewOf(launch);
+  if (view.launch === launch.id) {
+    removeReserve(launch.runId);
+    removeEnvironment(launch.runId);
+  }
+  forgetJournal(launch.runId);
+  return snapshotOf(view);
+}
+
+/** Ends the launch's agent, and keeps another from starting. */
+export async function endAgent(launch: Launch): Promise<void> {
+  try {
+    halt(launch);
+  } finally {
+    // A full disk must not leave the agent running.
+    await evict(launch);
+  }
+}
+
+async function closeIteration(launch: Launch): Promise<void> {
+  try {
+    const { turn } = viewOf(launch);
+    if (turn) await endTry(launch, turn);
+    await leaveCheckout(launch);
+    const open = currentIteration(viewOf(launch));
+    if (open) await salvage(launch, open.n);
+    await keepProposals(launch);
+  } catch (error) {
+    const n = viewOf(launch).iterations.at(-1)?.n ?? 0;
+    const text = `The last iteration could not be closed, so any work of it is still uncommitted in ${launch.dir}: ${redactFor(launch.runId, messageOf(error))}`;
+    notice(launch, n, { kind: 'left_out', text });
+  }
+}
+
+/** Commits a charter or config that no iteration came to take in, so that the next launch finds it. */
+export async function keepProposals(launch: Launch): Promise<void> {
+  if (launch.charterPath === null) return;
+  if (comingCharter(launch).text === charterInForce(launch).text && !hasUnwrittenConfig(launch)) return;
+  await writeAndCommit(launch, { iteration: lastEndedNumber(viewOf(launch)), step: 'close' }, () => {
+    const { rewritten } = adoptCharter(launch);
+    writeAppliedConfig(launch);
+    return { subject: rewritten ? 'Keep the new charter for the next launch' : 'Apply the changed config' };
+  });
+}

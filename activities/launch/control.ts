@@ -1,0 +1,76 @@
+import { existsSync } from 'node:fs';
+import type { Charter } from '../../core/charter/charter.ts';
+import { parseCharter } from '../../core/charter/parse.ts';
+import { messageOf } from '../../core/errors.ts';
+import type { Control, Worded } from '../../core/run/control.ts';
+import type { StepOutputs } from '../../core/steps.ts';
+import { adoptSettings, policyOf } from '../iteration/settings.ts';
+import { charterInForce, proposeCharter } from '../store/charter.ts';
+import { redactFor } from '../store/environment.ts';
+import { writeWhole } from '../store/files.ts';
+import { isNoted, note, notice, viewOf } from '../store/journal.ts';
+import { type Launch, runPath } from '../store/launch.ts';
+import { isSignedBy } from '../store/owner-key.ts';
+
+/** Takes control messages onto the host's disk, where the prompts are made. A refused one is noted and dropped. */
+export function deliver(launch: Launch, messages: Control[]): StepOutputs['deliver'] {
+  const accepted = messages.filter((message) => take(launch, message)).map(({ id }) => id);
+  return { policy: policyOf(launch), accepted };
+}
+
+function take(launch: Launch, message: Control): boolean {
+  const { id, kind } = message;
+  const refusal = 'text' in message ? whyNotHeard(launch, message) : null;
+  if (refusal) return refuse(launch, message, refusal);
+  if (isRepeat(launch, message)) return true;
+  const problem = apply(launch, message);
+  if (problem) return refuse(launch, message, problem);
+  const words = message.kind === 'steer' && { text: redactFor(launch.runId, message.text) };
+  note(launch, { type: 'control', id, kind, ...words }, `control/${id}`);
+  if (kind === 'charter') writeWhole(receiptOf(launch, id), '');
+  return true;
+}
+
+function refuse(launch: Launch, { kind }: Control, reason: string): false {
+  const n = viewOf(launch).iterations.at(-1)?.n ?? 0;
+  notice(launch, n, { kind: 'refused', text: `A "${kind}" message was refused: ${reason}` });
+  return false;
+}
+
+function whyNotHeard({ runId, id, lease, ownerKey, charterPath }: Launch, message: Worded): string | null {
+  if (lease && !lease.steerable) return "the pool's worker takes no steering.";
+  if (ownerKey !== null && !isSignedBy(ownerKey, { run: runId, launch: lease?.launch ?? id }, message))
+    return "it is not signed by the run's owner, and the run is not shared.";
+  return charterPath === null ? 'a one-agent loop has only its task.' : null;
+}
+
+/** Anyone can copy a signed message out of the history and send it again, long after the journal's keys are forgotten. */
+function isRepeat(launch: Launch, { id, kind }: Control): boolean {
+  if (kind === 'steer') return viewOf(launch).steering.some((known) => known.id === id);
+  return kind === 'charter' ? existsSync(receiptOf(launch, id)) : isNoted(launch, `control/${id}`);
+}
+
+/** Gives the reason if it cannot. */
+function apply(launch: Launch, message: Control): string | null {
+  if (message.kind === 'config')
+    return adoptSettings(launch, message.id) ? null : 'settings are taken only from this machine.';
+  if (message.kind !== 'charter') return null;
+  let charter: Charter;
+  try {
+    charter = parseCharter(redactFor(launch.runId, message.text), launch.charterPath ?? '');
+  } catch (error) {
+    return messageOf(error);
+  }
+  if (launch.lease && hasNewChecks(charter, charterInForce(launch)))
+    return 'it has a new check, and a pool takes commands only from the repository.';
+  proposeCharter(launch, charter);
+  return null;
+}
+
+function hasNewChecks(charter: Charter, known: Charter): boolean {
+  return charter.criteria.some(({ check }) => check && !known.criteria.some((old) => old.check?.run === check.run));
+}
+
+function receiptOf({ runId, id: launch }: Launch, id: string): string {
+  return runPath(runId, 'applied', launch, `${id}.charter`);
+}

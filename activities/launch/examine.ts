@@ -1,0 +1,132 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { checkServer } from '../../client/launch/check-server.ts';
+import { adviseOn } from '../../core/charter/advice.ts';
+import type { Charter } from '../../core/charter/charter.ts';
+import { CONFIG_FILE, type Config, defaultConfig } from '../../core/config/schema.ts';
+import { deadlineOf } from '../../core/run/deadline.ts';
+import { THREE_ROLES } from '../../core/run/flow.ts';
+import { commandLine } from '../../core/shell.ts';
+import { plural } from '../../core/text.ts';
+import type { ClusterAccess } from '../../worker/cluster/access.ts';
+import { type Cast, type Prober, proberFor, resolveCast } from '../agents/resolve-chains.ts';
+import type { Environment } from '../store/environment.ts';
+import type { Launch } from '../store/launch.ts';
+import { isLive, liveRuns } from '../store/runs.ts';
+import { findRoot } from '../workspace/branch/inspect-repository.ts';
+import { within } from '../workspace/git/paths.ts';
+import { type Finding, type Findings, gatherFindings } from './findings.ts';
+import { checkRunFlags, type RunFlags, withRunFlags } from './flags.ts';
+import { checkGit, findPlace, type Place, workplaceOf } from './place.ts';
+import { findCharter, findSources, type Sources } from './sources.ts';
+
+/** What the checks found. A part is `null` when a fault kept it from being known. */
+export interface Examination {
+  findings: Finding[];
+  place: Place;
+  sources: Sources | null;
+  config: Config | null;
+  /** Where the run would work: `null` is a new worktree. */
+  dir: string | null;
+  repository: string | null;
+  charter: Charter | null;
+  cast: Cast | null;
+  /** It remembers what it has asked. */
+  probe: Prober;
+  /** `null` is the embedded server. */
+  sharedCluster: ClusterAccess | null;
+}
+
+/** The checks of both `run` and `doctor`. They start nothing and change nothing, and only a bad flag throws. */
+export async function examineLaunch(
+  cwd: string,
+  goal: string | undefined,
+  flags: RunFlags,
+  env: Environment,
+): Promise<Examination> {
+  checkRunFlags(flags);
+  const findings = gatherFindings();
+  const place = await findPlace(cwd);
+  const name = flags.runName ?? (goal === undefined ? place.inside?.run : undefined);
+  const sources = await findings.attempt('config', () => findSources(place.here, { goal, name }, place.earlier));
+  const config = sources && (await checkConfig(place, sources, flags, findings));
+
+  // Past a faulty config, the defaults serve for the checks that hardly depend on it.
+  const assumed = config ?? withRunFlags({ ...defaultConfig(), run: name ?? defaultConfig().run }, flags);
+  const charterPath = sources?.charterPath ?? assumed.goal;
+  const dir = workplaceOf(place, sources?.previous, flags.worktree);
+  // A live run is bound to have dirtied the tree, so nothing is said of git then.
+  const live = liveRunIn(dir, sources?.previous?.runId) ?? (dir === null ? undefined : await liveLoopBelow(dir));
+  if (live) findings.add('run', 'fault', alreadyLiveText(live.run));
+  const namesake = place.loops.find(({ run }) => run === assumed.run);
+  if (namesake && namesake.runId !== live?.runId) findings.add('run', 'fault', nameTakenText(namesake));
+  const repository = live
+    ? null
+    : await findings.attempt('git', () => checkGit(place, { dir, config: assumed, charterPath }, findings));
+
+  const origin = sources ?? { charterPath, previous: undefined, goal: goal ?? null };
+  const isKnown = sources !== null || (goal === undefined && existsSync(join(place.here, charterPath)));
+  const charter = isKnown ? await findings.attempt('charter', () => findCharter(place.here, origin)) : null;
+  if (charter) describeCharter(charter, origin, assumed, findings);
+
+  const probe = proberFor({ ...env, PWD: place.here }, assumed.limits.billing);
+  const [cast, sharedCluster] = await Promise.all([
+    config && findings.attempt('harness', () => resolveCast(config, probe)),
+    findings.attempt('server', () => checkServer(findings)),
+  ]);
+  findings.add('harness', 'note', ...(cast?.notes ?? []));
+  return { findings: findings.all, place, sources, config, dir, repository, charter, cast, probe, sharedCluster };
+}
+
+/** The live run that works in this folder, or has this id. */
+export function liveRunIn(dir: string | null, runId?: string): Launch | undefined {
+  return liveRuns().find((launch) => (launch.dir === dir || launch.runId === runId) && isLive(launch));
+}
+
+/** A one-agent loop that works in a folder of this checkout, where a run that commits would take its edits. */
+export async function liveLoopBelow(root: string): Promise<Launch | undefined> {
+  const below = liveRuns().filter((launch) => within(launch.dir, root) && isLive(launch));
+  for (const launch of below) if ((await findRoot(launch.dir)) === root) return launch;
+}
+
+export function alreadyLiveText(run: string): string {
+  const typed = (verb: string): string => `"${commandLine('ouroboros', verb, run)}"`;
+  return `The run "${run}" is already live here. See it with ${typed('status')}, continue it after a reboot with ${typed('resume')}, end it with ${typed('stop')}, or start another beside it with --worktree and --run-name.`;
+}
+
+/** Two flows under one name would share a journal, and each would count the other's iterations as its own. */
+export function nameTakenText({ run, flow }: Launch): string {
+  const kind = flow === THREE_ROLES ? 'a run with a charter' : `a one-agent loop of the flow ${flow}`;
+  return `"${run}" here is ${kind}. Give this one another name with --run-name.`;
+}
+
+async function checkConfig({ here }: Place, sources: Sources, flags: RunFlags, findings: Findings): Promise<Config> {
+  const config = { ...withRunFlags(sources.config, flags), run: sources.run };
+  await findings.attempt('config', () => {
+    deadlineOf(config.stop, Date.now(), Date.now());
+    const source = existsSync(join(here, CONFIG_FILE)) ? `${CONFIG_FILE} is valid` : `This checkout has no config`;
+    findings.add(
+      'config',
+      'ok',
+      `${source}. The run is "${config.run}", with ${plural(config.checks.length, 'check')}.`,
+    );
+  });
+  findings.add('config', 'note', ...sources.notes);
+  return config;
+}
+
+function describeCharter(
+  charter: Charter,
+  { charterPath, goal }: Pick<Sources, 'charterPath' | 'goal'>,
+  { stop }: Config,
+  findings: Findings,
+): void {
+  const { criteria, title } = charter;
+  const checked = criteria.filter(({ check }) => check).length;
+  const tally = `${plural(criteria.length, 'criterion', 'criteria')}, ${checked} with a check`;
+  findings.add('charter', 'ok', `${charterPath} is "${title}": ${tally}.`);
+  // A typed goal is a task by nature, and an open-ended run that has a stop needs no advice to get one.
+  if (goal !== null || (criteria.length === 0 && Object.values(stop).some((value) => value !== null))) return;
+  const located = (advice: string): string => advice.replace(/^line (?=\d)/, () => `${charterPath}:`);
+  findings.add('charter', 'note', ...adviseOn(charter).map(located));
+}

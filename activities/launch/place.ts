@@ -1,0 +1,83 @@
+import { existsSync } from 'node:fs';
+import type { Config } from '../../core/config/schema.ts';
+import { UsageError } from '../../core/errors.ts';
+import { isThreeRoles } from '../../core/journal/facts/progress.ts';
+import type { Launch } from '../store/launch.ts';
+import { allRuns } from '../store/runs.ts';
+import { checkBranch, findRoot, inspectRepository } from '../workspace/branch/inspect-repository.ts';
+import { whereToStart } from '../workspace/branch/start-point.ts';
+import { naming } from '../workspace/git/paths.ts';
+import { runBranch } from '../workspace/git/refs.ts';
+import { readStatus } from '../workspace/git/status.ts';
+import { dirtOf } from '../workspace/user-edits/left-out.ts';
+import type { Findings } from './findings.ts';
+
+/** Where a command was typed. */
+export interface Place {
+  /** The root of that checkout, or the folder itself when it is in no repository. */
+  here: string;
+  /** The user's own checkout. It differs from `here` inside a run's worktree. */
+  origin: string;
+  /** The run whose worktree this is. */
+  inside: Launch | undefined;
+  /** The origin's runs that have a charter, newest first. */
+  earlier: Launch[];
+  /** Its one-agent loops. */
+  loops: Launch[];
+}
+
+export async function findPlace(cwd: string): Promise<Place> {
+  const here = (await findRoot(cwd)) ?? cwd;
+  const runs = allRuns();
+  const inside = runs.filter(isThreeRoles).find(({ dir, origin }) => dir === here && origin !== here);
+  const origin = inside?.origin ?? here;
+  const own = runs.filter((launch) => launch.origin === origin);
+  return { here, origin, inside, earlier: own.filter(isThreeRoles), loops: own.filter((run) => !isThreeRoles(run)) };
+}
+
+/** The root of the checkout, for a command that cannot do without one. */
+export async function requireRoot(cwd: string): Promise<string> {
+  return (await findRoot(cwd)) ?? (await inspectRepository(cwd, { allowDirty: true, charterPath: '' })).root;
+}
+
+/** The checkout that a run will work in, or `null` for a worktree that is yet to be made. */
+export function workplaceOf({ origin, inside }: Place, previous: Launch | undefined, worktree = false): string | null {
+  if (previous && previous.dir !== origin && existsSync(previous.dir)) return previous.dir;
+  return worktree || inside ? null : origin;
+}
+
+export function branchOf({ git, run }: Config): string {
+  return git.branch ?? runBranch(run);
+}
+
+/** Checks that git lets the run start in its workplace, and gives the repository's name. */
+export async function checkGit(
+  { origin, earlier }: Place,
+  { dir, config, charterPath }: { dir: string | null; config: Config; charterPath: string },
+  findings: Findings,
+): Promise<string> {
+  const branch = branchOf(config);
+  const allowDirty = config.git.allow_dirty || dir === null;
+  const found = await inspectRepository(dir ?? origin, { allowDirty, charterPath });
+  await checkBranch(found.root, branch);
+  if (dir === null) {
+    if (found.branch === branch) {
+      throw new UsageError(
+        `This checkout is on ${branch}, so a worktree cannot have it. Switch to another branch, or run without --worktree.`,
+      );
+    }
+    const { entries } = await readStatus(origin, charterPath, { readOnly: true });
+    const dirt = await dirtOf(origin, entries, charterPath);
+    if (dirt.length > 0)
+      findings.add('git', 'note', `The worktree starts from a commit, without your changes to ${naming(dirt)}.`);
+  }
+  const isOnOthers =
+    (dir ?? origin) === origin && found.branch !== branch && earlier.some((other) => other.branch === found.branch);
+  if (isOnOthers && !(await whereToStart(origin, branch)).continued) {
+    const text = `This checkout is on ${found.branch}, so ${branch} starts with that run's work in it. To start without, switch to your own branch first.`;
+    findings.add('git', 'note', text);
+  }
+  const where = dir === origin ? 'here' : `in ${dir ?? 'a new worktree'}`;
+  findings.add('git', 'ok', `${found.name} is on ${found.branch}. The run works ${where}, on ${branch}.`);
+  return found.name;
+}

@@ -1,0 +1,122 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Charter } from '../../core/charter/charter.ts';
+import { parseCharter } from '../../core/charter/parse.ts';
+import { charterForGoal } from '../../core/charter/template.ts';
+import { parseConfig } from '../../core/config/parse.ts';
+import { CONFIG_FILE, type Config } from '../../core/config/schema.ts';
+import { HARNESS_NAMES } from '../agents/harness/registry.ts';
+import { digest } from '../store/digest.ts';
+import { readText } from '../store/files.ts';
+import type { Launch } from '../store/launch.ts';
+import { readOnBranch } from '../workspace/branch/open-branch.ts';
+import { findTestCommand } from './detect-commands.ts';
+import type { Place } from './place.ts';
+import { insideRepository, readCharter, readConfig } from './user-files.ts';
+
+/** What a launch is made from, before any flag. */
+export interface Sources {
+  run: string;
+  /** The run's last launch, if it has had one. */
+  previous: Launch | undefined;
+  goal: string | null;
+  fileConfig: Config;
+  /** The file's config, with what a typed goal implies. */
+  config: Config;
+  charterPath: string;
+  notes: string[];
+}
+
+const CHECK_TIMEOUT_MS = 10 * 60_000;
+const NAME_LENGTH = 40;
+
+/** Works out which run is meant, and reads its config. `earlier` are this checkout's runs, newest first. */
+export async function findSources(
+  root: string,
+  typed: { goal?: string; name?: string },
+  earlier: Launch[],
+): Promise<Sources> {
+  const hasConfig = existsSync(join(root, CONFIG_FILE));
+  const local = readConfig(root);
+  const named = (name: string): Launch | undefined => earlier.find(({ run }) => run === name);
+  // With nothing here to name a run, a bare `run` means the last one: its files may be on its branch alone.
+  const [last] = earlier;
+  const isLasts = last?.charterPath === local.config.goal && holdsCharterOf(root, last);
+  const isNamedHere = hasConfig || (existsSync(join(root, local.config.goal)) && !isLasts);
+  const implied = isNamedHere ? undefined : last;
+  const run =
+    typed.name ?? (typed.goal === undefined ? (implied?.run ?? local.config.run) : nameAfter(typed.goal, named));
+  const previous = named(run);
+
+  const stored = !hasConfig && previous?.branch ? await readOnBranch(root, previous.branch, CONFIG_FILE) : null;
+  const { config: fileConfig, notes } =
+    stored === null ? local : parseConfig(stored, { file: CONFIG_FILE, harnesses: HARNESS_NAMES });
+  const goal = typed.goal ?? previous?.goal ?? null;
+  const sources = { run, previous, goal, fileConfig, notes };
+  const usual = insideRepository(root, fileConfig.goal);
+  if (goal === null) return { ...sources, config: fileConfig, charterPath: usual };
+
+  const fresh = existsSync(join(root, usual)) || previous ? `.ouroboros/goals/${run}-${digest(goal, 6)}.md` : usual;
+  const kept = previous?.goal === goal ? previous.charterPath : null;
+  const charterPath = kept && (!existsSync(join(root, kept)) || holdsCharterOf(root, previous)) ? kept : fresh;
+  return { ...sources, config: forGoal(fileConfig, root), charterPath };
+}
+
+/** The charter from the checkout, else from the run's branch, else written from the goal. */
+export async function findCharter(
+  root: string,
+  { charterPath, previous, goal }: Pick<Sources, 'charterPath' | 'previous' | 'goal'>,
+): Promise<Charter> {
+  const known = goal === null || previous?.goal === goal;
+  if (known && !existsSync(join(root, charterPath)) && previous?.branch) {
+    const stored = await readOnBranch(root, previous.branch, charterPath);
+    if (stored !== null) return parseCharter(stored, charterPath);
+  }
+  if (goal === null || existsSync(join(root, charterPath))) return readCharter(root, charterPath);
+  return parseCharter(charterForGoal(goal), charterPath);
+}
+
+/** The charter and config of the run that is meant here, when they are on its branch and not in this checkout. */
+export async function filesOnBranch({
+  here,
+  earlier,
+}: Place): Promise<{ run: string; branch: string; files: Record<string, string> } | null> {
+  const { run, previous, goal, charterPath } = await findSources(here, {}, earlier);
+  const branch = previous?.branch;
+  if (!branch || goal !== null) return null;
+  const missing = [CONFIG_FILE, charterPath].filter((path) => !existsSync(join(here, path)));
+  const texts = await Promise.all(missing.map(async (path) => [path, await readOnBranch(here, branch, path)] as const));
+  const found = texts.filter((entry): entry is [string, string] => entry[1] !== null);
+  return found.length > 0 ? { run, branch, files: Object.fromEntries(found) } : null;
+}
+
+/** The file that a typed goal was written to may since have been given to another charter. Its title tells. */
+function holdsCharterOf(root: string, launch: Launch | undefined): boolean {
+  const text = launch?.charterPath ? readText(join(root, launch.charterPath)) : null;
+  if (!launch || text === null) return false;
+  return launch.goal === null || text.split(/\r?\n/).includes(charterForGoal(launch.goal).split('\n')[0] ?? '');
+}
+
+/** The second "done" only confirms the first, so there is no rest between them. */
+function forGoal(config: Config, root: string): Config {
+  const test = config.checks.length === 0 ? findTestCommand(root) : null;
+  return {
+    ...config,
+    idle_interval: 0,
+    stop: { ...config.stop, on_done_accepted: config.stop.on_done_accepted ?? 2 },
+    checks: test ? [{ name: 'tests', run: test, timeout: CHECK_TIMEOUT_MS }] : config.checks,
+  };
+}
+
+function nameAfter(goal: string, named: (name: string) => Launch | undefined): string {
+  const words =
+    goal
+      .normalize('NFKD')
+      .replace(/\p{M}/gu, '')
+      .toLowerCase()
+      .match(/[a-z0-9]+/g) ?? [];
+  const whole = words.join('-');
+  const name = whole.length <= NAME_LENGTH ? whole : whole.slice(0, NAME_LENGTH + 1).replace(/-[^-]*$|.$/, '');
+  const taken = name === '' || (named(name) && named(name)?.goal !== goal);
+  return taken ? `${name || 'goal'}-${digest(goal, 6)}` : name;
+}

@@ -1,0 +1,61 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ProcessIdentity } from '../store/process-identity.ts';
+import { signalProcess } from '../store/process-identity.ts';
+import { NO_TURN, type ProcessRow, processesSince } from './process-table.ts';
+
+/** What proves a process to be a turn's. Tools leave the agent's group, and some clear their environment. */
+export interface ProcessTree {
+  supervisor: ProcessIdentity;
+  marker: string;
+  /** The members at the last look. */
+  members: ProcessIdentity[];
+  /** The agent's session. Only its live supervisor can vouch that the number has not been handed out again. */
+  session: number | null;
+}
+
+/** Finds, and remembers, the processes that are marked or already known, with their children and their sessions. */
+export function findMembers(tree: ProcessTree, wanted = (_: ProcessRow): boolean => true): ProcessIdentity[] {
+  const { supervisor, marker, session } = tree;
+  const known = new Map(tree.members.map(({ pid, started }) => [pid, started]));
+  const rows = processesSince(supervisor).filter(
+    ({ identity, markers }) => identity.pid !== process.pid && markers.at(-1) !== NO_TURN,
+  );
+  const isProven = ({ identity, markers, leader }: ProcessRow): boolean =>
+    markers.includes(marker) || known.get(identity.pid) === identity.started || leader === session;
+
+  // A set's iterator also visits what is added on the way.
+  const members = new Set(rows.filter(isProven));
+  for (const { identity } of members) {
+    for (const row of rows) if (row.parent === identity.pid || row.leader === identity.pid) members.add(row);
+  }
+  tree.members = [...members].map(({ identity }) => identity);
+  return [...members].filter(wanted).map(({ identity }) => identity);
+}
+
+/** How long a process has, after SIGTERM, to end by itself. */
+export const TERM_GRACE_MS = 2000;
+
+/** One that outlasts SIGKILL this long is root's, or stuck in the kernel, and must not hold up the run. */
+const KILL_PATIENCE_MS = 2000;
+
+/** Ends processes until `find` finds none, since they may start others as they go. */
+export async function killAll(find: () => ProcessIdentity[]): Promise<void> {
+  const asked = new Set<number>();
+  const began = performance.now();
+  const giveUpAt = began + TERM_GRACE_MS + KILL_PATIENCE_MS;
+  let kills = 0;
+  for (let found = find(), pause = 2; found.length > 0; found = find(), pause = Math.min(pause * 2, 100)) {
+    if (performance.now() - began >= TERM_GRACE_MS) {
+      for (const member of found) signalProcess(member, 'SIGKILL');
+      // Counted too, because a machine that slept wakes with the time used up and nothing killed.
+      if (++kills > 10 && performance.now() > giveUpAt) return;
+    } else {
+      for (const member of found.filter(({ pid }) => !asked.has(pid))) {
+        asked.add(member.pid);
+        signalProcess(member, 'SIGTERM');
+        signalProcess(member, 'SIGCONT');
+      }
+    }
+    await sleep(pause);
+  }
+}

@@ -1,0 +1,132 @@
+import { spawn } from 'node:child_process';
+import { type FSWatcher, watch } from 'node:fs';
+import type { Socket } from 'node:net';
+import { resolve } from 'node:path';
+import { builtFile } from '../store/installation.ts';
+import type { Order, TurnSpec, TurnState } from './turn.ts';
+import { FILES, readOwner, readTurn } from './turn-folder.ts';
+
+/** A spare may have died or been frozen while it waited. Asking a second supervisor is always safe. */
+const SPARE_PATIENCE_MS = 2000;
+const PATIENCE_MS = 60_000;
+
+/** Resolves once the folder is claimed. However many start it, at once or later, its agent runs only once. */
+export async function startTurn(folder: string, spec: TurnSpec): Promise<void> {
+  if (readOwner(folder)) return;
+  const order = { folder: resolve(folder), spec };
+  const spare = takeSpare();
+  if (spare) await send(order, spare, SPARE_PATIENCE_MS);
+  if (!readOwner(folder)) {
+    const reply = await send(order, spawnSupervisor(), PATIENCE_MS);
+    if (!readOwner(folder)) throw new Error(`The supervisor could not start a turn in ${folder}: ${reply}`);
+  }
+  renewSpare();
+}
+
+function send(order: Order, supervisor: IdleSupervisor, patienceMs: number): Promise<string> {
+  supervisor.orders.end(JSON.stringify(order));
+  return new Promise((settle) => {
+    const timer = setTimeout(settle, patienceMs, 'it did not reply');
+    void supervisor.reply.then(settle).then(() => clearTimeout(timer));
+  });
+}
+
+/** A supervisor that waits for its order. It exits when `orders` closes without one, as when this process dies. */
+export interface IdleSupervisor {
+  orders: Socket;
+  /** Its one reply, or why there will be none. */
+  reply: Promise<string>;
+}
+
+const UNUSED_MS = 60_000;
+
+let wanted = false;
+let spare: { supervisor: IdleSupervisor; expiry: NodeJS.Timeout } | null = null;
+
+/** From now on, keeps a supervisor started ahead while turns are running, since Node is slow to start. */
+export function keepSpareSupervisor(): void {
+  wanted = true;
+  renewSpare();
+}
+
+/** Called while a turn runs, so that a spare is there when it ends, however long it takes. */
+export function renewSpare(): void {
+  if (!wanted) return;
+  if (spare) {
+    spare.expiry.refresh();
+    return;
+  }
+  try {
+    spare = { supervisor: spawnSupervisor(), expiry: setTimeout(() => takeSpare()?.orders.end(), UNUSED_MS).unref() };
+  } catch {
+    // The next turn starts a supervisor of its own, and reports what is wrong.
+  }
+}
+
+export function takeSpare(): IdleSupervisor | null {
+  if (!spare) return null;
+  const { supervisor, expiry } = spare;
+  clearTimeout(expiry);
+  spare = null;
+  return supervisor;
+}
+
+/** It is in a session of its own, and nothing about it keeps this process alive. */
+export function spawnSupervisor(): IdleSupervisor {
+  const child = spawn(process.execPath, [builtFile('supervisor.js')], {
+    cwd: '/',
+    // It opens no connection, and reading extra certificates can double the time that Node takes to start.
+    env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
+    detached: true,
+    stdio: ['pipe', 'pipe', 'ignore'],
+  });
+  const reply = new Promise<string>((resolve) => {
+    child.on('error', (error) => resolve(error.message));
+    child.on('close', (code, signal) => resolve(`it ended with ${signal ?? `exit code ${code}`}`));
+    // There are no pipes when the system is out of descriptors.
+    child.stdout?.once('data', (data) => resolve(String(data)));
+  });
+  child.unref();
+  for (const pipe of [child.stdin, child.stdout] as Socket[]) pipe.on('error', () => {}).unref();
+  return { orders: child.stdin as Socket, reply };
+}
+
+/** No file changes when a supervisor dies, and some file systems report no changes at all. */
+const WATCH_POLL_MS = 250;
+
+/** Waits for a started turn to finish or be lost. An abort rejects with its reason, and the agent runs on. */
+export async function watchTurn(
+  folder: string,
+  signal: AbortSignal,
+): Promise<Extract<TurnState, { kind: 'finished' | 'lost' }>> {
+  let wake = (): void => {};
+  const look = (): void => wake();
+  const watcher = watchForResult(folder, look);
+  const poll = setInterval(look, WATCH_POLL_MS);
+  signal.addEventListener('abort', look);
+  try {
+    for (;;) {
+      signal.throwIfAborted();
+      const state = readTurn(folder);
+      if (state.kind === 'absent') throw new Error(`No turn is in ${folder}: it was never started, or was deleted.`);
+      if (state.kind !== 'running') return state;
+      renewSpare();
+      await new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+    }
+  } finally {
+    watcher?.close();
+    clearInterval(poll);
+    signal.removeEventListener('abort', look);
+  }
+}
+
+function watchForResult(folder: string, notify: () => void): FSWatcher | null {
+  try {
+    return watch(folder, (_, name) => name === FILES.result && notify()).on('error', notify);
+  } catch {
+    // The system has run out of watches; the poll will do.
+    return null;
+  }
+}

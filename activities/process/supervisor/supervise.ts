@@ -1,0 +1,68 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Outcome } from '../../../core/outcome.ts';
+import { writeJson } from '../../store/files.ts';
+import { findMembers, killAll } from '../process-tree.ts';
+import type { Program } from '../turn.ts';
+import { type Conclusion, FILES, readOwner, writeConclusion } from '../turn-folder.ts';
+import { brokenBy, type Ending, outcomeOf } from './ending.ts';
+import { monitorAgent, type Turn } from './monitor-agent.ts';
+import { spawnAgent } from './spawn-agent.ts';
+
+const RETRY_MS = 500;
+
+/** How far the turn got. With no agent started there is only the ending. */
+interface Course {
+  ending: Ending;
+  reduced?: Outcome;
+  exitCode?: number | null;
+  keptBackground?: boolean;
+}
+
+/** Runs a claimed turn to its result. Whatever goes wrong, the agent is not left running. */
+export async function supervise(turn: Turn, programFor: (harness: string) => Program): Promise<void> {
+  const course = await runAgent(turn, programFor).catch(async (error: unknown): Promise<Course> => {
+    await killAll(() => findMembers(turn.tree));
+    return { ending: brokenBy(error) };
+  });
+  const { ending, reduced, exitCode = null, keptBackground = false } = course;
+  const outcome = outcomeOf(ending, reduced);
+  // With no result the turn reads as lost, and is resumed after the reboot.
+  const diedOfShutdown = turn.interruption.shuttingDown() && outcome.kind !== 'ok';
+  if (ending.kind === 'abandoned' || diedOfShutdown) return;
+
+  const times = { startedAt: turn.startedAt, endedAt: Date.now(), asleepMs: turn.clock().asleepMs };
+  const result = { outcome, exitCode, ...times, cutShort: ending.kind === 'cutShort' };
+  await conclude(turn, { result, keptBackground });
+}
+
+async function runAgent(turn: Turn, programFor: (harness: string) => Program): Promise<Course> {
+  const { folder, spec } = turn;
+  const { prompt, ...request } = spec.request;
+  writeFileSync(join(folder, FILES.prompt), prompt, { mode: 0o600 });
+  writeJson(join(folder, FILES.request), { version: 1, ...request });
+
+  const program = programFor(request.entry.harness);
+  const site = { cwd: spec.cwd, env: spec.env, scratch: folder };
+  const invocation = await Promise.race([turn.interruption.ending, program.invoke(spec.request, site)]);
+  if ('kind' in invocation) return { ending: invocation };
+  const reducer = program.reducer(spec.request, site);
+  const agent = await spawnAgent(invocation, site, turn.tree.marker);
+  if ('kind' in agent) return { ending: { kind: 'failed', failure: agent } };
+
+  const { ending, exit, keptBackground } = await monitorAgent(turn, agent, reducer);
+  return { ending, reduced: reducer.finish(exit), exitCode: exit.code, keptBackground };
+}
+
+/** On a full disk the result waits here, and the turn reads as running, until there is room. */
+async function conclude({ folder, interruption }: Turn, conclusion: Conclusion): Promise<void> {
+  while (readOwner(folder)) {
+    try {
+      return writeConclusion(folder, conclusion);
+    } catch {
+      if (interruption.shuttingDown()) return;
+      await sleep(RETRY_MS);
+    }
+  }
+}

@@ -1,0 +1,130 @@
+import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { hasCode } from '../../core/errors.ts';
+import { readJson, writeJson, writeOnce } from '../store/files.ts';
+import type { ProcessIdentity } from '../store/process-identity.ts';
+import { isRunning } from '../store/process-identity.ts';
+import type { TurnResult, TurnState } from './turn.ts';
+import { CUT_SHORT, failedOutcome, type Progress } from './turn.ts';
+
+export const FILES = {
+  claim: 'claim.json',
+  pulse: 'pulse.json',
+  result: 'result.json',
+  prompt: 'prompt.md',
+  request: 'request.json',
+  output: 'output.log',
+  olderOutput: 'output.older.log',
+} as const;
+
+/** Who has the folder; written once. `withdrawn`: `endTurn` came first. `unreadable`: a power cut spoilt the file. */
+export type TurnOwner =
+  | { kind: 'supervised'; startedAt: number; supervisor: ProcessIdentity; marker: string }
+  | { kind: 'withdrawn' | 'unreadable'; startedAt: number };
+
+/** What the supervisor last knew, for those who watch it and those who clear up after it. */
+export interface Heartbeat {
+  at: number;
+  progress: Progress | null;
+  processes: ProcessIdentity[];
+}
+
+export interface Conclusion {
+  result: TurnResult;
+  /** What the turn left running was left on purpose. */
+  keptBackground: boolean;
+}
+
+/** Of all who try, one gets `true`. */
+export function writeOwner(folder: string, owner: TurnOwner): boolean {
+  return writeOnce(join(folder, FILES.claim), `${JSON.stringify({ version: VERSION, ...owner })}\n`, { mode: 0o600 });
+}
+
+export function readOwner(folder: string): TurnOwner | null {
+  const file = join(folder, FILES.claim);
+  const stat = statSync(file, { throwIfNoEntry: false });
+  if (!stat) return null;
+  return readStored<TurnOwner>(file) ?? { kind: 'unreadable', startedAt: Math.round(stat.mtimeMs) };
+}
+
+export function writeHeartbeat(folder: string, heartbeat: Heartbeat): void {
+  writeJson(join(folder, FILES.pulse), { version: VERSION, ...heartbeat });
+}
+
+export function readHeartbeat(folder: string): Heartbeat | null {
+  return readStored(join(folder, FILES.pulse));
+}
+
+/** The one file that is flushed: it stands for up to an hour of paid work. */
+export function writeConclusion(folder: string, conclusion: Conclusion): void {
+  writeJson(join(folder, FILES.result), { version: VERSION, ...conclusion }, { durable: true });
+}
+
+export function readConclusion(folder: string): Conclusion | null {
+  return readStored(join(folder, FILES.result));
+}
+
+const VERSION = 1;
+
+/** A power cut can leave a file that was not flushed full of zeros. */
+function readStored<T>(file: string): T | null {
+  try {
+    return readJson<T>(file);
+  } catch (error) {
+    if (error instanceof SyntaxError) return null;
+    throw error;
+  }
+}
+
+export function readTurn(folder: string): TurnState {
+  const finished = readFinished(folder);
+  if (finished) return finished;
+  const owner = readOwner(folder);
+  if (!owner) return { kind: 'absent' };
+
+  const { startedAt } = owner;
+  if (owner.kind === 'withdrawn') {
+    const outcome = failedOutcome(CUT_SHORT);
+    const result = { outcome, exitCode: null, startedAt, endedAt: startedAt, asleepMs: 0, cutShort: true };
+    return { kind: 'finished', result };
+  }
+
+  const supervised = owner.kind === 'supervised' && isRunning(owner.supervisor);
+  const heartbeat = readHeartbeat(folder);
+  const progress = heartbeat?.progress ?? null;
+  if (supervised) return { kind: 'running', startedAt, progress };
+  // The supervisor may have written its result and gone since the first look.
+  return readFinished(folder) ?? { kind: 'lost', startedAt, lastSeenAt: heartbeat?.at ?? startedAt, progress };
+}
+
+function readFinished(folder: string): TurnState | null {
+  const conclusion = readConclusion(folder);
+  return conclusion && { kind: 'finished', result: conclusion.result };
+}
+
+/** The end of what the turn has printed, both streams in the order they arrived. It is raw: not yet `printable`. */
+export function outputTail(folder: string, maxChars: number): string {
+  // Three bytes a UTF-16 unit at most, and room for a character that the read cuts in two.
+  const bytes = maxChars * 3 + 4;
+  const newer = readEnd(join(folder, FILES.output), bytes);
+  const older = readEnd(join(folder, FILES.olderOutput), bytes - newer.length);
+  const text = Buffer.concat([older, newer]).toString('utf8');
+  return text.slice(Math.max(0, text.length - maxChars)).replace(/^[\udc00-\udfff]/, '');
+}
+
+function readEnd(file: string, bytes: number): Buffer {
+  let fd: number;
+  try {
+    fd = openSync(file, 'r');
+  } catch (error) {
+    if (hasCode(error, 'ENOENT')) return Buffer.alloc(0);
+    throw error;
+  }
+  try {
+    const { size } = fstatSync(fd);
+    const end = Buffer.alloc(Math.min(size, bytes));
+    return end.subarray(0, readSync(fd, end, 0, end.length, size - end.length));
+  } finally {
+    closeSync(fd);
+  }
+}

@@ -1,0 +1,39 @@
+import type { StepName } from '../../core/steps.ts';
+import { runChecks } from '../checks/run-checks.ts';
+import { commitWork } from '../iteration/commit-work.ts';
+import { enforce } from '../iteration/enforce.ts';
+import { findHeldWork } from '../iteration/held-work.ts';
+import { orient } from '../iteration/orient.ts';
+import { record } from '../iteration/record.ts';
+import { openLoop, round } from '../iteration/round.ts';
+import { closeLaunch } from '../launch/close.ts';
+import { deliver } from '../launch/control.ts';
+import { actorTurn } from '../roles/actor.ts';
+import { criticTurn, rulesCritic } from '../roles/critic.ts';
+import { scribeTurn } from '../roles/scribe.ts';
+import { type Activity, concurrent, exclusive } from './activity.ts';
+import { notePause, noteWait, openLaunch, publish } from './progress.ts';
+
+/** Every activity that a worker registers. */
+export const activities: Record<StepName, Activity> = {
+  openLaunch: concurrent('openLaunch', openLaunch),
+  deliver: concurrent('deliver', deliver),
+  noteWait: concurrent('noteWait', noteWait),
+  notePause: concurrent('notePause', notePause),
+  publish: concurrent('publish', publish),
+  closeLaunch: concurrent('closeLaunch', closeLaunch),
+
+  findHeldWork: exclusive('findHeldWork', findHeldWork),
+  orient: exclusive('orient', orient),
+  runChecks: exclusive('runChecks', runChecks),
+  actorTurn: exclusive('actorTurn', actorTurn),
+  commitWork: exclusive('commitWork', commitWork),
+  criticTurn: exclusive('criticTurn', criticTurn),
+  rulesCritic: exclusive('rulesCritic', rulesCritic),
+  enforce: exclusive('enforce', enforce),
+  scribeTurn: exclusive('scribeTurn', scribeTurn),
+  record: exclusive('record', record),
+
+  openLoop: concurrent('openLoop', openLoop),
+  round: exclusive('round', round),
+};

@@ -1,0 +1,36 @@
+import { lastEndedNumber } from '../../core/journal/select.ts';
+import { snapshotOf } from '../../core/journal/snapshot.ts';
+import type { RunView } from '../../core/journal/view.ts';
+import type { StepInput, StepOutputs } from '../../core/steps.ts';
+import { policyOf } from '../iteration/settings.ts';
+import { note, viewOf } from '../store/journal.ts';
+import type { Launch } from '../store/launch.ts';
+
+export function openLaunch(launch: Launch): StepOutputs['openLaunch'] {
+  const loggedOut = {
+    at: launch.startedAt,
+    sign: 'auth' as const,
+    scope: 'account' as const,
+    resetsAt: null,
+    usage: [],
+  };
+  return {
+    policy: policyOf(launch),
+    iteration: lastEndedNumber(viewOf(launch)),
+    observations: launch.loggedOut.map((agent) => ({ agent, ...loggedOut })),
+  };
+}
+
+export function noteWait(launch: Launch, { until, reason }: StepInput<'noteWait'>): null {
+  if (viewOf(launch).waiting?.until !== until) note(launch, { type: 'waiting', until, reason });
+  return null;
+}
+
+export function notePause(launch: Launch): null {
+  if (viewOf(launch).pause !== 'paused') note(launch, { type: 'paused' });
+  return null;
+}
+
+export function publish(launch: Launch): RunView {
+  return snapshotOf(viewOf(launch));
+}

@@ -1,0 +1,82 @@
+import { existsSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Charter } from '../../core/charter/charter.ts';
+import { MAX_CHARTER_BYTES } from '../../core/charter/charter.ts';
+import { withIds } from '../../core/charter/ids.ts';
+import { digest } from './digest.ts';
+import { readJson, writeJson, writeWhole } from './files.ts';
+import { note, viewOf } from './journal.ts';
+import { type Launch, runPath } from './launch.ts';
+import { readUserText } from './user-text.ts';
+
+/** The charter lives with the run, where no agent's edit reaches it. */
+export function charterInForce({ runId }: Launch): Charter {
+  const charter = readJson<Charter>(runPath(runId, 'charter.json'));
+  if (!charter) throw new Error('The run has no charter.');
+  return charter;
+}
+
+export function launchWithCharter({ runId }: Launch, charter: Charter): void {
+  const earlier = readJson<Charter>(runPath(runId, 'charter.json'));
+  rmSync(nextPath(runId), { force: true });
+  rmSync(editedCharterPath(runId), { force: true });
+  writeJson(runPath(runId, 'charter.json'), succeeding(earlier, charter), { durable: true });
+}
+
+/** Keeps a new charter until the next iteration begins. */
+export function proposeCharter(launch: Launch, charter: Charter): void {
+  writeJson(nextPath(launch.runId), succeeding(charterInForce(launch), charter), { durable: true });
+}
+
+/** The charter that the next iteration will have. */
+export function comingCharter(launch: Launch): Charter {
+  return readJson<Charter>(nextPath(launch.runId)) ?? charterInForce(launch);
+}
+
+/** Puts a proposed charter in force, and makes the checkout's file say the same. */
+export function adoptCharter(launch: Launch): { charter: Charter; rewritten: boolean } {
+  if (existsSync(nextPath(launch.runId))) renameSync(nextPath(launch.runId), runPath(launch.runId, 'charter.json'));
+  const charter = charterInForce(launch);
+  const rewritten = fileText(launch) !== charter.text;
+  if (launch.charterPath && rewritten) writeWhole(join(launch.dir, launch.charterPath), charter.text);
+  return { charter, rewritten };
+}
+
+/** Keeps and flags an edit to the charter's file. The loop cannot tell whose it is, so only `charter adopt` applies it. */
+export function setAsideCharterEdit(launch: Launch): void {
+  const text = fileText(launch);
+  if (text === null || text === charterInForce(launch).text || text === comingCharter(launch).text) return;
+  writeWhole(editedCharterPath(launch.runId), text);
+  const flag = `${launch.charterPath} was edited. The edit is set aside, and the charter in force is unchanged.`;
+  const n = viewOf(launch).iterations.at(-1)?.n ?? 0;
+  note(
+    launch,
+    { type: 'notice', kind: 'charter_edit', n, text: flag, restore: 'ouroboros charter adopt' },
+    `${n}/charter/${digest(text, 12)}`,
+  );
+}
+
+export function editedCharterPath(runId: string): string {
+  return runPath(runId, 'charter.edited.md');
+}
+
+/** A criterion whose text is unchanged keeps its id, wherever it now stands in the list. */
+function succeeding(earlier: Charter | null, charter: Charter): Charter {
+  return { ...charter, criteria: withIds(charter.criteria, earlier?.criteria) };
+}
+
+function fileText({ dir, charterPath }: Launch): string | null {
+  try {
+    return charterPath && readCharterText(join(dir, charterPath), charterPath);
+  } catch {
+    return null;
+  }
+}
+
+function nextPath(runId: string): string {
+  return runPath(runId, 'charter.next.json');
+}
+
+export function readCharterText(path: string, label: string): string {
+  return readUserText(path, { label, maxBytes: MAX_CHARTER_BYTES });
+}

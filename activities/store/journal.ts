@@ -1,0 +1,127 @@
+import { closeSync, fdatasyncSync, openSync, readSync, statSync, writeFileSync } from 'node:fs';
+import { hasCode } from '../../core/errors.ts';
+import { JOURNAL_VERSION, type JournalEvent, type JournalLine, type Notice } from '../../core/journal/events.ts';
+import { reduce } from '../../core/journal/reduce.ts';
+import type { RunView } from '../../core/journal/view.ts';
+import { digest } from './digest.ts';
+import { releaseReserve } from './disk-reserve.ts';
+import type { Launch } from './launch.ts';
+import { runPath } from './launch.ts';
+
+/** How far this process has read one journal, and what it has made of it. */
+export interface Reading {
+  offset: number;
+  /** The file ends in part of a line: a writer is at work, or died in the middle. */
+  torn: boolean;
+  view: RunView | null;
+  /** The latest keys. A step is only ever repeated straight after itself. */
+  keys: Set<string>;
+}
+
+const KEYS_KEPT = 2000;
+const readings = new Map<string, Reading>();
+
+export function journalPath(runId: string): string {
+  return runPath(runId, 'journal.jsonl');
+}
+
+/** The run as its journal has it now. Only new lines are read, and the same object is updated from call to call. */
+export function readView(runId: string): RunView | null {
+  return catchUp(runId).view;
+}
+
+export function catchUp(runId: string): Reading {
+  const reading = readings.get(runId) ?? { offset: 0, torn: false, view: null, keys: new Set() };
+  readings.set(runId, reading);
+  const { lines, offset, torn } = readLines(runId, reading.offset);
+  for (const line of lines) {
+    if (line.key && reading.keys.has(line.key)) continue;
+    if (line.key) reading.keys.add(line.key);
+    reading.view = reduce(reading.view, line);
+  }
+  for (const key of reading.keys) {
+    if (reading.keys.size <= KEYS_KEPT) break;
+    reading.keys.delete(key);
+  }
+  return Object.assign(reading, { offset, torn });
+}
+
+/** Frees what was read of a run that has ended. */
+export function forgetJournal(runId: string): void {
+  readings.delete(runId);
+}
+
+/** The whole lines from a byte offset on, and the offset to go on from. What a crash left half written is passed over. */
+export function readLines(runId: string, from: number): { lines: JournalLine[]; offset: number; torn: boolean } {
+  const file = journalPath(runId);
+  const bytes = Buffer.allocUnsafe(Math.max(0, (statSync(file, { throwIfNoEntry: false })?.size ?? 0) - from));
+  if (bytes.length === 0) return { lines: [], offset: from, torn: false };
+  const fd = openSync(file, 'r');
+  try {
+    const read = bytes.subarray(0, readSync(fd, bytes, 0, bytes.length, from));
+    const end = read.lastIndexOf('\n') + 1;
+    const lines = read.toString('utf8', 0, end).split('\n').flatMap(parseLine);
+    if (lines.some(({ v }) => v > JOURNAL_VERSION))
+      throw new Error(`${file} is from a newer Ouroboros. Upgrade to read it.`);
+    return { lines, offset: from + end, torn: end < read.length };
+  } finally {
+    closeSync(fd);
+  }
+}
+
+function parseLine(text: string): JournalLine[] {
+  try {
+    return text.startsWith('{') ? [JSON.parse(text)] : [];
+  } catch {
+    return [];
+  }
+}
+
+type Launched = Pick<Launch, 'runId' | 'id'>;
+
+const ROOM_FOR_A_LINE = 32 * 1024;
+
+/** Appends an event. With a `key`, a step that is repeated within the launch writes it only once. */
+export function note({ runId, id }: Launched, event: JournalEvent, key?: string): void {
+  const line = { v: JOURNAL_VERSION, at: Date.now(), key: key && `${id}/${key}`, ...event };
+  try {
+    append(runId, line);
+  } catch (error) {
+    if (!hasCode(error, 'ENOSPC', 'EDQUOT')) throw error;
+    releaseReserve(runId, ROOM_FOR_A_LINE);
+    append(runId, line);
+  }
+}
+
+/** Tells the user something, once for each iteration that it is true of. */
+export function notice(
+  launch: Launched,
+  n: number,
+  { kind, text, restore = null }: Pick<Notice, 'kind' | 'text'> & Partial<Notice>,
+): void {
+  note(launch, { type: 'notice', kind, n, text, restore }, `${n}/notice/${digest(`${text}${restore}`, 12)}`);
+}
+
+export function isNoted({ runId, id }: Launched, key: string): boolean {
+  return catchUp(runId).keys.has(`${id}/${key}`);
+}
+
+/** The view of a run that is known to have been launched. */
+export function viewOf({ runId }: Pick<Launch, 'runId'>): RunView {
+  const view = readView(runId);
+  if (!view) throw new Error(`The run's journal is missing: ${journalPath(runId)}`);
+  return view;
+}
+
+function append(runId: string, line: JournalLine): void {
+  const { keys, torn } = catchUp(runId);
+  if (line.key && keys.has(line.key)) return;
+  const fd = openSync(journalPath(runId), 'a', 0o600);
+  try {
+    writeFileSync(fd, `${torn ? '\n' : ''}${JSON.stringify(line)}\n`);
+    // Later steps read what earlier ones wrote, so it must be as durable as the workflow's own history.
+    fdatasyncSync(fd);
+  } finally {
+    closeSync(fd);
+  }
+}

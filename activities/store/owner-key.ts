@@ -1,0 +1,50 @@
+import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject, sign, verify } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { userInfo } from 'node:os';
+import { join } from 'node:path';
+import type { Worded } from '../../core/run/control.ts';
+import type { RunRef } from '../../core/run/state.ts';
+import { readText, writeOnce } from './files.ts';
+import { homeFolder } from './home.ts';
+
+export function ownerName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run as a user that has no name.
+    return String(process.getuid?.());
+  }
+}
+
+/** The public half of this home's key. */
+export function ownerKey(): string {
+  return createPublicKey(privateKey()).export({ type: 'spki', format: 'der' }).toString('base64');
+}
+
+/** The signature covers the launch, so that a message cannot be replayed to another. */
+export function signed(ref: RunRef, message: Worded): Worded {
+  return { ...message, signature: sign(null, signedBytes(ref, message), privateKey()).toString('base64') };
+}
+
+export function isSignedBy(key: string, ref: RunRef, message: Worded): boolean {
+  try {
+    const publicKey = createPublicKey({ key: Buffer.from(key, 'base64'), type: 'spki', format: 'der' });
+    return verify(null, signedBytes(ref, message), publicKey, Buffer.from(message.signature ?? '', 'base64'));
+  } catch {
+    // A pool's worker has the key from a payload, where it may be anything.
+    return false;
+  }
+}
+
+function signedBytes({ run, launch }: RunRef, { id, kind, text }: Worded): Buffer {
+  return Buffer.from(JSON.stringify([run, launch, id, kind, text]));
+}
+
+function privateKey(): KeyObject {
+  const file = join(homeFolder(), 'owner.key');
+  if (readText(file) === null) {
+    const pem = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });
+    writeOnce(file, String(pem), { mode: 0o600, durable: true });
+  }
+  return createPrivateKey(readFileSync(file));
+}

@@ -1,0 +1,121 @@
+import { existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { UsageError } from '../../../core/errors.ts';
+import { commandLine } from '../../../core/shell.ts';
+import { listFolder, readText } from '../../store/files.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { git } from '../git/command.ts';
+import { clearLocks, commonDirOf, gitDirOf, operationIn } from '../git/git-folder.ts';
+import { isEnvFile, isOwn, naming, OWN_FOLDER } from '../git/paths.ts';
+import { porcelain } from '../git/porcelain.ts';
+import { listWorktrees, readRefs } from '../git/refs.ts';
+import { readStatus, snapshot } from '../git/status.ts';
+import { diffTrees, pathsOf } from '../git/trees.ts';
+import { statOf } from '../git/working-tree.ts';
+import { beginTransaction, commitTransaction, expectedTree } from '../transaction/transaction.ts';
+import { sift } from '../user-edits/left-out.ts';
+import { catchUp, stepAside } from '../user-edits/user-edits.ts';
+import { copyPrivateFiles } from './copy-private-files.ts';
+import { checkBranch, markBranch } from './inspect-repository.ts';
+import { launchOn, type Opened, resumeLaunch } from './open-branch.ts';
+import { whereToStart } from './start-point.ts';
+
+/** As `openBranch`, in a worktree at `target`. The user's checkout, which `checkout` names, is only read. */
+export async function addWorktree(checkout: Checkout, target: string, { copy }: { copy: string[] }): Promise<Opened> {
+  const { dir, charterPath } = checkout;
+  const { opened, earlier, branch } = await resumeLaunch(checkout);
+  if (opened) return opened;
+  await checkBranch(dir, branch, target);
+  const status = await readStatus(dir, charterPath, { readOnly: true });
+  if (status.branch === branch) {
+    throw new UsageError(
+      `This checkout is on ${branch}, so a worktree cannot have it. Switch to another branch, or run without --worktree.`,
+    );
+  }
+  const start = await whereToStart(dir, branch);
+  const { taken } = await sift(
+    dir,
+    status.entries.filter(({ path }) => isOwn(path, charterPath)),
+    { charterPath },
+  );
+  const carried = await diffTrees(dir, 'HEAD', await snapshot(dir, status, 'HEAD', taken));
+  await ensureWorktree(dir, target, start.commit);
+  const copied = await copyPrivateFiles(checkout, target, copy);
+  return launchOn({ ...checkout, dir: target }, start, earlier, { carried, copied });
+}
+
+/**
+ * Goes on in a worktree at `target`, with the actor's uncommitted work, because a person has taken the checkout.
+ * The branch is a new one if their checkout still holds the run's; later calls follow it by themselves.
+ */
+export async function moveToWorktree(
+  checkout: Checkout,
+  target: string,
+  { copy }: { copy: string[] },
+): Promise<{ branch: string }> {
+  const tx = await beginTransaction(checkout);
+  const { dir, ledger, plan } = tx;
+  if (tx.before.dir === target && existsSync(target)) return { branch: ledger.branch };
+  if (await catchUp(tx)) {
+    // The person is back on the branch, or has conflicts open on it. Two checkouts cannot share one.
+    stepAside(tx, (await readRefs(dir)).branches);
+  }
+  await markBranch(dir, ledger.branch, checkout.run);
+  await ensureWorktree(dir, target, ledger.head);
+  await refuseUncommitted(target, dir);
+  const ignored = await copyPrivateFiles(checkout, target, copy);
+  plan.files = await diffTrees(target, 'HEAD', await expectedTree(tx));
+  plan.attach = { from: (await readRefs(target)).current };
+  plan.resetIndex = true;
+  Object.assign(ledger, { dir: target, turn: null, leftOut: {}, ignored });
+  await commitTransaction(tx);
+  return { branch: ledger.branch };
+}
+
+/** Removes a worktree, with its ignored files. Its branch stays, and uncommitted work stops this. */
+export async function removeWorktree(root: string, target: string): Promise<void> {
+  const path = existsSync(dirname(target)) ? join(realpathSync(dirname(target)), basename(target)) : resolve(target);
+  if (!(await listWorktrees(root)).slice(1).some((worktree) => worktree.path === path)) {
+    if (existsSync(target)) throw new UsageError(`${target} is not a worktree of ${root}, so it was not removed.`);
+    return;
+  }
+  if (statOf(target, '.git')) await refuseUncommitted(target, root);
+  else if (listFolder(target).length > 0)
+    throw new UsageError(`${target} has lost its .git file. Look it over, and delete it yourself.`);
+  await porcelain(root).raw(['worktree', 'remove', '--force', path]);
+}
+
+/** Repeatable at any point: git writes the index last, so a worktree without one is not filled yet. */
+async function ensureWorktree(root: string, target: string, commit: string): Promise<void> {
+  if (!statOf(target, '.git')) {
+    if (listFolder(target).length > 0) throw new UsageError(`${target} exists and is not a worktree. Move it away.`);
+    mkdirSync(dirname(target), { recursive: true });
+    // Forced twice, git replaces its record of a worktree whose folder is gone.
+    await porcelain(root).raw(['worktree', 'add', '--force', '--force', '--no-checkout', '--detach', target, commit]);
+  }
+  if (realpathSync(commonDirOf(target)) !== realpathSync(commonDirOf(root))) {
+    throw new UsageError(`${target} belongs to another repository. Move it away.`);
+  }
+  if (operationIn(target))
+    throw new UsageError(`A git ${operationIn(target)} is in progress in ${target}. Finish it or call it off.`);
+  if (statOf(gitDirOf(target), 'index')) return;
+  await clearLocks(target, []);
+  await git(target, ['read-tree', '--reset', '-u', 'HEAD']);
+}
+
+async function refuseUncommitted(target: string, root: string): Promise<void> {
+  const { entries, branch } = await readStatus(target, OWN_FOLDER, { readOnly: true, insideSubmodules: true });
+  const isCopy = (path: string): boolean =>
+    isEnvFile(path) && readText(join(target, path)) === readText(join(root, path));
+  const paths = pathsOf(entries).filter((path) => !isCopy(path));
+  if (paths.length > 0) {
+    throw new UsageError(
+      `${target} has uncommitted changes: ${naming(paths)}. Commit them, or discard them with \`git worktree remove --force ${commandLine(target)}\`.`,
+    );
+  }
+  if (!branch && !(await git(target, ['for-each-ref', '--count=1', '--contains=HEAD']))) {
+    throw new UsageError(
+      `${target} has commits that are on no branch. Keep them with \`git -C ${commandLine(target)} branch NAME\`.`,
+    );
+  }
+}

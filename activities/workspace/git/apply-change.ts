@@ -1,0 +1,52 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { git, gitBytes, runGit } from './command.ts';
+import { type Change, diffTrees, editTree, pathsOf, sameVersion, type Version } from './trees.ts';
+
+/**
+ * The tree `onto` with the change from `from` to `to` made to it, or `null` when they conflict. No file is touched.
+ * `git merge-tree` does this only from git 2.40 on.
+ */
+export async function applyChange(dir: string, onto: string, from: string, to: string): Promise<string | null> {
+  const [wanted, drift] = await Promise.all([diffTrees(dir, from, to), diffTrees(dir, from, onto)]);
+  const drifted = new Map(drift.map(({ path, after }) => [path, after]));
+  const edits: Change[] = [];
+  for (const change of wanted) {
+    const current = drifted.get(change.path);
+    if (current === undefined) edits.push(change);
+    else if (!sameVersion(current, change.after)) {
+      const merged = await mergeFile(dir, current, change);
+      if (!merged) return null;
+      edits.push({ path: change.path, before: current, after: merged });
+    }
+  }
+  const tree = await editTree(dir, onto, edits);
+  // Where a file meets a folder of the same name, the index drops one without a word.
+  const edited = new Set(pathsOf(edits));
+  return (await diffTrees(dir, onto, tree)).every(({ path }) => edited.has(path)) ? tree : null;
+}
+
+async function mergeFile(dir: string, current: Version | null, { before, after }: Change): Promise<Version | null> {
+  if (!isPlainFile(current) || !isPlainFile(before) || !isPlainFile(after)) return null;
+  const folder = mkdtempSync(join(tmpdir(), 'ouroboros-merge-'));
+  try {
+    const files = await Promise.all(
+      [current, before, after].map(async ({ id }, at) => {
+        const file = join(folder, String(at));
+        writeFileSync(file, (await gitBytes(dir, ['cat-file', 'blob', id])).stdout);
+        return file;
+      }),
+    );
+    const merged = await runGit(dir, ['merge-file', '--stdout', ...files]);
+    if (!merged.ok) return null;
+    const id = await git(dir, ['hash-object', '-w', '--stdin'], { input: merged.stdout });
+    return { mode: current.mode === before.mode ? after.mode : current.mode, id };
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+function isPlainFile(version: Version | null): version is Version {
+  return version?.mode.startsWith('100') === true;
+}

@@ -1,0 +1,33 @@
+import type { Secret } from '../../../core/redact.ts';
+
+/** Where a run works, and what it guards there. */
+export interface Checkout {
+  /** The root of the working tree. */
+  dir: string;
+  run: string;
+  branch: string;
+  launch: string;
+  /** A folder for this layer alone, outside the repository, that lasts from one launch to the next. */
+  stateDir: string;
+  /** Relative to `dir`. */
+  charterPath: string;
+  /** Globs that no agent may change. */
+  protect: string[];
+  /** Globs whose changes are not progress on the product. */
+  bookkeeping: string[];
+  /** Values that no commit of the actor's work may hold. */
+  credentials: Secret[];
+}
+
+/** Something that happened to the checkout, which the agents and the user should hear of. */
+export interface GitNote {
+  kind: 'person_edit' | 'restored' | 'charter_edit' | 'undone' | 'repaired' | 'left_out';
+  text: string;
+  /** The command that brings back what was set aside. */
+  restore: string | null;
+  /** For `charter_edit`, the edited charter. */
+  content?: string;
+}
+
+/** What a turn may leave behind: only `write` keeps its changes, and `check` loses them without a note. */
+export type Access = 'write' | 'read' | 'check';

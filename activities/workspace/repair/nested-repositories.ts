@@ -1,0 +1,54 @@
+import { mkdirSync, renameSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { commandLine } from '../../../core/shell.ts';
+import { digest } from '../../store/digest.ts';
+import { git, tryGit } from '../git/command.ts';
+import { commonDirOf } from '../git/git-folder.ts';
+import { naming } from '../git/paths.ts';
+import { diffTrees, isSubmodule, pathsOf } from '../git/trees.ts';
+import { changedAfter, statOf } from '../git/working-tree.ts';
+import { writeLedger } from '../transaction/ledger.ts';
+import { type Transaction, tell } from '../transaction/transaction.ts';
+import { userOnlyPaths } from '../user-edits/user-only-paths.ts';
+import type { CheckoutState } from './checkout-state.ts';
+
+/**
+ * Project generators run `git init`, after which git would commit a dangling link in place of the files. This moves
+ * the `.git` of each repository that the agent made out of the tree, and returns whether there was any.
+ */
+export async function flattenNested(tx: Transaction, { status, turn }: CheckoutState): Promise<boolean> {
+  const { dir, ledger, checkout } = tx;
+  const committed = status.head ? await diffTrees(dir, ledger.head, status.head) : [];
+  const candidates = [
+    ...pathsOf(status.entries.filter(({ isNew, isRepository, isStaged }) => isRepository || (isNew && isStaged))),
+    ...pathsOf(committed.filter(({ before, after }) => !before && isSubmodule(after))),
+  ];
+  const isUsers = userOnlyPaths(tx);
+  let hasMoved = false;
+  for (const path of candidates) {
+    const dotGit = `${path}/.git`;
+    if (isUsers(path) || !statOf(dir, dotGit)?.isDirectory() || changedAfter(dir, dotGit, turn.endedAt)) continue;
+    if (await isListedSubmodule(dir, path)) continue;
+    const target = join(
+      commonDirOf(dir),
+      'ouroboros',
+      checkout.run,
+      digest(`${checkout.launch} ${turn.id} ${path}`, 12),
+    );
+    const text = `An agent made a git repository in ${naming([path])}. Its .git was moved away, so its files count like any others.`;
+    tell(tx, 'repaired', text, `mv ${commandLine(target)} ${commandLine(join(dir, dotGit))}`);
+    // The move cannot wait for the plan, which depends on it, so its note is stored first.
+    tx.before = { ...tx.before, untold: turn.access === 'check' ? tx.before.untold : ledger.untold };
+    writeLedger(checkout, tx.before);
+    await git(dir, ['update-index', '--force-remove', '--', path]);
+    mkdirSync(dirname(target), { recursive: true });
+    renameSync(join(dir, dotGit), target);
+    hasMoved = true;
+  }
+  return hasMoved;
+}
+
+async function isListedSubmodule(dir: string, path: string): Promise<boolean> {
+  const args = ['config', '--file', '.gitmodules', '--fixed-value', '--get-regexp', '\\.path$', path];
+  return (await tryGit(dir, args)) !== null;
+}

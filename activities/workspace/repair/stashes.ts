@@ -1,0 +1,69 @@
+import { applyChange } from '../git/apply-change.ts';
+import { git } from '../git/command.ts';
+import { autostashesIn, isLinked } from '../git/git-folder.ts';
+import { covering } from '../git/paths.ts';
+import { type LogEntry, resolveCommit } from '../git/refs.ts';
+import { type Change, diffTrees, editTree, pathsOf } from '../git/trees.ts';
+import { saveCommit } from '../transaction/saved-refs.ts';
+import { type Transaction, tell } from '../transaction/transaction.ts';
+import { userOnlyPaths } from '../user-edits/user-only-paths.ts';
+import type { CheckoutState } from './checkout-state.ts';
+
+/** Leaves the stash list as the turn found it. Returns `tree` with what the actor stashed and forgot, where that fits. */
+export async function reclaimStashes(tx: Transaction, state: CheckoutState, tree: string): Promise<string> {
+  if (state.isTaken) return tree;
+  const { dir, ledger, plan } = tx;
+  const { turn, refs, status } = state;
+  // All worktrees share one list, and only a stash's message says where it was made.
+  const places = [ledger.branch, status.branch ?? '(no branch)'];
+  const isAgents = ({ at, message }: LogEntry): boolean =>
+    at <= turn.endedAt && places.includes(message.match(/^(?:WIP on|On) (.+?):/)?.[1] ?? '');
+  const drop = missingFrom(turn.refs.stashes, refs.stashes)
+    .filter(isAgents)
+    .map(({ commit }) => commit);
+  const store: LogEntry[] = [];
+  for (const stash of missingFrom(refs.stashes, turn.refs.stashes)) {
+    if (!isLinked(dir) || (await wasAppliedTo(tx, tree, stash.commit))) store.push(stash);
+  }
+  if (drop.length > 0 || store.length > 0) plan.stashes = { drop, store };
+  if (store.length > 0)
+    tell(tx, 'repaired', "An agent popped or dropped a stash of the user's. It is in the stash list again.");
+
+  const isUserOnly = userOnlyPaths(tx);
+  const isUsers = ({ path }: Change): boolean => isUserOnly(path);
+  let whole = tree;
+  for (const stash of [...drop, ...autostashesIn(dir)]) {
+    const untracked = await stashedFiles(dir, stash);
+    const stashed = await editTree(
+      dir,
+      stash,
+      untracked.filter((change) => !isUsers(change)),
+    );
+    const applied = turn.access === 'write' ? await applyChange(dir, whole, `${stash}^`, stashed) : null;
+    const fate = applied ? 'They are part of its work again' : 'They were set aside';
+    tell(
+      tx,
+      'repaired',
+      `An agent left changes in a stash. ${fate}.`,
+      `git stash apply ${saveCommit(tx, 'stash', stash)}`,
+    );
+    whole = applied ?? whole;
+    plan.files = plan.files.concat(untracked.filter(isUsers));
+  }
+  return whole;
+}
+
+function missingFrom(list: LogEntry[], entries: LogEntry[]): LogEntry[] {
+  return entries.filter((entry) => !list.some(({ commit }) => commit === entry.commit));
+}
+
+async function wasAppliedTo({ dir, ledger }: Transaction, tree: string, stash: string): Promise<boolean> {
+  const isChanged = covering(pathsOf(await diffTrees(dir, ledger.tree, tree)));
+  return pathsOf(await diffTrees(dir, `${stash}^`, stash)).some(isChanged);
+}
+
+/** The untracked files that `git stash -u` took along. */
+async function stashedFiles(dir: string, stash: string): Promise<Change[]> {
+  const untracked = await resolveCommit(dir, `${stash}^3`);
+  return untracked ? diffTrees(dir, await git(dir, ['mktree']), untracked) : [];
+}

@@ -1,0 +1,73 @@
+import type { ChainEntry } from '../../core/chain.ts';
+import { COMMAND_HARNESS } from '../../core/chain.ts';
+import type { CheckResult } from '../../core/loop/proof.ts';
+import { printable } from '../../core/text.ts';
+import { watchTurn } from '../process/start-turn.ts';
+import { outputTail, readTurn } from '../process/turn-folder.ts';
+import { redactFor } from '../store/environment.ts';
+import { type Launch, turnFolder } from '../store/launch.ts';
+import { occupy, quiesce } from './occupant.ts';
+
+export interface ShellCommand {
+  /** Its folder, below the run's `turns/`. A repeat with the same id finds the first one's result. */
+  id: string;
+  iteration: number;
+  run: string;
+  timeout: number | null;
+  /** Readies the checkout for a try that is about to start. */
+  enter(turn: string): Promise<unknown>;
+}
+
+export interface CommandResult {
+  status: CheckResult['status'];
+  stdout: string;
+  /** The end of both streams. */
+  output: string;
+  ms: number;
+}
+
+const OUTPUT_KEPT = 4000;
+const MOST_TRIES = 4;
+
+/** Runs one of the user's commands under a supervisor, like a turn. One that a reboot cut off is run again. */
+export async function runCommand(
+  launch: Launch,
+  { id, iteration, run, timeout, enter }: ShellCommand,
+  signal: AbortSignal,
+): Promise<CommandResult> {
+  for (let attempt = 1; attempt <= MOST_TRIES; attempt++) {
+    const turn = `${id}/${attempt}`;
+    const folder = turnFolder(launch, turn);
+    if (readTurn(folder).kind === 'absent') {
+      await enter(turn);
+      const request = { entry: shellEntry(run), access: 'write' as const, prompt: '', asGoal: false, resume: null };
+      await occupy(launch, turn, {
+        role: 'check',
+        iteration,
+        request,
+        timeoutMs: timeout,
+        idleTimeoutMs: null,
+        keepBackground: false,
+      });
+    }
+    await watchTurn(folder, signal);
+    const { state, endedAt } = await quiesce(folder);
+    if (state.kind !== 'finished' || state.result.cutShort) continue;
+    const { outcome, startedAt, asleepMs } = state.result;
+    return {
+      status: outcome.kind === 'ok' ? 'passed' : outcome.kind === 'timeout' ? 'timeout' : 'failed',
+      stdout: printable(outcome.text),
+      // Redacted before it is cut, so that no part of a secret is left.
+      output: redactFor(launch.runId, printable(outputTail(folder, 2 * OUTPUT_KEPT)))
+        .slice(-OUTPUT_KEPT)
+        .trim(),
+      ms: endedAt - startedAt - asleepMs,
+    };
+  }
+  return { status: 'timeout', stdout: '', output: 'It was cut off each time.', ms: 0 };
+}
+
+/** A shell command line, as something that a supervisor can run. */
+function shellEntry(line: string): ChainEntry {
+  return { harness: COMMAND_HARNESS, model: null, effort: null, args: [], command: ['/bin/sh', '-c', line] };
+}

@@ -1,0 +1,89 @@
+import type { Checkout } from '../git/checkout.ts';
+import { git } from '../git/command.ts';
+import { clearLock, clearLocks, commonDirOf, forgetOperation, operationChangedAfter } from '../git/git-folder.ts';
+import { branchRef, descends, type LogEntry, readReflog, readRefs } from '../git/refs.ts';
+import type { Change } from '../git/trees.ts';
+import { changedAfter, statOf, writeChanges } from '../git/working-tree.ts';
+import { type Ledger, type Span, writeLedger, writeSpans } from './ledger.ts';
+
+/**
+ * Every change to refs, index and files is decided first and written to the ledger, then carried out. Whoever comes
+ * after a kill finishes it, so nothing is ever decided from a checkout that is half way between two states.
+ */
+export interface Plan {
+  decidedAt: number;
+  iteration: number;
+  /** Where the run's branch stands now, and where it goes. */
+  branch: { from: string | null; to: string } | null;
+  refs: Record<string, string>;
+  /** All of the iteration's spans, when they have changed. */
+  spans: Span[] | null;
+  /** The checkout is on this other branch, or detached, and must be put on the run's. */
+  attach: { from: string | null } | null;
+  forgetOperation: boolean;
+  files: Change[];
+  /** Make the index match the loop's head. */
+  resetIndex: boolean;
+  stashes: StashEdits | null;
+}
+
+export async function carryOut(checkout: Checkout, plan: Plan, next: Ledger): Promise<void> {
+  const { dir } = next;
+  const updates = Object.entries(plan.refs).map(([name, commit]) => `update ${name} ${commit}\n`);
+  const locked = Object.keys(plan.refs);
+  if (plan.branch && plan.branch.from !== plan.branch.to) {
+    const { from, to } = plan.branch;
+    updates.push(`update ${branchRef(next.branch)} ${to} ${from ?? '0'.repeat(to.length)}\n`);
+    locked.push(branchRef(next.branch));
+  }
+  if (plan.resetIndex || plan.attach) await clearLocks(dir, locked);
+  else await Promise.all(locked.map((name) => clearLock(commonDirOf(dir), `${name}.lock`)));
+  if (updates.length > 0) await git(dir, ['update-ref', '-m', 'ouroboros', '--stdin'], { input: updates.join('') });
+  if (plan.attach) await git(dir, ['symbolic-ref', '-m', 'ouroboros', 'HEAD', branchRef(next.branch)]);
+  if (plan.forgetOperation) forgetOperation(dir);
+  await writeChanges(dir, plan.files);
+  if (plan.resetIndex) await git(dir, ['read-tree', '--reset', next.head]);
+  if (plan.stashes) await applyStashEdits(dir, plan.stashes);
+  if (plan.spans) writeSpans(checkout, plan.iteration, plan.spans);
+  writeLedger(checkout, next);
+}
+
+/** Finishes a plan that a kill cut short. Hours may have passed, and what a person did meanwhile stands. */
+export async function finishPending(checkout: Checkout, ledger: Ledger): Promise<Ledger> {
+  if (!ledger.pending) return ledger;
+  const { plan, next } = ledger.pending;
+  const { dir } = next;
+  if (!statOf(dir, '.git')) return { ...ledger, pending: null };
+  const { current, branches } = await readRefs(dir);
+  const tip = branches[next.branch] ?? null;
+  const wasMoved = plan.branch !== null && tip !== plan.branch.from && tip !== plan.branch.to;
+  if (wasMoved && !(tip && (await descends(dir, tip, next.head)))) return { ...ledger, pending: null };
+
+  const isInPlace = current === next.branch || current === plan.attach?.from;
+  // A kill can leave a file that git has created and not yet filled.
+  const isOurs = ({ path }: Change): boolean => !statOf(dir, path)?.size || !changedAfter(dir, path, plan.decidedAt);
+  const branch = plan.branch && !wasMoved ? { from: tip, to: plan.branch.to } : null;
+  const rest =
+    isInPlace && !wasMoved && !operationChangedAfter(dir, plan.decidedAt)
+      ? { files: plan.files.filter(isOurs) }
+      : { files: [], attach: null, forgetOperation: false, resetIndex: false };
+  await carryOut(checkout, { ...plan, branch, ...rest }, next);
+  return next;
+}
+
+export interface StashEdits {
+  /** The commits of an agent's stashes. */
+  drop: string[];
+  /** The user's stashes that an agent dropped, newest first. */
+  store: LogEntry[];
+}
+
+export async function applyStashEdits(dir: string, { drop, store }: StashEdits): Promise<void> {
+  const listed = (await readReflog(dir, 'refs/stash')).map(({ commit }) => commit);
+  for (const [at, commit] of [...listed.entries()].reverse()) {
+    if (drop.includes(commit)) await git(dir, ['stash', 'drop', '--quiet', `stash@{${at}}`]);
+  }
+  for (const { commit, message } of store.toReversed()) {
+    if (!listed.includes(commit)) await git(dir, ['stash', 'store', '--quiet', `--message=${message}`, commit]);
+  }
+}

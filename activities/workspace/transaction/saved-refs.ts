@@ -1,0 +1,37 @@
+import { commandLine } from '../../../core/shell.ts';
+import { runRef } from '../git/refs.ts';
+import { makeCommit, type Transaction } from './transaction.ts';
+
+/** Keeps a commit under the run's refs, and returns the ref as a word for a command. */
+export function saveCommit(tx: Transaction, label: string, commit: string): string {
+  const ref = runRef(tx.checkout.run, `saved/${tx.plan.iteration}-${label}-${commit.slice(0, 8)}`);
+  tx.plan.refs[ref] = commit;
+  return commandLine(ref);
+}
+
+/** Keeps commits that leave the branch, and returns the command that puts them on a branch again. */
+export function saveHistory(tx: Transaction, commit: string): string {
+  return `git branch recovered-${commit.slice(0, 8)} ${saveCommit(tx, 'commits', commit)}`;
+}
+
+/** Keeps the difference between two trees as one commit, and returns the command that makes that change again. */
+export async function saveChange(
+  tx: Transaction,
+  label: string,
+  trees: { without: string; with: string },
+): Promise<string> {
+  const step = 'saved';
+  const parent = await makeCommit(tx, trees.without, [tx.ledger.head], {
+    step,
+    subject: 'The tree that was kept',
+  });
+  const commit = await makeCommit(tx, trees.with, [parent], { step, subject: `What was set aside (${label})` });
+  return `git cherry-pick --no-commit ${saveCommit(tx, label, commit)}`;
+}
+
+/** Keeps the tree at a turn's edge, so that git's garbage collection spares the actor's uncommitted work. */
+export async function saveSnapshot(tx: Transaction, tree: string): Promise<void> {
+  if (tree === tx.ledger.tree) return;
+  const commit = await makeCommit(tx, tree, [tx.ledger.head], { step: 'snapshot', subject: 'Uncommitted work' });
+  tx.plan.refs[runRef(tx.checkout.run, 'snapshot')] = commit;
+}

@@ -1,0 +1,112 @@
+import { accessSync, constants } from 'node:fs';
+import { posix } from 'node:path';
+import type { GitNote } from '../git/checkout.ts';
+import { fields, git } from '../git/command.ts';
+import { encode } from '../git/file-names.ts';
+import { covering, foldersOf, isEnvFile, isOwn, naming } from '../git/paths.ts';
+import type { Entry } from '../git/status.ts';
+import { pathsOf } from '../git/trees.ts';
+import { statOf } from '../git/working-tree.ts';
+
+const MAX_FILE_MB = 25;
+const MAX_NEW_FILES = 2000;
+/** Once there are too many, a folder with more than this is taken for the cause. */
+const CROWDED_FOLDER = 200;
+
+const ADVICE = {
+  env: 'new .env* files are never committed. Commit a template such as .env.example yourself',
+  large: `a new file may be at most ${MAX_FILE_MB} MB. Delete it or add it to .gitignore`,
+  flood: `a turn may add at most ${MAX_NEW_FILES} files. Add generated files to .gitignore, or delete them`,
+  unignored: 'git ignored this until now, so it may be private. Ignore it again, or `git add` it if it belongs',
+  repository: 'it is a git repository of its own. Ignore it, or make it a submodule',
+  unreadable: 'it cannot be read. Fix its permissions, or delete it',
+};
+
+type Reason = keyof typeof ADVICE;
+
+/** New files that are in no commit and no snapshot, and that the loop never touches. */
+export type LeftOut = Partial<Record<Reason, string[]>>;
+
+interface Sieve {
+  charterPath: string;
+  /** What was left out the last time. */
+  earlier?: LeftOut;
+  /** What was ignored the last time. */
+  wasIgnored?: string[];
+  /** Paths that the run has already, although HEAD has not. */
+  known?: string[];
+  /** After an actor's turn, what little is left of a flood is its work. */
+  isActor?: boolean;
+}
+
+/** Parts the changed paths into those that may be committed and those that may not. */
+export async function sift(dir: string, entries: Entry[], sieve: Sieve): Promise<{ taken: Entry[]; leftOut: LeftOut }> {
+  const known = new Set(sieve.known);
+  const wasIgnored = covering([...(sieve.wasIgnored ?? []), ...(sieve.earlier?.unignored ?? [])]);
+  const leftOut: LeftOut = {};
+  const candidates: string[] = [];
+  for (const entry of entries) {
+    if (!entry.isNew || entry.isDeleted || known.has(entry.path)) continue;
+    const isOurs = isOwn(entry.path, sieve.charterPath);
+    const reason = reasonFor(dir, entry) ?? (!isOurs && !entry.isStaged && wasIgnored(entry.path) ? 'unignored' : null);
+    if (reason) {
+      leftOut[reason] ??= [];
+      leftOut[reason].push(entry.path);
+    } else if (!isOurs) candidates.push(entry.path);
+  }
+  const flood = await findFlood(dir, candidates, sieve);
+  if (flood.length > 0) leftOut.flood = flood;
+  const out = new Set(Object.values(leftOut).flat());
+  return { taken: entries.filter(({ path }) => !out.has(path)), leftOut };
+}
+
+/** Tells of what is left out now and was not before. */
+export function leftOutNotes(now: LeftOut, earlier: LeftOut): GitNote[] {
+  const told = new Set(Object.values(earlier).flat());
+  return Object.entries(now).flatMap(([reason, all]): GitNote[] => {
+    const paths = all.filter((path) => !told.has(path));
+    if (paths.length === 0) return [];
+    return [
+      { kind: 'left_out', text: `Left ${naming(paths)} uncommitted: ${ADVICE[reason as Reason]}.`, restore: null },
+    ];
+  });
+}
+
+/** Of the changed paths, those that make a checkout dirty. A flood does: only the user can say what it is. */
+export async function dirtOf(dir: string, entries: Entry[], charterPath: string): Promise<string[]> {
+  const { taken, leftOut } = await sift(dir, entries, { charterPath });
+  return [...pathsOf(taken), ...(leftOut.flood ?? [])].filter((path) => !isOwn(path, charterPath));
+}
+
+function reasonFor(dir: string, { path, isRepository, isStaged }: Entry): Reason | null {
+  if (isEnvFile(path)) return 'env';
+  if (isRepository) return 'repository';
+  const stat = statOf(dir, path);
+  if (!stat?.isFile()) return stat?.isDirectory() && isStaged && !statOf(dir, '.gitmodules') ? 'repository' : null;
+  if (stat.size > MAX_FILE_MB * 2 ** 20) return 'large';
+  try {
+    accessSync(encode(`${dir}/${path}`), constants.R_OK);
+    return null;
+  } catch {
+    return 'unreadable';
+  }
+}
+
+async function findFlood(dir: string, candidates: string[], sieve: Sieve): Promise<string[]> {
+  const earlier = new Set(sieve.earlier?.flood);
+  const remains = candidates.filter((path) => earlier.has(path));
+  const old = sieve.isActor && remains.length <= CROWDED_FOLDER ? [] : remains;
+  const fresh = old.length > 0 ? candidates.filter((path) => !earlier.has(path)) : candidates;
+  if (fresh.length <= MAX_NEW_FILES) return old;
+
+  const tracked = new Set(fields(await git(dir, ['ls-tree', '-r', '-d', '-z', '--name-only', 'HEAD'])));
+  const groups = new Map<string, string[]>();
+  for (const path of fresh) {
+    const folder = foldersOf(path).find((above) => !tracked.has(above)) ?? posix.dirname(path);
+    const group = groups.get(folder) ?? [];
+    group.push(path);
+    groups.set(folder, group);
+  }
+  const crowded = [...groups.values()].filter((group) => group.length > CROWDED_FOLDER).flat();
+  return old.concat(fresh.length - crowded.length > MAX_NEW_FILES ? fresh : crowded);
+}

@@ -1,0 +1,174 @@
+import { CONFIG_FILE } from '../../../core/config/schema.ts';
+import { GRAPH } from '../../memory/layout.ts';
+import { git, gitBytes } from '../git/command.ts';
+import { textOfFile } from '../git/file-names.ts';
+import { operationBranch, operationIn } from '../git/git-folder.ts';
+import { covering, isCharter, isEnvFile, naming, OWN_FOLDER, within } from '../git/paths.ts';
+import { descends, readRefs } from '../git/refs.ts';
+import { readStatus, type Status, snapshot } from '../git/status.ts';
+import { type Change, diffTrees, editTree, pathsOf, reversed, treeOf } from '../git/trees.ts';
+import { saveChange, saveHistory } from '../transaction/saved-refs.ts';
+import {
+  addCommit,
+  attributeCommits,
+  expectedTree,
+  leadBranch,
+  type Message,
+  type Transaction,
+  tell,
+  tellAll,
+} from '../transaction/transaction.ts';
+import { leftOutNotes } from './left-out.ts';
+import { survey } from './user-only-paths.ts';
+
+/** Whether the checkout is on the run's branch with nothing half done. */
+export function isAtHome({ dir, ledger }: Transaction, status: Status): boolean {
+  return status.branch === ledger.branch && !status.hasConflicts && operationIn(dir) === null;
+}
+
+/** Takes in what a person did since the last turn, leaving alone the paths that the loop has just written. */
+export async function settle(tx: Transaction, status: Status, written: string[] = []): Promise<void> {
+  const { dir, ledger, plan } = tx;
+  const { leftOut } = ledger;
+  const isWritten = covering(written);
+  const { headTree, taken } = await survey(tx, status);
+  const found = await snapshot(
+    dir,
+    status,
+    headTree,
+    taken.filter(({ path }) => !isWritten(path)),
+  );
+  tellAll(tx, leftOutNotes({ ...ledger.leftOut, env: [] }, leftOut));
+  await saveStaged(tx, status, headTree);
+  leadBranch(tx, status.head);
+  plan.files = await takeIn(tx, status.head ?? ledger.head, found);
+  plan.resetIndex ||= ledger.head !== status.head || plan.files.length > 0;
+}
+
+/**
+ * Before the loop commits: takes in a person's commits on the run's branch, wherever the checkout is now. Returns
+ * whether the checkout is still the run's to write to.
+ */
+export async function catchUp(tx: Transaction, written: string[] = []): Promise<boolean> {
+  const { dir, ledger, checkout } = tx;
+  const { current, branches } = await readRefs(dir);
+  const tip = branches[ledger.branch] ?? null;
+  const isBusy = operationIn(dir) !== null;
+  if (current === ledger.branch && !isBusy) {
+    if (tip === ledger.head) leadBranch(tx, tip);
+    else await settle(tx, await readStatus(dir, checkout.charterPath), written);
+    return true;
+  }
+  if (tip && tip !== ledger.head) await takeIn(tx, tip, null);
+  if (isBusy && [current, operationBranch(dir)].includes(ledger.branch)) stepAside(tx, branches);
+  else leadBranch(tx, tip);
+  return false;
+}
+
+/** Goes on with a new branch, because moving this one would wreck the merge or rebase that a person has open on it. */
+export function stepAside(tx: Transaction, branches: Record<string, string>): void {
+  const { ledger } = tx;
+  const held = ledger.branch;
+  for (let count = 2; branches[ledger.branch]; count++) ledger.branch = `${ledger.asked}-${count}`;
+  leadBranch(tx, null);
+  tell(tx, 'repaired', `A person is at work on ${held}, so the run goes on in ${ledger.branch}.`);
+}
+
+/** Commits the actor's uncommitted work as the iteration's own. */
+export async function commitPartial(tx: Transaction, message: Message): Promise<void> {
+  const { ledger } = tx;
+  const from = ledger.head;
+  await addCommit(tx, await expectedTree(tx), message);
+  attributeCommits(tx, from);
+  ledger.partial = [];
+}
+
+/** Resetting the index would lose a version that is only there. */
+export async function saveStaged(tx: Transaction, status: Status, headTree: string): Promise<void> {
+  const paths = pathsOf(status.entries.filter(({ isHalfStaged }) => isHalfStaged));
+  if (paths.length === 0) return;
+  const staged = await diffTrees(tx.dir, headTree, await git(tx.dir, ['write-tree']));
+  const isHalfStaged = covering(paths);
+  const tree = await editTree(
+    tx.dir,
+    headTree,
+    staged.filter(({ path }) => isHalfStaged(path) && !isEnvFile(path)),
+  );
+  const restore = await saveChange(tx, 'staged', { without: headTree, with: tree });
+  tell(
+    tx,
+    'person_edit',
+    `The staged version of ${naming(paths)} differed from the one on disk, and was saved.`,
+    restore,
+  );
+  tx.plan.resetIndex = true;
+}
+
+/** `onDisk` is the tree that the person left, or `null` if only their commits count. Returns the files to put back. */
+async function takeIn(tx: Transaction, tip: string, onDisk: string | null): Promise<Change[]> {
+  const { dir, ledger } = tx;
+  const expected = await expectedTree(tx);
+  if (tip === ledger.head && onDisk === expected) return [];
+  await acceptCommits(tx, tip);
+  const found = onDisk ?? (await expectedTree(tx));
+  const putBack = reversed(refusedEdits(tx, await diffTrees(dir, expected, found)));
+  const kept = await editTree(dir, found, putBack);
+  if (putBack.length > 0) {
+    await tellOfRefusal(tx, putBack, await saveChange(tx, 'edit', { without: kept, with: found }));
+    const isPutBack = covering(pathsOf(putBack));
+    const committed = (await diffTrees(dir, ledger.tree, kept)).filter(({ path }) => isPutBack(path));
+    const subject = `Put back ${naming(pathsOf(committed))}`;
+    await addCommit(tx, await editTree(dir, ledger.tree, committed), { step: 'restore', subject });
+  }
+  const edited = pathsOf(await diffTrees(dir, await expectedTree(tx), kept));
+  if (edited.length > 0) {
+    await commitPartial(tx, {
+      step: 'partial',
+      subject: `Keep unfinished work on ${naming(pathsOf(ledger.partial))}`,
+    });
+    ledger.person = await addCommit(tx, kept, {
+      step: 'person',
+      subject: `Keep a person's edits to ${naming(edited)}`,
+    });
+    tell(tx, 'person_edit', `A person changed ${naming(edited)} between turns. That has a commit of its own; keep it.`);
+  }
+  return putBack;
+}
+
+async function acceptCommits(tx: Transaction, tip: string): Promise<void> {
+  const { dir, ledger } = tx;
+  if (tip === ledger.head) return;
+  const tree = await treeOf(dir, tip);
+  const changed = pathsOf(await diffTrees(dir, ledger.tree, tree));
+  const what = changed.length > 0 ? `, changing ${naming(changed)}` : '';
+  if (await descends(dir, tip, ledger.head)) tell(tx, 'person_edit', `A person committed on the run's branch${what}.`);
+  else tell(tx, 'person_edit', `A person rewrote the run's branch${what}.`, saveHistory(tx, ledger.head));
+  const isChanged = covering(changed);
+  Object.assign(ledger, {
+    head: tip,
+    tree,
+    person: tip,
+    partial: ledger.partial.filter(({ path }) => !isChanged(path)),
+  });
+}
+
+/** The charter changes only by command, and the memory is never lost. */
+function refusedEdits({ checkout }: Transaction, changes: Change[]): Change[] {
+  const losesMemory = changes.some(({ path, after }) => !after && within(path, GRAPH));
+  return changes.filter(
+    ({ path, after }) =>
+      (isCharter(path, checkout.charterPath) && path !== CONFIG_FILE) ||
+      (losesMemory && within(path, OWN_FOLDER) && !(path === CONFIG_FILE && after)),
+  );
+}
+
+async function tellOfRefusal(tx: Transaction, putBack: Change[], restore: string): Promise<void> {
+  const edit = putBack.find(({ path, before }) => before && isCharter(path, tx.checkout.charterPath));
+  if (edit?.before) {
+    const content = textOfFile((await gitBytes(tx.dir, ['cat-file', 'blob', edit.before.id])).stdout);
+    const text = `An edit to ${edit.path} was set aside, and the charter in force is unchanged. \`ouroboros charter adopt\` applies it.`;
+    tellAll(tx, [{ kind: 'charter_edit', text, restore, content }]);
+  }
+  const others = pathsOf(putBack.filter((change) => change !== edit));
+  if (others.length > 0) tell(tx, 'restored', `Put back ${naming(others)}, which the run cannot do without.`, restore);
+}

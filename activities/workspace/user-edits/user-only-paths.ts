@@ -1,0 +1,47 @@
+import { git } from '../git/command.ts';
+import { covering, isSecret } from '../git/paths.ts';
+import { type Entry, type Status, withUntracked } from '../git/status.ts';
+import { addedPaths, diffTrees, treeOf } from '../git/trees.ts';
+import { statOf } from '../git/working-tree.ts';
+import type { Transaction } from '../transaction/transaction.ts';
+import { sift } from './left-out.ts';
+
+/** The tree of the checkout's HEAD and the paths that may be committed on it. Notes in the ledger what may not. */
+export async function survey(
+  tx: Transaction,
+  status: Status,
+  isActor = false,
+): Promise<{ headTree: string; taken: Entry[] }> {
+  const { dir, ledger, checkout } = tx;
+  const headTree = await headTreeOf(tx, status);
+  const partial = addedPaths(ledger.partial);
+  // The actor may have forced an ignored file into its work.
+  const entries = withUntracked(status.entries, ignoredOnDisk(dir, partial, status));
+  const hasNew = entries.some(({ isNew }) => isNew);
+  const { taken, leftOut } = await sift(dir, entries, {
+    charterPath: checkout.charterPath,
+    earlier: ledger.leftOut,
+    wasIgnored: [...ledger.ignored, ...ledger.spared],
+    known: [...partial, ...addedPaths(hasNew ? await diffTrees(dir, headTree, ledger.tree) : [])],
+    isActor,
+  });
+  ledger.leftOut = leftOut;
+  ledger.ignored = status.ignored;
+  return { headTree, taken };
+}
+
+function headTreeOf({ dir, ledger }: Transaction, { head }: Status): Promise<string> | string {
+  if (head === ledger.head) return ledger.tree;
+  return head ? treeOf(dir, head) : git(dir, ['mktree']);
+}
+
+function ignoredOnDisk(dir: string, paths: string[], status: Status): string[] {
+  const isIgnored = covering(status.ignored);
+  return paths.filter((path) => isIgnored(path) && statOf(dir, path));
+}
+
+/** Whether a path is the user's alone, so that taking it out of a commit must leave it on disk. */
+export function userOnlyPaths({ before }: Transaction): (path: string) => boolean {
+  const wasOutside = covering([...before.ignored, ...before.spared, ...Object.values(before.leftOut).flat()]);
+  return (path) => isSecret(path) || wasOutside(path);
+}

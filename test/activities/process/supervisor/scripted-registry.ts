@@ -1,0 +1,40 @@
+import { command } from '../../../../activities/agents/harness/command.ts';
+
+/** The command harness, with a stream in which each line is a word for what a real CLI's event would show. */
+export function adapterFor() {
+  return { ...command, reducer };
+}
+
+function reducer(request, site) {
+  const plain = command.reducer(request, site);
+  const progress = plain.progress();
+  let failure = null;
+  const events = {
+    session: () => Object.assign(progress, { session: 's-1' }),
+    tool: () => Object.assign(progress, { toolRunning: true, tools: ['npm test'] }),
+    toolEnd: () => Object.assign(progress, { toolRunning: false }),
+    answer: () => Object.assign(progress, { answered: true }),
+    limit() {
+      failure = { kind: 'limit', detail: 'Used up.', resetsAt: 5, scope: 'account' };
+    },
+    overage() {
+      failure = { kind: 'transient', detail: 'Spending overage.' };
+      progress.mustEnd = true;
+    },
+    bug() {
+      throw new Error('a bug in the reducer');
+    },
+  };
+  return {
+    push(stream, line) {
+      plain.push(stream, line);
+      events[line]?.();
+    },
+    progress: () => ({ ...progress }),
+    finish: (exit) => ({
+      ...plain.finish(progress.answered ? { ...exit, code: 0 } : exit),
+      session: progress.session,
+      ...failure,
+    }),
+  };
+}

@@ -1,0 +1,73 @@
+import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import { closeAndPush, dropLease, isLeased, type LeasedLaunch } from '../../activities/pool/lease.ts';
+import { isSuperseded } from '../../activities/pool/push.ts';
+import { claiming } from '../../activities/steps/pool.ts';
+import { readLaunch } from '../../activities/store/launch.ts';
+import { liveRuns } from '../../activities/store/runs.ts';
+import { evict } from '../../activities/workspace/occupant.ts';
+import { messageOf } from '../../core/errors.ts';
+import { attempt } from '../host/session.ts';
+import { log } from '../log.ts';
+
+/** `closed`: the workflow has ended without closing the launch, as when it is terminated. `null`: nobody says. */
+type Standing = 'held' | 'lost' | 'closed' | null;
+
+const CLUSTER_PATIENCE_MS = 2000;
+const REMOTE_PATIENCE_MS = 10_000;
+
+/** Keeps asking whether each run is still this worker's, and ends the agent of one that is not. */
+export function checkLeases(client: Client, timeoutMs: number): void {
+  const busy = new Set<string>();
+  const unsureSince = new Map<string, number>();
+
+  async function check(launch: LeasedLaunch): Promise<void> {
+    const { runId, lease } = launch;
+    const standing = (await askCluster(client, launch, timeoutMs)) ?? (await askRemote(launch));
+    if (claiming.has(runId) || readLaunch(runId)?.id !== launch.id) return;
+    if (standing === null) {
+      const since = unsureSince.get(runId) ?? Date.now();
+      unsureSince.set(runId, since);
+      // It is this machine that is cut off, so the run has probably gone. If not, the turn is taken up again.
+      if (Date.now() - since > timeoutMs) await evict(launch);
+      return;
+    }
+    unsureSince.delete(runId);
+    if (standing === 'held') return;
+    log('warn', standing === 'lost' ? 'Lease lost' : 'Workflow closed', { run: runId, epoch: lease.epoch });
+    await (standing === 'lost' ? dropLease(launch) : closeAndPush(launch, { reason: 'user' }));
+  }
+
+  function round(): void {
+    for (const launch of liveRuns().filter(isLeased)) {
+      const run = launch.runId;
+      if (busy.has(run) || claiming.has(run)) continue;
+      busy.add(run);
+      void check(launch)
+        .catch((error) => log('warn', 'A run could not be tended', { run, error: messageOf(error) }))
+        .finally(() => busy.delete(run));
+    }
+  }
+  setInterval(attempt, Math.min(5000, timeoutMs / 4), round).unref();
+}
+
+async function askCluster(client: Client, { workflowId, lease }: LeasedLaunch, timeoutMs: number): Promise<Standing> {
+  const askedAt = Date.now();
+  try {
+    const handle = client.workflow.getHandle(workflowId);
+    const { memo, status } = await client.withDeadline(askedAt + CLUSTER_PATIENCE_MS, () => handle.describe());
+    if (memo?.launch !== lease.launch) return 'lost';
+    const isOurs = memo.epoch === lease.epoch;
+    if (status.name !== 'RUNNING' && status.name !== 'CONTINUED_AS_NEW') return isOurs ? 'closed' : 'lost';
+    // The workflow hears of a claim a moment after it is made, or never if the answer went astray.
+    return isOurs || askedAt - lease.since < timeoutMs ? 'held' : 'lost';
+  } catch (error) {
+    return error instanceof WorkflowNotFoundError ? 'lost' : null;
+  }
+}
+
+/** No worker starts a turn before it has pushed, so the repository can tell a takeover from an outage of the cluster. */
+async function askRemote(launch: LeasedLaunch): Promise<Standing> {
+  const superseded = await isSuperseded(launch, REMOTE_PATIENCE_MS);
+  if (superseded === null) return null;
+  return superseded ? 'lost' : 'held';
+}

@@ -1,0 +1,20 @@
+import { condition } from '@temporalio/workflow';
+import { type OpeningRun, reasonToStop, Stopping } from './run.ts';
+
+/**
+ * A durable timer, cut short by any news: a refresh, steering, new settings. With `until` null only news ends it.
+ * A stop or the deadline ends it by throwing `Stopping`.
+ */
+export async function interruptibleSleep(
+  run: OpeningRun,
+  until: number | null,
+  summary: string,
+  news = run.news,
+): Promise<void> {
+  const end = Math.min(until ?? Infinity, run.policy?.stops.deadline?.at ?? Infinity);
+  // The clock is read too, because the server's timers can be late after the machine has slept.
+  const woken = (): boolean => run.news !== news || reasonToStop(run) !== null || Date.now() >= end;
+  if (end === Infinity) await condition(woken);
+  else if (!woken()) await condition(woken, end - Date.now(), { summary });
+  if (reasonToStop(run)) throw new Stopping();
+}

@@ -1,0 +1,124 @@
+import {
+  ApplicationFailure,
+  CancellationScope,
+  isCancellation,
+  makeContinueAsNewFunc,
+  sleep,
+  workflowInfo,
+} from '@temporalio/workflow';
+import { faultBackoff } from '../../core/limits/backoff.ts';
+import { observeAll } from '../../core/limits/observe.ts';
+import { batchOf } from '../../core/run/control.ts';
+import { initialState, type RunInput, runRefSchema } from '../../core/run/state.ts';
+import type { StopReason } from '../../core/run/stop.ts';
+import { onLeases, underLease } from '../pool/leases.ts';
+import { publishForever, show, showStopped } from './publish.ts';
+import { type OpeningRun, type Run, reasonToStop, Stopping, update } from './run.ts';
+import { failureOf, runStep, runStepOnce } from './run-step.ts';
+import { delivered, deliverForever, deliverInbox, listen } from './signals.ts';
+import { holdWhilePaused } from './wait.ts';
+
+/** What makes one kind of loop differ from another. */
+export interface Flow<FlowState> {
+  memory: FlowState;
+  /** Runs once for each launch, before its first iteration. */
+  open?(run: Run<FlowState>): Promise<void>;
+  /** Runs iteration `n`, calls `finishIteration`, and rests if it should. */
+  iterate(run: Run<FlowState>, n: number): Promise<void>;
+}
+
+/** A short history replays quickly after a crash. */
+const EVENTS_PER_EXECUTION = 1000;
+
+/** Iterates a flow until a stop condition holds. However that comes about, the launch is closed. */
+export async function runLoop<FlowState>(input: RunInput<FlowState>, flow: Flow<FlowState>): Promise<StopReason> {
+  if (!runRefSchema.safeParse(input?.ref).success || typeof input.placement?.queue !== 'string')
+    throw ApplicationFailure.nonRetryable('This is not a launch. Start one with "ouroboros run".', 'Refused');
+  const { ref, placement, pool, carried } = input;
+  const run: OpeningRun<FlowState> = {
+    ref,
+    placement,
+    pool,
+    state: initialState(flow.memory),
+    ...carried,
+    news: 0,
+    unpublished: true,
+  };
+  const work = new CancellationScope();
+  listen(run, work);
+  try {
+    const serve = (fresh: boolean): Promise<void> => iterate(run, flow, fresh);
+    await work.run(() => (pool ? onLeases(run, pool, serve) : serve(!carried)));
+  } catch (error) {
+    if (!(error instanceof Stopping || isCancellation(error))) throw error;
+    // With no other reason, it was cancelled from Temporal's side.
+    if (!reasonToStop(run)) update(run, { stop: 'now' });
+  }
+  const reason = reasonToStop(run);
+  // Left to itself, the next execution would begin with the memo that this one began with.
+  if (!reason && run.policy)
+    return makeContinueAsNewFunc({ memo: workflowInfo().memo })({
+      ref: run.ref,
+      placement: run.placement,
+      pool,
+      carried: { state: run.state, policy: run.policy },
+    });
+  work.cancel();
+  const ending = reason ?? 'user';
+  await CancellationScope.nonCancellable(async () => {
+    if (!pool) await close(run, ending);
+    else if (!(await underLease(run, pool, () => close(run, ending)))) showStopped(ending);
+  });
+  return ending;
+}
+
+export function finishIteration(run: Run, n: number): void {
+  update(run, { iteration: n, worked: run.state.worked + 1 });
+  run.unpublished = true;
+}
+
+/** `fresh`: the host has yet to open the launch. */
+async function iterate<FlowState>(
+  opening: OpeningRun<FlowState>,
+  flow: Flow<FlowState>,
+  fresh: boolean,
+): Promise<void> {
+  const run = Object.assign(opening, { policy: (!fresh && opening.policy) || (await open(opening)) });
+  // These two end only when the run does, and the loop below meets whatever ended them.
+  for (const chore of [deliverForever, publishForever]) chore(run).catch(() => {});
+
+  if (fresh) await flow.open?.(run);
+  while (!reasonToStop(run) && !shouldContinueAsNew(run)) {
+    await delivered(run);
+    await holdWhilePaused(run);
+    if (!reasonToStop(run)) await flow.iterate(run, run.state.iteration + 1);
+  }
+}
+
+async function open(run: OpeningRun): Promise<Run['policy']> {
+  const { policy, iteration, observations } = await runStep(run, 'openLaunch', {}, 'open the launch');
+  // A worker that died may have pushed an iteration of which it did not live to tell.
+  if (run.policy) update(run, { worked: run.state.worked + Math.max(0, iteration - run.state.iteration) });
+  update(run, { iteration, board: observeAll(run.state.board, observations, policy.limits) });
+  return policy;
+}
+
+/** If it cannot be closed from here, the host closes it once it sees that the workflow has ended. */
+async function close(run: OpeningRun, reason: StopReason): Promise<void> {
+  for (let tries = 1; tries <= 3; tries++) {
+    try {
+      await deliverInbox(run, runStepOnce);
+      return show(await runStepOnce(run, 'closeLaunch', { reason }, `stop: ${reason}`));
+    } catch (error) {
+      if (!failureOf(error, 'Fault')) throw error;
+      await sleep(faultBackoff(tries), { summary: 'stopping failed; trying again' });
+    }
+  }
+  showStopped(reason);
+}
+
+/** The inbox is carried over, so it must fit in a payload. */
+function shouldContinueAsNew({ state: { inbox } }: Run): boolean {
+  const { historyLength, continueAsNewSuggested } = workflowInfo();
+  return (continueAsNewSuggested || historyLength > EVENTS_PER_EXECUTION) && batchOf(inbox).length === inbox.length;
+}
