@@ -7,7 +7,7 @@ import { digest } from '../../store/digest.ts';
 import type { Environment } from '../../store/environment.ts';
 import type { Adapter, Readiness } from './adapter.ts';
 import { isInstalled, notReady, ready } from './program.ts';
-import { keepEnds } from './stream/ends.ts';
+import { keepHeadAndTail } from './stream/head-and-tail.ts';
 import { describeExit } from './stream/outcome.ts';
 import { classifyWording, detailOf } from './wording/classify.ts';
 
@@ -27,7 +27,7 @@ export const command: Adapter = {
 };
 
 const NO_COMMAND = 'The command harness needs a program. Name one in the config: command: [./my-agent, --flag]';
-const KEPT_OF_EACH_END = 256 * 1024;
+const KEPT_AT_EACH_END = 256 * 1024;
 const TAIL_LINES = 8;
 const TAIL_CHARACTERS = 2000;
 
@@ -38,7 +38,7 @@ function commandLine(entry: ChainEntry): string[] {
 async function probe(entry: ChainEntry, env: Environment): Promise<Readiness> {
   const [file] = commandLine(entry);
   if (!file) return notReady('missing', null, NO_COMMAND);
-  // A relative path starts from the turn's folder, which `PWD` names when it is not this process's own.
+  // A relative path is resolved against the turn's working directory, which is in `PWD` if it differs from ours.
   const fromCheckout = file.includes('/') && env.PWD && !file.startsWith('/') && isInstalled(`${env.PWD}/${file}`, env);
   if (!fromCheckout && !isInstalled(file, env)) {
     return notReady('missing', null, `"${file}" was not found or is not executable. Check "command" in the config.`);
@@ -56,7 +56,7 @@ async function invoke({ entry, prompt }: TurnRequest, site: TurnSite): Promise<I
 }
 
 function reducer(_request: TurnRequest, site: TurnSite): Reducer {
-  const output = { stdout: keepEnds(KEPT_OF_EACH_END), stderr: keepEnds(TAIL_CHARACTERS) };
+  const output = { stdout: keepHeadAndTail(KEPT_AT_EACH_END), stderr: keepHeadAndTail(TAIL_CHARACTERS) };
   const unmetered = { session: null, outputTokens: 0, usage: [] };
   return {
     push: (stream, line) => output[stream].add(line),
@@ -71,11 +71,11 @@ function reducer(_request: TurnRequest, site: TurnSite): Reducer {
 }
 
 function failure(tails: string[], exit: Exit, tz: string | undefined): Failure {
-  // A program that was killed did not choose its last words.
+  // The last output of a killed program is not an error message.
   const readings = exit.signal ? [] : tails.map((tail) => classifyWording(tail, { now: exit.at, tz }));
   const known = readings.find(({ kind }) => kind !== 'error');
-  const lastWords = tails.find(Boolean)?.slice(-500);
-  const detail = detailOf(`The command ${describeExit(exit)}${lastWords ? `: ${lastWords}` : '.'}`);
+  const lastOutput = tails.find(Boolean)?.slice(-500);
+  const detail = detailOf(`The command ${describeExit(exit)}${lastOutput ? `: ${lastOutput}` : '.'}`);
   return known ?? { kind: 'error', cause: 'other', detail };
 }
 

@@ -19,7 +19,7 @@ export function settingsFolder(env: Environment, variable: string, usual: string
   return env[variable]?.replace(/^~(?=\/|$)/, () => home) || join(home, usual);
 }
 
-/** One of a CLI's own files. If it cannot be read, that is for the CLI to complain of. */
+/** One of a CLI's own files. If it is unreadable, the CLI reports that itself. */
 export function readSettings(folder: string, name: string): string {
   try {
     return readFileSync(join(folder, name), 'utf8');

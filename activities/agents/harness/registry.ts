@@ -20,11 +20,11 @@ export function adapterFor(name: string): Adapter {
   return adapter;
 }
 
-/** Reads `harness[/model][:effort]`. A model may hold `/` and `:`, so a suffix is an effort only if it is a rung. */
+/** Reads `harness[/model][:effort]`. A model may hold `/` and `:`, so only a known level counts as an effort. */
 export function parseAgent(text: string): ChainEntry {
   const [, harness = '', rest = ''] = /^([^/:]*)(.*)$/s.exec(text.trim()) ?? [];
   const { efforts } = adapterFor(harness);
-  const effort = efforts.find((rung) => rest.endsWith(`:${rung}`)) ?? null;
+  const effort = efforts.find((level) => rest.endsWith(`:${level}`)) ?? null;
   const middle = effort ? rest.slice(0, -effort.length - 1) : rest;
   if (middle.startsWith(':')) {
     throw new UsageError(`Unknown effort "${rest.slice(1)}" for ${harness}. Choose one of: ${efforts.join(', ')}.`);

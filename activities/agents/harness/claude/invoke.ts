@@ -5,13 +5,13 @@ import { option } from '../program.ts';
 import { type Fields, fields } from '../stream/fields.ts';
 import { claudeEnvironment, claudeFile } from './login.ts';
 
-/** Partial messages show life during a long answer, and count the tokens of a turn that is killed. */
+/** Partial messages show activity during a long answer, and count the tokens of a turn that is killed. */
 const HEADLESS = ['-p', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'];
 
 const ALLOW = { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } } };
 
 /**
- * The bypass flag is refused to root, so a hook answers each permission prompt instead. The list of tools covers a
+ * Claude Code refuses the bypass flag as root, so a hook answers each permission prompt. The list of tools covers a
  * user who has turned hooks off. The tools that are denied wait for a person or outlive the answer.
  */
 const WRITE = [
@@ -29,8 +29,8 @@ const READ = [
   ...['--setting-sources', '', '--strict-mcp-config'],
 ];
 
-/** The user's settings that a reading turn still needs: how to log in, and which model to ask. */
-const CARRIED = /^(?:apiKeyHelper|(?:aws|gcp)\w+|forceLogin\w+|model|modelOverrides|effortLevel)$/;
+/** The user's settings that a read-only turn still needs: how to log in, and which model to ask. */
+const COPIED_SETTINGS = /^(?:apiKeyHelper|(?:aws|gcp)\w+|forceLogin\w+|model|modelOverrides|effortLevel)$/;
 
 export async function invoke(request: TurnRequest, site: TurnSite): Promise<Invocation> {
   const { entry, access, prompt } = request;
@@ -42,12 +42,12 @@ export async function invoke(request: TurnRequest, site: TurnSite): Promise<Invo
     CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
     // Without this a subagent's last request does not show in the stream.
     CLAUDE_CODE_FORWARD_SUBAGENT_TEXT: '1',
-    // The variable wins over the flag, so one that is inherited must not stand.
+    // The variable wins over the flag, so an inherited value must be overridden.
     ...(entry.effort && { CLAUDE_CODE_EFFORT_LEVEL: entry.effort }),
   };
   const args = [
     ...HEADLESS,
-    ...(access === 'write' ? WRITE : [...READ, '--settings', carriedFrom(settings)]),
+    ...(access === 'write' ? WRITE : [...READ, '--settings', settingsToCopy(settings)]),
     ...option('--model', entry.model),
     ...option('--effort', entry.effort),
     ...option('--resume', request.resume?.session),
@@ -61,6 +61,6 @@ function variablesIn(settings: Fields): Environment {
   return Object.fromEntries(Object.entries(fields(settings.env)).map(([name, value]) => [name, String(value)]));
 }
 
-function carriedFrom(settings: Fields): string {
-  return JSON.stringify(Object.fromEntries(Object.entries(settings).filter(([key]) => CARRIED.test(key))));
+function settingsToCopy(settings: Fields): string {
+  return JSON.stringify(Object.fromEntries(Object.entries(settings).filter(([key]) => COPIED_SETTINGS.test(key))));
 }

@@ -7,7 +7,7 @@ import { readSettings, settingsFolder, without } from '../environment.ts';
 import { ask, notReady, ready, versionOf } from '../program.ts';
 import { type Fields, fields, parseFields, string } from '../stream/fields.ts';
 
-/** What a Claude Code session sets for its tools. With these, a turn would take itself for part of that session. */
+/** What a Claude Code session sets for its tools. A turn that inherited them would act as part of that session. */
 const PARENT_SESSION =
   /^CLAUDE(?:CODE|_PID|_EFFORT|_CODE_(?:ENTRYPOINT|EXECPATH|SSE_PORT|SESSION_(?:ID|ATTENDED)|(?:CHILD|MESSAGING|STARTER)_\w+))$/;
 
@@ -21,14 +21,14 @@ export async function probe(_entry: ChainEntry, env: Environment, billing: TurnR
   if (status.loggedIn !== true) {
     return notReady('unsupported', version, '"claude auth status" gave no answer. Run "claude update".');
   }
-  // The status does not tell a gateway's token, which wins, from a subscription's.
+  // The status shows a gateway's token, which takes precedence, as if it were a subscription.
   if (env.ANTHROPIC_AUTH_TOKEN || fields(claudeFile(env, 'settings.json').env).ANTHROPIC_AUTH_TOKEN) {
     return ready(version, 'the token in ANTHROPIC_AUTH_TOKEN', { usage: false, cost: true });
   }
   return ready(version, payerOf(status), { usage: isSubscription(status), cost: true });
 }
 
-/** Left alone, Claude Code prefers a key in the environment to a subscription. */
+/** By default, Claude Code prefers a key in the environment to a subscription. */
 export async function claudeEnvironment(inherited: Environment, billing: TurnRequest['billing']): Promise<Environment> {
   const env = without(inherited, PARENT_SESSION);
   if (billing === 'api' || !env.ANTHROPIC_API_KEY) return env;

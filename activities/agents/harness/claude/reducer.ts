@@ -2,48 +2,48 @@ import type { Failure } from '../../../../core/outcome.ts';
 import { clip } from '../../../../core/text.ts';
 import type { Exit, Reducer, TurnRequest, TurnSite } from '../../../process/turn.ts';
 import { amount, type Fields, fields, list, parseFields, string, textOf } from '../stream/fields.ts';
-import { outcomeOf, overspends, unexplainedExit } from '../stream/outcome.ts';
+import { exitWithoutResult, hasForbiddenOverage, outcomeOf } from '../stream/outcome.ts';
 import {
   endTool,
-  newTally,
-  noteComplaint,
+  newTurnState,
   noteSession,
+  noteStderr,
   noteText,
   progressOf,
   startTool,
-  type Tally,
-} from '../stream/tally.ts';
-import { anthropicGauge } from '../usage/anthropic.ts';
-import { withReading } from '../usage/gauge.ts';
+  type TurnState,
+} from '../stream/turn-state.ts';
+import { anthropicLimits } from '../usage/anthropic.ts';
+import { mergeLimits } from '../usage/limit-status.ts';
 import { detailOf } from '../wording/classify.ts';
-import { classify, type Fault, faultOf } from './failure.ts';
+import { type ApiError, apiErrorOf, classify } from './failure.ts';
 import { addResult, type Spending } from './spending.ts';
 
-interface State extends Tally {
+interface State extends TurnState {
   spending: Spending | null;
   /** One request's answer comes as several events, and subagents' events come in between. */
   recentMessages: string[];
   errorType: string;
-  fault: Fault | null;
-  /** The agent's last act was to speak. If that was its answer, ending the turn now would save nothing. */
-  concluding: boolean;
+  error: ApiError | null;
+  /** The last message had no tool call. If it was the final answer, ending the turn now would save nothing. */
+  endedWithText: boolean;
 }
 
 const MESSAGES_REMEMBERED = 64;
 
 export function reducer(request: TurnRequest, site: TurnSite): Reducer {
   const state: State = {
-    ...newTally(),
+    ...newTurnState(),
     spending: null,
     recentMessages: [],
     errorType: '',
-    fault: null,
-    concluding: false,
+    error: null,
+    endedWithText: false,
   };
   return {
     push: (stream, line) =>
-      stream === 'stderr' ? noteComplaint(state, line) : onEvent(state, parseFields(line), request),
-    progress: () => progressOf(state, overspends(state, request) && !state.concluding),
+      stream === 'stderr' ? noteStderr(state, line) : onEvent(state, parseFields(line), request),
+    progress: () => progressOf(state, hasForbiddenOverage(state, request) && !state.endedWithText),
     finish: (exit) => outcomeOf(state, failureOf(state, request, exit, site.env.TZ), request, exit.at),
   };
 }
@@ -56,7 +56,7 @@ function onEvent(state: State, event: Fields, request: TurnRequest): void {
   else if (event.type === 'stream_event' && fields(event.event).type === 'message_delta') {
     state.outputTokens += amount(fields(fields(event.event).usage).output_tokens) ?? 0;
   } else if (event.type === 'rate_limit_event') {
-    state.gauge = withReading(state.gauge, anthropicGauge(fields(event.rate_limit_info)));
+    state.limits = mergeLimits(state.limits, anthropicLimits(fields(event.rate_limit_info)));
   }
 }
 
@@ -74,12 +74,12 @@ function onAssistant(state: State, event: Fields): void {
   const calls = blocks(message, 'tool_use');
   for (const call of calls) startTool(state, call.id, string(call.name), call.input);
   state.answered = false;
-  state.concluding = isMain && calls.length === 0;
+  state.endedWithText = isMain && calls.length === 0;
   if (isMain) noteText(state, textOf(message.content));
 }
 
 function onUser(state: State, event: Fields): void {
-  state.concluding = false;
+  state.endedWithText = false;
   for (const result of blocks(fields(event.message), 'tool_result')) endTool(state, result.tool_use_id);
 }
 
@@ -88,8 +88,8 @@ function onResult(state: State, result: Fields, request: TurnRequest): void {
   Object.assign(state, state.spending);
   state.answered = true;
   state.runningTools.clear();
-  state.fault = result.is_error === false ? null : faultOf(result, state.errorType, state.text);
-  if (state.fault) return;
+  state.error = result.is_error === false ? null : apiErrorOf(result, state.errorType, state.text);
+  if (state.error) return;
   noteText(state, result.structured_output ? JSON.stringify(result.structured_output) : string(result.result));
 }
 
@@ -100,8 +100,8 @@ function blocks(message: Fields, type: string): Fields[] {
 }
 
 function failureOf(state: State, request: TurnRequest, exit: Exit, tz: string | undefined): Failure | null {
-  if (!state.answered) return unexplainedExit('Claude Code', state, exit, tz);
-  if (state.fault) return classify(state.fault, state.gauge, { now: exit.at, tz });
+  if (!state.answered) return exitWithoutResult('Claude Code', state, exit, tz);
+  if (state.error) return classify(state.error, state.limits, { now: exit.at, tz });
   // A refusal, as when hooks are turned off, is reported as a success.
   if (request.asGoal && state.requests === 0) {
     return { kind: 'error', cause: 'other', detail: detailOf(`Claude Code did not take up the goal. ${state.text}`) };

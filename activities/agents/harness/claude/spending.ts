@@ -8,7 +8,7 @@ export interface Spending {
   sessionOutputTokens: number;
 }
 
-/** `modelUsage` and `total_cost_usd` run on through a resumed session, and `usage` leaves subagents out. */
+/** `modelUsage` and `total_cost_usd` are cumulative across a resumed session, and `usage` leaves subagents out. */
 export function addResult(before: Spending | null, result: Fields, resume: TurnRequest['resume']): Spending {
   const sessionOutputTokens = total(result.modelUsage, 'outputTokens');
   const recent = result.model_usage_since_last_result;

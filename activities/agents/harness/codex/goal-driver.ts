@@ -1,4 +1,4 @@
-export interface GoalOrder {
+export interface GoalRequest {
   args: string[];
   thread: { threadId: string | undefined; model: string | null; sandbox: string; approvalPolicy: string };
   objective: string;
@@ -24,19 +24,19 @@ interface Message {
  *
  * Its source is run as a program of its own, so it must refer to nothing outside itself.
  */
-export async function driveGoal({ args, thread, objective }: GoalOrder): Promise<void> {
+export async function driveGoal({ args, thread, objective }: GoalRequest): Promise<void> {
   const { spawn } = process.getBuiltinModule('node:child_process');
   const { createInterface } = process.getBuiltinModule('node:readline');
   const server = spawn('codex', args, { stdio: ['pipe', 'pipe', 'inherit'] });
   const apiKey = process.env.CODEX_API_KEY;
-  const state = { threadId: '', active: true, idle: false, over: false };
+  const state = { threadId: '', active: true, idle: false, ended: false };
 
   const send = (message: object): void => void server.stdin.write(`${JSON.stringify(message)}\n`);
   const call = (method: string, params: object): void => send({ id: method, method, params });
   const print = (event: object): void => console.log(JSON.stringify(event));
   const end = (error: { message: string } | null): void => {
-    if (!state.over) print(error ? { type: 'turn.failed', error } : { type: 'turn.completed' });
-    state.over = true;
+    if (!state.ended) print(error ? { type: 'turn.failed', error } : { type: 'turn.completed' });
+    state.ended = true;
     server.stdin.end();
   };
 
@@ -50,7 +50,7 @@ export async function driveGoal({ args, thread, objective }: GoalOrder): Promise
     } else if (!state.threadId) call(thread.threadId ? 'thread/resume' : 'thread/start', thread);
   };
 
-  const onNotice = ({ method = '', params: { item, goal, turn, error } = {} }: Message): void => {
+  const onNotification = ({ method = '', params: { item, goal, turn, error } = {} }: Message): void => {
     if (item && /^item\/(?:started|completed)$/.test(method)) {
       const type = item.type.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
       print({ type: method.replace('/', '.'), item: { ...item, type } });
@@ -69,11 +69,11 @@ export async function driveGoal({ args, thread, objective }: GoalOrder): Promise
   call('initialize', { clientInfo: { name: 'ouroboros', version: '1' } });
   for await (const line of createInterface({ input: server.stdout })) {
     const message: Message = line.startsWith('{') ? JSON.parse(line) : {};
-    if (state.over) continue;
+    if (state.ended) continue;
     if (message.error) end(message.error);
     else if (message.result) onReply(message);
     else if (message.id !== undefined)
       send({ id: message.id, error: { code: -32601, message: 'No one is attending.' } });
-    else if (message.params?.threadId === state.threadId) onNotice(message);
+    else if (message.params?.threadId === state.threadId) onNotification(message);
   }
 }

@@ -4,7 +4,7 @@ import type { Environment } from '../../../store/environment.ts';
 import { writeWhole } from '../../../store/files.ts';
 import { goalOf } from '../goal.ts';
 import { option } from '../program.ts';
-import { driveGoal, type GoalOrder } from './goal-driver.ts';
+import { driveGoal, type GoalRequest } from './goal-driver.ts';
 import { codexEnvironment } from './login.ts';
 import { withoutMcpServers } from './mcp.ts';
 
@@ -44,7 +44,7 @@ function overrides({ entry }: TurnRequest): string[] {
 
 function invokeGoal(request: TurnRequest, scratch: string, env: Environment): Invocation {
   const { entry, access, resume } = request;
-  const order: GoalOrder = {
+  const goal: GoalRequest = {
     args: [
       ...['app-server', '-c', 'features.goals=true'],
       // The app server takes a key only as a login, which must not replace the user's stored one.
@@ -56,6 +56,6 @@ function invokeGoal(request: TurnRequest, scratch: string, env: Environment): In
     objective: goalOf(request.prompt, scratch),
   };
   const driver = join(scratch, 'goal-driver.mjs');
-  writeWhole(driver, `await (${driveGoal})(${JSON.stringify(order)});\n`, { mode: 0o600 });
+  writeWhole(driver, `await (${driveGoal})(${JSON.stringify(goal)});\n`, { mode: 0o600 });
   return { file: process.execPath, args: [driver], env, stdin: '' };
 }

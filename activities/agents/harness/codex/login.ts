@@ -14,7 +14,7 @@ export async function probe(entry: ChainEntry, env: Environment, billing: TurnRe
   const version = await versionOf('codex', '@openai/codex', env);
   if (typeof version !== 'string') return version;
   const paidBy = (payer: string, usage = false): Readiness => ready(version, payer, { usage, cost: false });
-  const provider = ownProvider(entry, env);
+  const provider = customProvider(entry, env);
   if (provider) return paidBy(`Codex's model provider "${provider}"`);
   // `codex login status` does not look at the key that `codex exec` would use.
   if ((await codexEnvironment(env, billing)).CODEX_API_KEY) {
@@ -27,7 +27,7 @@ export async function probe(entry: ChainEntry, env: Environment, billing: TurnRe
     : paidBy('the API key from "codex login"');
 }
 
-/** Left alone, Codex prefers CODEX_API_KEY to a subscription, and ignores OPENAI_API_KEY. */
+/** By default, Codex prefers CODEX_API_KEY to a subscription, and ignores OPENAI_API_KEY. */
 export async function codexEnvironment(inherited: Environment, billing: TurnRequest['billing']): Promise<Environment> {
   const env = without(inherited, PARENT_SESSION);
   if (billing === 'api') {
@@ -56,7 +56,7 @@ async function storedLogin(env: Environment): Promise<'subscription' | 'key' | n
   return `${stdout}${stderr}`.includes('using ChatGPT') ? 'subscription' : 'key';
 }
 
-function ownProvider({ args }: ChainEntry, env: Environment): string | null {
+function customProvider({ args }: ChainEntry, env: Environment): string | null {
   if (args.includes('--oss')) return 'oss';
   const name = /\bmodel_provider=["']?([\w.-]+)/.exec(args.join(' '))?.[1] ?? setting(env, 'model_provider');
   return name && name !== 'openai' ? name : null;

@@ -6,7 +6,7 @@ import { fields, list, parseFields, string } from '../stream/fields.ts';
 const NO_ADD_ONS = ['-c', 'features.apps=false', '-c', 'features.plugins=false'];
 
 /**
- * The arguments that keep MCP servers, which run outside the sandbox, from a reading turn. Codex has no one switch for
+ * Arguments that disable MCP servers, which run outside the sandbox, for a read-only turn. Codex has no one switch for
  * them, and merges an empty table into the user's, so each is switched off by name. One that `args` name is left alone.
  */
 export async function withoutMcpServers(args: string[], env: Environment, cwd: string): Promise<string[]> {
@@ -17,7 +17,7 @@ export async function withoutMcpServers(args: string[], env: Environment, cwd: s
     .map(fields)
     .filter(({ name }) => !words.includes(`mcp_servers.${string(name)}.`))
     .map(({ name, transport }) => {
-      // Should the turn not load the file that has the server, an entry with no transport would be fatal.
+      // If the turn does not load the file that has the server, an entry with no transport would be fatal.
       const key = fields(transport).type === 'stdio' ? 'command' : 'url';
       return `${JSON.stringify(string(name))}={enabled=false,${key}=""}`;
     });

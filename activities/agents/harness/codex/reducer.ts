@@ -2,30 +2,30 @@ import type { Failure } from '../../../../core/outcome.ts';
 import { clip, printable } from '../../../../core/text.ts';
 import type { Exit, Reducer, TurnRequest, TurnSite } from '../../../process/turn.ts';
 import { amount, type Fields, fields, list, parseFields, string } from '../stream/fields.ts';
-import { outcomeOf, overspends, unexplainedExit } from '../stream/outcome.ts';
+import { exitWithoutResult, hasForbiddenOverage, outcomeOf } from '../stream/outcome.ts';
 import {
   endTool,
-  newTally,
-  noteComplaint,
+  newTurnState,
   noteSession,
+  noteStderr,
   noteText,
   progressOf,
   startTool,
-  type Tally,
-} from '../stream/tally.ts';
+  type TurnState,
+} from '../stream/turn-state.ts';
 import { classifyWording } from '../wording/classify.ts';
 import { openMeter } from './meter.ts';
 
-interface State extends Tally {
+interface State extends TurnState {
   /** The message of `turn.failed`. */
   error: string | null;
-  /** An error that Codex is retrying, unless the model has been heard from since. */
+  /** An error that Codex is retrying, unless the model has responded since. */
   retrying: { message: string; at: number; requests: number } | null;
   /** The thread's running total, as `turn.completed` gives it. */
   threadTokens: number | null;
   toolCalls: number;
-  /** The agent's last act was to speak, so the turn is probably about to end by itself. */
-  concluding: boolean;
+  /** The last item was a message, so the turn is probably about to end by itself. */
+  endedWithText: boolean;
 }
 
 const TOOLS: Record<string, string> = {
@@ -41,32 +41,32 @@ const TOOLS: Record<string, string> = {
 const LOG_LINE = /^(?:\d{4}-\d\d-\d\dT|WARNING)/;
 
 /**
- * After a 429 Codex sleeps in silence for as long as the server asks, and its built-in provider's retries cannot be
+ * After a 429 Codex sleeps silently for as long as the server asks, and its built-in provider's retries cannot be
  * set. A turn that has begun its work is given longer, as ending it loses more.
  */
 const THROTTLED = /\b429\b|rate limit/i;
-const PATIENCE = { fresh: 10_000, working: 120_000 };
+const THROTTLE_TIMEOUT = { fresh: 10_000, working: 120_000 };
 
 export function reducer(request: TurnRequest, site: TurnSite): Reducer {
   const state: State = {
-    ...newTally(),
+    ...newTurnState(),
     error: null,
     retrying: null,
     threadTokens: null,
     toolCalls: 0,
-    concluding: false,
+    endedWithText: false,
   };
   const meter = openMeter(state, request, site);
   return {
     push(stream, line) {
       if (stream === 'stdout') onEvent(state, parseFields(line), meter.update);
-      else if (!LOG_LINE.test(printable(line.slice(0, 100)))) noteComplaint(state, line);
+      else if (!LOG_LINE.test(printable(line.slice(0, 100)))) noteStderr(state, line);
     },
     progress() {
       meter.update();
       // A goal goes on after an answer.
-      const concluding = state.concluding && !request.asGoal;
-      return progressOf(state, (overspends(state, request) && !concluding) || isStalled(state));
+      const endedWithText = state.endedWithText && !request.asGoal;
+      return progressOf(state, (hasForbiddenOverage(state, request) && !endedWithText) || isStalled(state));
     },
     finish(exit) {
       meter.close(exit.at);
@@ -95,7 +95,7 @@ function onEvent(state: State, event: Fields, updateMeter: () => void): void {
 function onItem(state: State, item: Fields, completed: boolean): void {
   if (item.type === 'error') return;
   state.retrying = null;
-  state.concluding = item.type === 'agent_message';
+  state.endedWithText = item.type === 'agent_message';
   if (item.type === 'agent_message' && completed) noteText(state, string(item.text));
   const name = Object.hasOwn(TOOLS, string(item.type)) && TOOLS[string(item.type)];
   if (!name || (completed && endTool(state, item.id))) return;
@@ -111,7 +111,10 @@ function pendingRetry({ retrying, requests }: State): State['retrying'] {
 function isStalled(state: State): boolean {
   const retry = pendingRetry(state);
   if (!retry || !THROTTLED.test(retry.message)) return false;
-  return Date.now() - retry.at >= (state.requests + state.toolCalls === 0 ? PATIENCE.fresh : PATIENCE.working);
+  return (
+    Date.now() - retry.at >=
+    (state.requests + state.toolCalls === 0 ? THROTTLE_TIMEOUT.fresh : THROTTLE_TIMEOUT.working)
+  );
 }
 
 /** With `--ephemeral` there is only the stream. It shows no requests, so one is taken for each tool call. */
@@ -126,5 +129,5 @@ function countWithoutRollout(state: State, { resume }: TurnRequest): void {
 function failureOf(state: State, exit: Exit, tz: string | undefined): Failure | null {
   const message = state.answered ? state.error : pendingRetry(state)?.message;
   if (message) return classifyWording(message, { now: exit.at, tz });
-  return state.answered ? null : unexplainedExit('Codex', state, exit, tz);
+  return state.answered ? null : exitWithoutResult('Codex', state, exit, tz);
 }

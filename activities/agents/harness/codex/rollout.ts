@@ -1,13 +1,13 @@
-// `codex exec --json` prints no usage windows, no request counts and nothing of subagents' tokens.
-// All three are in the rollouts: the files, one a thread, in which Codex records its sessions.
+// `codex exec --json` prints no usage windows, no request counts and no subagent tokens.
+// All three are in the rollouts: the files, one per thread, in which Codex records its sessions.
 import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Fields, parseFields } from '../stream/fields.ts';
 
 const DAY = 86_400_000;
 const CHUNK = 256 * 1024;
-const MOST_DAYS = 400;
-/** A line names its type this near its start, and the first line its session. */
+const MAX_DAYS = 400;
+/** A line's type, and the first line's session id, are within this many bytes of its start. */
 const HEAD = 1000;
 
 /** The thread's rollout, once Codex has made it. */
@@ -17,14 +17,14 @@ export function findRollout(home: string, thread: string): string | undefined {
 
 /** The rollouts of the thread's subagents, at any depth, that have been written since the given time. */
 export function subagentRollouts(home: string, thread: string, since: number, now: number): string[] {
-  const isSubagents = (file: string): boolean =>
+  const belongsToSubagent = (file: string): boolean =>
     !file.endsWith(`${thread}.jsonl`) &&
     statSync(file).mtimeMs >= since &&
     readAt(file, 0, HEAD).includes(`"session_id":"${thread}"`);
-  return rolloutsBetween(home, createdAt(thread), now).filter((file) => attempt(() => isSubagents(file), false));
+  return rolloutsBetween(home, createdAt(thread), now).filter((file) => attempt(() => belongsToSubagent(file), false));
 }
 
-/** Gives a function that reads on from where it last stopped, and passes on each record of tokens or limits. */
+/** Returns a function that reads from where it last stopped, and reports each token or limit record. */
 export function followRollout(file: string, onRecord: (record: Fields) => void): () => void {
   let offset = 0;
   let partial = '';
@@ -32,7 +32,7 @@ export function followRollout(file: string, onRecord: (record: Fields) => void):
     for (let chunk = readAt(file, offset, CHUNK); chunk; chunk = readAt(file, offset, CHUNK)) {
       offset += chunk.length;
       const lines = (partial + chunk).split('\n');
-      // The records that matter are short. What is cut from a long line only makes it unreadable.
+      // The records that matter are short. Truncating a long line only makes it fail to parse.
       partial = (lines.pop() ?? '').slice(0, CHUNK);
       for (const line of lines) if (line.slice(0, HEAD).includes('"type":"token_')) onRecord(parseFields(line));
     }
@@ -44,9 +44,9 @@ function createdAt(thread: string): number {
   return Number.parseInt(thread.replace('-', '').slice(0, 12), 16);
 }
 
-/** The folders go by local date, so a day is added on either side. */
+/** The folders are named by local date, so a day is added on either side. */
 function rolloutsBetween(home: string, from: number, to: number): string[] {
-  const days = Math.min(MOST_DAYS, Math.max(0, Math.ceil((to - from) / DAY)) + 3);
+  const days = Math.min(MAX_DAYS, Math.max(0, Math.ceil((to - from) / DAY)) + 3);
   return Array.from({ length: days }, (_, index) => new Date(from + (index - 1) * DAY)).flatMap((day) => {
     const folder = join(home, 'sessions', day.toISOString().slice(0, 10).replaceAll('-', '/'));
     return attempt(() => readdirSync(folder), []).map((name) => join(folder, name));
@@ -66,7 +66,7 @@ function readAt(file: string, offset: number, length: number): string {
   }, '');
 }
 
-/** A rollout that cannot be read costs the figures, never the turn. */
+/** An unreadable rollout loses the figures, but must not fail the turn. */
 function attempt<T>(read: () => T, otherwise: T): T {
   try {
     return read();

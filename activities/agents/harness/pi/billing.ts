@@ -7,14 +7,14 @@ import { listFolder } from '../../../store/files.ts';
 import { without } from '../environment.ts';
 import { likelyProvider, piFolder } from './provider.ts';
 
-/** The variable whose key must pay. Left alone, Pi prefers a stored login, which is what `auto` wants. */
+/** The variable whose key must pay. By default, Pi prefers a stored login, which is what `auto` wants. */
 export function payingKey(entry: ChainEntry, env: Environment, billing: TurnRequest['billing']): string | null {
   const provider = billing === 'api' ? likelyProvider(entry, env) : null;
   const variable = `${provider?.toUpperCase().replace(/\W/g, '_')}_API_KEY`;
   return provider && env[variable] ? variable : null;
 }
 
-/** Shows Pi its own folder without the stored logins. Its `--api-key` flag would show the key to every user's `ps`. */
+/** Gives Pi a view of its folder without stored logins. Its `--api-key` flag would show the key to every user's `ps`. */
 export function withoutLogins(env: Environment, scratch: string): Environment {
   const [real, view] = [resolve(piFolder(env)), join(scratch, 'pi-agent')];
   rmSync(view, { recursive: true, force: true });

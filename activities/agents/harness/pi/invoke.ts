@@ -6,7 +6,7 @@ import { payingKey, withoutLogins } from './billing.ts';
 import { USAGE_EXTENSION } from './usage.ts';
 
 /**
- * Pi has no sandbox, so a reading turn gets no shell. `--approve` trusts the project's own skills and settings. A reading
+ * Pi has no sandbox, so a read-only turn gets no shell. `--approve` trusts the project's skills and settings. Such a
  * turn declines even a saved trust, or it would run the extensions and the system prompt that the actor left there.
  */
 const ACCESS = { write: ['--approve'], read: ['--tools', 'read,grep,find,ls', '--no-mcp', '--no-approve'] };

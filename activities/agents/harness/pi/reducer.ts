@@ -2,23 +2,23 @@ import type { Failure } from '../../../../core/outcome.ts';
 import { clip } from '../../../../core/text.ts';
 import type { Exit, Reducer, TurnRequest, TurnSite } from '../../../process/turn.ts';
 import { amount, type Fields, fields, parseFields, string, textOf } from '../stream/fields.ts';
-import { outcomeOf, overspends, unexplainedExit } from '../stream/outcome.ts';
+import { exitWithoutResult, hasForbiddenOverage, outcomeOf } from '../stream/outcome.ts';
 import {
   endTool,
-  newTally,
-  noteComplaint,
+  newTurnState,
   noteSession,
+  noteStderr,
   noteText,
   progressOf,
   startTool,
-  type Tally,
-} from '../stream/tally.ts';
-import { withReading } from '../usage/gauge.ts';
+  type TurnState,
+} from '../stream/turn-state.ts';
+import { mergeLimits } from '../usage/limit-status.ts';
 import { classifyWording, detailOf, LONGEST_THROTTLE, limitFrom } from '../wording/classify.ts';
 import { type Clock, upcoming } from '../wording/reset.ts';
 import { readingOf } from './usage.ts';
 
-interface State extends Tally {
+interface State extends TurnState {
   /** How the model's last message ended. Pi exits with 0 whatever this is. */
   stopReason: string;
   error: string;
@@ -28,17 +28,17 @@ interface State extends Tally {
 }
 
 /** Pi's own default. The user's settings may ask for many more. */
-const MOST_RETRIES = 3;
+const MAX_RETRIES = 3;
 
 export function reducer(request: TurnRequest, site: TurnSite): Reducer {
-  const state: State = { ...newTally(), stopReason: '', error: '', retry: 0, retryAfterMs: null };
+  const state: State = { ...newTurnState(), stopReason: '', error: '', retry: 0, retryAfterMs: null };
   const tz = site.env.TZ;
   return {
     push: (stream, line) => (stream === 'stdout' ? onEvent(state, parseFields(line)) : onStderr(state, line)),
     progress() {
-      const hopeless = state.retry > 0 && apiFailure(state, { now: Date.now(), tz }).kind === 'limit';
-      const overspending = overspends(state, request) && state.stopReason !== 'stop';
-      return progressOf(state, overspending || hopeless || state.retry > MOST_RETRIES);
+      const retryingLimit = state.retry > 0 && apiFailure(state, { now: Date.now(), tz }).kind === 'limit';
+      const inOverage = hasForbiddenOverage(state, request) && state.stopReason !== 'stop';
+      return progressOf(state, inOverage || retryingLimit || state.retry > MAX_RETRIES);
     },
     finish: (exit) => outcomeOf(state, failureOf(state, exit, tz), request, exit.at),
   };
@@ -47,9 +47,9 @@ export function reducer(request: TurnRequest, site: TurnSite): Reducer {
 function onStderr(state: State, line: string): void {
   const reading = readingOf(parseFields(line));
   if (reading) {
-    state.gauge = withReading(state.gauge, reading.gauge);
+    state.limits = mergeLimits(state.limits, reading.limits);
     state.retryAfterMs = reading.retryAfterMs;
-  } else noteComplaint(state, line);
+  } else noteStderr(state, line);
 }
 
 function onEvent(state: State, event: Fields): void {
@@ -88,19 +88,19 @@ function addUsage(state: State, usage: unknown): void {
 function failureOf(state: State, exit: Exit, tz: string | undefined): Failure | null {
   if (state.stopReason === 'stop') return null;
   if (state.stopReason === 'error') return apiFailure(state, { now: exit.at, tz });
-  if (!state.answered || !state.stopReason) return unexplainedExit('Pi', state, exit, tz);
-  // A tool may end the run itself, with no last word from the model.
+  if (!state.answered || !state.stopReason) return exitWithoutResult('Pi', state, exit, tz);
+  // A tool may end the run itself, with no final message from the model.
   if (state.stopReason === 'toolUse' && exit.code === 0) return null;
   return { kind: 'error', cause: 'other', detail: detailOf(`Pi stopped early (${state.stopReason}). ${state.error}`) };
 }
 
-/** The provider's headers may show a limit where its message reads as a passing throttle. */
-function apiFailure({ error, gauge, retryAfterMs }: State, clock: Clock): Failure {
-  const worded = classifyWording(error || 'The request failed.', clock);
-  if (worded.kind !== 'transient' && worded.kind !== 'limit') return worded;
-  const stated = worded.kind === 'limit' ? worded.resetsAt : null;
-  if (gauge.spent && !gauge.overage) return limitFrom(error, stated);
-  if (retryAfterMs === null) return worded;
-  if (retryAfterMs <= LONGEST_THROTTLE && worded.kind === 'transient') return worded;
+/** The provider's headers may show a limit where its message reads as a temporary throttle. */
+function apiFailure({ error, limits, retryAfterMs }: State, clock: Clock): Failure {
+  const byMessage = classifyWording(error || 'The request failed.', clock);
+  if (byMessage.kind !== 'transient' && byMessage.kind !== 'limit') return byMessage;
+  const stated = byMessage.kind === 'limit' ? byMessage.resetsAt : null;
+  if (limits.exhausted && !limits.overage) return limitFrom(error, stated);
+  if (retryAfterMs === null) return byMessage;
+  if (retryAfterMs <= LONGEST_THROTTLE && byMessage.kind === 'transient') return byMessage;
   return limitFrom(error, stated ?? upcoming(clock.now + retryAfterMs, clock.now));
 }

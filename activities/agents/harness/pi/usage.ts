@@ -1,17 +1,17 @@
 import { amount, type Fields, fields } from '../stream/fields.ts';
-import { anthropicHeaderGauge } from '../usage/anthropic.ts';
-import type { Gauge } from '../usage/gauge.ts';
-import { openaiGauge, openaiHeaderGauge } from '../usage/openai.ts';
+import { anthropicHeaderLimits } from '../usage/anthropic.ts';
+import type { LimitStatus } from '../usage/limit-status.ts';
+import { openaiHeaderLimits, openaiLimits } from '../usage/openai.ts';
 
 /**
- * Pi prints nothing of usage, but shows an extension what the provider sends: headers over HTTP, and an event over
- * ChatGPT's WebSocket. This one copies what tells of limits, and nothing else, to stderr.
+ * Pi prints no usage limits, but shows an extension what the provider sends: headers over HTTP, and an event over
+ * ChatGPT's WebSocket. This one copies only the limit data to stderr.
  */
 export const USAGE_EXTENSION = `export default (pi) => {
   const print = (event) => console.error(JSON.stringify(event));
-  const telling = /^(anthropic-ratelimit-unified-|x-codex-(primary|secondary|credits)-|retry-after$)/;
+  const relevant = /^(anthropic-ratelimit-unified-|x-codex-(primary|secondary|credits)-|retry-after$)/;
   pi.on('after_provider_response', ({ type, status, headers }) => {
-    print({ type, status, headers: Object.fromEntries(Object.entries(headers).filter(([name]) => telling.test(name))) });
+    print({ type, status, headers: Object.fromEntries(Object.entries(headers).filter(([name]) => relevant.test(name))) });
   });
   pi.on('provider_stream_event', ({ data }) => {
     if (data?.type === 'codex.rate_limits') print(data);
@@ -20,22 +20,22 @@ export const USAGE_EXTENSION = `export default (pi) => {
 `;
 
 export interface Reading {
-  gauge: Gauge;
-  /** The wait that a refusal asks for. */
+  limits: LimitStatus;
+  /** The Retry-After of a 429. */
   retryAfterMs: number | null;
 }
 
 /** Reads one of the extension's lines. */
 export function readingOf(event: Fields): Reading | null {
   if (event.type === 'codex.rate_limits') {
-    const limits = { ...fields(event.rate_limits), credits: event.credits, limit_id: event.metered_limit_name };
-    return { gauge: openaiGauge(limits), retryAfterMs: null };
+    const rateLimits = { ...fields(event.rate_limits), credits: event.credits, limit_id: event.metered_limit_name };
+    return { limits: openaiLimits(rateLimits), retryAfterMs: null };
   }
   if (event.type !== 'after_provider_response') return null;
   const headers = fields(event.headers);
   const read = Object.keys(headers).some((name) => name.startsWith('x-codex-'))
-    ? openaiHeaderGauge
-    : anthropicHeaderGauge;
+    ? openaiHeaderLimits
+    : anthropicHeaderLimits;
   const seconds = event.status === 429 ? amount(headers['retry-after']) : null;
-  return { gauge: read(headers, event.status === 200), retryAfterMs: seconds === null ? null : seconds * 1000 };
+  return { limits: read(headers, event.status === 200), retryAfterMs: seconds === null ? null : seconds * 1000 };
 }

@@ -1,4 +1,4 @@
-// A CLI's events change from release to release, so each field is read on its own and one of the wrong type is absent.
+// A CLI's events change from release to release, so each field is read separately and a wrong type counts as missing.
 
 import { isMap } from '../../../../core/is-map.ts';
 
@@ -26,7 +26,7 @@ export function string(value: unknown): string {
   return typeof value === 'string' ? value : '';
 }
 
-/** A number that is not negative, also as a header spells it. */
+/** A non-negative number, or a string that holds one, as in a header. */
 export function amount(value: unknown): number | null {
   const number = typeof value === 'string' && value.trim() ? Number(value) : value;
   return typeof number === 'number' && number >= 0 && number <= Number.MAX_SAFE_INTEGER ? number : null;

@@ -1,28 +1,28 @@
 import { amount, epochSeconds, type Fields, fields, string } from '../stream/fields.ts';
-import { type Gauge, usageWindow } from './gauge.ts';
+import { type LimitStatus, usageWindow } from './limit-status.ts';
 
 const SLOTS = ['primary', 'secondary'];
 
 /** Reads a ChatGPT plan's `rate_limits`. Past a full window, an account that has credits spends them. */
-export function openaiGauge(limits: Fields): Gauge {
-  const windows = SLOTS.map((slot) => fields(limits[slot])).flatMap((window) => {
+export function openaiLimits(rateLimits: Fields): LimitStatus {
+  const windows = SLOTS.map((slot) => fields(rateLimits[slot])).flatMap((window) => {
     const [percent, minutes] = [amount(window.used_percent), amount(window.window_minutes)];
     if (percent === null || !minutes) return [];
     return [usageWindow(minutes, percent / 100, epochSeconds(window.resets_at ?? window.reset_at))];
   });
   const full = windows.filter(({ fraction }) => fraction >= 1);
-  const scope = (string(limits.limit_id) || 'codex') === 'codex' ? 'account' : 'model';
+  const scope = (string(rateLimits.limit_id) || 'codex') === 'codex' ? 'account' : 'model';
   const resetsAt = Math.max(0, ...full.map((window) => window.resetsAt ?? 0)) || null;
-  const credits = fields(limits.credits);
+  const credits = fields(rateLimits.credits);
   return {
     windows: scope === 'account' ? windows : [],
-    spent: full.length > 0 ? { resetsAt, scope } : null,
+    exhausted: full.length > 0 ? { resetsAt, scope } : null,
     overage: full.length > 0 && credits.has_credits === true && credits.unlimited !== true,
   };
 }
 
-/** Reads the response headers from which Codex makes that. */
-export function openaiHeaderGauge(headers: Fields, succeeded: boolean): Gauge {
+/** Reads the response headers from which Codex builds `rate_limits`. */
+export function openaiHeaderLimits(headers: Fields, succeeded: boolean): LimitStatus {
   const header = (name: string): string => string(headers[`x-codex-${name}`]).toLowerCase();
   const windows = SLOTS.map((slot) => [
     slot,
@@ -36,5 +36,5 @@ export function openaiHeaderGauge(headers: Fields, succeeded: boolean): Gauge {
     has_credits: succeeded && header('credits-has-credits') === 'true',
     unlimited: header('credits-unlimited') === 'true',
   };
-  return openaiGauge({ ...Object.fromEntries(windows), credits });
+  return openaiLimits({ ...Object.fromEntries(windows), credits });
 }

@@ -43,7 +43,7 @@ const TRANSIENT = anyOf(
   status('5\\d\\d|408'),
 );
 
-/** A throttle that names a longer wait than this is a limit: backing off would only knock on a shut door. */
+/** A throttle that names a longer wait than this is a limit: retries before then would all be refused. */
 export const LONGEST_THROTTLE = 60_000;
 const LONGEST_MESSAGE = 8000;
 

@@ -1,12 +1,12 @@
 /** Collects lines in bounded memory. */
-export interface Ends {
+export interface HeadAndTail {
   add(line: string): void;
   /** Everything, or the start and the end with a note of what is missing between. */
   text(): string;
 }
 
 /** Keeps up to `size` characters of each end of an output. */
-export function keepEnds(size: number): Ends {
+export function keepHeadAndTail(size: number): HeadAndTail {
   let head = '';
   let tail = '';
   let dropped = 0;
