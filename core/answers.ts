@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { saysNothing } from './loop/actor-report.ts';
+import { isFiller } from './loop/actor-report.ts';
 import { clip } from './text.ts';
 
 export const verdictSchema = z.enum([
@@ -19,7 +19,7 @@ const text = (max: number): z.ZodType<string> =>
     .union([z.string(), z.array(z.string()).transform((lines) => lines.join('\n'))], 'expected a string')
     .nullish()
     .transform((value) => clip(value?.trim() ?? '', max));
-const remark = (max: number): z.ZodType<string> => text(max).transform((value) => (saysNothing(value) ? '' : value));
+const remark = (max: number): z.ZodType<string> => text(max).transform((value) => (isFiller(value) ? '' : value));
 const list = <T>(item: z.ZodType<T>, max: number): z.ZodType<T[]> =>
   z
     .preprocess((value) => (typeof value === 'string' ? [value].filter(Boolean) : value), z.array(item).nullish())

@@ -3,9 +3,9 @@ import type { Charter } from './charter/charter.ts';
 import type { RunView } from './journal/view.ts';
 import type { Observation } from './limits/board.ts';
 import { blockReasonSchema } from './limits/board.ts';
+import type { CheckState, Evidence } from './loop/check-state.ts';
 import { findingSchema, idSchema } from './loop/finding.ts';
 import type { IterationOutcome } from './loop/iteration-outcome.ts';
-import type { Evidence, Proof } from './loop/proof.ts';
 import { type Change, type CriterionState, type Opinion, rulingSchema } from './loop/ruling.ts';
 import { callSchema, count, type TurnReport } from './run/call.ts';
 import { controlSchema } from './run/control.ts';
@@ -93,5 +93,5 @@ export interface IterationStart {
 export interface HeldWork extends IterationStart {
   iteration: number;
   change: Change;
-  proof: Proof;
+  proof: CheckState;
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { alertContextOf } from '../activities/alerts/alert-context.ts';
-import { hasAlertWork, sendAlerts, type Visit } from '../activities/alerts/send-alerts.ts';
+import { type AlertPoll, hasAlertWork, sendAlerts } from '../activities/alerts/send-alerts.ts';
 import {
   keptVariables,
   readWatch,
@@ -69,11 +69,11 @@ export async function holdingWatch<T>(watched: Watched, work: () => T | Promise<
 }
 
 async function look(watched: Watched, awakeMs: number): Promise<void> {
-  const visit = (): Visit | null => {
+  const visit = (): AlertPoll | null => {
     const variables = keptVariables(watched);
-    const sight = alertContextOf(watched, { served: true, awakeMs });
-    if (!sight) removeVariables(watched);
-    return variables && sight && { watched, variables, sight, digest: false };
+    const context = alertContextOf(watched, { served: true, awakeMs });
+    if (!context) removeVariables(watched);
+    return variables && context && { watched, variables, context, digest: false };
   };
   const first = visit();
   if (!first || !hasAlertWork(first)) return;

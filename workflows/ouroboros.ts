@@ -1,5 +1,5 @@
-import { advance, restAfter, streaksAfter } from '../core/loop/advance.ts';
-import { CALM, escalation } from '../core/loop/escalation.ts';
+import { advanceLoop, delayAfter, streaksAfter } from '../core/loop/advance.ts';
+import { escalation, NO_ESCALATION } from '../core/loop/escalation.ts';
 import { initialLoopState, type LoopState } from '../core/loop/loop-state.ts';
 import type { RunInput } from '../core/run/state.ts';
 import type { StopReason } from '../core/run/stop.ts';
@@ -21,7 +21,7 @@ async function iterate(run: Run<LoopState>, iteration: number): Promise<void> {
   const start = await startIteration(run, iteration);
   // Where the charter wants no new work, changing nothing is no loop.
   const atRest = start.exhaustion !== 'creative' && doneStreak > 0;
-  await act(run, iteration, atRest ? CALM : escalation(run.state.memory, run.policy));
+  await act(run, iteration, atRest ? NO_ESCALATION : escalation(run.state.memory, run.policy));
   const change = await runStep(run, 'commitWork', { iteration }, `commit #${iteration}`);
   const evidence = change.changed && start.checksKey ? await check(run, iteration) : null;
   const judged = await judge(run, iteration, { criteria: start.criteria, change, evidence });
@@ -29,9 +29,9 @@ async function iterate(run: Run<LoopState>, iteration: number): Promise<void> {
   const { frontierMoved } = await runStep(run, 'record', { iteration }, `record #${iteration}`);
 
   const closed = { ...judged, iteration, frontierMoved };
-  update(run, { memory: advance(run.state.memory, closed, run.policy), ...streaksAfter(run.state, judged.ruling) });
+  update(run, { memory: advanceLoop(run.state.memory, closed, run.policy), ...streaksAfter(run.state, judged.ruling) });
   finishIteration(run, iteration);
-  const pause = restAfter(run.state.memory, closed, start.exhaustion, run.policy);
+  const pause = delayAfter(run.state.memory, closed, start.exhaustion, run.policy);
   if (!run.state.redirected) await rest(run, pause.ms, pause.reason);
 }
 

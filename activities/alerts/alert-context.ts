@@ -9,24 +9,31 @@ import type { Watched } from '../store/alerts.ts';
 import { readLines, readView } from '../store/journal.ts';
 import { readLaunch, turnFolder } from '../store/launch.ts';
 
-/** Who is looking: whether a host is up to move the run along, and for how long the watcher has been awake. */
-export interface Lookout {
+/** Whether a host is serving the run, and how long the watcher has been awake. */
+export interface WatcherStatus {
   served: boolean;
   awakeMs: number;
 }
 
-/** The launch as it stands on disk, under the settings now in force. `null` if its files are gone. */
-export function alertContextOf(watched: Watched, { served, awakeMs }: Lookout): AlertContext | null {
+/** The launch's state on disk, with the current settings. `null` if its files are gone. */
+export function alertContextOf(watched: Watched, { served, awakeMs }: WatcherStatus): AlertContext | null {
   const latest = readView(watched.runId);
   const view = latest?.launch === watched.id ? latest : earlierView(watched);
   const settings = readLaunch(watched.runId)?.config.report;
   if (!view || !settings) return null;
   const output =
     view.turn && statSync(join(turnFolder(watched, view.turn.id), FILES.output), { throwIfNoEntry: false });
-  return { view, status: statusOf(view, served), settings, now: Date.now(), heardAt: output?.mtimeMs ?? 0, awakeMs };
+  return {
+    view,
+    status: statusOf(view, served),
+    settings,
+    now: Date.now(),
+    lastOutputAt: output?.mtimeMs ?? 0,
+    awakeMs,
+  };
 }
 
-/** The run as a launch left it, when another has begun since. */
+/** The view at the end of a launch that a newer one has replaced. */
 function earlierView({ runId, id }: Watched): RunView | null {
   let view: RunView | null = null;
   for (const line of readLines(runId, 0).lines) {

@@ -11,8 +11,8 @@ export type Channel =
   | { service: 'ntfy'; url: URL; token: string | null }
   | { service: 'webhook'; url: URL };
 
-/** `text` may be shown: it names variables, and never their values. Having no channel is `ok` unless one was meant. */
-export interface Choice {
+/** `text` is safe to show: it names variables, never values. No channel is `ok` unless one was configured. */
+export interface ChannelChoice {
   channel: Channel | null;
   ok: boolean;
   text: string;
@@ -34,11 +34,11 @@ export function describeNotifications(config: Config, env: Environment, root: st
   return { ok, text };
 }
 
-/** Under `auto`, the first service that is set up in full. */
-export function chooseChannel({ notify, every }: Config['report'], variables: Environment): Choice {
+/** Under `auto`, the first fully configured service. */
+export function chooseChannel({ notify, every }: Config['report'], variables: Environment): ChannelChoice {
   if (notify === 'none') return { channel: null, ok: true, text: 'Alerts are off, since report.notify is none.' };
-  const meant = notify === 'auto' ? SERVICES.filter((each) => REQUIRED[each].some((n) => variables[n])) : [notify];
-  const found = meant.map((service) => channelOf(service, variables));
+  const configured = notify === 'auto' ? SERVICES.filter((each) => REQUIRED[each].some((n) => variables[n])) : [notify];
+  const found = configured.map((service) => channelOf(service, variables));
   const channel = found.find((each) => typeof each !== 'string');
   if (channel) {
     const digests = every === null ? '' : `, with a digest every ${formatSpan(every)}`;

@@ -3,21 +3,21 @@ import type { Message } from '../../core/alerts/message.ts';
 import type { Delivery } from '../../core/alerts/outbox.ts';
 import { oneLine } from '../../core/text.ts';
 import { type Channel, SERVICE_NAMES } from './channels.ts';
-import { type Post, postFor } from './request.ts';
+import { buildRequest, type Post } from './request.ts';
 
 const TIMEOUT_MS = 15_000;
 const ANSWER_BYTES = 4096;
 const PUSHOVER_CONNECTIONS = 2;
-/** The address or its key is wrong. Discord bans those who go on calling one. */
+/** The address or key is wrong. Discord bans clients that keep calling. */
 const GONE = [401, 403, 404, 410];
-/** Pushover says so with a 400, and bans likewise. */
+/** Pushover reports the same with a 400, and also bans. */
 const PUSHOVER_GONE = /"(?:user|token)":\s*"invalid"/;
 
 const pushoverCalls = new Map<string, number>();
 
-/** One try at delivering a message. It never throws. */
+/** One delivery attempt. It never throws. */
 export async function send(channel: Channel, message: Message, maxChars: number): Promise<Delivery> {
-  const post = postFor(channel, message, maxChars);
+  const post = buildRequest(channel, message, maxChars);
   if (channel.service !== 'pushover') return call(channel, post);
   const { origin } = post.url;
   const calls = (): number => pushoverCalls.get(origin) ?? 0;
@@ -41,20 +41,20 @@ async function call(channel: Channel, post: Post): Promise<Delivery> {
   }
 
   const { status } = response;
-  const answer = await startOf(response);
+  const answer = await readBodyStart(response);
   const answered = `${name} answered ${status}`;
   if (response.ok) return { kind: 'sent', text: answered };
   if (status < 400) return { kind: 'refused', text: `${answered}, a redirect. Set the address that it leads to` };
   const text = [answered, oneLine(withoutSecrets(answer, channel, post), 300)].filter(Boolean).join(': ');
-  // No 4xx of Pushover's may be repeated: its 429 means that the month's messages are used up.
-  const isPassing = status >= 500 || (channel.service !== 'pushover' && (status === 408 || status === 429));
-  if (isPassing) return { kind: 'later', text, retryAfterMs: retryAfterMs(response, answer) };
+  // Never retry a Pushover 4xx: its 429 means that the monthly quota is used up.
+  const isTemporary = status >= 500 || (channel.service !== 'pushover' && (status === 408 || status === 429));
+  if (isTemporary) return { kind: 'later', text, retryAfterMs: retryAfterMs(response, answer) };
   const isGone = GONE.includes(status) || (channel.service === 'pushover' && PUSHOVER_GONE.test(answer));
   return { kind: isGone ? 'gone' : 'refused', text };
 }
 
-/** An answer may be endless, or break off. Its status still counts. */
-async function startOf({ body }: Response): Promise<string> {
+/** The body may be endless or cut off. The status still counts. */
+async function readBodyStart({ body }: Response): Promise<string> {
   let bytes = Buffer.alloc(0);
   try {
     for await (const chunk of body ?? []) {
@@ -65,14 +65,14 @@ async function startOf({ body }: Response): Promise<string> {
   return bytes.toString();
 }
 
-/** The header holds seconds or a date. Discord also gives seconds in its answer. */
+/** The header holds seconds or a date. Discord also gives seconds in the body. */
 function retryAfterMs({ headers }: Response, answer: string): number {
   const stated = headers.get('retry-after') ?? /"retry_after":\s*([\d.]+)/.exec(answer)?.[1] ?? '0';
   const ms = /^[\d.]+$/.test(stated) ? Number(stated) * 1000 : Date.parse(stated) - Date.now();
   return Number.isFinite(ms) ? Math.max(0, Math.ceil(ms)) : 0;
 }
 
-/** An error page may repeat any part of the request, and a topic or a hook's path is as good as a password. */
+/** An error page may echo the request, and a topic or a webhook's path is a secret. */
 function withoutSecrets(answer: string, { url, service: _, ...keys }: Channel, { headers }: Post): string {
   const path = url.pathname.split('/');
   const secrets = [path.at(-1), url.password, headers.Authorization?.split(' ')[1], ...Object.values(keys)];

@@ -21,8 +21,8 @@ const DISCORD_SUPPRESS_EMBEDS = 1 << 2;
 const DISCORD_SUPPRESS_NOTIFICATIONS = 1 << 12;
 const DISCORD_PATH = /^\/api(?:\/v\d+)?\/webhooks\/\d+\/[^/]+\/?$/;
 
-/** The message as its service wants it: within its limits, and with nothing that it would take for markup. */
-export function postFor(channel: Channel, message: Message, maxChars: number): Post {
+/** The service's HTTP request: within its size limits, and with markup escaped. */
+export function buildRequest(channel: Channel, message: Message, maxChars: number): Post {
   const { title, body } = shortened(message, maxChars);
   const isQuiet = message.kind === 'digest';
   const url = new URL(channel.url);
@@ -46,7 +46,7 @@ export function postFor(channel: Channel, message: Message, maxChars: number): P
       if (channel.token) headers.Authorization = `Bearer ${channel.token}`;
       headers.Title = /[^ -~]|=\?/.test(title) ? `=?UTF-8?B?${base64(title)}?=` : title;
       headers.Priority = isQuiet ? '2' : '3';
-      return post('text/plain; charset=utf-8', fitted(body, NTFY_BYTES, Buffer.byteLength));
+      return post('text/plain; charset=utf-8', truncateTo(body, NTFY_BYTES, Buffer.byteLength));
     case 'webhook':
       // Otherwise Discord answers before it has saved the message, and says nothing if it could not.
       if (DISCORD_PATH.test(url.pathname)) url.searchParams.set('wait', 'true');
@@ -63,10 +63,10 @@ export function shortened(message: Message, maxChars: number): Pick<Message, 'ti
   return { title, body: clip(printable(message.body) || '…', maxChars - title.length - 1) };
 }
 
-/** Slack reads `text` and Discord `content`, and each passes over the other's fields. */
+/** Slack reads `text` and Discord `content`, and each ignores the other's fields. */
 function webhookFields(text: string, maxChars: number, isQuiet: boolean): object {
   const escapedWithin = (max: number, escaped: (text: string) => string): string =>
-    escaped(fitted(text, Math.min(max, maxChars), (part) => escaped(part).length));
+    escaped(truncateTo(text, Math.min(max, maxChars), (part) => escaped(part).length));
   return {
     text: escapedWithin(SLACK_CHARS, forSlack),
     mrkdwn: false,
@@ -86,13 +86,13 @@ function forDiscord(text: string): string {
   return withoutMentions(text).replace(/[\\*_~`|<>[\]]|^-|^#(?=[# ])/gm, '\\$&');
 }
 
-/** A zero-width space does it also where the fields that forbid mentions are not known. */
+/** A zero-width space disables mentions even on services that ignore `allowed_mentions`. */
 function withoutMentions(text: string): string {
   return text.replace(/@(?=\S)/g, '@\u200b').replace(/<(?=[!#])/g, '<\u200b');
 }
 
-/** Cuts the text itself, so that no escape or character is cut in half. No character measures more than five. */
-function fitted(text: string, max: number, measure: (text: string) => number): string {
+/** Truncates before escaping, so that no escape or character is split. A character measures at most five. */
+function truncateTo(text: string, max: number, measure: (text: string) => number): string {
   let part = clip(text, max);
   while (part.length > 1 && measure(part) > max) part = clip(text, part.length - Math.ceil((measure(part) - max) / 5));
   return part;

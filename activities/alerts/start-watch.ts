@@ -5,12 +5,12 @@ import { keepVariables, keptVariables, readWatch, type WatchState, writeWatch } 
 import type { Environment } from '../store/environment.ts';
 import { viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
-import { type Choice, chooseChannel } from './channels.ts';
+import { type ChannelChoice, chooseChannel } from './channels.ts';
 import { alertVariables } from './variables.ts';
 
 /**
- * Hands a launch that is in the journal to the host's watcher. The variables are read now and never again, since an
- * agent can edit `.env`. They are kept even under `notify: none`, which `config apply` may change.
+ * Registers a journalled launch with the host's watcher. The variables are read only now, since an agent can edit
+ * `.env`. They are saved even under `notify: none`, which `config apply` may change.
  */
 export function startWatch(launch: Launch, env: Environment): void {
   const variables = alertVariables(env, launch.origin);
@@ -20,8 +20,8 @@ export function startWatch(launch: Launch, env: Environment): void {
   keepVariables(launch, variables);
 }
 
-/** Where the launch's alerts go, by the variables that it has kept. */
-export function keptChoice(launch: Launch): Choice {
+/** The launch's channel, from its saved variables. */
+export function savedChannel(launch: Launch): ChannelChoice {
   return chooseChannel(launch.config.report, keptVariables(launch) ?? {});
 }
 

@@ -18,7 +18,7 @@ function readDotenv(root: string): Partial<Environment> {
   try {
     return parseEnv(readUserText(join(root, '.env'), { label: '.env', maxBytes: MAX_DOTENV_BYTES }));
   } catch {
-    // Most checkouts have none, and in some it is the folder of a Python environment.
+    // Usually there is none, and `.env` may be a Python environment's folder.
     return {};
   }
 }

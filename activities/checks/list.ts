@@ -1,4 +1,4 @@
-import type { CheckResult } from '../../core/loop/proof.ts';
+import type { CheckResult } from '../../core/loop/check-state.ts';
 import { charterInForce } from '../store/charter.ts';
 import { digest } from '../store/digest.ts';
 import type { Launch } from '../store/launch.ts';

@@ -1,6 +1,6 @@
 import type { CheckEntry, MetricEntry } from '../../core/journal/events.ts';
+import type { Evidence } from '../../core/loop/check-state.ts';
 import { lastNumber } from '../../core/loop/metric.ts';
-import type { Evidence } from '../../core/loop/proof.ts';
 import type { StepInput } from '../../core/steps.ts';
 import { digest } from '../store/digest.ts';
 import { note } from '../store/journal.ts';
@@ -11,7 +11,7 @@ import { type Check, checksOf } from './list.ts';
 
 type Input = StepInput<'runChecks'>;
 
-/** Runs a check for the `time`th time. */
+/** `time` counts the runs of this check, from 1. */
 type Runner = (check: Check, time: number) => Promise<CommandResult>;
 
 /** Runs every check, and measures the metric. What they write into the tree is undone. */
@@ -56,8 +56,10 @@ async function measure(check: Check, input: Input, run: Runner): Promise<Checked
     const result = await run(check, time);
     const value = result.status === 'passed' ? lastNumber(result.stdout) : null;
     if (value !== null) values.push(value);
-    const mute = result.status === 'passed' && value === null;
-    return mute ? { ...result, status: 'failed', output: `${result.output}\n(It printed no number.)`.trim() } : result;
+    const noNumber = result.status === 'passed' && value === null;
+    return noNumber
+      ? { ...result, status: 'failed', output: `${result.output}\n(It printed no number.)`.trim() }
+      : result;
   };
   const { entry } = await test(check, input, runForNumber);
   for (let time = 2; entry.status === 'passed' && time <= input.measurements; time++) await runForNumber(check, time);

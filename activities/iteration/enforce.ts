@@ -2,10 +2,10 @@ import type { Ruled } from '../../core/journal/events.ts';
 import { heldIterations, iterationOf, lastTurn } from '../../core/journal/select.ts';
 import type { IterationView } from '../../core/journal/view.ts';
 import { subjectOf } from '../../core/loop/actor-report.ts';
-import { forcesReject, namesLoop } from '../../core/loop/finding.ts';
+import { describeFinding } from '../../core/loop/describe-finding.ts';
+import { forcesReject, indicatesLooping } from '../../core/loop/finding.ts';
 import type { IterationOutcome } from '../../core/loop/iteration-outcome.ts';
 import type { Ruling } from '../../core/loop/ruling.ts';
-import { describeFinding } from '../../core/loop/wording.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
 import { oneLine } from '../../core/text.ts';
 import { criteriaState } from '../memory/charter.ts';
@@ -37,7 +37,7 @@ export async function enforce(
   const fate = await carryOut(launch, iteration, ruling, reasons);
   const criteria = changedCriteria(launch, iteration, fate.outcome === 'reverted' ? ruling.metIfReverted : ruling.met);
   const foldDue = criteria.length > 0 || isFoldDue(launch);
-  for (const finding of findings.filter(namesLoop))
+  for (const finding of findings.filter(indicatesLooping))
     notice(launch, n, { kind: 'looping', text: describeFinding(finding, view) });
   note(launch, { type: 'ruled', n, verdict, action, findings, reasons, criteria, foldDue, ...fate }, `${n}/ruled`);
   return { outcome: fate.outcome };

@@ -1,6 +1,6 @@
 import { heldIterations } from '../../core/journal/select.ts';
 import type { RunView } from '../../core/journal/view.ts';
-import { NO_PROOF, type Proof, withBaseline, withEvidence } from '../../core/loop/proof.ts';
+import { type CheckState, EMPTY_CHECK_STATE, withBaseline, withEvidence } from '../../core/loop/check-state.ts';
 import type { Policy } from '../../core/run/policy.ts';
 import type { HeldWork } from '../../core/steps.ts';
 import { note, viewOf } from '../store/journal.ts';
@@ -43,7 +43,7 @@ async function releaseIfRestarted(launch: Launch): Promise<void> {
 }
 
 /** A new baseline would include the held work, and so excuse whatever it broke. */
-function provedBefore({ baseline, iterations }: RunView, policy: Policy): Proof {
+function provedBefore({ baseline, iterations }: RunView, policy: Policy): CheckState {
   const { n: since, metric: latest } = baseline.latest;
   // One reading says nothing of the noise.
   const measured = policy.metric?.margin === null && latest?.values.length === 1 ? baseline.metric : latest;
@@ -51,6 +51,6 @@ function provedBefore({ baseline, iterations }: RunView, policy: Policy): Proof 
     .filter(({ n, outcome, checks }) => n >= since && outcome === 'kept' && checks.length > 0)
     .reduce(
       (proof, { checks, metric }) => withEvidence(proof, { results: checks, metric }, policy),
-      withBaseline(NO_PROOF, { results: baseline.checks, metric: measured }),
+      withBaseline(EMPTY_CHECK_STATE, { results: baseline.checks, metric: measured }),
     );
 }

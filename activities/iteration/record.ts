@@ -6,8 +6,8 @@ import { forcesReject } from '../../core/loop/finding.ts';
 import { rulesScribe } from '../../core/loop/rules-scribe.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
 import { oneLine } from '../../core/text.ts';
+import type { Narrative } from '../memory/build-record.ts';
 import { recordIteration } from '../memory/iteration.ts';
-import type { Narrative } from '../memory/write-up.ts';
 import { reportOf } from '../roles/answer.ts';
 import { paragraphs } from '../roles/prompt.ts';
 import { scribeAnswer } from '../roles/scribe.ts';
@@ -66,7 +66,7 @@ function narrativeOf(launch: Launch, iteration: IterationView, ruled: Ruled, ans
       ...change,
       text: criteria.find(({ id }) => id === change.id)?.text ?? '',
     })),
-    gates: criteria.map(({ id }) => id),
+    criterionIds: criteria.map(({ id }) => id),
   };
 }
 

@@ -16,7 +16,7 @@ export function appendRecord(memory: Memory, draft: RecordDraft): string {
   }
 }
 
-/** A UUID (version 8) that a repeat of the same step arrives at again, and so finds its own record by. */
+/** A UUID (version 8) derived from `key`, so that a retried step finds the record it already wrote. */
 export function nodeIdOf(key: string): string {
   return digest(key, 30).replace(/^(.{8})(.{4})(.{3})(.{3})/, '$1-$2-8$3-8$4-');
 }

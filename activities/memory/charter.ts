@@ -15,7 +15,7 @@ import type { Provenance } from './format/record.ts';
 import { ROOT } from './layout.ts';
 import { renderState } from './render.ts';
 import { type Memory, newestFirst, openMemory } from './store.ts';
-import { sweep } from './sweep.ts';
+import { removeTemporaryFiles } from './temporary-files.ts';
 
 export interface CharterInput extends Provenance {
   run: string;
@@ -38,17 +38,17 @@ export function recordCharter(root: string, input: CharterInput): { record: stri
   const latest = latestCharter(memory, input.run);
   const same = latest?.hash === charterHash(input.charter) ? latest.record : null;
   const created = !same || same.nodeId === nodeIdFor(input);
-  // A record of this text that is still unfolded was cut short by a crash, and is taken up from there.
+  // An unfolded record of this text means that a crash came before its fold, so resume from it.
   const settled = same && !memory.unfolded.includes(same.id);
-  const record = settled ? same.id : adopt(memory, input, same?.id);
+  const record = settled ? same.id : recordAndFold(memory, input, same?.id);
   if (created || !settled) {
-    sweep(root);
+    removeTemporaryFiles(root);
     renderState(root);
   }
   return { record, created };
 }
 
-/** A ticked criterion is met until the loop gives it a claim that says otherwise. */
+/** A ticked criterion is met until its claim says otherwise. */
 export function criteriaState(root: string, charter: Charter): ClaimedCriterion[] {
   const memory = openMemory(root);
   return charter.criteria.map((criterion) => {
@@ -58,7 +58,7 @@ export function criteriaState(root: string, charter: Charter): ClaimedCriterion[
   });
 }
 
-function adopt(memory: Memory, input: CharterInput, written: string | undefined): string {
+function recordAndFold(memory: Memory, input: CharterInput, written: string | undefined): string {
   const { run, charter, at } = input;
   const before = written ? { ...memory, records: memory.records.slice(0, memory.records.indexOf(written)) } : memory;
   const previous = latestCharter(before, run);
@@ -106,7 +106,7 @@ function changeOf(
   return memory.claims.has(id) ? { id, text, met: true, evidence: 'the user ticked it in the charter.' } : null;
 }
 
-/** A claim that another run has since taken over, for a criterion of its own, is not this run's to supersede. */
+/** Skips a claim that another run has since reused for its own criterion. */
 function droppedCriteria(memory: Memory, charter: Charter, previous: CharterVersion | null): string[] {
   return [...(previous?.criteria ?? [])]
     .filter(([id]) => !charter.criteria.some((criterion) => criterion.id === id))
@@ -114,14 +114,14 @@ function droppedCriteria(memory: Memory, charter: Charter, previous: CharterVers
     .map(([id]) => id);
 }
 
-/** The claim of this id, if it is about this text. */
+/** The claim with this id, unless it belongs to a criterion with other text. */
 function claimOf(memory: Memory, charter: Charter, { id, text }: Pick<Criterion, 'id' | 'text'>): Claim | null {
   const claim = memory.claims.get(id);
   const title = criterionTitle(text);
   if (!claim || claim.title === title) return claim ?? null;
   const listed = (version: CharterVersion): string => criterionTitle(version.criteria.get(id)?.text ?? '');
   const versions = [...charters(memory)].filter(({ criteria }) => criteria.has(id));
-  // A title that no charter has is a person's or the Python scribe's: the claim is then the latest charter's.
+  // A title found in no charter was set by the user or the Python scribe. Assume the latest charter.
   const owner = versions.find((version) => listed(version) === claim.title) ?? versions[0];
   return owner && (owner.hash === charterHash(charter) || listed(owner) === title) ? claim : null;
 }

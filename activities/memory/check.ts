@@ -3,22 +3,22 @@ import type { Fold } from './format/fold.ts';
 import type { Node } from './format/front-matter.ts';
 import type { MemoryRecord } from './format/record.ts';
 import { isId, type Kind, pathOf, ROOT } from './layout.ts';
-import { listAfresh } from './listing.ts';
+import { listUncached } from './listing.ts';
 import { inspect, type Parsed } from './store.ts';
 
-/** By file name, so that one damaged file is one fault, not one in every file that refers to it. */
+/** File names, so that a damaged file is reported once, not by every file that refers to it. */
 type Names = Record<Kind, Set<string>>;
 
 const NAMING = { record: 'r-0001.md', claim: 'lower-case-words.md', fold: 'f-0001.json' };
 
-/** Every fault in the memory, as `file: cause`. It reads each file afresh. */
+/** Every problem in the memory, as `file: cause`. It bypasses the caches. */
 export function checkMemory(root: string): string[] {
-  const list = (kind: Kind): Set<string> => new Set(listAfresh(root, kind).names);
+  const list = (kind: Kind): Set<string> => new Set(listUncached(root, kind).names);
   const names = { record: list('record'), claim: list('claim'), fold: list('fold') };
   return [
-    ...checkKind(root, 'record', names, recordFaults),
-    ...checkKind(root, 'claim', names, claimFaults),
-    ...checkKind(root, 'fold', names, foldFaults),
+    ...checkKind(root, 'record', names, recordFileProblems),
+    ...checkKind(root, 'claim', names, claimProblems),
+    ...checkKind(root, 'fold', names, foldFileProblems),
   ];
 }
 
@@ -26,29 +26,29 @@ function checkKind<K extends Kind>(
   root: string,
   kind: K,
   names: Names,
-  faultsOf: (value: Parsed[K], names: Names) => Iterable<string>,
+  problemsOf: (value: Parsed[K], names: Names) => Iterable<string>,
 ): string[] {
-  const faults: string[] = [];
+  const problems: string[] = [];
   const parents = new Map<string, string[]>();
   for (const id of names[kind]) {
     const file = isId(kind, id) ? inspect(root, kind, id) : { cause: `a ${kind} is named like ${NAMING[kind]}` };
-    for (const cause of 'cause' in file ? [file.cause] : faultsOf(file.value, names)) {
-      faults.push(`${pathOf(kind, id)}: ${cause}`);
+    for (const cause of 'cause' in file ? [file.cause] : problemsOf(file.value, names)) {
+      problems.push(`${pathOf(kind, id)}: ${cause}`);
     }
     if ('value' in file && 'parents' in file.value) parents.set(id, file.value.parents);
   }
-  return [...faults, ...findCycles(parents).map((id) => `${pathOf(kind, id)}: it is its own ancestor (a cycle)`)];
+  return [...problems, ...findCycles(parents).map((id) => `${pathOf(kind, id)}: it is its own ancestor (a cycle)`)];
 }
 
-function* recordFaults(record: MemoryRecord, names: Names): Iterable<string> {
+function* recordFileProblems(record: MemoryRecord, names: Names): Iterable<string> {
   if (!record.intact) yield 'its digest does not match: it was edited. Restore it, and correct it in a new record';
   if (record.impacts.length === 0 && !record.none) yield 'it declares no impact under "## State Impact"';
   const claims = record.impacts.filter(({ isNew }) => !isNew).map(({ claim }) => claim);
   yield* unresolved('its impact names', claims, 'claim', names);
-  yield* parentFaults(record, 'record', names);
+  yield* parentProblems(record, 'record', names);
 }
 
-function* claimFaults(claim: Claim, names: Names): Iterable<string> {
+function* claimProblems(claim: Claim, names: Names): Iterable<string> {
   if (!claim.intact)
     yield 'its digest does not match: it was edited. Restore it, and change it with "mem fold --apply"';
   const cites = citesOf(claim);
@@ -58,15 +58,15 @@ function* claimFaults(claim: Claim, names: Names): Iterable<string> {
     if (cites.length === 0) yield 'it cites no record';
   }
   yield* unresolved('it cites', cites, 'record', names);
-  yield* parentFaults(claim, 'claim', names);
+  yield* parentProblems(claim, 'claim', names);
 }
 
-function* foldFaults(fold: Fold, names: Names): Iterable<string> {
+function* foldFileProblems(fold: Fold, names: Names): Iterable<string> {
   yield* unresolved('it folds', fold.folded, 'record', names);
   yield* unresolved('it wrote', [...fold.claims, ...fold.created], 'claim', names);
 }
 
-function parentFaults({ parents }: Pick<Node, 'parents'>, kind: Kind, names: Names): string[] {
+function parentProblems({ parents }: Pick<Node, 'parents'>, kind: Kind, names: Names): string[] {
   if (parents.length === 0) return [`it has no parent, expected a ${kind} or "${ROOT}"`];
   const named = parents.filter((id) => id !== ROOT);
   return unresolved('its parent is', named, kind, names);

@@ -6,13 +6,13 @@ export interface CriterionChange {
   id: string;
   text: string;
   met: boolean;
-  /** What showed it, in a sentence. */
+  /** One sentence. */
   evidence: string;
 }
 
 const MAX_TITLE = 300;
 
-/** A criterion's claim is titled with its text, which tells it from another criterion that has the same id. */
+/** The title is the criterion's text, which distinguishes criteria that share an id. */
 export function criterionTitle(text: string): string {
   const whole = oneLine(text, Number.POSITIVE_INFINITY);
   return whole.length <= MAX_TITLE ? whole : `${oneLine(whole, MAX_TITLE)} [${digest(whole, 8)}]`;

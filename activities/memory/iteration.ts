@@ -1,7 +1,8 @@
 import { plural } from '../../core/text.ts';
 import { appendRecord, nodeIdOf } from './append.ts';
+import { buildRecord, type Narrative, shelvedClaim } from './build-record.ts';
 import { describeChange, setCriterion } from './criterion.ts';
-import { applyPlan } from './fold/apply.ts';
+import { applyFold } from './fold/apply.ts';
 import { commitFold, damageNotes, openForWriting } from './fold/commit.ts';
 import { cite, type Draft, revise, startDraft } from './fold/draft.ts';
 import { noteDeadEnd, noteImpacts, openNewClaims } from './fold/mechanical.ts';
@@ -10,14 +11,13 @@ import type { Provenance } from './format/record.ts';
 import { nextId, ROOT } from './layout.ts';
 import { renderState } from './render.ts';
 import { loadAll, type Memory, openMemory } from './store.ts';
-import { sweep } from './sweep.ts';
-import { type Narrative, shelfOf, writeUp } from './write-up.ts';
+import { removeTemporaryFiles } from './temporary-files.ts';
 
 export interface IterationInput extends Narrative, Provenance {
-  /** Names the step, so that a repeat of it after a crash writes nothing twice. */
+  /** The idempotency key: a retry after a crash writes nothing twice. */
   key: string;
   foldDue: boolean;
-  /** The scribe's fold, as it came. */
+  /** The scribe's fold, not yet validated. */
   fold: unknown;
 }
 
@@ -27,11 +27,11 @@ export interface RecordedIteration {
   fold: { id: string; folded: string[] } | null;
   /** A criterion, or a claim that was on the frontier, changed status. */
   frontierMoved: boolean;
-  /** What was wrong in the scribe's answer or on disk, and was put right. */
+  /** Corrections made to the scribe's answer or to damaged files. */
   mended: string[];
 }
 
-/** How far back a repeated step looks for its own files. Only a person's `mem` commands can have come between. */
+/** How far back a retry looks for its own files. Only the user's `mem` commands can have written since. */
 const LOOK_BACK = 20;
 const MAX_NOTES = 20;
 
@@ -39,17 +39,21 @@ const MAX_NOTES = 20;
 export function recordIteration(root: string, input: IterationInput): RecordedIteration {
   const memory = openForWriting(root);
   const nodeId = nodeIdOf(`iteration/${input.key}`);
-  const mended: string[] = [];
-  const text = writeUp(memory, input, mended);
+  const corrections: string[] = [];
+  const text = buildRecord(memory, input, corrections);
   const earlier = loadAll(root, 'record', memory.records.slice(-LOOK_BACK)).find((each) => each.nodeId === nodeId);
   const record =
     earlier?.id ?? appendRecord(memory, { ...input, ...text, nodeId, parent: memory.records.at(-1) ?? ROOT });
 
   const due = input.foldDue || input.criteria.length > 0 || input.shelved !== null;
-  const folding = due && ((earlier && earlierFold(memory, record)) || foldAll(memory, input, record, mended));
-  sweep(root);
+  const folding = due && ((earlier && earlierFold(memory, record)) || foldAll(memory, input, record, corrections));
+  removeTemporaryFiles(root);
   renderState(root);
-  return { record, title: earlier?.title ?? text.title, ...(folding || { fold: null, frontierMoved: false, mended }) };
+  return {
+    record,
+    title: earlier?.title ?? text.title,
+    ...(folding || { fold: null, frontierMoved: false, mended: corrections }),
+  };
 }
 
 export function unfoldedCount(root: string): number {
@@ -62,7 +66,7 @@ export function foldProblems(root: string, fold: unknown): string[] {
   const record = nextId('record', memory.records);
   memory.records.push(record);
   memory.unfolded.push(record);
-  return fewest(applyPlan(startDraft(memory), fold, { record, gates: new Set() }).problems);
+  return capNotes(applyFold(startDraft(memory), fold, { record, criterionIds: new Set() }).problems);
 }
 
 type Folding = Omit<RecordedIteration, 'record' | 'title'>;
@@ -70,52 +74,54 @@ type Folding = Omit<RecordedIteration, 'record' | 'title'>;
 function earlierFold(memory: Memory, record: string): Folding | null {
   const fold = loadAll(memory.root, 'fold', memory.folds.slice(-LOOK_BACK)).find(({ step }) => step?.record === record);
   if (!fold?.step) return null;
-  const { frontierMoved, mended } = fold.step;
-  return { fold: { id: fold.id, folded: fold.folded }, frontierMoved, mended };
+  const { frontierMoved, mended: corrections } = fold.step;
+  return { fold: { id: fold.id, folded: fold.folded }, frontierMoved, mended: corrections };
 }
 
-/** Folds every unfolded record: by the scribe's fold as far as that goes, and mechanically for the rest. */
+/** Folds every unfolded record: by the scribe's fold where it covers them, otherwise mechanically. */
 function foldAll(memory: Memory, input: IterationInput, record: string, notes: string[]): Folding {
   const draft = startDraft(memory);
-  const gates = new Set([...input.gates, ...input.criteria.map(({ id }) => id)]);
-  const shelf = input.shelved && shelfOf(input.shelved);
+  const criterionIds = new Set([...input.criterionIds, ...input.criteria.map(({ id }) => id)]);
+  const shelved = input.shelved && shelvedClaim(input.shelved);
   for (const change of input.criteria) setCriterion(draft, change, record);
 
   const given = input.fold !== null && input.fold !== undefined;
-  const scribe = given ? applyPlan(draft, input.fold, { record, gates }) : { folded: [] as string[], problems: [] };
+  const scribe = given
+    ? applyFold(draft, input.fold, { record, criterionIds })
+    : { folded: [] as string[], problems: [] };
   const left = new Set(memory.unfolded.filter((id) => !scribe.folded.includes(id)));
-  if (shelf) {
-    revise(draft, shelf.claim, { title: shelf.title, status: 'blocked', current: shelf.change });
-    cite(draft, shelf.claim, record);
+  if (shelved) {
+    revise(draft, shelved.claim, { title: shelved.title, status: 'blocked', current: shelved.change });
+    cite(draft, shelved.claim, record);
   }
   const rewritten = new Set(
     [...draft.written].filter((id) => draft.claims.get(id)?.current !== (memory.claims.get(id)?.current ?? '')),
   );
   for (const each of loadAll(memory.root, 'record', memory.unfolded)) {
-    if (left.has(each.id)) openNewClaims(draft, each, gates);
+    if (left.has(each.id)) openNewClaims(draft, each, criterionIds);
     noteImpacts(draft, each, rewritten);
     noteDeadEnd(draft, each);
   }
-  // Last, so that it is the loop's reason that stands beside this record.
+  // Last, so that the loop's reason overrides the scribe's in this citation.
   for (const change of input.criteria) cite(draft, change.id, record, describeChange(change));
 
   const gaps = left.size > 0 && (given || input.foldDue) ? [`${plural(left.size, 'record')} folded mechanically`] : [];
-  const mended = [...damageNotes(draft), ...fewest([...notes, ...scribe.problems]), ...gaps];
-  const frontierMoved = hasMoved(draft, gates, shelf?.claim);
+  const corrections = [...damageNotes(draft), ...capNotes([...notes, ...scribe.problems]), ...gaps];
+  const frontierMoved = hasMoved(draft, criterionIds, shelved?.claim);
   const folded = memory.unfolded;
-  const id = commitFold(draft, { at: input.at, folded, step: { record, frontierMoved, mended } });
-  return { fold: { id, folded }, frontierMoved, mended };
+  const id = commitFold(draft, { at: input.at, folded, step: { record, frontierMoved, mended: corrections } });
+  return { fold: { id, folded }, frontierMoved, mended: corrections };
 }
 
-function hasMoved({ memory, claims, written }: Draft, gates: Set<string>, shelved: string | undefined): boolean {
+function hasMoved({ memory, claims, written }: Draft, criterionIds: Set<string>, shelved: string | undefined): boolean {
   return [...written].some((id) => {
     const before = memory.claims.get(id);
     if (!before || id === shelved || before.status === claims.get(id)?.status) return false;
-    return gates.has(id) || isFrontier(before);
+    return criterionIds.has(id) || isFrontier(before);
   });
 }
 
-function fewest(notes: string[]): string[] {
+function capNotes(notes: string[]): string[] {
   const more = notes.length - MAX_NOTES;
   return more > 0 ? [...notes.slice(0, MAX_NOTES), `and ${more} more`] : notes;
 }

@@ -1,6 +1,6 @@
 export const GRAPH = '.ouroboros/graph';
 
-/** The parent of whatever has no other. */
+/** The default parent. */
 export const ROOT = 'root';
 
 export const KINDS = {
@@ -30,7 +30,7 @@ export function nextId(kind: 'record' | 'fold', ids: readonly string[]): string 
   return `${kind[0]}-${String(numberOf(ids.at(-1)) + 1).padStart(4, '0')}`;
 }
 
-/** The nearest valid claim name, or `null` for text with nothing to make one of. */
+/** The nearest valid claim name, or `null` if there is none. */
 export function claimName(text: string): string | null {
   const words =
     text

@@ -12,27 +12,27 @@ export interface Listing {
   ids: readonly string[];
 }
 
-/** How many checkouts' files a process keeps in mind. */
+/** How many checkouts a process caches. */
 export const CACHED_CHECKOUTS = 16;
 
 const cache = new Map<string, { stamp: string; listing: Listing }>();
 
 /** Records and folds run into thousands, so their folders are read again only when they have changed. */
 export function list(root: string, kind: Kind): Listing {
-  if (kind === 'claim') return listAfresh(root, kind);
+  if (kind === 'claim') return listUncached(root, kind);
   const folder = join(root, GRAPH, KINDS[kind].folder);
   const stamp = stampOf(folder);
   const known = cache.get(folder);
-  // File times are coarse, and miss a file that was added just after the last look.
+  // Timestamps are coarse, and miss a file added just after the last listing.
   const grown = (ids: readonly string[]): boolean => existsSync(join(root, pathOf(kind, nextId(kind, ids))));
   if (known?.stamp === stamp && !grown(known.listing.ids)) return known.listing;
   if (!known && cache.size >= 2 * CACHED_CHECKOUTS) cache.clear();
-  const listing = listAfresh(root, kind);
+  const listing = listUncached(root, kind);
   cache.set(folder, { stamp, listing });
   return listing;
 }
 
-export function listAfresh(root: string, kind: Kind): Listing {
+export function listUncached(root: string, kind: Kind): Listing {
   const { folder, extension } = KINDS[kind];
   const files = listFolder(join(root, GRAPH, folder));
   const names = files

@@ -4,17 +4,17 @@ import type { MemoryRecord } from './format/record.ts';
 import { GRAPH, nextId } from './layout.ts';
 import { loadAll, type Memory, openMemory } from './store.ts';
 import { byRecency, describeClaim, treeItems } from './view/claims.ts';
-import { fit } from './view/fit.ts';
+import { fitSections } from './view/fit.ts';
 import { describeRecord, frontierSection, negativeSection, unfoldedSection, WHOLE_STATE } from './view/sections.ts';
 
 const RECENT = 8;
 
-/** All that an actor starts from, in at most `maxChars` however large the memory. */
+/** The actor's view of the memory, at most `maxChars` long. */
 export function orient(root: string, maxChars: number): string {
   const memory = openMemory(root);
   const recent = recentlyFolded(memory);
   const latest = recent.map((record, index) => describeRecord(record, index === 0 ? 500 : 0));
-  return fit(
+  return fitSections(
     summary(memory),
     [
       frontierSection(memory, maxChars / 4, 1000),
@@ -35,17 +35,17 @@ export function frontier(root: string, maxChars: number): string {
     { ...negativeSection(memory, recentlyFolded(memory)), weight: 2 },
     { ...unfoldedSection(memory, 0), weight: 1 },
   ];
-  return fit(summary(memory), sections, maxChars);
+  return fitSections(summary(memory), sections, maxChars);
 }
 
 /** What a scribe needs to name claims and write a fold. */
-export function foldBrief(root: string, maxChars: number): string {
+export function scribeView(root: string, maxChars: number): string {
   const memory = openMemory(root);
   const coming = nextId('record', memory.records);
   const ids = [...memory.unfolded.slice(-20), coming].join(', ');
   const others = [...memory.claims.values()].filter((claim) => !isFrontier(claim)).sort(byRecency);
   const items = others.map((claim) => describeClaim(claim, claim.status === 'superseded' ? 0 : 300));
-  return fit(
+  return fitSections(
     `The record you are writing will be ${coming}, and a fold may cite it. To fold: ${ids}.`,
     [
       unfoldedSection(memory, 300),

@@ -3,7 +3,7 @@ import { readText, writeWhole } from '../store/files.ts';
 import { GRAPH } from './layout.ts';
 import { openMemory } from './store.ts';
 import { treeItems } from './view/claims.ts';
-import { fit } from './view/fit.ts';
+import { fitSections } from './view/fit.ts';
 import { frontierSection, unfoldedSection } from './view/sections.ts';
 
 export const STATE_FILE = `${GRAPH}/STATE.md`;
@@ -11,7 +11,7 @@ export const STATE_FILE = `${GRAPH}/STATE.md`;
 /** The frontier, the unfolded records and the whole tree of claims. */
 export function describeState(root: string): string {
   const memory = openMemory(root);
-  return fit(
+  return fitSections(
     '# State\n\nRendered from the claims and records by `ouroboros mem render`. Edits here are lost.',
     [
       frontierSection(memory, Number.POSITIVE_INFINITY, 400),

@@ -6,7 +6,7 @@ import { type MemoryRecord, parseRecord } from './format/record.ts';
 import { type Kind, numberOf, pathOf } from './layout.ts';
 import { CACHED_CHECKOUTS, list, stampOf } from './listing.ts';
 
-/** The state, and the names of the rest. Records and folds are read only when they are needed. */
+/** The claims, and the ids of records and folds, which are loaded on demand. */
 export interface Memory {
   root: string;
   /** Ids, oldest first. */

@@ -2,8 +2,8 @@ import { agentLabel } from '../../core/chain.ts';
 import type { Charter } from '../../core/charter/charter.ts';
 import { iterationOf } from '../../core/journal/select.ts';
 import type { IterationView, RunView } from '../../core/journal/view.ts';
+import { describeFinding } from '../../core/loop/describe-finding.ts';
 import type { Finding } from '../../core/loop/finding.ts';
-import { describeFinding } from '../../core/loop/wording.ts';
 import type { TurnReport } from '../../core/run/call.ts';
 import type { StepInput } from '../../core/steps.ts';
 import { formatSpan } from '../../core/text.ts';
@@ -13,10 +13,19 @@ import { orient } from '../memory/orient.ts';
 import { charterInForce } from '../store/charter.ts';
 import { note, notice, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
-import { checksText, standing } from './evidence.ts';
-import { BUDGET, bullets, compose, criteriaSection, EXHAUSTION, housekeeping, paragraphs, section } from './prompt.ts';
+import { checksText, latestChecksText } from './check-results.ts';
+import {
+  BUDGET,
+  bullets,
+  checkoutNotices,
+  compose,
+  criteriaSection,
+  EXHAUSTION,
+  enforcedRules,
+  paragraphs,
+  section,
+} from './prompt.ts';
 import instructions from './prompts/actor.md';
-import { terms } from './terms.ts';
 
 type Input = StepInput<'actorTurn'>;
 
@@ -48,12 +57,12 @@ function actorPrompt(launch: Launch, { iteration: n, findings }: Input, { interr
     section(
       'How your turn is judged',
       timeout !== null && `You have ${formatSpan(timeout)}. Leave time to test and report.`,
-      terms(launch.config),
+      enforcedRules(launch.config),
     ),
     section('The memory', orient(launch.dir, BUDGET.memory)),
     criteriaSection(view),
-    section("The loop's checks, as the tree stands", standing(view, n)),
-    housekeeping(view, n - 1),
+    section("The loop's checks, as the tree stands", latestChecksText(view, n)),
+    checkoutNotices(view, n - 1),
     section(
       `The message for this turn, iteration ${n}`,
       message(iterationOf(view, n - 1), charter, allMet),
@@ -68,7 +77,7 @@ function actorPrompt(launch: Launch, { iteration: n, findings }: Input, { interr
   );
 }
 
-/** The critic's reply, after whatever the loop has to add to it. */
+/** The critic's reply, preceded by the loop's own findings. */
 function message(last: IterationView | undefined, charter: Charter, allMet: boolean): string {
   const choose = allMet
     ? `Every done criterion is met. ${EXHAUSTION[charter.exhaustion]}`

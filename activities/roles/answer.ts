@@ -16,7 +16,7 @@ export function reportOf(launch: Launch, n: number): string {
   return turn ? wordsOf(launch, turn) : '';
 }
 
-/** The report for another role to read, with how the turn ended if that was not well. */
+/** The report quoted for another role, with a note if the turn ended abnormally. */
 export function quotedReport(launch: Launch, n: number): string {
   const end = lastTurn(iterationOf(viewOf(launch), n), 'actor')?.end;
   const report = reportOf(launch, n).trim();

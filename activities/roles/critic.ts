@@ -1,9 +1,9 @@
 import { type CriticAnswer, criticAnswerSchema } from '../../core/answers.ts';
 import { heldIterations, iterationOf } from '../../core/journal/select.ts';
 import type { RunView } from '../../core/journal/view.ts';
+import { describeFinding } from '../../core/loop/describe-finding.ts';
 import { rulesCritic as judgeByRules } from '../../core/loop/rules-critic.ts';
 import type { Opinion } from '../../core/loop/ruling.ts';
-import { describeFinding } from '../../core/loop/wording.ts';
 import { parseAnswer } from '../../core/parse-answer.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
 import { clip, oneLine, plural } from '../../core/text.ts';
@@ -15,20 +15,20 @@ import type { Launch } from '../store/launch.ts';
 import { checkoutOf } from '../workspace/checkout-of.ts';
 import { describeChanges } from '../workspace/diff/review.ts';
 import { latestAnswer, noteBadAnswer, quotedReport, type Reader, reportOf } from './answer.ts';
-import { checksText, metricText, standing } from './evidence.ts';
+import { checksText, latestChecksText, metricText } from './check-results.ts';
 import {
   BUDGET,
   bullets,
+  checkoutNotices,
   compose,
   criteriaSection,
   EXHAUSTION,
-  housekeeping,
+  enforcedRules,
   quoted,
-  secondAsking,
+  retrySection,
   section,
 } from './prompt.ts';
 import instructions from './prompts/critic.md';
-import { terms } from './terms.ts';
 
 type Input = StepInput<'criticTurn'>;
 
@@ -59,7 +59,7 @@ export function rulesCritic(launch: Launch, { iteration: n }: StepInput<'rulesCr
   return noteOpinion(launch, n, launch.chains.critic.length > 0 ? 'stand_in' : 'rules', answer);
 }
 
-/** The words stay in the journal. The workflow gets the verdict, and ids that the charter knows. */
+/** The text stays in the journal. The workflow gets the verdict and valid criterion ids. */
 function noteOpinion(launch: Launch, n: number, by: Opinion['by'], answer: CriticAnswer): Opinion {
   note(launch, { type: 'judged', n, by, answer }, `${n}/judged`);
   const known = (ids: string[]): string[] =>
@@ -87,7 +87,7 @@ async function criticPrompt(launch: Launch, { iteration: n, findings, counters }
     instructions,
     charter,
     section('The exhaustion policy, once every criterion is met', EXHAUSTION[charter.exhaustion]),
-    section('What the loop enforces, whatever you say', terms(launch.config)),
+    section('What the loop enforces, whatever you say', enforcedRules(launch.config)),
     section('The frontier of the memory', frontier(launch.dir, BUDGET.frontier)),
     criteriaSection(view),
     section('Your last decisions', bullets(decisions(view, n))),
@@ -107,8 +107,8 @@ async function criticPrompt(launch: Launch, { iteration: n, findings, counters }
     ),
     iteration?.checks.length
       ? section("The loop's own checks", checksText(iteration.checks), metricText(iteration, view))
-      : section("The loop's own checks, from before this turn", standing(view, n)),
-    housekeeping(view, n),
+      : section("The loop's own checks, from before this turn", latestChecksText(view, n)),
+    checkoutNotices(view, n),
     section(
       'What the loop has established',
       bullets([
@@ -116,17 +116,17 @@ async function criticPrompt(launch: Launch, { iteration: n, findings, counters }
         `Before this one, iterations in a row that kept no product change: ${counters.noProduct}; that moved no criterion or claim: ${counters.noFrontier}.`,
       ]),
     ),
-    secondAsking(latestAnswer(launch, n, 'critic', read)?.problems ?? []),
+    retrySection(latestAnswer(launch, n, 'critic', read)?.problems ?? []),
   );
 }
 
-/** Whose the changes in the diff are, and which of them a reject would undo. */
+/** Who made the changes in the diff, and which of them a reject would undo. */
 function authorship(view: RunView, n: number): (string | false)[] {
   const iteration = iterationOf(view, n);
   const held = heldIterations(view).filter((each) => each.n !== n);
   const names = held.slice(-20).map((each) => `#${each.n}`);
   const since = Math.min(n, ...held.map((each) => each.n)) - 1;
-  const byPerson = view.notices.some((each) => each.kind === 'person_edit' && each.n >= since);
+  const byUser = view.notices.some((each) => each.kind === 'person_edit' && each.n >= since);
   const work = iteration?.work;
   const reach =
     work && iteration.endedAt === null
@@ -135,9 +135,9 @@ function authorship(view: RunView, n: number): (string | false)[] {
   return [
     held.length > 0 &&
       `It includes held work that no critic has passed (${names.join(', ')}). Unless you reject, you pass that too. ${reach}`,
-    byPerson && "It may include the owner's own edits, which are no ground for a reject.",
+    byUser && "It may include the owner's own edits, which are no ground for a reject.",
     work
-      ? (byPerson || held.length > 0) &&
+      ? (byUser || held.length > 0) &&
         `This turn changed ${plural(work.fileCount, 'file')}: ${clip(work.files.join(', '), 2000)}`
       : 'This turn changed nothing.',
   ];

@@ -1,4 +1,5 @@
 import type { Charter } from '../../core/charter/charter.ts';
+import type { Config } from '../../core/config/schema.ts';
 import { fenced } from '../../core/fence.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import { oneLine } from '../../core/text.ts';
@@ -24,12 +25,12 @@ export const EXHAUSTION: Record<Charter['exhaustion'], string> = {
     'Start no new work. Check afresh that every criterion still holds, mend any that does not, and otherwise change nothing and report the evidence.',
 };
 
-/** The role's instructions and the charter come first, because they do not change, and so providers' caches hit. */
+/** The instructions and the charter come first: they do not change, so prompt caches hit. */
 export function compose(instructions: string, charter: Charter, ...sections: Part[]): string {
   return `${paragraphs(instructions.trim(), section('The charter', quoted(charter.text)), ...sections)}\n`;
 }
 
-/** A section with nothing to say is left out. */
+/** An empty section is left out. */
 export function section(heading: string, ...parts: Part[]): string {
   const body = paragraphs(...parts);
   return body && `# ${heading}\n\n${body}`;
@@ -56,18 +57,35 @@ export function criteriaSection({ criteria }: RunView): string {
   return section('The done criteria, as this iteration began', bullets(lines));
 }
 
-/** What the loop did to the checkout around these iterations, which an agent would otherwise find puzzling. */
-export function housekeeping({ notices }: RunView, from: number): string {
+/** Explains the loop's own recent changes to the checkout, which would confuse an agent. */
+export function checkoutNotices({ notices }: RunView, from: number): string {
   const kinds = ['person_edit', 'restored', 'charter_edit', 'undone', 'repaired', 'left_out', 'moved'];
-  const told = notices.slice(-50).filter(({ n, kind }) => n >= from && kinds.includes(kind));
-  return section('What the loop did in the checkout', bullets([...new Set(told.map(({ text }) => text))].slice(-10)));
+  const recent = notices.slice(-50).filter(({ n, kind }) => n >= from && kinds.includes(kind));
+  return section('What the loop did in the checkout', bullets([...new Set(recent.map(({ text }) => text))].slice(-10)));
 }
 
 /** The section that asks a role to answer again. */
-export function secondAsking(problems: string[]): string {
+export function retrySection(problems: string[]): string {
   return section(
     'Your last answer could not be used',
     bullets(problems),
     problems.length > 0 && 'Answer again, and end with the one JSON object that is described above.',
   );
+}
+
+/** What the loop enforces by itself. The critic needs it too, or it would ask for work that cannot be kept. */
+export function enforcedRules({ checks, metric, protect, git }: Config): string {
+  const better = metric?.goal === 'min' ? 'lower' : 'higher';
+  const lines = [
+    ...checks.map(
+      ({ run }) =>
+        `The loop runs \`${run}\` after the turn. If it passed before and fails now, the change is rejected.`,
+    ),
+    metric &&
+      `The loop measures \`${metric.run}\`, where ${better} is better. A change that ${metric.require_gain ? 'does not improve it by more than its noise is rejected, whatever else it does' : 'makes it worse is rejected'}.`,
+    protect.length > 0 && `Changes to these paths are undone: ${protect.join(', ')}`,
+    !git.revert_on_reject &&
+      'In this run a rejected change is not reverted. It stays in the tree, to be fixed forward.',
+  ];
+  return bullets(lines.filter((line) => typeof line === 'string'));
 }

@@ -4,14 +4,14 @@ import { parseAnswer } from '../../core/parse-answer.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
 import { takeTurn } from '../agents/take-turn.ts';
 import { foldProblems } from '../memory/iteration.ts';
-import { foldBrief } from '../memory/orient.ts';
+import { scribeView } from '../memory/orient.ts';
 import { charterInForce } from '../store/charter.ts';
 import { viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
 import { diffBetween } from '../workspace/diff/review.ts';
 import { latestAnswer, noteBadAnswer, quotedReport, type Reader } from './answer.ts';
-import { checksText, metricText } from './evidence.ts';
-import { BUDGET, bullets, compose, quoted, secondAsking, section } from './prompt.ts';
+import { checksText, metricText } from './check-results.ts';
+import { BUDGET, bullets, compose, quoted, retrySection, section } from './prompt.ts';
 import instructions from './prompts/scribe.md';
 
 const read: Reader<ScribeAnswer> = (reply) => parseAnswer(reply, scribeAnswerSchema, 'title');
@@ -28,7 +28,7 @@ export async function scribeTurn(
   return { ...report, valid: problems.length === 0 };
 }
 
-/** The scribe's answer, if it gave one that parses. A fold that is still wrong is mended when it is written. */
+/** The scribe's answer, if it parses. An invalid fold is corrected when it is written. */
 export function scribeAnswer(launch: Launch, n: number): ScribeAnswer | undefined {
   return latestAnswer(launch, n, 'scribe', read)?.answer;
 }
@@ -57,7 +57,7 @@ async function scribePrompt(launch: Launch, n: number): Promise<string> {
   return compose(
     instructions,
     charterInForce(launch),
-    section('The memory', foldBrief(launch.dir, BUDGET.memory)),
+    section('The memory', scribeView(launch.dir, BUDGET.memory)),
     section(
       'The last summary',
       view.summary && quoted(view.summary),
@@ -68,6 +68,6 @@ async function scribePrompt(launch: Launch, n: number): Promise<string> {
     section("The loop's own checks", checksText(iteration?.checks ?? []), iteration && metricText(iteration, view)),
     section('The ruling', bullets(ruling.filter((line): line is string => Boolean(line)))),
     section('The fold', ruled?.foldDue ? 'A fold is due. Give one.' : 'No fold is due. Give null.'),
-    secondAsking(problemsOf(launch, n)),
+    retrySection(problemsOf(launch, n)),
   );
 }

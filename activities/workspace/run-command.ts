@@ -1,6 +1,6 @@
 import type { ChainEntry } from '../../core/chain.ts';
 import { COMMAND_HARNESS } from '../../core/chain.ts';
-import type { CheckResult } from '../../core/loop/proof.ts';
+import type { CheckResult } from '../../core/loop/check-state.ts';
 import { printable } from '../../core/text.ts';
 import { watchTurn } from '../process/start-turn.ts';
 import { outputTail, readTurn } from '../process/turn-folder.ts';

@@ -6,13 +6,13 @@ import { type Channel, chooseChannel } from '../../activities/alerts/channels.ts
 import { send } from '../../activities/alerts/post.ts';
 import { shortened } from '../../activities/alerts/request.ts';
 import { redacted, sendAlerts } from '../../activities/alerts/send-alerts.ts';
-import { keptChoice, newWatch, startWatch } from '../../activities/alerts/start-watch.ts';
+import { newWatch, savedChannel, startWatch } from '../../activities/alerts/start-watch.ts';
 import { alertVariables } from '../../activities/alerts/variables.ts';
 import { readConfig } from '../../activities/launch/user-files.ts';
 import { keptVariables, readWatch, writeWatch } from '../../activities/store/alerts.ts';
 import { ownEnvironment } from '../../activities/store/environment.ts';
 import type { Launch } from '../../activities/store/launch.ts';
-import { due } from '../../core/alerts/due.ts';
+import { dueAlerts } from '../../core/alerts/due.ts';
 import type { AlertContext, Message } from '../../core/alerts/message.ts';
 import { GAP_MS } from '../../core/alerts/outbox.ts';
 import type { Config } from '../../core/config/schema.ts';
@@ -49,8 +49,8 @@ async function start(launch: Launch): Promise<void> {
   if (failure) warn(`The last message was not delivered: ${failure}`);
   const here = chooseChannel(launch.config.report, variablesFor(launch));
   if (here.channel) await holdingWatch(launch, () => startWatch(launch, ownEnvironment()));
-  else if (!here.ok || !keptChoice(launch).channel) throw new UsageError(here.text);
-  say(`Watching "${launch.run}". ${keptChoice(launch).text} You can close this terminal.`);
+  else if (!here.ok || !savedChannel(launch).channel) throw new UsageError(here.text);
+  say(`Watching "${launch.run}". ${savedChannel(launch).text} You can close this terminal.`);
   if (status === 'interrupted') warn('The host is down, so nothing is sent until "ouroboros resume".');
 }
 
@@ -62,7 +62,7 @@ async function sendTest(settings: Config['report'], root: string): Promise<void>
 }
 
 async function sendOnce(launch: Launch): Promise<void> {
-  const variables = (keptChoice(launch).channel && keptVariables(launch)) || variablesFor(launch);
+  const variables = (savedChannel(launch).channel && keptVariables(launch)) || variablesFor(launch);
   required(chooseChannel(launch.config.report, variables));
   await holdingWatch(launch, async () => {
     const before = readWatch(launch);
@@ -71,7 +71,7 @@ async function sendOnce(launch: Launch): Promise<void> {
     for (let sent = 0; ; ) {
       const wait = (readWatch(launch)?.outbox.notBefore ?? 0) - Date.now();
       if (wait > 0 && wait <= GAP_MS) await sleep(wait + 10);
-      const delivery = await sendAlerts({ watched: launch, variables, sight: look(launch), digest: sent === 0 });
+      const delivery = await sendAlerts({ watched: launch, variables, context: look(launch), digest: sent === 0 });
       const state = readWatch(launch);
       if (delivery?.kind !== 'sent') {
         const next = wait > GAP_MS ? `; the next try is due in ${formatSpan(wait)}` : '';
@@ -88,9 +88,9 @@ async function printAlerts(launch: Launch, once: boolean): Promise<void> {
   const variables = variablesFor(launch);
   let { cursor } = readWatch(launch) ?? newWatch(look(launch).view);
   for (let isFirst = true; ; isFirst = false) {
-    const sight = look(launch);
-    const next = due(cursor, sight, isFirst);
-    for (const message of next.messages) print(redacted(message, launch.runId, variables), sight.settings);
+    const context = look(launch);
+    const next = dueAlerts(cursor, context, isFirst);
+    for (const message of next.messages) print(redacted(message, launch.runId, variables), context.settings);
     cursor = next.cursor;
     if (once || cursor.ended) return;
     await sleep(1000);
@@ -109,9 +109,9 @@ async function launchOf(name: string | undefined): Promise<Launch> {
 }
 
 function look(launch: Launch): AlertContext {
-  const sight = alertContextOf(launch, { served: hostState().serving, awakeMs: Infinity });
-  if (!sight) throw new Error(`The journal of run "${launch.run}" is missing.`);
-  return sight;
+  const context = alertContextOf(launch, { served: hostState().serving, awakeMs: Infinity });
+  if (!context) throw new Error(`The journal of run "${launch.run}" is missing.`);
+  return context;
 }
 
 function variablesFor({ origin }: Launch): Record<string, string> {

@@ -1,5 +1,5 @@
 import type { Cast } from '../../activities/agents/resolve-chains.ts';
-import { keptChoice } from '../../activities/alerts/start-watch.ts';
+import { savedChannel } from '../../activities/alerts/start-watch.ts';
 import { viewOf } from '../../activities/store/journal.ts';
 import type { Launch, LaunchSettings } from '../../activities/store/launch.ts';
 import { agentLabel, ROLES } from '../../core/chain.ts';
@@ -23,7 +23,7 @@ export function announce(launch: Launch, cast: Cast, otherStops: string[] = []):
   if (launch.dir !== launch.origin) row('worktree', launch.dir);
   describeSettings(launch, cast, otherStops);
   for (const { at, text } of view.notices) if (at >= view.launchedAt) warn(text);
-  const alerts = keptChoice(launch);
+  const alerts = savedChannel(launch);
   if (alerts.channel) say(alerts.text);
   if (!alerts.ok) warn(`${alerts.text} Then run "ouroboros watch".`);
   say('The actor has your full access to this machine and the network, and is never asked for permission.');

@@ -1,6 +1,6 @@
 import { endedIterations, metricWords } from '../../core/journal/facts/progress.ts';
 import type { CriterionView, IterationView, RunView } from '../../core/journal/view.ts';
-import { stays } from '../../core/loop/iteration-outcome.ts';
+import { staysInTree } from '../../core/loop/iteration-outcome.ts';
 import { plural } from '../../core/text.ts';
 import type { BranchFacts } from './branch.ts';
 import { type Blocks, code, item, leftOut, section, text } from './markdown.ts';
@@ -25,7 +25,7 @@ export function criteriaSection({ view }: Sources): Blocks {
 }
 
 export function landedSection({ view, git, most }: Sources): Blocks {
-  const landed = endedIterations(view).filter(({ outcome }) => stays(outcome));
+  const landed = endedIterations(view).filter(({ outcome }) => staysInTree(outcome));
   const shown = weightiest(view, landed, most);
   const metric = metricWords(view);
   const summary = plainParagraphs(view.summary).map((paragraph) => `> ${text(paragraph, 1200)}`);

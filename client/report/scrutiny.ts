@@ -1,7 +1,7 @@
 import { chiefReason, isThreeRoles, verdictOf } from '../../core/journal/facts/progress.ts';
 import { lastTurn } from '../../core/journal/select.ts';
 import type { IterationView, RunView } from '../../core/journal/view.ts';
-import { stays } from '../../core/loop/iteration-outcome.ts';
+import { staysInTree } from '../../core/loop/iteration-outcome.ts';
 import { commandLine } from '../../core/shell.ts';
 import { type Blocks, code, item, leftOut, section, text } from './markdown.ts';
 import { lineCounts, type Sources, shortHash, titled } from './sources.ts';
@@ -11,7 +11,7 @@ const LARGE_CHANGE = 400;
 
 /** The work on the branch that was never reviewed, or that deserves the hardest look; the gravest first. */
 export function scrutinySection({ view, most }: Sources): Blocks {
-  const staying = view.iterations.filter(({ outcome, work }) => work && stays(outcome));
+  const staying = view.iterations.filter(({ outcome, work }) => work && staysInTree(outcome));
   const unjudged = staying.length > 0 && (!isThreeRoles(view) || staying.every(({ critic }) => critic?.by === 'rules'));
   const doubtful = staying
     .map((iteration) => ({ iteration, doubts: doubtsOf(view, iteration, unjudged) }))

@@ -6,31 +6,33 @@ import type { Block } from '../limits/board.ts';
 import { formatSpan } from '../text.ts';
 import { type AlertContext, type Message, messageAbout } from './message.ts';
 
-/** Something that lasts. Its `key` stays the same for as long as it does, however often the run retries. */
+/** An ongoing problem. Its `key` stays the same across retries. */
 export interface Condition {
   key: string;
   message: Message;
 }
 
 const HOUR = 3_600_000;
-/** After sleep or a reboot, the run gets this long to show that it goes on. */
-const WAKING_MS = 60_000;
+/** The grace period after sleep or a reboot before a run counts as silent. */
+const WAKE_GRACE_MS = 60_000;
 
 /** What is wrong with a live run now. */
-export function conditionsOf(sight: AlertContext): Condition[] {
-  const { view, status, now } = sight;
+export function conditionsOf(context: AlertContext): Condition[] {
+  const { view, status, now } = context;
   if (view.stopped) return [];
-  // A harness that was logged out at the launch was named in the terminal then.
+  // A harness logged out at launch was already reported in the terminal.
   const blocks = view.blocks.filter(({ since }) => since >= view.launchedAt);
   return [
-    ...needsOf({ ...view, blocks: [] }, status, now).map((need) => needed(sight, need, '')),
+    ...needsOf({ ...view, blocks: [] }, status, now).map((need) => needCondition(context, need, '')),
     ...blocks.filter(needsPerson).flatMap((block) => {
       const needs = needsOf({ ...view, blocks: [block], fault: null, charterEdited: false }, 'running', now);
-      // Whoever ran `refresh` thinks that it is mended, and must hear again if it is not.
-      return needs.map((need) => needed(sight, need, `${blockedName(block)}/${block.account}/${view.refreshedAt}`));
+      // After `refresh` the user assumes it is fixed, so alert again if it is not.
+      return needs.map((need) =>
+        needCondition(context, need, `${blockedName(block)}/${block.account}/${view.refreshedAt}`),
+      );
     }),
-    ...blocks.filter((block) => isLimit(block, now)).map((block) => limited(sight, block)),
-    ...silence(sight),
+    ...blocks.filter((block) => isLimit(block, now)).map((block) => limitCondition(context, block)),
+    ...silenceCondition(context),
   ];
 }
 
@@ -43,12 +45,12 @@ export function isLimit({ reason, retryAt }: Block, now: number): boolean {
   return (reason === 'limit' || reason === 'reserve') && retryAt > now;
 }
 
-/** In spans, since the phone may be in another zone than the host. */
+/** Uses durations, since the phone and the host may be in different time zones. */
 export function limitLine(block: Block, now: number): string {
   return blockLine(block, now, (at) => `in ${formatSpan(at - now)}`);
 }
 
-function needed({ view }: AlertContext, need: Need, subject: string): Condition {
+function needCondition({ view }: AlertContext, need: Need, subject: string): Condition {
   const [kind, headline] =
     need.kind === 'fault'
       ? (['engine_error', 'a step keeps failing'] as const)
@@ -56,8 +58,8 @@ function needed({ view }: AlertContext, need: Need, subject: string): Condition 
   return { key: `${need.kind}/${subject}`, message: messageAbout(view, kind, headline, [needLine(need)]) };
 }
 
-function limited({ view, status, now }: AlertContext, block: Block): Condition {
-  // Short limits in a row are one condition. A long one, such as a week's after five hours', is news of its own.
+function limitCondition({ view, status, now }: AlertContext, block: Block): Condition {
+  // Consecutive short limits are one condition. A long one, such as the weekly limit, gets its own alert.
   const reset = block.until !== null && block.until - block.since > HOUR ? Math.round(block.until / HOUR) : '';
   const lines = [limitLine(block, now), `Now: ${happeningNow(view, status, now)}`];
   return {
@@ -66,11 +68,11 @@ function limited({ view, status, now }: AlertContext, block: Block): Condition {
   };
 }
 
-function silence({ view, status, settings, now, heardAt, awakeMs }: AlertContext): Condition[] {
-  const patience = settings.silent_after;
-  if (patience === null || view.pause === 'paused') return [];
-  const since = Math.max(view.lastEventAt, view.waiting?.until ?? 0, heardAt);
-  if (now - since < patience || awakeMs < Math.min(patience, WAKING_MS)) return [];
+function silenceCondition({ view, status, settings, now, lastOutputAt, awakeMs }: AlertContext): Condition[] {
+  const threshold = settings.silent_after;
+  if (threshold === null || view.pause === 'paused') return [];
+  const since = Math.max(view.lastEventAt, view.waiting?.until ?? 0, lastOutputAt);
+  if (now - since < threshold || awakeMs < Math.min(threshold, WAKE_GRACE_MS)) return [];
   const lines = [`No sign of life for ${formatSpan(now - since)}.`, `Last seen: ${happeningNow(view, status, now)}`];
   return [{ key: `silent/${since}`, message: messageAbout(view, 'silent', 'gone silent', lines) }];
 }

@@ -12,7 +12,7 @@ import { type AlertContext, type Message, messageAbout } from './message.ts';
 
 const LATEST = 3;
 
-/** How the run stands, the most pressing first, since a short message loses its end. A stopped run's says why. */
+/** The run's status, most urgent first, since a message may be truncated. */
 export function digestOf({ view, status, now }: AlertContext): Message {
   const { stopped } = view;
   const metric = metricWords(view);

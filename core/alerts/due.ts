@@ -5,38 +5,42 @@ import { digestOf } from './digest.ts';
 import type { AlertContext, Message } from './message.ts';
 import { verdictAlerts } from './verdicts.ts';
 
-/** What has been told of one launch. */
+/** What has been alerted for one launch. */
 export interface Cursor {
-  /** The last iteration whose verdict was looked at. */
+  /** The last iteration whose verdict was processed. */
   iteration: number;
   /** The alerts raised since the last iteration that raised none. */
   streak: Message['kind'][];
-  /** For each condition, `null` while it lasts and then the time at which it went. */
+  /** For each condition: `null` while it lasts, then the time it cleared. */
   conditions: Record<string, number | null>;
   digestAt: number;
-  /** The last digest has been given out. */
+  /** The final digest has been queued. */
   ended: boolean;
 }
 
-/** A condition that is back within this long never went away. */
-const RELAPSE_MS = 10 * 60_000;
+/** A condition that recurs within this time is not alerted again. */
+const DEBOUNCE_MS = 10 * 60_000;
 
-/** Begins now: earlier verdicts are history, though whatever is still wrong will be told. */
+/** Skips earlier verdicts. Conditions that still hold are alerted. */
 export function newCursor(view: RunView, now: number): Cursor {
   return { iteration: lastEndedNumber(view), streak: [], conditions: {}, digestAt: now, ended: false };
 }
 
-/** The messages that are due, and the cursor once they have been sent. `digest` asks for one ahead of its time. */
-export function due(before: Cursor, sight: AlertContext, digest = false): { cursor: Cursor; messages: Message[] } {
-  const { view, settings, now } = sight;
+/** The messages that are due, and the cursor after them. `digest` requests a digest early. */
+export function dueAlerts(
+  before: Cursor,
+  context: AlertContext,
+  digest = false,
+): { cursor: Cursor; messages: Message[] } {
+  const { view, settings, now } = context;
   const cursor = { ...before };
   const wanted = ({ kind }: Pick<Message, 'kind'>): boolean => settings.on.some((trigger) => trigger === kind);
-  const messages = [...newVerdicts(cursor, view, wanted), ...newConditions(cursor, sight, wanted)];
+  const messages = [...newVerdicts(cursor, view, wanted), ...newConditions(cursor, context, wanted)];
   const isTime = view.stopped
     ? !cursor.ended && (settings.every !== null || wanted({ kind: 'stopped' }))
     : settings.every !== null && now - cursor.digestAt >= settings.every;
   if (isTime || digest) {
-    messages.push(digestOf(sight));
+    messages.push(digestOf(context));
     cursor.digestAt = now;
   }
   return { cursor: { ...cursor, ended: view.stopped !== null }, messages };
@@ -55,12 +59,12 @@ function newVerdicts(cursor: Cursor, view: RunView, wanted: Filter): Message[] {
   });
 }
 
-function newConditions(cursor: Cursor, sight: AlertContext, wanted: Filter): Message[] {
-  const standing = conditionsOf(sight).filter(({ message }) => wanted(message));
-  const told = cursor.conditions;
-  const remembered = Object.entries(told)
-    .map(([key, goneAt]) => [key, goneAt ?? sight.now] as const)
-    .filter(([, goneAt]) => sight.now - goneAt < RELAPSE_MS);
-  cursor.conditions = Object.fromEntries([...remembered, ...standing.map(({ key }) => [key, null])]);
-  return standing.filter(({ key }) => !(key in told)).map(({ message }) => message);
+function newConditions(cursor: Cursor, context: AlertContext, wanted: Filter): Message[] {
+  const active = conditionsOf(context).filter(({ message }) => wanted(message));
+  const alerted = cursor.conditions;
+  const remembered = Object.entries(alerted)
+    .map(([key, goneAt]) => [key, goneAt ?? context.now] as const)
+    .filter(([, goneAt]) => context.now - goneAt < DEBOUNCE_MS);
+  cursor.conditions = Object.fromEntries([...remembered, ...active.map(({ key }) => [key, null])]);
+  return active.filter(({ key }) => !(key in alerted)).map(({ message }) => message);
 }

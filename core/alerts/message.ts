@@ -5,26 +5,26 @@ import { oneLine } from '../text.ts';
 
 type Trigger = Config['report']['on'][number];
 
-/** Plain text, not yet cut to any service's size. A `digest` is the one kind that should not make a sound. */
+/** Plain text, not yet truncated for a service. Only a `digest` is sent without sound. */
 export interface Message {
   kind: Trigger | 'digest' | 'test';
   title: string;
   body: string;
 }
 
-/** All that is known when deciding what to send. */
+/** The inputs for deciding what to send. */
 export interface AlertContext {
   view: RunView;
   status: RunStatus;
   settings: Config['report'];
   now: number;
   /** When the turn in flight last printed something. */
-  heardAt: number;
-  /** How long the watcher has been looking without a break, such as sleep or a reboot. */
+  lastOutputAt: number;
+  /** Time since the watcher's last interruption, such as sleep or a reboot. */
   awakeMs: number;
 }
 
-/** The title says which run it is about, since one phone may hear from several. */
+/** The title names the run, since one phone may get alerts from several. */
 export function messageAbout(
   view: RunView,
   kind: Message['kind'],

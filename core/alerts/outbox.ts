@@ -5,14 +5,14 @@ import type { Message } from './message.ts';
 /** Messages that are yet to be delivered, oldest first. They share one backoff, since they share one endpoint. */
 export interface Outbox {
   waiting: (Message & { at: number })[];
-  /** Tries since the service last answered for good. */
+  /** Attempts since the service's last final answer. */
   tries: number;
   notBefore: number;
 }
 
 /**
- * What came of one try. `later` may be tried again, `refused` would fail again, and after `gone` the address must not
- * be used at all. `text` holds no secret.
+ * The result of one attempt. `later` may be retried, `refused` would fail again, and after `gone` the address must not
+ * be used. `text` holds no secret.
  */
 export type Delivery =
   { kind: 'sent' | 'refused' | 'gone'; text: string } | { kind: 'later'; text: string; retryAfterMs: number };
@@ -28,26 +28,26 @@ export const GAP_MS = 1000;
 const GIVE_UP_MS = 6 * 60 * MINUTE;
 const LATE_MS = 5 * MINUTE;
 
-/** A digest takes the place of an older one. When the box is full, the oldest message goes. */
+/** A digest replaces an older one. A full outbox drops its oldest message. */
 export function enqueue(outbox: Outbox, messages: Message[], now: number): Outbox {
   const isDigest = ({ kind }: Message): boolean => kind === 'digest' || kind === 'stopped';
   const kept = messages.some(isDigest) ? outbox.waiting.filter((message) => !isDigest(message)) : outbox.waiting;
   return { ...outbox, waiting: [...kept, ...messages.map((message) => ({ ...message, at: now }))].slice(-MAX_WAITING) };
 }
 
-/** The message to try now, if any. One that is late says so, since its figures are of its own time. */
+/** The message to send now, if any. A late one states its age, since its figures are stale. */
 export function nextMessage({ waiting: [first], notBefore }: Outbox, now: number): Message | null {
   if (!first || now < notBefore) return null;
   const { at, ...message } = first;
   return now - at < LATE_MS ? message : { ...message, body: `(From ${formatSpan(now - at)} ago.)\n${message.body}` };
 }
 
-/** The outbox after a try at its first message. */
-export function settle({ waiting, tries }: Outbox, delivery: Delivery, now: number): Outbox {
+/** The outbox after an attempt to send its first message. */
+export function afterAttempt({ waiting, tries }: Outbox, delivery: Delivery, now: number): Outbox {
   if (delivery.kind === 'gone') return EMPTY_OUTBOX;
   if (delivery.kind !== 'later') return { waiting: waiting.slice(1), tries: 0, notBefore: now + GAP_MS };
   const notBefore = now + Math.max(rung(BACKOFF_MS, tries + 1), delivery.retryAfterMs);
-  // Age alone is not enough: a laptop wakes with old messages, a moment before its network does.
+  // Age alone is not enough: a laptop wakes with old messages before its network is up.
   const hasTried = tries + 1 >= BACKOFF_MS.length || delivery.retryAfterMs > GIVE_UP_MS;
   return { waiting: waiting.filter(({ at }) => !hasTried || notBefore - at < GIVE_UP_MS), tries: tries + 1, notBefore };
 }

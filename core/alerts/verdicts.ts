@@ -4,7 +4,7 @@ import { type Message, messageAbout } from './message.ts';
 
 const HEADLINES = { stuck: 'stuck', looping: 'looping', reject: 'work rejected', done_accepted: 'goal met' };
 
-/** What an iteration that has been ruled on gives cause to say. The loop can name a loop that the critic did not. */
+/** The alerts for an iteration's ruling. The loop detector can report looping that the critic missed. */
 export function verdictAlerts(view: RunView, iteration: IterationView): Message[] {
   const { n, critic, ruled } = iteration;
   const loops = view.notices.filter((notice) => notice.n === n && notice.kind === 'looping').map(({ text }) => text);

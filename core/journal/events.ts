@@ -1,9 +1,9 @@
 import type { CriticAnswer, ScribeAnswer, Verdict } from '../answers.ts';
 import type { Agent, Role } from '../chain.ts';
 import type { Block, Observation } from '../limits/board.ts';
+import type { CheckResult } from '../loop/check-state.ts';
 import type { Finding } from '../loop/finding.ts';
 import type { IterationOutcome } from '../loop/iteration-outcome.ts';
-import type { CheckResult } from '../loop/proof.ts';
 import type { Opinion, Ruling } from '../loop/ruling.ts';
 import type { Outcome } from '../outcome.ts';
 import type { Control } from '../run/control.ts';

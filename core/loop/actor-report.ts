@@ -3,36 +3,36 @@ import { oneLine } from '../text.ts';
 const FIELD = /^[\s>*_#-]*(subject|changed|evidence|not done|question|next)[*_]*:[*_]*[ \t]*/i;
 const NOTHING = /^[\s(*_`"]*(none( asked)?|null|nothing|no|n\/a|-|—|no questions?( (was )?asked)?)[\s.)*_`"]*$/i;
 
-/** The commit subject that an actor's report gives, if any line of it will serve as one. */
+/** The commit subject in an actor's report, if it has a usable one. */
 export function subjectOf(report: string): string | null {
   const stated = field(report, 'subject');
   const line = (stated ?? report.trim().split('\n', 1)[0] ?? '')
     .replace(FIELD, '')
     .replace(/^[\s#*`"]+|[\s*`".]+$/g, '');
   const saysWhatChanged =
-    stated || (line.split(/\s+/).length >= 2 && !line.endsWith('?') && !line.endsWith(':') && !claimsDone(line));
+    stated || (line.split(/\s+/).length >= 2 && !line.endsWith('?') && !line.endsWith(':') && !saysDone(line));
   return saysWhatChanged && /^[^{[]/.test(line) ? oneLine(line, 72) : null;
 }
 
-/** The question that a report asks: in its own field, or as its last words. */
+/** The question that a report asks, in its `question` field or its last lines. */
 export function questionOf(report: string): string | null {
   const closing = report.trim().split('\n').slice(-3);
   return field(report, 'question') ?? closing.findLast((line) => /\?[\s*_"]*$/.test(line))?.trim() ?? null;
 }
 
-export function claimsDone(report: string): boolean {
+export function saysDone(report: string): boolean {
   return /^\W*(all )?(done|complete|finished)\W*$|\b(all|everything|goal|task|work|criteria)\b[^.\n]{0,30}\b(done|completed?|finished|met)\b|\bnothing (left|more) to do\b|\bI(?: am|'m) (done|finished)\b/im.test(
     report.replace(/^.*\bnot\b.*$/gim, ''),
   );
 }
 
-/** Whether it is what a model writes in a field that it has no use for. */
-export function saysNothing(value: string): boolean {
+/** Whether it is a filler such as "none" or "n/a". */
+export function isFiller(value: string): boolean {
   return NOTHING.test(value);
 }
 
 function field(report: string, name: string): string | null {
   const line = report.split('\n').findLast((each) => FIELD.exec(each)?.[1]?.toLowerCase() === name);
   const value = line?.replace(FIELD, '').trim();
-  return value && !saysNothing(value) ? value : null;
+  return value && !isFiller(value) ? value : null;
 }

@@ -2,34 +2,34 @@ import type { Charter } from '../charter/charter.ts';
 import { rung } from '../limits/backoff.ts';
 import type { Policy } from '../run/policy.ts';
 import type { RunState } from '../run/state.ts';
+import { metricMove, withEvidence } from './check-state.ts';
 import { type Finding, forcesReject } from './finding.ts';
 import type { IterationOutcome } from './iteration-outcome.ts';
-import { stays } from './iteration-outcome.ts';
-import { type LoopState, sighted } from './loop-state.ts';
-import { metricMove, withEvidence } from './proof.ts';
-import type { Case, Ruling } from './ruling.ts';
+import { staysInTree } from './iteration-outcome.ts';
+import { type LoopState, withHash } from './loop-state.ts';
+import type { IterationFacts, Ruling } from './ruling.ts';
 
 /** An iteration, once it is ruled on and recorded. */
-export interface Closed extends Case {
+export interface FinishedIteration extends IterationFacts {
   iteration: number;
   ruling: Ruling;
   outcome: IterationOutcome;
   frontierMoved: boolean;
 }
 
-/** The memory after an iteration: what it taught, and the counters. */
-export function advance(memory: LoopState, closed: Closed, policy: Policy): LoopState {
-  const { change, evidence, ruling, outcome, frontierMoved } = closed;
-  const improved = stays(outcome) && evidence && metricMove(memory.proof, evidence, policy)?.direction === 'better';
+/** The loop state after an iteration. */
+export function advanceLoop(loop: LoopState, finished: FinishedIteration, policy: Policy): LoopState {
+  const { change, evidence, ruling, outcome, frontierMoved } = finished;
+  const improved = staysInTree(outcome) && evidence && metricMove(loop.proof, evidence, policy)?.direction === 'better';
   return {
-    ...learn(memory, closed, policy),
-    noProduct: stays(outcome) && change.product ? 0 : memory.noProduct + 1,
-    noFrontier: frontierMoved || improved ? 0 : memory.noFrontier + 1,
-    rejects: ruling.verdict === 'reject' && !found(ruling, 'shelved') ? memory.rejects + 1 : 0,
+    ...applyRuling(loop, finished, policy),
+    noProduct: staysInTree(outcome) && change.product ? 0 : loop.noProduct + 1,
+    noFrontier: frontierMoved || improved ? 0 : loop.noFrontier + 1,
+    rejects: ruling.verdict === 'reject' && !found(ruling, 'shelved') ? loop.rejects + 1 : 0,
   };
 }
 
-/** No streak ends a run whose owner has said something that no actor has heard yet. */
+/** Streaks reset while steering is undelivered, so that the run does not stop before an actor sees it. */
 export function streaksAfter(state: RunState, { verdict }: Ruling): Pick<RunState, 'doneStreak' | 'stuckStreak'> {
   if (state.redirected) return { doneStreak: 0, stuckStreak: 0 };
   return {
@@ -39,38 +39,43 @@ export function streaksAfter(state: RunState, { verdict }: Ruling): Pick<RunStat
 }
 
 /** A pause between iterations. */
-export interface Rest {
+export interface Delay {
   ms: number;
   reason: 'idle' | 'backoff';
 }
 
-/** `memory` is the one after the iteration. */
-export function restAfter(memory: LoopState, closed: Closed, exhaustion: Charter['exhaustion'], policy: Policy): Rest {
-  const { verdict } = closed.ruling;
+/** `loop` is the state after the iteration. */
+export function delayAfter(
+  loop: LoopState,
+  finished: FinishedIteration,
+  exhaustion: Charter['exhaustion'],
+  policy: Policy,
+): Delay {
+  const { verdict } = finished.ruling;
   if (verdict === 'done_accepted' && exhaustion === 'report_done') return { ms: policy.idleInterval, reason: 'idle' };
-  const least = verdict === 'stuck' || closed.outcome === 'failed' ? 1 : 0;
-  return { ms: rung(policy.limits.backoff, Math.max(memory.noProduct - 1, least)), reason: 'backoff' };
+  const least = verdict === 'stuck' || finished.outcome === 'failed' ? 1 : 0;
+  return { ms: rung(policy.limits.backoff, Math.max(loop.noProduct - 1, least)), reason: 'backoff' };
 }
 
-/** What the loop has learned from a ruling about the tree. */
-function learn(memory: LoopState, closed: Closed, policy: Policy): LoopState {
-  const { iteration, change, evidence, ruling, outcome } = closed;
+/** Updates what the loop knows about the tree from a ruling. */
+function applyRuling(loop: LoopState, finished: FinishedIteration, policy: Policy): LoopState {
+  const { iteration, change, evidence, ruling, outcome } = finished;
   const reverted = outcome === 'reverted';
   const rejectedPatch = ruling.verdict === 'reject' ? change.patchId : null;
-  // If the check is still red without the change, something else broke it, and it must not reject all that follows.
-  const doubtful = reverted && found(ruling, 'check_broken');
-  const proof = evidence && !reverted ? withEvidence(memory.proof, evidence, policy) : memory.proof;
-  // A metric that gave no number at its baseline has had no noise measured.
-  const firstReading = proof.metric?.id !== memory.proof.metric?.id && policy.metric?.margin === null;
+  // Take a new baseline: a check that also fails without the change must not reject every later one.
+  const needsBaseline = reverted && found(ruling, 'check_broken');
+  const proof = evidence && !reverted ? withEvidence(loop.proof, evidence, policy) : loop.proof;
+  // If the baseline gave no number, the metric's noise is still unmeasured.
+  const firstReading = proof.metric?.id !== loop.proof.metric?.id && policy.metric?.margin === null;
   return {
-    ...memory,
+    ...loop,
     proof,
-    checksKey: doubtful ? null : memory.checksKey,
-    metricKey: firstReading ? null : memory.metricKey,
+    checksKey: needsBaseline ? null : loop.checksKey,
+    metricKey: firstReading ? null : loop.metricKey,
     bestInDoubt: reverted && found(ruling, 'shelved') && found(ruling, 'metric_worse'),
-    unsound: change.changed ? ruling.action === 'hold' && ruling.findings.some(forcesReject) : memory.unsound,
-    trees: sighted(memory.trees, reverted ? null : change.productTree, iteration),
-    rejectedPatches: sighted(memory.rejectedPatches, rejectedPatch, iteration),
+    unsound: change.changed ? ruling.action === 'hold' && ruling.findings.some(forcesReject) : loop.unsound,
+    trees: withHash(loop.trees, reverted ? null : change.productTree, iteration),
+    rejectedPatches: withHash(loop.rejectedPatches, rejectedPatch, iteration),
   };
 }
 

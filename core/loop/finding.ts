@@ -3,7 +3,7 @@ import { count } from '../run/call.ts';
 
 export const idSchema = z.string().max(200);
 
-/** A fact that the loop has established by itself. It holds ids and numbers; the host puts it into words. */
+/** A fact that the loop established itself, as ids and numbers. `describeFinding` gives the text. */
 export const findingSchema = z.union([
   z.object({ kind: z.literal('check_broken'), check: idSchema }),
   z.object({ kind: z.enum(['metric_worse', 'metric_flat']), value: z.number(), best: z.number(), margin: z.number() }),
@@ -19,6 +19,6 @@ export function forcesReject({ kind }: Finding): boolean {
   return kind === 'check_broken' || kind === 'metric_worse' || kind === 'metric_flat';
 }
 
-export function namesLoop({ kind }: Finding): boolean {
+export function indicatesLooping({ kind }: Finding): boolean {
   return kind === 'old_tree' || kind === 'rejected_patch' || kind === 'no_product' || kind === 'no_frontier';
 }

@@ -2,7 +2,7 @@
 export const ITERATION_OUTCOMES = ['kept', 'held', 'reverted', 'unchanged', 'failed'] as const;
 export type IterationOutcome = (typeof ITERATION_OUTCOMES)[number];
 
-/** Whether the work stays in the tree, passed by a critic or not. */
-export function stays(outcome: IterationOutcome | null): boolean {
+/** Whether the work stays in the tree, reviewed or not. */
+export function staysInTree(outcome: IterationOutcome | null): boolean {
   return outcome === 'kept' || outcome === 'held';
 }

@@ -1,13 +1,13 @@
 import type { Policy } from '../run/policy.ts';
-import { type Evidence, metricMove, NO_PROOF, type Proof, withBaseline } from './proof.ts';
+import { type CheckState, EMPTY_CHECK_STATE, type Evidence, metricMove, withBaseline } from './check-state.ts';
 
-/** What the three-role loop remembers between iterations. Every list in it is bounded. */
+/** The three-role loop's state between iterations, stored as `state.memory`. Every list is bounded. */
 export interface LoopState {
-  proof: Proof;
-  /** Digests of what the checks and the metric last had a baseline for. `null` asks for a new one. */
+  proof: CheckState;
+  /** Digests of the checks and the metric at their last baseline. `null` forces a new baseline. */
   checksKey: string | null;
   metricKey: string | null;
-  /** Change after change has fallen short of the best, which the tree itself may no longer reach. */
+  /** Several changes in a row fell short of the best, which the tree itself may no longer reach. */
   bestInDoubt: boolean;
   /** The tree holds work that the evidence rejected, and that `revert_on_reject: false` left there. */
   unsound: boolean;
@@ -15,24 +15,24 @@ export interface LoopState {
   noProduct: number;
   noFrontier: number;
   rejects: number;
-  /** The product as it stood after recent iterations, and the patches that were rejected. */
-  trees: Sighting[];
-  rejectedPatches: Sighting[];
+  /** Hashes of the product after recent iterations, and of rejected patches. */
+  trees: SeenHash[];
+  rejectedPatches: SeenHash[];
 }
 
-export interface Sighting {
+export interface SeenHash {
   hash: string;
   iteration: number;
 }
 
 type Keys = Pick<LoopState, 'checksKey' | 'metricKey'>;
 
-const SIGHTINGS_KEPT = 100;
+const MAX_HASHES = 100;
 const MEASUREMENTS_FOR_NOISE = 5;
 
 export function initialLoopState(): LoopState {
   return {
-    proof: NO_PROOF,
+    proof: EMPTY_CHECK_STATE,
     checksKey: null,
     metricKey: null,
     bestInDoubt: false,
@@ -45,26 +45,26 @@ export function initialLoopState(): LoopState {
   };
 }
 
-/** Adds a sighting, unless the hash is known: the first iteration to show it is the one to name. */
-export function sighted(sightings: Sighting[], hash: string | null, iteration: number): Sighting[] {
-  if (hash === null || sightings.some((known) => known.hash === hash)) return sightings;
-  return [...sightings, { hash, iteration }].slice(-SIGHTINGS_KEPT);
+/** Adds a hash unless it is known, since findings name the first iteration that had it. */
+export function withHash(seen: SeenHash[], hash: string | null, iteration: number): SeenHash[] {
+  if (hash === null || seen.some((known) => known.hash === hash)) return seen;
+  return [...seen, { hash, iteration }].slice(-MAX_HASHES);
 }
 
 /** The baseline to take before an actor starts, if one is due. */
-export function baselineDue(memory: LoopState, keys: Keys, policy: Policy): { measurements: number } | null {
-  if (keys.metricKey === memory.metricKey && keys.checksKey === memory.checksKey && !memory.bestInDoubt) return null;
-  const mayResetBest = keys.metricKey !== memory.metricKey || !memory.proof.metric || memory.bestInDoubt;
+export function baselineDue(loop: LoopState, keys: Keys, policy: Policy): { measurements: number } | null {
+  if (keys.metricKey === loop.metricKey && keys.checksKey === loop.checksKey && !loop.bestInDoubt) return null;
+  const mayResetBest = keys.metricKey !== loop.metricKey || !loop.proof.metric || loop.bestInDoubt;
   return { measurements: mayResetBest && policy.metric?.margin === null ? MEASUREMENTS_FOR_NOISE : 1 };
 }
 
-export function afterBaseline(memory: LoopState, keys: Keys, evidence: Evidence, policy: Policy): LoopState {
+export function afterBaseline(loop: LoopState, keys: Keys, evidence: Evidence, policy: Policy): LoopState {
   const { checksKey, metricKey } = keys;
-  const proof = withBaseline(memory.proof, evidence);
+  const proof = withBaseline(loop.proof, evidence);
   const now = proof.metric && { id: proof.metric.id, values: [proof.metric.best] };
   const outOfReach =
-    memory.bestInDoubt && metricMove(memory.proof, { results: [], metric: now }, policy)?.direction === 'worse';
+    loop.bestInDoubt && metricMove(loop.proof, { results: [], metric: now }, policy)?.direction === 'worse';
   // Otherwise a baseline of the same metric must not lower the bar.
-  const metric = (metricKey === memory.metricKey && !outOfReach && memory.proof.metric) || proof.metric;
-  return { ...memory, checksKey, metricKey, bestInDoubt: false, unsound: false, proof: { ...proof, metric } };
+  const metric = (metricKey === loop.metricKey && !outOfReach && loop.proof.metric) || proof.metric;
+  return { ...loop, checksKey, metricKey, bestInDoubt: false, unsound: false, proof: { ...proof, metric } };
 }

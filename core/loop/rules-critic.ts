@@ -1,9 +1,9 @@
 import type { CriticAnswer, Verdict } from '../answers.ts';
 import type { CriterionEntry } from '../journal/events.ts';
 import { oneLine } from '../text.ts';
-import { claimsDone, questionOf, subjectOf } from './actor-report.ts';
+import { questionOf, saysDone, subjectOf } from './actor-report.ts';
 
-/** The critic that calls no model. It cannot weigh evidence, so it never accepts "done" and never rejects. */
+/** The critic that uses no model. It cannot weigh evidence, so it never accepts "done" or rejects. */
 export function rulesCritic(report: string, changed: boolean, criteria: CriterionEntry[]): CriticAnswer {
   const open = criteria.find(({ met }) => !met);
   const doing = open
@@ -26,7 +26,7 @@ export function rulesCritic(report: string, changed: boolean, criteria: Criterio
     const advice = `No one is here to answer "${oneLine(question, 300)}". Decide it yourself by the charter's question policy, take the choice that is easiest to reverse, and say what you chose.`;
     return answer('answer', 'The actor asked a question.', advice);
   }
-  if (claimsDone(report)) {
+  if (saysDone(report)) {
     const advice =
       'Your "done" was not accepted. Test each done criterion against the repository, and mend the weakest.';
     return answer('done_rejected', 'The rules critic never accepts "done".', advice);

@@ -3,7 +3,7 @@ import type { IterationView } from '../journal/view.ts';
 import { clipMiddle, oneLine, plural } from '../text.ts';
 import { subjectOf } from './actor-report.ts';
 
-/** The scribe that calls no model. It says who claimed what, so that its record is true whatever the actor wrote. */
+/** The scribe that uses no model. It attributes each statement, so its record is true whatever the actor wrote. */
 export function rulesScribe({ n, work, critic, ruled }: IterationView, report: string): ScribeAnswer {
   const more = work && work.fileCount > 10 ? ', and others' : '';
   const change = work

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { type Verdict, verdictSchema } from '../answers.ts';
 import type { Policy } from '../run/policy.ts';
+import { type CheckState, type Evidence, objections, withEvidence } from './check-state.ts';
 import { type Finding, findingSchema, forcesReject, idSchema } from './finding.ts';
 import type { LoopState } from './loop-state.ts';
-import { type Evidence, objections, type Proof, withEvidence } from './proof.ts';
 
 export interface CriterionState {
   id: string;
@@ -21,14 +21,14 @@ export interface Change {
   patchId: string | null;
 }
 
-/** All that is known of an iteration before the critic speaks. */
-export interface Case {
+/** What is known of an iteration before the critic's turn. */
+export interface IterationFacts {
   criteria: CriterionState[];
   change: Change;
   evidence: Evidence | null;
 }
 
-/** The part of a critic's answer that decides anything. A `stand_in` is the rules critic where an agent should be. */
+/** The deciding part of a critic's answer. `stand_in` is the rules critic replacing an unavailable agent. */
 export interface Opinion {
   by: 'agent' | 'rules' | 'stand_in';
   verdict: Verdict;
@@ -50,32 +50,32 @@ export type Ruling = z.infer<typeof rulingSchema>;
 
 const REJECTS_TO_SHELVE = 3;
 
-/** What the loop can see for itself, which the critic is told before it judges. */
-export function assess(memory: LoopState, { change, evidence }: Case, policy: Policy): Finding[] {
-  const findings = evidence && change.changed ? objections(memory.proof, evidence, policy) : [];
-  const tree = change.product && memory.trees.find(({ hash }) => hash === change.productTree);
-  const patch = memory.rejectedPatches.find(({ hash }) => hash === change.patchId);
+/** The loop's own findings, which the critic is given before it judges. */
+export function assess(loop: LoopState, { change, evidence }: IterationFacts, policy: Policy): Finding[] {
+  const findings = evidence && change.changed ? objections(loop.proof, evidence, policy) : [];
+  const tree = change.product && loop.trees.find(({ hash }) => hash === change.productTree);
+  const patch = loop.rejectedPatches.find(({ hash }) => hash === change.patchId);
   if (tree) findings.push({ kind: 'old_tree', iteration: tree.iteration });
   if (patch) findings.push({ kind: 'rejected_patch', iteration: patch.iteration });
-  if (memory.unsound && !change.changed) findings.push({ kind: 'unmended' });
-  if (memory.rejects === REJECTS_TO_SHELVE - 1) findings.push({ kind: 'last_try', count: memory.rejects });
+  if (loop.unsound && !change.changed) findings.push({ kind: 'unmended' });
+  if (loop.rejects === REJECTS_TO_SHELVE - 1) findings.push({ kind: 'last_try', count: loop.rejects });
   return findings;
 }
 
 /** A check may depend on more than the tree, so a stale failure is run again before it refuses a "done". */
-export function needsSecondLook({ proof }: LoopState, { evidence }: Case, { verdict }: Opinion): boolean {
+export function needsRecheck({ proof }: LoopState, { evidence }: IterationFacts, { verdict }: Opinion): boolean {
   return verdict === 'done_accepted' && !evidence && Object.values(proof.criteria).includes(false);
 }
 
-export function rule(memory: LoopState, facts: Case, opinion: Opinion, policy: Policy): Ruling {
-  const findings = assess(memory, facts, policy).filter(({ kind }) => kind !== 'last_try');
+export function rule(loop: LoopState, facts: IterationFacts, opinion: Opinion, policy: Policy): Ruling {
+  const findings = assess(loop, facts, policy).filter(({ kind }) => kind !== 'last_try');
   const rejected = opinion.verdict === 'reject' || findings.some(forcesReject);
-  const proof = facts.evidence ? withEvidence(memory.proof, facts.evidence, policy) : memory.proof;
+  const proof = facts.evidence ? withEvidence(loop.proof, facts.evidence, policy) : loop.proof;
   const met = metCriteria(facts.criteria, proof, rejected ? null : opinion);
-  const metIfReverted = metCriteria(facts.criteria, memory.proof, null);
+  const metIfReverted = metCriteria(facts.criteria, loop.proof, null);
 
   if (rejected) {
-    if (memory.rejects + 1 >= REJECTS_TO_SHELVE) findings.push({ kind: 'shelved', count: REJECTS_TO_SHELVE });
+    if (loop.rejects + 1 >= REJECTS_TO_SHELVE) findings.push({ kind: 'shelved', count: REJECTS_TO_SHELVE });
     return { verdict: 'reject', findings, action: policy.revertOnReject ? 'revert' : 'hold', met, metIfReverted };
   }
   const open = facts.criteria.map(({ id }) => id).filter((id) => !met.includes(id));
@@ -87,7 +87,7 @@ export function rule(memory: LoopState, facts: Case, opinion: Opinion, policy: P
   return { verdict: falseDone ? 'done_rejected' : opinion.verdict, findings, action, met, metIfReverted };
 }
 
-function metCriteria(criteria: CriterionState[], proof: Proof, opinion: Opinion | null): string[] {
+function metCriteria(criteria: CriterionState[], proof: CheckState, opinion: Opinion | null): string[] {
   return criteria
     .filter(({ id, met, checked }) => {
       if (checked) return proof.criteria[id] ?? false;

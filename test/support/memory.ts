@@ -39,7 +39,7 @@ export function iterate(root, input = {}) {
     impacts: [],
     deadEnd: null,
     criteria: [],
-    gates: ['gap-tests-pass', 'gap-fast'],
+    criterionIds: ['gap-tests-pass', 'gap-fast'],
     shelved: null,
     foldDue: false,
     fold: null,

@@ -1,5 +1,5 @@
-import { afterBaseline, baselineDue, type LoopState, sighted } from '../../core/loop/loop-state.ts';
-import { type Evidence, passing } from '../../core/loop/proof.ts';
+import { type Evidence, passing } from '../../core/loop/check-state.ts';
+import { afterBaseline, baselineDue, type LoopState, withHash } from '../../core/loop/loop-state.ts';
 import type { IterationStart } from '../../core/steps.ts';
 import { nextCall, type Run, update } from '../run/run.ts';
 import { runStep } from '../run/run-step.ts';
@@ -14,7 +14,7 @@ export async function startIteration(run: Run<LoopState>, iteration: number): Pr
     const evidence = await runStep(run, 'runChecks', request, 'baseline of the checks');
     memory = afterBaseline(memory, start, evidence, run.policy);
   }
-  update(run, { memory: { ...memory, trees: sighted(memory.trees, start.productTree, iteration - 1) } });
+  update(run, { memory: { ...memory, trees: withHash(memory.trees, start.productTree, iteration - 1) } });
   return start;
 }
 

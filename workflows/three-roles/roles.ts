@@ -1,7 +1,7 @@
 import type { Escalation } from '../../core/loop/escalation.ts';
 import type { IterationOutcome } from '../../core/loop/iteration-outcome.ts';
 import type { LoopState } from '../../core/loop/loop-state.ts';
-import { assess, type Case, needsSecondLook, type Opinion, type Ruling, rule } from '../../core/loop/ruling.ts';
+import { assess, type IterationFacts, needsRecheck, type Opinion, type Ruling, rule } from '../../core/loop/ruling.ts';
 import { callAgent } from '../agent-call.ts';
 import type { Run } from '../run/run.ts';
 import { runStep } from '../run/run-step.ts';
@@ -20,11 +20,11 @@ export async function act(run: Run, iteration: number, { findings, ...choice }: 
 export async function judge(
   run: Run<LoopState>,
   iteration: number,
-  known: Case,
-): Promise<Case & { ruling: Ruling; outcome: IterationOutcome }> {
+  known: IterationFacts,
+): Promise<IterationFacts & { ruling: Ruling; outcome: IterationOutcome }> {
   const { memory } = run.state;
   const opinion = await askCritic(run, iteration, known);
-  const facts = needsSecondLook(memory, known, opinion) ? { ...known, evidence: await check(run, iteration) } : known;
+  const facts = needsRecheck(memory, known, opinion) ? { ...known, evidence: await check(run, iteration) } : known;
   const ruling = rule(memory, facts, opinion, run.policy);
   const { outcome } = await runStep(run, 'enforce', { iteration, ruling }, `#${iteration}: ${ruling.verdict}`);
   return { ...facts, ruling, outcome };
@@ -40,7 +40,7 @@ export async function askScribe(run: Run, iteration: number): Promise<void> {
   }
 }
 
-async function askCritic(run: Run<LoopState>, iteration: number, facts: Case): Promise<Opinion> {
+async function askCritic(run: Run<LoopState>, iteration: number, facts: IterationFacts): Promise<Opinion> {
   const { memory } = run.state;
   const brief = {
     findings: assess(memory, facts, run.policy),

@@ -3,37 +3,37 @@ import { citesOf, isComponent, mentionsIn, STATUSES } from '../format/claim.ts';
 import { prose, quote } from '../format/prose.ts';
 import { claimName, ROOT } from '../layout.ts';
 import { cite, type Draft, revise } from './draft.ts';
-import { addNegative, entriesOf, MAX_NEGATIVE, unknownEntries } from './negative.ts';
-import { type Entry, readPlan } from './plan.ts';
+import { addNegative, entriesOf, MAX_NEGATIVE, newEntries } from './negative.ts';
+import { type ClaimInput, parseFoldInput } from './parse-input.ts';
 
 const MAX_CURRENT = 4000;
 
-/** A scribe has fewer rights than a person: see `gates`, and it only adds to negative knowledge. */
-export interface Scribe {
+/** A scribe's fold is restricted: it cannot change criteria, and can only add to negative knowledge. */
+export interface ScribeScope {
   /** The record that comes with the fold. */
   record: string;
-  /** Criteria, whose status and title are the loop's. */
-  gates: ReadonlySet<string>;
+  /** Only the loop may change the status and title of these claims. */
+  criterionIds: ReadonlySet<string>;
 }
 
 export interface Applied {
   folded: string[];
-  /** Every fault in the fold. Each was mended in the draft, for a caller that goes on regardless. */
+  /** Each is already corrected in the draft, so the caller may still commit it. */
   problems: string[];
 }
 
 const SCRIBE_LIMITS = { claims: 50, negativeEntries: 5 };
 
-/** Puts a fold into the draft, which stays valid whatever the fold holds. */
-export function applyPlan(draft: Draft, value: unknown, scribe: Scribe | null): Applied {
+/** Applies a fold to the draft, which stays valid whatever the input. */
+export function applyFold(draft: Draft, value: unknown, scribe: ScribeScope | null): Applied {
   const problems: string[] = [];
-  const plan = readPlan(value, problems);
-  if (scribe && plan.claims.splice(SCRIBE_LIMITS.claims).length > 0) {
+  const input = parseFoldInput(value, problems);
+  if (scribe && input.claims.splice(SCRIBE_LIMITS.claims).length > 0) {
     problems.push(`a fold writes at most ${SCRIBE_LIMITS.claims} claims`);
   }
   const seen = new Set<string>();
   const placements: (() => void)[] = [];
-  for (const entry of plan.claims) {
+  for (const entry of input.claims) {
     const report = (problem: string): void => {
       problems.push(`claim ${quote(entry.slug || entry.new || entry.title || '')}: ${problem}`);
     };
@@ -51,28 +51,33 @@ export function applyPlan(draft: Draft, value: unknown, scribe: Scribe | null): 
   for (const placement of placements) placement();
 
   const unfolded = new Set(draft.memory.unfolded);
-  for (const id of plan.folded.filter((id) => !unfolded.has(id))) {
+  for (const id of input.folded.filter((id) => !unfolded.has(id))) {
     problems.push(`folded: ${quote(id)} ${draft.records.has(id) ? 'is already folded' : 'is not a record'}`);
   }
-  return { folded: plan.folded.filter((id) => unfolded.has(id)), problems };
+  return { folded: input.folded.filter((id) => unfolded.has(id)), problems };
 }
 
 interface Edit {
   draft: Draft;
   id: string;
-  entry: Entry;
-  scribe: Scribe | null;
+  entry: ClaimInput;
+  scribe: ScribeScope | null;
   report: (problem: string) => void;
 }
 
-function resolveName(draft: Draft, entry: Entry, scribe: Scribe | null, report: Edit['report']): string | null {
+function resolveName(
+  draft: Draft,
+  entry: ClaimInput,
+  scribe: ScribeScope | null,
+  report: Edit['report'],
+): string | null {
   const given = entry.slug || entry.new || '';
   if (!entry.slug === !entry.new) report('give exactly one of "slug" (an existing claim) and "new" (a name)');
-  const id = draft.claims.has(given) || scribe?.gates.has(given) ? given : claimName(given);
+  const id = draft.claims.has(given) || scribe?.criterionIds.has(given) ? given : claimName(given);
   if (given && id !== given) report('a name is lower-case words joined by hyphens, and not "root" or a record id');
   if (!id) return null;
   const exists = draft.claims.has(id);
-  if (!exists && scribe?.gates.has(id)) {
+  if (!exists && scribe?.criterionIds.has(id)) {
     report('this criterion has no claim, and only the loop can make it');
     return null;
   }
@@ -84,7 +89,7 @@ function resolveName(draft: Draft, entry: Entry, scribe: Scribe | null, report: 
 function writeHead({ draft, id, entry, scribe, report }: Edit): void {
   const claim = draft.claims.get(id);
   const title = oneLine(entry.title ?? '', 200);
-  if (claim && scribe?.gates.has(id)) {
+  if (claim && scribe?.criterionIds.has(id)) {
     if (entry.status && entry.status !== claim.status) report("only the loop changes a criterion's status");
     return;
   }
@@ -109,7 +114,7 @@ function writeText({ draft, id, entry: { current, negative }, scribe, report }: 
     revise(draft, id, { negative: text });
     return;
   }
-  const added = unknownEntries(draft, id, entriesOf(text));
+  const added = newEntries(draft, id, entriesOf(text));
   if (added.splice(SCRIBE_LIMITS.negativeEntries).length > 0) {
     report(`"negative" adds at most ${SCRIBE_LIMITS.negativeEntries} entries in one fold`);
   }
@@ -126,7 +131,7 @@ function writeEvidence({ draft, id, entry, scribe, report }: Edit): void {
   if (!claim || isComponent(claim)) return;
   const [mentioned] = citesOf(claim);
   if (!mentioned) report('it needs at least one record in "cites"');
-  // A mention can be rewritten away by a later fold, so every claim gets a line of evidence.
+  // A later fold can remove a mention, so every claim gets a line of evidence.
   const first = mentioned ?? scribe?.record;
   if (first && claim.evidence.length === 0) cite(draft, id, first);
 }
@@ -136,11 +141,11 @@ function place({ draft, id, entry: { parent }, report }: Edit): void {
   if (!claim || !parent || claim.parents.includes(parent)) return;
   if (isComponent(claim)) report('a component belongs under "root"');
   else if (parent !== ROOT && !draft.claims.has(parent)) report(`its parent ${quote(parent)} is not a claim`);
-  else if (lineage(draft, parent).has(id)) report(`under ${quote(parent)} it would be its own ancestor`);
+  else if (ancestorsOf(draft, parent).has(id)) report(`under ${quote(parent)} it would be its own ancestor`);
   else revise(draft, id, { parents: [parent] });
 }
 
-function lineage(draft: Draft, id: string): Set<string> {
+function ancestorsOf(draft: Draft, id: string): Set<string> {
   const found = new Set([id]);
   for (const each of found) for (const parent of draft.claims.get(each)?.parents ?? []) found.add(parent);
   return found;

@@ -8,7 +8,7 @@ import { GRAPH, KINDS, nextId, pathOf } from '../layout.ts';
 import { type Memory, openMemory } from '../store.ts';
 import type { Draft } from './draft.ts';
 
-/** A fold touches several files, so it is first written whole here. Whoever writes next finishes it. */
+/** A write-ahead file, since a fold changes several files. After a crash, the next writer completes it. */
 const PENDING = `${GRAPH}/pending.json`;
 
 const pendingSchema = z.object({
@@ -18,7 +18,7 @@ const pendingSchema = z.object({
   claims: z.array(z.object({ id: z.string().regex(KINDS.claim.id), text: z.string(), damaged: z.boolean() })),
 });
 
-/** Opens the memory after finishing what a crash cut short. */
+/** Opens the memory, first completing any fold that a crash interrupted. */
 export function openForWriting(root: string): Memory {
   const pending = readPending(root);
   if (pending) finish(root, pending);
@@ -50,12 +50,12 @@ export function commitFold(draft: Draft, fold: { at: number; folded: string[]; s
   return pending.id;
 }
 
-/** Says which damaged files a commit of this draft will replace, and where each is kept. */
+/** Lists the damaged files that this draft will replace, and where each is backed up. */
 export function damageNotes({ memory, written }: Draft): string[] {
   const fold = nextId('fold', memory.folds);
   return [...written]
     .filter((id) => isDamaged(memory, id))
-    .map((id) => `${pathOf('claim', id)} was damaged or edited by hand; it is kept as ${keptAs(id, fold)}`);
+    .map((id) => `${pathOf('claim', id)} was damaged or edited by hand; it is kept as ${backupPath(id, fold)}`);
 }
 
 function finish(root: string, { id, text, claims }: z.infer<typeof pendingSchema>): void {
@@ -63,7 +63,7 @@ function finish(root: string, { id, text, claims }: z.infer<typeof pendingSchema
   if (!existsSync(foldFile)) {
     for (const claim of claims) {
       const file = join(root, pathOf('claim', claim.id));
-      const kept = join(root, keptAs(claim.id, id));
+      const kept = join(root, backupPath(claim.id, id));
       if (claim.damaged && existsSync(file) && !existsSync(kept)) {
         mkdirSync(dirname(kept), { recursive: true });
         renameSync(file, kept);
@@ -79,7 +79,7 @@ function readPending(root: string): z.infer<typeof pendingSchema> | undefined {
   try {
     return pendingSchema.safeParse(readJson(join(root, PENDING))).data;
   } catch {
-    // It is written by rename, so one that is not JSON is no fold of ours.
+    // We write it atomically, so invalid JSON is not ours.
     return undefined;
   }
 }
@@ -89,6 +89,6 @@ function isDamaged(memory: Memory, id: string): boolean {
   return claim ? !claim.intact || claim.statusText !== (claim.status ?? '') : memory.unreadable.includes(id);
 }
 
-function keptAs(claim: string, fold: string): string {
+function backupPath(claim: string, fold: string): string {
   return `${GRAPH}/damaged/${claim}.before-${fold}.md`;
 }

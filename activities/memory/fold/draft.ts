@@ -4,7 +4,7 @@ import { type Claim, MENTION, type Status } from '../format/claim.ts';
 import { ROOT } from '../layout.ts';
 import type { Memory } from '../store.ts';
 
-/** A fold in the making: the claims as they will be. Nothing is on disk until it is committed. */
+/** The claims as they will be after a fold. Nothing is on disk until it is committed. */
 export interface Draft {
   memory: Memory;
   /** The records that may be cited. */
@@ -21,13 +21,13 @@ export function startDraft(memory: Memory): Draft {
   return { memory, records: new Set(memory.records), claims: new Map(memory.claims), written: new Set() };
 }
 
-/** Changes a claim, or makes one: a component under the root, unless the revision says otherwise. */
+/** Changes or creates a claim. A new one defaults to a component under the root. */
 export function revise(draft: Draft, id: string, revision: Revision): void {
   const claim = { ...(draft.claims.get(id) ?? blank(draft, id)), ...revision };
   put(draft, {
     ...claim,
-    current: withoutFalseMentions(draft, claim.current),
-    negative: withoutFalseMentions(draft, claim.negative),
+    current: withoutUnknownRecords(draft, claim.current),
+    negative: withoutUnknownRecords(draft, claim.negative),
   });
 }
 
@@ -35,7 +35,7 @@ export function revise(draft: Draft, id: string, revision: Revision): void {
 export function cite(draft: Draft, id: string, record: string, reason = ''): void {
   const claim = draft.claims.get(id) ?? blank(draft, id);
   const earlier = claim.evidence.find((citation) => citation.record === record);
-  const why = withoutFalseMentions(draft, oneLine(reason, 200)) || earlier?.why || '';
+  const why = withoutUnknownRecords(draft, oneLine(reason, 200)) || earlier?.why || '';
   const all = earlier
     ? claim.evidence.map((citation) => (citation === earlier ? { record, why } : citation))
     : [...claim.evidence, { record, why }];
@@ -53,6 +53,6 @@ function blank(draft: Draft, id: string): Claim {
   return { id, title: id.replaceAll('-', ' '), parents: [ROOT], seq, nodeId: randomUUID(), ...empty };
 }
 
-function withoutFalseMentions(draft: Draft, text: string): string {
+function withoutUnknownRecords(draft: Draft, text: string): string {
   return text.replace(MENTION, (mention, id: string) => (draft.records.has(id) ? mention : `(no record ${id})`));
 }

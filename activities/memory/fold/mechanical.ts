@@ -10,11 +10,12 @@ const MAX_UPDATES = 5;
 /** The component that holds dead ends which name no claim. */
 const DEAD_ENDS = 'dead-ends';
 
-/** Makes an open claim of each NEW impact. Nobody has judged it, so it cannot be `working`. */
-export function openNewClaims(draft: Draft, record: MemoryRecord, gates: ReadonlySet<string>): void {
+/** Creates a claim for each NEW impact. It is unreviewed, so it starts `open`. */
+export function openNewClaims(draft: Draft, record: MemoryRecord, criterionIds: ReadonlySet<string>): void {
   if (record.deadEnd) return;
   for (const { claim } of record.impacts) {
-    if (isId('claim', claim) && !draft.claims.has(claim) && !gates.has(claim)) revise(draft, claim, { status: 'open' });
+    if (isId('claim', claim) && !draft.claims.has(claim) && !criterionIds.has(claim))
+      revise(draft, claim, { status: 'open' });
   }
 }
 

@@ -23,16 +23,16 @@ export function deadEndEntry(record: MemoryRecord): string {
   return `${oneLine(record.title, 200)}${result && ` — ${result}`} [rec: ${record.id}]`;
 }
 
-/** The entries, one line each, that a claim's negative knowledge does not hold yet. */
-export function unknownEntries(draft: Draft, id: string, entries: string[]): string[] {
+/** The entries, one line each, that are not yet in the claim's negative knowledge. */
+export function newEntries(draft: Draft, id: string, entries: string[]): string[] {
   const line = (entry: string): string => oneLine(withoutBullet(entry), 700);
   const known = new Set(entriesOf(draft.claims.get(id)?.negative ?? '').map(line));
   return [...new Set(entries.map(line))].filter((entry) => entry && !known.has(entry));
 }
 
-/** Adds entries and removes none, until the section is full; then the oldest make room. */
+/** Appends entries. When the section is full, the oldest are dropped. */
 export function addNegative(draft: Draft, id: string, entries: string[]): void {
-  const added = unknownEntries(draft, id, entries).map((entry) => `- ${entry}`);
+  const added = newEntries(draft, id, entries).map((entry) => `- ${entry}`);
   if (added.length === 0) return;
   let negative = [draft.claims.get(id)?.negative, ...added].filter(Boolean).join('\n');
   if (negative.length > MAX_NEGATIVE) {

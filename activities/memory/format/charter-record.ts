@@ -22,7 +22,7 @@ export function charterTitle(run: string, charter: Charter): string {
 }
 
 export function formatCharterBody(charter: Charter, previous: string | undefined): string {
-  // These two headings end a record's own text, so the quoted charter must not hold them at the margin.
+  // These headings end a record's body, so indent them in the quoted charter.
   const text = lines(charter.text).replace(/^## (?:Recorded|State Impact)/gm, ' $&');
   const fence = fenceFor(text, 4, '~');
   const criteria = charter.criteria.map(

@@ -2,7 +2,7 @@ import { messageOf } from '../../../core/errors.ts';
 import { isId } from '../layout.ts';
 import { formatTimestamp } from './front-matter.ts';
 
-/** What `recordIteration` answered, kept so that a repeat of the step answers the same. */
+/** The result of `recordIteration`, stored so that a retry returns the same. `mended` lists the corrections. */
 export interface FoldStep {
   record: string;
   frontierMoved: boolean;
@@ -15,7 +15,7 @@ export interface Fold {
   folded: string[];
   claims: string[];
   created: string[];
-  /** Every record up to `through` is folded, but those in `except`. It spares a reader all the earlier folds. */
+  /** Every record up to `through` is folded, but those in `except`. Readers can skip all earlier folds. */
   reach: { through: string; except: string[] } | null;
   step: FoldStep | null;
 }
@@ -23,7 +23,7 @@ export interface Fold {
 /** Checked by hand: loading a schema library would cost `mem orient` a fifth of its time. */
 export function parseFold(text: string, id: string): Fold {
   const { at, folded, claims = [], created = [], reach, step } = parseObject(text);
-  if (!isTexts(folded) || !isTexts(claims) || !isTexts(created)) {
+  if (!isStringArray(folded) || !isStringArray(claims) || !isStringArray(created)) {
     throw new Error('"folded", "claims" and "created" must each be a list of ids');
   }
   return {
@@ -32,8 +32,8 @@ export function parseFold(text: string, id: string): Fold {
     folded,
     claims,
     created,
-    reach: isId('record', String(reach?.through)) && isTexts(reach?.except) ? reach : null,
-    step: typeof step?.record === 'string' && isTexts(step.mended) ? step : null,
+    reach: isId('record', String(reach?.through)) && isStringArray(reach?.except) ? reach : null,
+    step: typeof step?.record === 'string' && isStringArray(step.mended) ? step : null,
   };
 }
 
@@ -50,6 +50,6 @@ function parseObject(text: string): Partial<Fold> {
   }
 }
 
-function isTexts(value: unknown): value is string[] {
+function isStringArray(value: unknown): value is string[] {
   return Array.isArray(value) && value.every((item) => typeof item === 'string');
 }

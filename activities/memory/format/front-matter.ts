@@ -12,14 +12,14 @@ export interface Node {
   parents: string[];
   nodeId: string;
   body: string;
-  /** Whether the body is still the one that its digest was taken of. */
+  /** Whether the body still matches its digest. */
   intact: boolean;
 }
 
 /** Throws with the cause when the text is not a node of this id and kind. */
 export function parseNode(text: string, id: string, kind: string): { node: Node; field: (key: string) => string } {
   const [head, body] = split(text);
-  const fields = commonShapes(head) ?? anyYaml(head);
+  const fields = parseSimpleYaml(head) ?? parseYaml(head);
   const field = (key: string): string => (typeof fields[key] === 'string' ? fields[key] : '');
   if (field('id') !== id) throw new Error(`its id is "${field('id')}", which does not match the file name`);
   if (field('kind') !== kind) throw new Error(`its kind is "${field('kind')}", expected "${kind}"`);
@@ -57,8 +57,8 @@ function split(raw: string): [head: string, body: string] {
 
 const COMMON_LINE = /^(\w+): (?:'((?:[^']|'')*)'|\[([\w-]+)\]|([\p{L}\p{N}](?:(?!: | #).)*(?<![:\s])))$/u;
 
-/** Reads the lines that Ouroboros writes, many times faster than a YAML parser; `null` at any other. */
-function commonShapes(head: string): Fields | null {
+/** Parses the lines that Ouroboros writes, much faster than a YAML parser. `null` for any other line. */
+function parseSimpleYaml(head: string): Fields | null {
   const fields: Fields = {};
   for (const line of head.split('\n')) {
     const [, key, quoted, item, plain] = COMMON_LINE.exec(line) ?? [];
@@ -68,7 +68,7 @@ function commonShapes(head: string): Fields | null {
   return fields;
 }
 
-function anyYaml(head: string): Fields {
+function parseYaml(head: string): Fields {
   let value: unknown;
   try {
     // Every scalar stays text: a digest such as 1234e567 is not a number.

@@ -1,6 +1,6 @@
 import { clipMiddle, oneLine, printable } from '../../../core/text.ts';
 
-/** An agent's text, made safe as the content of a `##` section: it cannot start another, nor leave a fence open. */
+/** Makes an agent's text safe inside a `##` section: it cannot start another or leave a fence open. */
 export function prose(text: string, max: number): string {
   const safe = clipMiddle(lines(text), max).replace(/^##(?!#)/gm, '###');
   return (safe.match(/^```/gm)?.length ?? 0) % 2 ? `${safe}\n\`\`\`` : safe;
@@ -24,7 +24,7 @@ export function splitAt(body: string, heading: string): [before: string, after: 
   return at < 0 ? [body, ''] : [body.slice(0, at), body.slice(at + line.length - 1)];
 }
 
-/** Outside text as a message quotes it. */
+/** Quotes untrusted text for a message. */
 export function quote(text: string): string {
   return `"${oneLine(text, 90)}"`;
 }

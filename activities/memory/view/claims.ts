@@ -4,7 +4,7 @@ import { numberOf } from '../layout.ts';
 import type { Memory } from '../store.ts';
 import { claimTree } from './tree.ts';
 
-/** What is broken, then the criteria, then the rest; in each group, what was last worked on comes first. */
+/** Broken claims, then criteria, then the rest. Each group is newest first. */
 export function frontierOf(memory: Memory): Claim[] {
   const rank = ({ id, status }: Claim): number => (status === 'broken' ? 0 : id.startsWith('gap-') ? 1 : 2);
   return [...memory.claims.values()].filter(isFrontier).sort((a, b) => rank(a) - rank(b) || byRecency(a, b));

@@ -4,18 +4,18 @@ export interface Section {
   heading: string;
   /** The most useful first. */
   items: string[];
-  /** How many there are in all, when `items` is already only the first of them. */
+  /** The full count, when `items` is truncated. */
   total?: number;
-  /** Shown in place of no items. Without it, an empty section is left out. */
+  /** Shown when there are no items. Without it, an empty section is left out. */
   empty?: string;
   /** How to see what was left out. */
   rest: string;
-  /** Its share of the room, against the other sections, when not everything fits. */
+  /** Its relative share of the space when not everything fits. */
   weight: number;
 }
 
 /** Markdown of at most `maxChars`, in which no section crowds out another and each says what it left out. */
-export function fit(lead: string, sections: Section[], maxChars: number): string {
+export function fitSections(lead: string, sections: Section[], maxChars: number): string {
   const shares = sections
     .filter(({ items, empty }) => items.length > 0 || empty)
     .map((section) => ({ section, shown: [] as string[], used: 0 }));

@@ -9,10 +9,10 @@ import type { Section } from './fit.ts';
 
 export const WHOLE_STATE = '`ouroboros mem show` lists every claim';
 
-/** More than a prompt has room for, so the files beyond these are never read. */
-const MOST = { unfolded: 100, negative: 300 };
+/** Already more than fits in a prompt, so further files are never read. */
+const MAX_ITEMS = { unfolded: 100, negative: 300 };
 
-/** The claims share `room` for their texts, so that a long frontier shortens them before it loses any claim. */
+/** The claims share `room` characters, so a long frontier shortens their texts before it drops any. */
 export function frontierSection(memory: Memory, room: number, maxText: number): Section {
   const claims = frontierOf(memory);
   const each = Math.min(maxText, Math.max(120, Math.floor(room / claims.length)));
@@ -29,7 +29,7 @@ export function unfoldedSection(memory: Memory, maxResult: number): Section {
   return {
     heading: 'Unfolded records, newest first',
     items: memory.unfolded
-      .slice(-MOST.unfolded)
+      .slice(-MAX_ITEMS.unfolded)
       .reverse()
       .map((id) => describeUnfolded(memory.root, id, maxResult)),
     total: memory.unfolded.length,
@@ -56,13 +56,13 @@ export function negativeSection(memory: Memory, recent: MemoryRecord[]): Section
         });
     });
   const held = new Set(entries.filter(({ deadEnd }) => deadEnd).map(({ record }) => record));
-  const loose = [...loadAll(memory.root, 'record', memory.unfolded.slice(-MOST.unfolded)), ...recent]
+  const loose = [...loadAll(memory.root, 'record', memory.unfolded.slice(-MAX_ITEMS.unfolded)), ...recent]
     .filter(({ id, deadEnd }) => deadEnd && !held.has(id))
     .map((record) => ({ text: deadEndEntry(record), age: numberOf(record.id), deadEnd: true }));
   const all = [...loose, ...entries].sort((a, b) => b.age - a.age || Number(b.deadEnd) - Number(a.deadEnd));
   return {
     heading: 'Negative knowledge: do not repeat these',
-    items: all.slice(0, MOST.negative).map(({ text }) => `- ${oneLine(text, 800)}`),
+    items: all.slice(0, MAX_ITEMS.negative).map(({ text }) => `- ${oneLine(text, 800)}`),
     total: all.length,
     rest: `each claim holds its own, in ${pathOf('claim', '*')}`,
     weight: 3,

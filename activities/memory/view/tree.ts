@@ -2,7 +2,7 @@
 import { ROOT } from '../layout.ts';
 
 /** A claim's place in the tree. */
-export interface Branch<Claim> {
+export interface TreeRow<Claim> {
   claim: Claim;
   depth: number;
 }
@@ -14,14 +14,14 @@ export interface Branch<Claim> {
 export function claimTree<Claim extends { id: string; parents: string[] }>(
   claims: Claim[],
   isShown: (claim: Claim) => boolean = () => true,
-): Branch<Claim>[] {
+): TreeRow<Claim>[] {
   const children = new Map<string, Claim[]>();
   for (const claim of claims) {
     const parent = claim.parents[0] ?? ROOT;
     children.set(parent, children.get(parent) ?? []);
     children.get(parent)?.push(claim);
   }
-  const tree: Branch<Claim>[] = [];
+  const tree: TreeRow<Claim>[] = [];
   const seen = new Set<string>();
   const place = (claim: Claim, depth: number): void => {
     if (seen.has(claim.id)) return;

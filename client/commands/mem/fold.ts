@@ -1,4 +1,4 @@
-import { foldByHand } from '../../../activities/memory/by-hand.ts';
+import { applyManualFold } from '../../../activities/memory/manual-edits.ts';
 import { openMemory } from '../../../activities/memory/store.ts';
 import { describeUnfolded } from '../../../activities/memory/view/sections.ts';
 import { messageOf, UsageError } from '../../../core/errors.ts';
@@ -11,7 +11,11 @@ import { writableRoot } from './writer.ts';
 export async function fold({ apply }: { apply?: string }): Promise<void> {
   if (apply === undefined) return listUnfolded(memoryRoot());
   const root = await writableRoot();
-  const { id, folded, claims, notes } = foldByHand(root, parse(apply, await readInput('--apply', apply)), Date.now());
+  const { id, folded, claims, notes } = applyManualFold(
+    root,
+    parse(apply, await readInput('--apply', apply)),
+    Date.now(),
+  );
   for (const note of notes) warn(note);
   say(`${id} folded ${plural(folded.length, 'record')} and wrote ${plural(claims.length, 'claim')}`);
 }

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { recordByHand } from '../../../activities/memory/by-hand.ts';
 import type { Impact } from '../../../activities/memory/format/record.ts';
 import { pathOf } from '../../../activities/memory/layout.ts';
+import { writeManualRecord } from '../../../activities/memory/manual-edits.ts';
 import { UsageError } from '../../../core/errors.ts';
 import { say } from '../../terminal/output.ts';
 import { readInput } from './input.ts';
@@ -18,7 +18,7 @@ interface Options {
 
 export async function record(options: Options): Promise<void> {
   const root = await writableRoot();
-  const id = recordByHand(root, {
+  const id = writeManualRecord(root, {
     title: options.title,
     impacts: [...parseImpacts('--impact', options.impact), ...parseImpacts('--new', options.new)],
     body: await readInput('--body', options.body),

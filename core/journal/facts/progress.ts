@@ -1,5 +1,5 @@
 import type { Verdict } from '../../answers.ts';
-import { ITERATION_OUTCOMES, stays } from '../../loop/iteration-outcome.ts';
+import { ITERATION_OUTCOMES, staysInTree } from '../../loop/iteration-outcome.ts';
 import { median } from '../../loop/metric.ts';
 import { THREE_ROLES } from '../../run/flow.ts';
 import { formatPercent, formatValue, plural } from '../../text.ts';
@@ -57,7 +57,8 @@ export function metricChange(view: RunView): { from: number; to: number } | null
   const from = median(metric?.values ?? []);
   if (!metric || from === undefined) return null;
   const latest = view.iterations.findLast(
-    (iteration) => stays(iteration.outcome) && iteration.metric?.id === metric.id && iteration.metric.values.length > 0,
+    (iteration) =>
+      staysInTree(iteration.outcome) && iteration.metric?.id === metric.id && iteration.metric.values.length > 0,
   );
   return { from, to: latest?.metric?.values[0] ?? from };
 }

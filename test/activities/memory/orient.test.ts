@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { readRecord } from '../../../activities/memory/graph.ts';
-import { foldBrief, frontier, orient } from '../../../activities/memory/orient.ts';
+import { frontier, orient, scribeView } from '../../../activities/memory/orient.ts';
 import { iterate, startMemory } from '../../support/memory.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 
@@ -31,7 +31,7 @@ test('a large memory fits any room, keeps the criteria and the last dead end, an
   iterate(root, { foldDue: true, fold: { claims, folded: [] } });
   iterate(root, deadEnd);
   for (const room of [0, 300, 2000, 6000, 20_000]) {
-    for (const view of [orient, frontier, foldBrief]) expect(view(root, room).length).toBeLessThanOrEqual(room);
+    for (const view of [orient, frontier, scribeView]) expect(view(root, room).length).toBeLessThanOrEqual(room);
   }
   for (const room of [2000, 6000]) {
     const text = orient(root, room);
@@ -46,7 +46,7 @@ test('a large memory fits any room, keeps the criteria and the last dead end, an
 test('a scribe is told the claims, the records to fold and the id of its own', () => {
   const root = startMemory();
   iterate(root);
-  const brief = foldBrief(root, 4000);
+  const brief = scribeView(root, 4000);
   expect(brief).toContain('will be r-0003, and a fold may cite it. To fold: r-0002, r-0003.');
   expect(brief).toContain('[open] `gap-fast`');
 });

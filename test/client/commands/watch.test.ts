@@ -17,8 +17,8 @@ async function runWithPhone(answer, ending = 'acting') {
   const command = (options = {}) => printedBy(() => watch('night', options));
   /** One of the worker's rounds. */
   function round() {
-    const sight = alertContextOf(run.launch, { served: true, awakeMs: 0 });
-    return sendAlerts({ watched: run.launch, variables: keptVariables(run.launch), sight, digest: false });
+    const context = alertContextOf(run.launch, { served: true, awakeMs: 0 });
+    return sendAlerts({ watched: run.launch, variables: keptVariables(run.launch), context, digest: false });
   }
   return { ...run, phone, command, round };
 }

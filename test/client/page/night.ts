@@ -23,7 +23,7 @@ export function writeNight(folder, { iterations = 5, ending = 'stopped' } = {}) 
   const checkout = makeRepository(join(folder, 'invoices'));
   git(checkout, 'switch', '-qc', 'ouroboros/night');
   const charter = parseCharter(CHARTER, 'goal.md');
-  const gates = charter.criteria.map(({ id }) => id);
+  const criterionIds = charter.criteria.map(({ id }) => id);
   const where = { at: Date.now(), branch: 'ouroboros/night', commit: null };
   recordCharter(checkout, { ...where, run: 'night', charter, key: 'charter' });
 
@@ -40,10 +40,10 @@ export function writeNight(folder, { iterations = 5, ending = 'stopped' } = {}) 
       why: 'The frontier asked for it.',
       method: 'A failing test first, then the change.',
       result: 'All **41** tests ran.',
-      impacts: [{ claim: gates[n % gates.length], change: title }],
+      impacts: [{ claim: criterionIds[n % criterionIds.length], change: title }],
       deadEnd: n % 11 === 3 ? { reason: 'The cache is never emptied.' } : null,
       criteria: met ? [{ id: met.id, text: met.text, met: true, evidence: 'its tests pass.' }] : [],
-      gates,
+      criterionIds,
       shelved: n === 3 ? { title, reason: 'A second import sees stale rows.' } : null,
       foldDue: n % 3 === 0,
       fold: null,

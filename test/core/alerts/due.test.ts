@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { due, newCursor } from '../../../core/alerts/due.ts';
+import { dueAlerts, newCursor } from '../../../core/alerts/due.ts';
 import { defaultConfig } from '../../../core/config/schema.ts';
 import { reduce } from '../../../core/journal/reduce.ts';
 import { statusOf } from '../../../core/journal/select.ts';
@@ -13,13 +13,13 @@ function watched({ ending = 'acting', flow = 'ouroboros', ...report } = {}) {
   const launched = { launch: 'a', run: 'night', repository: 'invoices', flow, metricGoal: 'min' };
   const story = { launched: { ...launched, chains: { actor: [CLAUDE] } }, iterations: 5, ending, startsAt: 0 };
   const view = tellRun({ ...story, commit: () => ({}) }).reduce(reduce, null);
-  const run = { view, now: view.lastEventAt, heardAt: 0, awakeMs: HOUR, messages: [] };
+  const run = { view, now: view.lastEventAt, lastOutputAt: 0, awakeMs: HOUR, messages: [] };
   run.settings = { ...defaultConfig().report, every: null, ...report };
   let cursor = newCursor(view, run.now);
   run.after = (ms, ...events) => {
     run.now += ms;
     for (const event of events) reduce(view, { at: run.now, ...event });
-    const next = due(cursor, { ...run, status: statusOf(view, true) });
+    const next = dueAlerts(cursor, { ...run, status: statusOf(view, true) });
     cursor = JSON.parse(JSON.stringify(next.cursor));
     run.messages = next.messages;
     return next.messages.map(({ title }) => title.replace('invoices/night: ', ''));
@@ -100,7 +100,7 @@ test('a step that fails once is not worth an alert, and one that keeps failing i
 
 test('silence counts from the last step or output, and is told once', () => {
   const run = watched();
-  run.heardAt = run.now + HOUR;
+  run.lastOutputAt = run.now + HOUR;
 
   expect([run.after(2 * HOUR), run.after(HOUR), run.after(9 * HOUR)]).toEqual([[], ['gone silent'], []]);
   expect([run.after(1, { type: 'checking' }), run.after(2 * HOUR)]).toEqual([[], ['gone silent']]);

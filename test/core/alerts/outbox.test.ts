@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { EMPTY_OUTBOX, enqueue, nextMessage, settle } from '../../../core/alerts/outbox.ts';
+import { afterAttempt, EMPTY_OUTBOX, enqueue, nextMessage } from '../../../core/alerts/outbox.ts';
 
 const HOUR = 3_600_000;
 const message = (kind, title = kind) => ({ kind, title, body: 'Words.' });
@@ -10,7 +10,7 @@ test('a dead endpoint is tried ever more slowly, and given up within six hours',
   const tries = [];
   while (outbox.waiting.length > 0 && tries.length < 100) {
     tries.push(outbox.notBefore);
-    outbox = settle(outbox, later(), outbox.notBefore);
+    outbox = afterAttempt(outbox, later(), outbox.notBefore);
   }
 
   expect(tries.slice(0, 4)).toEqual([0, 5000, 20_000, 80_000]);
@@ -19,7 +19,7 @@ test('a dead endpoint is tried ever more slowly, and given up within six hours',
 });
 
 test('a message outlasts a long sleep and a first failure after it, and says that it is late', () => {
-  const outbox = settle(enqueue(EMPTY_OUTBOX, [message('stuck')], 0), later(), 9 * HOUR - 5000);
+  const outbox = afterAttempt(enqueue(EMPTY_OUTBOX, [message('stuck')], 0), later(), 9 * HOUR - 5000);
 
   expect(nextMessage(outbox, 9 * HOUR).body).toBe('(From 9h ago.)\nWords.');
 });
@@ -28,8 +28,8 @@ test('Retry-After is waited for, and a refused message makes way for the next a 
   const outbox = enqueue(EMPTY_OUTBOX, [message('stuck'), message('silent')], 0);
   const titles = (box, ...times) => times.map((now) => nextMessage(box, now)?.title);
 
-  expect(titles(settle(outbox, later(90_000), 0), 89_999, 90_000)).toEqual([undefined, 'stuck']);
-  expect(titles(settle(outbox, { kind: 'refused', text: '' }, 0), 999, 1000)).toEqual([undefined, 'silent']);
+  expect(titles(afterAttempt(outbox, later(90_000), 0), 89_999, 90_000)).toEqual([undefined, 'stuck']);
+  expect(titles(afterAttempt(outbox, { kind: 'refused', text: '' }, 0), 999, 1000)).toEqual([undefined, 'silent']);
 });
 
 test('the queue holds one digest, and twenty messages at most', () => {

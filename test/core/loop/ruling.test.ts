@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { advance, restAfter, streaksAfter } from '../../../core/loop/advance.ts';
+import { advanceLoop, delayAfter, streaksAfter } from '../../../core/loop/advance.ts';
 import { escalation } from '../../../core/loop/escalation.ts';
 import { afterBaseline, baselineDue, initialLoopState } from '../../../core/loop/loop-state.ts';
 import { lastNumber } from '../../../core/loop/metric.ts';
@@ -20,7 +20,7 @@ function iterate(memory, evidence, policy = policyFor(), more = {}) {
     ? 'unchanged'
     : { keep: 'kept', hold: 'held', revert: 'reverted' }[ruling.action];
   const closed = { iteration: 1, frontierMoved: false, ...facts, ruling, outcome };
-  return { ...closed, memory: advance(memory, closed, policy) };
+  return { ...closed, memory: advanceLoop(memory, closed, policy) };
 }
 
 describe('a check', () => {
@@ -159,7 +159,7 @@ test('iterations that keep no product change climb the backoff from the second o
   const rests = [false, false, false, true, false].map((product) => {
     const closed = iterate(memory, null, policyFor(), { change: { ...change, product } });
     memory = closed.memory;
-    return restAfter(memory, closed, 'creative', policyFor()).ms / 1000;
+    return delayAfter(memory, closed, 'creative', policyFor()).ms / 1000;
   });
   expect(rests).toEqual([0, 5, 60, 0, 0]);
 });

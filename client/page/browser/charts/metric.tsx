@@ -1,7 +1,7 @@
 /** @jsxImportSource preact */
 import { scaleLinear } from 'd3-scale';
 import type { VNode } from 'preact';
-import { stays } from '../../../../core/loop/iteration-outcome.ts';
+import { staysInTree } from '../../../../core/loop/iteration-outcome.ts';
 import { formatValue } from '../../../../core/text.ts';
 import type { History, Row } from '../../data.ts';
 import { Labelled, Point } from '../marks.tsx';
@@ -15,7 +15,7 @@ export function Metric({ history: { rows, metric } }: { history: History }): VNo
   const measured = rows.filter((row): row is Measured => row.metric !== null);
   if (!metric || measured.length === 0) return null;
   const { goal, from: baseline, to: latest } = metric;
-  const kept = measured.filter(({ outcome }) => stays(outcome));
+  const kept = measured.filter(({ outcome }) => staysInTree(outcome));
   const change = baseline && (100 * (latest - baseline)) / Math.abs(baseline);
   const legend = (
     <p class="legend">

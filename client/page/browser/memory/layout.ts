@@ -1,5 +1,5 @@
 import type { Graph } from '../../../../activities/memory/graph.ts';
-import type { Branch as TreeBranch } from '../../../../activities/memory/view/tree.ts';
+import type { TreeRow as TreeBranch } from '../../../../activities/memory/view/tree.ts';
 
 export type Claim = Graph['claims'][number];
 export type MemoryRecord = Graph['records'][number];

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { UsageError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
 import { appendRecord } from './append.ts';
-import { applyPlan } from './fold/apply.ts';
+import { applyFold } from './fold/apply.ts';
 import { commitFold, damageNotes, openForWriting } from './fold/commit.ts';
 import { startDraft } from './fold/draft.ts';
 import { noteDeadEnd } from './fold/mechanical.ts';
@@ -12,9 +12,9 @@ import { isId, ROOT } from './layout.ts';
 import { renderState } from './render.ts';
 import { loadAll, type Memory } from './store.ts';
 
-// A person can be asked to try again, so unlike a scribe's, a person's input is refused, never mended.
+// Invalid input is refused, since the user can try again. A scribe's input is corrected instead.
 
-export interface HandRecord extends Provenance {
+export interface ManualRecord extends Provenance {
   title: string;
   body: string;
   impacts: Impact[];
@@ -24,7 +24,7 @@ export interface HandRecord extends Provenance {
 }
 
 /** Writes a record and returns its id. */
-export function recordByHand(root: string, given: HandRecord): string {
+export function writeManualRecord(root: string, given: ManualRecord): string {
   const memory = openForWriting(root);
   const whole = (text: string): string => oneLine(text, Number.POSITIVE_INFINITY);
   const record = {
@@ -43,13 +43,13 @@ export function recordByHand(root: string, given: HandRecord): string {
 }
 
 /** Applies a fold. A dead end among its records becomes negative knowledge, as in the loop's own folds. */
-export function foldByHand(
+export function applyManualFold(
   root: string,
-  plan: unknown,
+  input: unknown,
   at: number,
 ): { id: string; folded: string[]; claims: string[]; notes: string[] } {
   const draft = startDraft(openForWriting(root));
-  const { folded, problems } = applyPlan(draft, plan, null);
+  const { folded, problems } = applyFold(draft, input, null);
   if (problems.length + folded.length + draft.written.size === 0) problems.push('it names no claim and no record');
   refuse('fold', problems);
   for (const record of loadAll(root, 'record', folded)) noteDeadEnd(draft, record);
@@ -58,7 +58,7 @@ export function foldByHand(
   return { id, folded, claims: [...draft.written], notes: damageNotes(draft) };
 }
 
-function* recordProblems(memory: Memory, record: HandRecord & { parent: string }): Iterable<string> {
+function* recordProblems(memory: Memory, record: ManualRecord & { parent: string }): Iterable<string> {
   const { title, body, impacts, none, parent } = record;
   if (!title) yield 'the title is empty';
   if (!body) yield 'the body is empty; write "## What", "## Why", "## Method" and "## Result"';

@@ -16,15 +16,15 @@ const entrySchema = z.object({
 });
 
 /** One claim of a fold, as `mem fold --apply` and a scribe give it. */
-export type Entry = z.infer<typeof entrySchema>;
+export type ClaimInput = z.infer<typeof entrySchema>;
 
-export interface Plan {
-  claims: Entry[];
+export interface FoldInput {
+  claims: ClaimInput[];
   folded: string[];
 }
 
-/** Takes what is usable of a fold, field by field, and adds to `problems` what is not. */
-export function readPlan(value: unknown, problems: string[]): Plan {
+/** Keeps the valid fields of a fold, and reports the others in `problems`. */
+export function parseFoldInput(value: unknown, problems: string[]): FoldInput {
   const { claims, folded } = isMap(value) ? value : ({} as Record<string, unknown>);
   if (!Array.isArray(claims) || !Array.isArray(folded)) {
     problems.push('a fold must be an object with two lists: { "claims": [...], "folded": [record ids] }');
@@ -35,7 +35,7 @@ export function readPlan(value: unknown, problems: string[]): Plan {
   };
 }
 
-function readEntry(value: unknown, label: string, problems: string[]): Entry[] {
+function readEntry(value: unknown, label: string, problems: string[]): ClaimInput[] {
   if (!isMap(value)) {
     problems.push(`${label} must be an object with "slug" or "new"`);
     return [];

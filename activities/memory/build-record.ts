@@ -6,7 +6,7 @@ import { DEAD_END, type Impact, type RecordDraft } from './format/record.ts';
 import { claimName } from './layout.ts';
 import type { Memory } from './store.ts';
 
-/** What a scribe and the loop have to say of one iteration. */
+/** The scribe's and the loop's description of one iteration. */
 export interface Narrative {
   title: string;
   what: string;
@@ -18,26 +18,26 @@ export interface Narrative {
   /** The criteria whose state the loop changed in this iteration. */
   criteria: CriterionChange[];
   /** The ids of all this charter's criteria. */
-  gates: string[];
+  criterionIds: string[];
   shelved: { title: string; reason: string } | null;
 }
 
 const MAX_SECTION = 6000;
 const MAX_IMPACTS = 20;
 
-/** Makes a valid record of any narrative, and adds to `mended` what had to be changed. */
-export function writeUp(
+/** Builds a valid record from any narrative, and adds what it had to change to `corrections`. */
+export function buildRecord(
   memory: Memory,
   narrative: Narrative,
-  mended: string[],
+  corrections: string[],
 ): Pick<RecordDraft, 'title' | 'body' | 'impacts' | 'none'> {
   const section = (text: string): string => prose(text, MAX_SECTION) || '_(not recorded)_';
   const rejection = narrative.deadEnd
     ? `Rejected: ${oneLine(narrative.deadEnd.reason, 1000) || 'no reason given'}\n\n`
     : '';
-  const ofLoop = [
+  const loopImpacts = [
     ...narrative.criteria.map((change) => ({ claim: change.id, change: describeChange(change) })),
-    ...(narrative.shelved ? [shelfOf(narrative.shelved)] : []),
+    ...(narrative.shelved ? [shelvedClaim(narrative.shelved)] : []),
   ];
   return {
     title: titleOf(narrative),
@@ -47,7 +47,7 @@ export function writeUp(
       Method: section(narrative.method),
       Result: rejection + section(narrative.result),
     }),
-    impacts: [...scribeImpacts(memory, narrative, mended), ...ofLoop].map(
+    impacts: [...scribeImpacts(memory, narrative, corrections), ...loopImpacts].map(
       ({ claim, change }): Impact => ({ claim, change, isNew: !memory.claims.has(claim) }),
     ),
     none: narrative.deadEnd ? 'the change was rejected' : 'no claim was named',
@@ -55,7 +55,11 @@ export function writeUp(
 }
 
 /** The claim that a shelved unit becomes. */
-export function shelfOf(unit: { title: string; reason: string }): { claim: string; title: string; change: string } {
+export function shelvedClaim(unit: { title: string; reason: string }): {
+  claim: string;
+  title: string;
+  change: string;
+} {
   const title = oneLine(unit.title, 200).replace(DEAD_END, '');
   return {
     claim: `shelved-${claimName(title) ?? digest(title, 8)}`,
@@ -65,28 +69,29 @@ export function shelfOf(unit: { title: string; reason: string }): { claim: strin
 }
 
 function titleOf({ title, deadEnd }: Narrative): string {
-  // Both prefixes have a meaning that only the loop may give.
+  // Both prefixes are reserved for the loop.
   const plain = oneLine(title, 200).replace(/^(?:(?:dead[ -]end|Ouroboros run):\s*)+/i, '') || 'Untitled';
   return deadEnd ? DEAD_END + plain : plain;
 }
 
 function scribeImpacts(
   memory: Memory,
-  { impacts, gates, criteria }: Narrative,
-  mended: string[],
+  { impacts, criterionIds, criteria }: Narrative,
+  corrections: string[],
 ): Narrative['impacts'] {
-  if (impacts.length > MAX_IMPACTS) mended.push(`only the first ${MAX_IMPACTS} of ${impacts.length} impacts were kept`);
+  if (impacts.length > MAX_IMPACTS)
+    corrections.push(`only the first ${MAX_IMPACTS} of ${impacts.length} impacts were kept`);
   return impacts.slice(0, MAX_IMPACTS).flatMap((impact) => {
     const given = impact.claim.trim().replace(/^NEW /, '');
-    const claim = memory.claims.has(given) || gates.includes(given) ? given : claimName(given);
+    const claim = memory.claims.has(given) || criterionIds.includes(given) ? given : claimName(given);
     const change = oneLine(impact.change, 500);
-    const unclaimedGate = claim && gates.includes(claim) && !memory.claims.has(claim);
-    if (!claim || !change || (unclaimedGate && !criteria.some(({ id }) => id === claim))) {
-      mended.push(`the impact on ${quote(given)} was left out: it names no ${change ? 'claim' : 'change'}`);
+    const lacksClaim = claim && criterionIds.includes(claim) && !memory.claims.has(claim);
+    if (!claim || !change || (lacksClaim && !criteria.some(({ id }) => id === claim))) {
+      corrections.push(`the impact on ${quote(given)} was left out: it names no ${change ? 'claim' : 'change'}`);
       return [];
     }
-    if (!unclaimedGate && !memory.claims.has(claim)) {
-      mended.push(`${quote(given)} is not a claim yet, so its impact is on NEW ${claim}`);
+    if (!lacksClaim && !memory.claims.has(claim)) {
+      corrections.push(`${quote(given)} is not a claim yet, so its impact is on NEW ${claim}`);
     }
     return { claim, change };
   });

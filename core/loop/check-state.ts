@@ -16,8 +16,8 @@ export interface Evidence {
   metric: { id: string; values: number[] } | null;
 }
 
-/** What the checks have shown of the tree as it stands. */
-export interface Proof {
+/** What the checks have shown about the current tree. */
+export interface CheckState {
   /** Checks that are guarded: they have passed, and a change that breaks one is rejected. */
   green: string[];
   /** Criteria with a check, by whether it passes. */
@@ -25,10 +25,10 @@ export interface Proof {
   metric: { id: string; best: number; noise: number } | null;
 }
 
-export const NO_PROOF: Proof = { green: [], criteria: {}, metric: null };
+export const EMPTY_CHECK_STATE: CheckState = { green: [], criteria: {}, metric: null };
 
-/** A baseline replaces what was known: whatever is red in it is no actor's fault. */
-export function withBaseline(proof: Proof, evidence: Evidence): Proof {
+/** A baseline replaces what was known: its failures are no actor's fault. */
+export function withBaseline(proof: CheckState, evidence: Evidence): CheckState {
   const values = evidence.metric?.values ?? [];
   const best = median(values);
   const spread = Math.max(...values) - Math.min(...values);
@@ -44,11 +44,11 @@ export function withBaseline(proof: Proof, evidence: Evidence): Proof {
 }
 
 /** The proof once a change has stayed in the tree. */
-export function withEvidence(proof: Proof, evidence: Evidence, policy: Policy): Proof {
+export function withEvidence(proof: CheckState, evidence: Evidence, policy: Policy): CheckState {
   const [value] = evidence.metric?.values ?? [];
   let { metric } = proof;
   if (evidence.metric && value !== undefined) {
-    // Were a lucky reading within the measured noise the new best, ordinary ones would soon fall outside it.
+    // A lucky reading within the noise must not become the best, or normal readings would count as worse.
     const isLuck = policy.metric?.margin === null && metricMove(proof, evidence, policy)?.direction === 'same';
     if (metric?.id !== evidence.metric.id) metric = { id: evidence.metric.id, best: value, noise: 0 };
     else if (gainOver(metric.best, value, policy) > 0 && !isLuck) metric = { ...metric, best: value };
@@ -60,13 +60,13 @@ export function withEvidence(proof: Proof, evidence: Evidence, policy: Policy): 
   };
 }
 
-/** The checks that pass, the criteria's among them. One failure of these is not believed. */
-export function passing({ green, criteria }: Proof): string[] {
+/** The passing checks, including the criteria's. These are rerun after one failure. */
+export function passing({ green, criteria }: CheckState): string[] {
   return [...green, ...Object.keys(criteria).filter((id) => criteria[id])];
 }
 
-/** What the evidence holds against a change. */
-export function objections(proof: Proof, evidence: Evidence, policy: Policy): Finding[] {
+/** The findings that reject a change. */
+export function objections(proof: CheckState, evidence: Evidence, policy: Policy): Finding[] {
   const findings: Finding[] = evidence.results
     .filter(({ id, status }) => status === 'failed' && proof.green.includes(id))
     .map(({ id }) => ({ kind: 'check_broken', check: id }));
@@ -85,7 +85,7 @@ interface MetricMove {
 }
 
 /** How the metric compares with the best so far. Within the margin it is the same. */
-export function metricMove({ metric }: Proof, evidence: Evidence, policy: Policy): MetricMove | null {
+export function metricMove({ metric }: CheckState, evidence: Evidence, policy: Policy): MetricMove | null {
   const [value] = evidence.metric?.values ?? [];
   if (!metric || value === undefined || metric.id !== evidence.metric?.id) return null;
   const margin = policy.metric?.margin ?? metric.noise;
@@ -103,7 +103,7 @@ function passed({ results }: Evidence): string[] {
   return results.filter(({ kind, status }) => kind !== 'criterion' && status === 'passed').map(({ id }) => id);
 }
 
-function criteriaAfter(proof: Proof, { results }: Evidence): Proof['criteria'] {
+function criteriaAfter(proof: CheckState, { results }: Evidence): CheckState['criteria'] {
   const checked = results.filter(({ kind }) => kind === 'criterion');
   return Object.fromEntries(
     checked.map(({ id, status }) => [id, status === 'timeout' ? (proof.criteria[id] ?? false) : status === 'passed']),

@@ -5,7 +5,7 @@ import { clipMiddle } from '../../core/text.ts';
 import { BUDGET, paragraphs, quoted } from './prompt.ts';
 
 /** The latest results for the tree that iteration `n` began from. */
-export function standing({ baseline, iterations }: RunView, n: number): string {
+export function latestChecksText({ baseline, iterations }: RunView, n: number): string {
   const last = iterations.findLast((each) => each.n < n && each.checks.length > 0 && each.outcome !== 'reverted');
   const { checks, metric } = last && last.n >= baseline.latest.n ? last : { ...baseline, ...baseline.latest };
   return paragraphs(checksText(checks), metric && `The metric stands at ${median(metric.values)}.`);

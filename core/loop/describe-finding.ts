@@ -3,7 +3,7 @@ import type { RunView } from '../journal/view.ts';
 import { oneLine } from '../text.ts';
 import type { Finding } from './finding.ts';
 
-/** A finding in words, for agents and the user alike. Names come from the journal, never from the finding itself. */
+/** A finding as text, for agents and the user. Names come from the journal, never from the finding. */
 export function describeFinding(finding: Finding, view: RunView): string {
   switch (finding.kind) {
     case 'check_broken': {
@@ -20,9 +20,9 @@ export function describeFinding(finding: Finding, view: RunView): string {
     case 'rejected_patch':
       return `This is a loop: the change repeats the patch that was rejected in iteration ${finding.iteration}.`;
     case 'no_product':
-      return `This run is in a loop (no_product): the last ${finding.count} iterations kept no change outside the bookkeeping files. ${lately(view)}`;
+      return `This run is in a loop (no_product): the last ${finding.count} iterations kept no change outside the bookkeeping files. ${recentIterations(view)}`;
     case 'no_frontier':
-      return `This run is in a loop (no_frontier): in the last ${finding.count} iterations no criterion or open claim changed state, and no metric improved. ${lately(view)}`;
+      return `This run is in a loop (no_frontier): in the last ${finding.count} iterations no criterion or open claim changed state, and no metric improved. ${recentIterations(view)}`;
     case 'last_try':
       return `The last ${finding.count} iterations were rejected. If this one is too, its unit is shelved as blocked, and your reply must name a different unit.`;
     case 'shelved':
@@ -39,7 +39,7 @@ export function describeFinding(finding: Finding, view: RunView): string {
   }
 }
 
-function lately({ iterations }: RunView): string {
+function recentIterations({ iterations }: RunView): string {
   const latest = iterations.slice(-5).filter(({ outcome }) => outcome !== null);
   return `The latest: ${latest.map(({ n, outcome, did }) => `#${n} ${outcome}, ${oneLine(did, 80)}`).join('; ')}.`;
 }
