@@ -11,7 +11,7 @@ import { readText, writeWhole } from '../store/files.ts';
 import { note, viewOf } from '../store/journal.ts';
 import { type Launch, runPath } from '../store/launch.ts';
 import { checkoutOf } from '../workspace/checkout-of.ts';
-import { lastPersonCommit, productTree } from '../workspace/commit.ts';
+import { lastUserCommit, productTree } from '../workspace/commit.ts';
 import { writeAndCommit } from '../workspace/own-commit.ts';
 import { writeAppliedConfig } from './settings.ts';
 
@@ -28,7 +28,7 @@ export async function readIterationStart(launch: Launch, iteration: number): Pro
   const checkout = checkoutOf(launch);
   const checks = checksOf(launch);
   // After a person's edit or a move, a red check or a worse metric may be no actor's doing.
-  const ground = checks.length > 0 && [launch.dir, await lastPersonCommit(checkout)];
+  const ground = checks.length > 0 && [launch.dir, await lastUserCommit(checkout)];
   const keyOf = (some: unknown[]): string | null =>
     some.length > 0 ? digest(JSON.stringify([ground, some]), 12) : null;
   return {

@@ -5,11 +5,11 @@ import { isThreeRoles } from '../../core/journal/facts/progress.ts';
 import type { Launch } from '../store/launch.ts';
 import { allRuns } from '../store/runs.ts';
 import { checkBranch, findRoot, inspectRepository } from '../workspace/branch/inspect-repository.ts';
-import { whereToStart } from '../workspace/branch/start-point.ts';
-import { naming } from '../workspace/git/paths.ts';
+import { findStartPoint } from '../workspace/branch/start-point.ts';
+import { listPaths } from '../workspace/git/paths.ts';
 import { runBranch } from '../workspace/git/refs.ts';
 import { readStatus } from '../workspace/git/status.ts';
-import { dirtOf } from '../workspace/user-edits/left-out.ts';
+import { dirtyPaths } from '../workspace/user-edits/left-out.ts';
 import type { Findings } from './findings.ts';
 
 /** Where a command was typed. */
@@ -67,13 +67,13 @@ export async function checkGit(
       );
     }
     const { entries } = await readStatus(origin, charterPath, { readOnly: true });
-    const dirt = await dirtOf(origin, entries, charterPath);
+    const dirt = await dirtyPaths(origin, entries, charterPath);
     if (dirt.length > 0)
-      findings.add('git', 'note', `The worktree starts from a commit, without your changes to ${naming(dirt)}.`);
+      findings.add('git', 'note', `The worktree starts from a commit, without your changes to ${listPaths(dirt)}.`);
   }
   const isOnOthers =
     (dir ?? origin) === origin && found.branch !== branch && earlier.some((other) => other.branch === found.branch);
-  if (isOnOthers && !(await whereToStart(origin, branch)).continued) {
+  if (isOnOthers && !(await findStartPoint(origin, branch)).continued) {
     const text = `This checkout is on ${found.branch}, so ${branch} starts with that run's work in it. To start without, switch to your own branch first.`;
     findings.add('git', 'note', text);
   }

@@ -1,16 +1,16 @@
 import { posix } from 'node:path';
 import { hashProduct, summarize, type Work } from './diff/work-summary.ts';
 import type { Checkout } from './git/checkout.ts';
-import { covering, naming } from './git/paths.ts';
+import { covering, listPaths } from './git/paths.ts';
 import { resolveCommit } from './git/refs.ts';
 import { readStatus, snapshot } from './git/status.ts';
 import { type Change, diffTrees, editTree, pathsOf } from './git/trees.ts';
-import { closeAbandoned } from './repair/reconcile-turn.ts';
+import { closeAbandonedTurn } from './repair/reconcile-turn.ts';
 import { loadLedger, readSpans, recall, remember } from './transaction/ledger.ts';
 import { saveCommit } from './transaction/saved-refs.ts';
-import { addCommit, beginTransaction, commitTransaction, leadBranch } from './transaction/transaction.ts';
-import { sift } from './user-edits/left-out.ts';
-import { catchUp, commitPartial, isAtHome } from './user-edits/user-edits.ts';
+import { addCommit, beginTransaction, commitTransaction, planBranchUpdate } from './transaction/transaction.ts';
+import { filterCommittable } from './user-edits/left-out.ts';
+import { acceptUserCommits, commitPartial, isOnRunBranch } from './user-edits/user-edits.ts';
 
 export type { Work } from './diff/work-summary.ts';
 export { revertWork } from './revert.ts';
@@ -21,12 +21,12 @@ export async function commitWork(
   { iteration, subject, body }: { iteration: number; subject: string | null; body?: string | null },
 ): Promise<Work> {
   const tx = await beginTransaction(checkout, iteration);
-  if (await closeAbandoned(tx)) return commitWork(checkout, { iteration, subject, body });
+  if (await closeAbandonedTurn(tx)) return commitWork(checkout, { iteration, subject, body });
   const { ledger, plan } = tx;
   if (ledger.partial.length > 0) {
-    const isHere = await catchUp(tx);
+    const isOnBranch = await acceptUserCommits(tx);
     await commitPartial(tx, { step: 'work', subject: subject?.trim() || subjectFor(ledger.partial), body });
-    plan.resetIndex = isHere;
+    plan.resetIndex = isOnBranch;
     await commitTransaction(tx);
   }
   return summarize(checkout, readSpans(checkout, iteration) ?? [], ledger.head);
@@ -42,17 +42,18 @@ export async function commitOwn(
   const key = `own ${iteration} ${step}`;
   const only = paths.map((path) => posix.relative(dir, posix.resolve(dir, path)));
   const status = only.length > 0 ? await readStatus(dir, checkout.charterPath, { only, readOnly: true }) : null;
-  if (status && !isAtHome(tx, status)) throw new Error(`The checkout ${dir} has left the branch ${ledger.branch}.`);
-  const { taken } = await sift(dir, status?.entries ?? [], { charterPath: checkout.charterPath });
-  if (!status || taken.length === 0) return recall<string | null>(ledger, key) ?? null;
+  if (status && !isOnRunBranch(tx, status))
+    throw new Error(`The checkout ${dir} has left the branch ${ledger.branch}.`);
+  const { committable } = await filterCommittable(dir, status?.entries ?? [], { charterPath: checkout.charterPath });
+  if (!status || committable.length === 0) return recall<string | null>(ledger, key) ?? null;
 
   let tree: string;
   if (status.head === ledger.head) {
-    leadBranch(tx, status.head);
-    tree = await snapshot(dir, status, ledger.tree, taken);
+    planBranchUpdate(tx, status.head);
+    tree = await snapshot(dir, status, ledger.tree, committable);
   } else {
-    await catchUp(tx, only);
-    const written = await snapshot(dir, status, 'HEAD', taken);
+    await acceptUserCommits(tx, only);
+    const written = await snapshot(dir, status, 'HEAD', committable);
     tree = await editTree(dir, ledger.tree, await diffTrees(dir, 'HEAD', written));
     plan.files = plan.files.filter(({ path }) => !covering(only)(path));
   }
@@ -79,8 +80,8 @@ export async function loopHead(checkout: Checkout): Promise<string> {
   return (await loadLedger(checkout)).head;
 }
 
-/** The latest commit on the run's branch that holds a person's changes. */
-export async function lastPersonCommit(checkout: Checkout): Promise<string | null> {
+/** The latest commit on the run's branch that holds the user's changes. */
+export async function lastUserCommit(checkout: Checkout): Promise<string | null> {
   return (await loadLedger(checkout)).person;
 }
 
@@ -90,6 +91,6 @@ export async function productTree(checkout: Checkout): Promise<string> {
 }
 
 function subjectFor(changes: Change[]): string {
-  if (changes.every(({ before }) => !before)) return `Add ${naming(pathsOf(changes))}`;
-  return `${changes.every(({ after }) => !after) ? 'Remove' : 'Change'} ${naming(pathsOf(changes))}`;
+  if (changes.every(({ before }) => !before)) return `Add ${listPaths(pathsOf(changes))}`;
+  return `${changes.every(({ after }) => !after) ? 'Remove' : 'Change'} ${listPaths(pathsOf(changes))}`;
 }

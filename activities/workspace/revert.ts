@@ -3,11 +3,11 @@ import type { Checkout } from './git/checkout.ts';
 import { fields, git } from './git/command.ts';
 import { readStatus } from './git/status.ts';
 import { diffTrees } from './git/trees.ts';
-import { closeAbandoned } from './repair/reconcile-turn.ts';
+import { closeAbandonedTurn } from './repair/reconcile-turn.ts';
 import { readSpans, recall, remember, type Span } from './transaction/ledger.ts';
 import { saveChange } from './transaction/saved-refs.ts';
 import { addCommit, beginTransaction, commitTransaction, type Transaction } from './transaction/transaction.ts';
-import { catchUp, commitPartial, isAtHome, settle } from './user-edits/user-edits.ts';
+import { acceptUserCommits, commitPartial, commitUserEdits, isOnRunBranch } from './user-edits/user-edits.ts';
 import { userOnlyPaths } from './user-edits/user-only-paths.ts';
 
 type Reverted = { kind: 'reverted'; iterations: number[]; commit: string | null; restore: string };
@@ -21,18 +21,18 @@ interface Revert {
   reason: string;
 }
 
-/** Reverses those iterations' own changes in one commit. A person's edits and the memory stay. */
+/** Reverses those iterations' own changes in one commit. The user's edits and the memory stay. */
 export async function revertWork(checkout: Checkout, revert: Revert): Promise<Reverted | { kind: 'conflict' }> {
   const tx = await beginTransaction(checkout, revert.iteration);
   const { dir, ledger, plan } = tx;
   const key = `${keyPrefix(revert.iteration)}${revert.iterations}`;
   const answer = recall<Reverted>(ledger, key);
   if (answer) return answer;
-  if (await closeAbandoned(tx)) return revertWork(checkout, revert);
+  if (await closeAbandonedTurn(tx)) return revertWork(checkout, revert);
 
   const status = await readStatus(dir, checkout.charterPath);
-  const isHere = isAtHome(tx, status);
-  await (isHere ? settle(tx, status) : catchUp(tx));
+  const isOnBranch = isOnRunBranch(tx, status);
+  await (isOnBranch ? commitUserEdits(tx, status) : acceptUserCommits(tx));
   await commitPartial(tx, { step: 'partial', subject: 'Keep unfinished work' });
   const rejected = ledger.tree;
   let tree: string | null = rejected;
@@ -44,7 +44,7 @@ export async function revertWork(checkout: Checkout, revert: Revert): Promise<Re
 
   const restore = await saveChange(tx, 'rejected', { without: tree, with: rejected });
   const commit = await addCommit(tx, tree, { step: 'revert', subject: revert.subject, body: revert.reason });
-  if (isHere) {
+  if (isOnBranch) {
     const isUserOnly = userOnlyPaths(tx);
     const files = await diffTrees(dir, rejected, tree);
     plan.files = plan.files.concat(files.filter(({ path, after }) => after || !isUserOnly(path)));
@@ -70,7 +70,7 @@ function keyPrefix(iteration: number): string {
   return `revert ${iteration} `;
 }
 
-/** Where the list of an iteration's commits is gone, as on another host, their trailers still name most. */
+/** Where the list of an iteration's commits is gone, as on another host, their trailers still identify most. */
 async function spansOf({ checkout, dir, ledger, plan }: Transaction, iteration: number): Promise<Span[]> {
   const listed = (iteration === plan.iteration && plan.spans) || readSpans(checkout, iteration);
   if (listed) return listed;

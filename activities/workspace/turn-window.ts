@@ -2,16 +2,16 @@ import type { Access, Checkout, GitNote } from './git/checkout.ts';
 import { clearLocks, operationIn } from './git/git-folder.ts';
 import { branchRef, readRefs } from './git/refs.ts';
 import { readStatus } from './git/status.ts';
-import { closeAbandoned, reconcileTurn } from './repair/reconcile-turn.ts';
+import { closeAbandonedTurn, reconcileTurn } from './repair/reconcile-turn.ts';
 import { loadLedger, recall, remember } from './transaction/ledger.ts';
 import { beginTransaction, commitTransaction, takeNotes } from './transaction/transaction.ts';
-import { isAtHome, settle } from './user-edits/user-edits.ts';
+import { commitUserEdits, isOnRunBranch } from './user-edits/user-edits.ts';
 
 type Ready = { kind: 'ready'; partial: boolean; notes: GitNote[] };
 
 interface Opening {
   iteration: number;
-  /** Unique to one try. With `null` no turn begins, and the call only takes in a person's edits. */
+  /** Unique to one try. With `null` no turn begins, and the call only commits the user's edits. */
   turn: string | null;
   /** How to close the turn should nobody else do it. `write`, which undoes the least, when not given. */
   access?: Access;
@@ -21,13 +21,13 @@ interface Closing {
   iteration: number;
   turn: string;
   access: Access;
-  /** Whatever changed after this is a person's. */
+  /** Changes after this time are attributed to the user. */
   endedAt: number;
 }
 
 /**
- * Readies the checkout for a turn or check, committing what a person changed since the last one. `partial` says that
- * the tree holds uncommitted work of the actor's. `left` says that a person has taken the checkout elsewhere.
+ * Readies the checkout for a turn or check, committing what the user changed since the last one. `partial` says that
+ * the tree holds uncommitted work of the actor's. `left` says that the user has switched it elsewhere.
  */
 export async function openTurn(checkout: Checkout, opening: Opening): Promise<Ready | { kind: 'left' }> {
   const { iteration, turn, access = 'write' } = opening;
@@ -36,15 +36,15 @@ export async function openTurn(checkout: Checkout, opening: Opening): Promise<Re
   const key = `open ${iteration} ${turn}`;
   const answer = recall<Ready>(ledger, key);
   if (answer && turn !== null) return answer;
-  if (await closeAbandoned(tx)) return openTurn(checkout, opening);
+  if (await closeAbandonedTurn(tx)) return openTurn(checkout, opening);
 
   const [status, refs] = await Promise.all([
     readStatus(dir, checkout.charterPath),
     turn === null ? null : readRefs(dir),
   ]);
-  if (!isAtHome(tx, status)) return { kind: 'left' };
+  if (!isOnRunBranch(tx, status)) return { kind: 'left' };
   await clearLocks(dir, [branchRef(ledger.branch)]);
-  await settle(tx, status);
+  await commitUserEdits(tx, status);
   if (turn !== null && refs) ledger.turn = { id: turn, iteration, access, openedAt: Date.now(), refs };
   const repeated = ledger.answers.at(-1)?.[0] === key ? (answer?.notes ?? []) : [];
   const notes = [...repeated, ...takeNotes(tx)];
@@ -53,13 +53,13 @@ export async function openTurn(checkout: Checkout, opening: Opening): Promise<Re
   return ready;
 }
 
-/** Takes the checkout back from an agent or check: repairs it, puts guarded paths back, and notes what is its work. */
+/** Ends an agent's or check's turn: repairs the checkout, restores protected paths, and records the actor's work. */
 export async function closeTurn(checkout: Checkout, closing: Closing): Promise<{ notes: GitNote[] }> {
   const tx = await beginTransaction(checkout, closing.iteration);
   const { turn } = tx.ledger;
   const key = `close ${closing.iteration} ${closing.turn}`;
   if (turn?.id !== closing.turn) return { notes: recall<GitNote[]>(tx.ledger, key) ?? [] };
-  await reconcileTurn(tx, { ...turn, access: closing.access, endedAt: closing.endedAt, wasWatched: true });
+  await reconcileTurn(tx, { ...turn, access: closing.access, endedAt: closing.endedAt, isEndKnown: true });
   const notes = remember(tx.ledger, key, takeNotes(tx));
   await commitTransaction(tx);
   return { notes };

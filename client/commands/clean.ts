@@ -6,7 +6,7 @@ import { homePath } from '../../activities/store/home.ts';
 import { type Launch, runPath } from '../../activities/store/launch.ts';
 import { allRuns } from '../../activities/store/runs.ts';
 import { removeWorktree } from '../../activities/workspace/branch/worktree.ts';
-import { isEnvFile, naming, within } from '../../activities/workspace/git/paths.ts';
+import { isEnvFile, listPaths, within } from '../../activities/workspace/git/paths.ts';
 import { readStatus } from '../../activities/workspace/git/status.ts';
 import { lock } from '../../activities/workspace/locks.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';
@@ -76,7 +76,7 @@ async function clearWorktree({ origin }: Launch, worktree: string, dryRun: boole
     if (!dryRun) return await removeWorktree(origin, worktree).then(() => null);
     const { entries } = await readStatus(worktree, '.ouroboros', { readOnly: true, insideSubmodules: true });
     const paths = entries.map(({ path }) => path).filter((path) => !isEnvFile(path));
-    return paths.length > 0 ? `${worktree} has uncommitted changes: ${naming(paths)}.` : null;
+    return paths.length > 0 ? `${worktree} has uncommitted changes: ${listPaths(paths)}.` : null;
   } catch (error) {
     return messageOf(error);
   }

@@ -30,7 +30,7 @@ export async function copyPrivateFiles(
   const paths = candidates.filter((path) => isWanted(path) || isWanted(basename(path)));
   for (const path of paths) {
     if (statOf(target, path)) continue;
-    // The copy is made beside the worktree, so that a kill leaves no half of a file in it.
+    // The copy is made beside the worktree, so that a kill leaves no partial file in it.
     const copy = `${target}.copy`;
     rmSync(copy, { recursive: true, force: true });
     cpSync(join(dir, path), copy, { recursive: true, verbatimSymlinks: true });

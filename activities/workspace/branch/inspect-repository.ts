@@ -5,11 +5,11 @@ import { commandLine } from '../../../core/shell.ts';
 import { oneLine } from '../../../core/text.ts';
 import { runGit, tryGit } from '../git/command.ts';
 import { operationIn } from '../git/git-folder.ts';
-import { naming } from '../git/paths.ts';
+import { listPaths } from '../git/paths.ts';
 import { porcelain } from '../git/porcelain.ts';
 import { branchRef, listWorktrees, readRefs } from '../git/refs.ts';
 import { readStatus } from '../git/status.ts';
-import { dirtOf } from '../user-edits/left-out.ts';
+import { dirtyPaths } from '../user-edits/left-out.ts';
 
 const OLDEST_GIT = [2, 30] as const;
 
@@ -57,10 +57,10 @@ export async function inspectRepository(
     throw new UsageError(
       'HEAD is detached. Go to a branch with `git switch NAME`, or make one with `git switch -c NAME`.',
     );
-  const dirt = options.allowDirty ? [] : await dirtOf(root, status.entries, options.charterPath);
-  if (dirt.length > 0) {
+  const dirty = options.allowDirty ? [] : await dirtyPaths(root, status.entries, options.charterPath);
+  if (dirty.length > 0) {
     throw new UsageError(
-      `The checkout has uncommitted changes: ${naming(dirt)}. Commit or stash them, or pass --allow-dirty to have them committed on the run's branch.`,
+      `The checkout has uncommitted changes: ${listPaths(dirty)}. Commit or stash them, or pass --allow-dirty to have them committed on the run's branch.`,
     );
   }
   return { root, head, branch, name: origin ? withoutCredentials(origin) : basename(root) };

@@ -6,7 +6,7 @@ import type { Checkout, GitNote } from '../git/checkout.ts';
 import { runGit, tryGit } from '../git/command.ts';
 import { textOfFile } from '../git/file-names.ts';
 import { gitDirOf } from '../git/git-folder.ts';
-import { isOwn, naming, within } from '../git/paths.ts';
+import { isOwn, listPaths, within } from '../git/paths.ts';
 import { branchRef, descends, resolveCommit, runRef } from '../git/refs.ts';
 import { readStatus, snapshot } from '../git/status.ts';
 import { type Change, diffTrees, editTree, pathsOf, treeOf } from '../git/trees.ts';
@@ -15,26 +15,26 @@ import { finishPending } from '../transaction/plan.ts';
 import { saveChange, saveCommit, saveHistory } from '../transaction/saved-refs.ts';
 import {
   addCommit,
+  addNote,
+  addNotes,
   commitTransaction,
-  leadBranch,
+  planBranchUpdate,
   type Transaction,
   takeNotes,
-  tell,
-  tellAll,
   transactionOn,
 } from '../transaction/transaction.ts';
-import { leftOutNotes, sift } from '../user-edits/left-out.ts';
+import { filterCommittable, leftOutNotes } from '../user-edits/left-out.ts';
 import { saveStaged } from '../user-edits/user-edits.ts';
 import { checkBranch, markBranch } from './inspect-repository.ts';
 import type { Start } from './start-point.ts';
-import { whereToStart } from './start-point.ts';
+import { findStartPoint } from './start-point.ts';
 
 /** Puts the checkout on the run's branch, which it makes or continues, and commits what was uncommitted there. */
 export async function openBranch(checkout: Checkout): Promise<Opened> {
   const { opened, earlier, branch } = await resumeLaunch(checkout);
   if (opened) return opened;
   await checkBranch(checkout.dir, branch);
-  return launchOn(checkout, await whereToStart(checkout.dir, branch), earlier);
+  return launchOn(checkout, await findStartPoint(checkout.dir, branch), earlier);
 }
 
 /** A file's text on a branch that need not be checked out; `null` if either does not exist. */
@@ -51,12 +51,12 @@ export interface Opened {
 }
 
 /** What a worktree gets from the user's checkout: the loop's own files to commit, and private ones never to. */
-interface Brought {
+interface CopiedFiles {
   carried: Change[];
   copied: string[];
 }
 
-/** What is known from before: this launch's answer if it is a repeat, the last ledger, and the branch to use. */
+/** What is known from before: this launch's result if it is a repeat, the last ledger, and the branch to use. */
 export async function resumeLaunch(
   checkout: Checkout,
 ): Promise<{ opened?: Opened; earlier: Ledger | null; branch: string }> {
@@ -65,45 +65,48 @@ export async function resumeLaunch(
   const stored = readLedger(checkout);
   const earlier = stored && (await finishPending(checkout, stored));
   const opened = earlier?.launch === launch ? earlier.opened : undefined;
-  const aside =
+  const substitute =
     earlier?.asked === branch && earlier.branch !== branch ? await resolveCommit(dir, branchRef(earlier.branch)) : null;
-  const isAside = earlier && aside && !(await descends(dir, branchRef(branch), aside));
-  return { opened, earlier, branch: isAside ? earlier.branch : branch };
+  const usesSubstitute = earlier && substitute && !(await descends(dir, branchRef(branch), substitute));
+  return { opened, earlier, branch: usesSubstitute ? earlier.branch : branch };
 }
 
-/** Brings the checkout to the start, and commits what is uncommitted in it. */
+/** Moves the checkout to the start point, and commits what is uncommitted in it. */
 export async function launchOn(
   checkout: Checkout,
   start: Start,
   earlier: Ledger | null,
-  { carried, copied }: Brought = { carried: [], copied: [] },
+  { carried, copied }: CopiedFiles = { carried: [], copied: [] },
 ): Promise<Opened> {
   const { dir, charterPath, run } = checkout;
   const fresh = { ...(await newLedger(checkout, start.commit)), branch: start.branch };
   const tx = transactionOn(checkout, earlier ?? fresh, 0);
   const ledger = Object.assign(tx.ledger, fresh, { opened: undefined });
-  await inherit(tx, start, earlier);
+  await inheritEarlierLaunch(tx, start, earlier);
 
   const status = await readStatus(dir, charterPath);
-  const sieve = { charterPath, earlier: earlier?.leftOut, wasIgnored: [...ledger.spared, ...copied] };
-  const [headTree, { taken, leftOut }] = await Promise.all([treeOf(dir, 'HEAD'), sift(dir, status.entries, sieve)]);
-  const onDisk = await snapshot(dir, status, headTree, taken);
+  const filter = { charterPath, earlier: earlier?.leftOut, wasIgnored: [...ledger.spared, ...copied] };
+  const [headTree, { committable, leftOut }] = await Promise.all([
+    treeOf(dir, 'HEAD'),
+    filterCommittable(dir, status.entries, filter),
+  ]);
+  const onDisk = await snapshot(dir, status, headTree, committable);
   const changes = await diffTrees(dir, headTree, onDisk);
-  const dirt = changes.filter(({ path }) => !isOwn(path, charterPath));
+  const uncommitted = changes.filter(({ path }) => !isOwn(path, charterPath));
   await commitSetup(
     tx,
     headTree,
     changes.filter(({ path }) => isOwn(path, charterPath)),
     carried,
   );
-  await commitDirt(tx, headTree, dirt);
+  await commitUncommitted(tx, headTree, uncommitted);
   await saveStaged(tx, status, headTree);
-  tellAll(tx, leftOutNotes({ ...leftOut, env: [] }, {}));
+  addNotes(tx, leftOutNotes({ ...leftOut, env: [] }, {}));
   Object.assign(ledger, { leftOut, ignored: status.ignored });
 
   if (!status.branch && status.head && !(await descends(dir, start.commit, status.head)))
     saveCommit(tx, 'commits', status.head);
-  leadBranch(tx, start.tip);
+  planBranchUpdate(tx, start.tip);
   tx.plan.attach = status.branch === start.branch ? null : { from: status.branch };
   tx.plan.files = await diffTrees(dir, onDisk, ledger.tree);
   tx.plan.resetIndex = true;
@@ -117,20 +120,20 @@ export async function launchOn(
 }
 
 /** Carries over what earlier launches knew, and saves what the branch is about to lose. */
-async function inherit(tx: Transaction, start: Start, earlier: Ledger | null): Promise<void> {
+async function inheritEarlierLaunch(tx: Transaction, start: Start, earlier: Ledger | null): Promise<void> {
   const { dir, ledger, checkout } = tx;
   const [head, base, reviewed, unfinished] = await Promise.all(
     ['head', 'base', 'reviewed', 'snapshot'].map((name) => resolveCommit(dir, runRef(checkout.run, name))),
   );
   if (unfinished && earlier?.partial.length) {
     const restore = `git cherry-pick --no-commit ${saveCommit(tx, 'unfinished', unfinished)}`;
-    tell(tx, 'repaired', 'The last launch ended with uncommitted work, of which a copy was saved.', restore);
+    addNote(tx, 'repaired', 'The last launch ended with uncommitted work, of which a copy was saved.', restore);
   }
   if (!start.continued) {
     const old = start.tip ?? head;
     if (old && !(await descends(dir, start.commit, old))) {
       const text = `The branch ${start.branch} was ${start.tip ? 'merged' : 'deleted'}, so it starts again from HEAD.`;
-      tell(tx, 'repaired', text, saveHistory(tx, old));
+      addNote(tx, 'repaired', text, saveHistory(tx, old));
     }
     return;
   }
@@ -143,12 +146,8 @@ async function inherit(tx: Transaction, start: Start, earlier: Ledger | null): P
   if (head && head !== start.commit) {
     ledger.person = start.commit;
     const restore = (await onBranch(head)) ? null : saveHistory(tx, head);
-    tell(
-      tx,
-      'person_edit',
-      `A person ${restore ? 'rewrote' : 'committed on'} the run's branch since the last launch.`,
-      restore,
-    );
+    const text = `A person ${restore ? 'rewrote' : 'committed on'} the run's branch since the last launch.`;
+    addNote(tx, 'person_edit', text, restore);
   }
 }
 
@@ -161,22 +160,22 @@ async function commitSetup(tx: Transaction, headTree: string, here: Change[], ca
     changes.filter(({ path, after }) => after && !(keepsMemory && within(path, GRAPH)));
   const tree = await editTree(dir, ledger.tree, [...usable(here, hasMoved), ...usable(carried, hasMemory)]);
   await addCommit(tx, tree, { step: 'launch', subject: `Set up the run ${tx.checkout.run}` });
-  const passedOver = hasMoved ? here.filter(({ path, after }) => after && within(path, GRAPH)) : [];
-  if (passedOver.length === 0) return;
-  const restore = await saveChange(tx, 'memory', { without: tree, with: await editTree(dir, tree, passedOver) });
-  tell(tx, 'restored', `Uncommitted files in ${GRAPH} were set aside for the memory on the run's branch.`, restore);
+  const skipped = hasMoved ? here.filter(({ path, after }) => after && within(path, GRAPH)) : [];
+  if (skipped.length === 0) return;
+  const restore = await saveChange(tx, 'memory', { without: tree, with: await editTree(dir, tree, skipped) });
+  addNote(tx, 'restored', `Uncommitted files in ${GRAPH} were set aside for the memory on the run's branch.`, restore);
 }
 
-async function commitDirt(tx: Transaction, headTree: string, dirt: Change[]): Promise<void> {
-  if (dirt.length === 0) return;
+async function commitUncommitted(tx: Transaction, headTree: string, uncommitted: Change[]): Promise<void> {
+  if (uncommitted.length === 0) return;
   const { dir, ledger } = tx;
-  const names = naming(pathsOf(dirt));
-  const tree = await applyChange(dir, ledger.tree, headTree, await editTree(dir, headTree, dirt));
+  const names = listPaths(pathsOf(uncommitted));
+  const tree = await applyChange(dir, ledger.tree, headTree, await editTree(dir, headTree, uncommitted));
   if (!tree)
     throw new UsageError(
       `Your uncommitted changes (${names}) conflict with the branch ${ledger.branch}. Commit or stash them first.`,
     );
   ledger.person =
     (await addCommit(tx, tree, { step: 'person', subject: `Keep a person's edits to ${names}` })) ?? ledger.person;
-  tell(tx, 'person_edit', `Uncommitted changes to ${names} have a commit of their own on ${ledger.branch}.`);
+  addNote(tx, 'person_edit', `Uncommitted changes to ${names} have a commit of their own on ${ledger.branch}.`);
 }

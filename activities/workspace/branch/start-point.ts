@@ -16,7 +16,7 @@ export interface Start {
 }
 
 /** A branch is continued, unless the user has merged it into the one they are on. */
-export async function whereToStart(root: string, branch: string): Promise<Start> {
+export async function findStartPoint(root: string, branch: string): Promise<Start> {
   const [{ current, branches }, head] = await Promise.all([readRefs(root), git(root, ['rev-parse', 'HEAD'])]);
   const tip = branches[branch] ?? null;
   if (tip && current === branch) return { branch, tip, commit: tip, continued: true, fork: null };
@@ -27,7 +27,7 @@ export async function whereToStart(root: string, branch: string): Promise<Start>
   return { branch, tip, commit: tip, continued: true, fork };
 }
 
-/** A squash brings the memory along, so the last commit to touch that is the one to look at. */
+/** A squash merge includes the memory, so it is the last commit to touch `.ouroboros/`. */
 export async function wasSquashed(root: string, head: string, fork: string, tip: string): Promise<boolean> {
   if (head === fork) return false;
   const squash = await git(root, ['rev-list', '-1', head, `^${fork}`, '--', OWN_FOLDER]);

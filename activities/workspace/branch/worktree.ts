@@ -6,19 +6,19 @@ import { listFolder, readText } from '../../store/files.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { git } from '../git/command.ts';
 import { clearLocks, commonDirOf, gitDirOf, operationIn } from '../git/git-folder.ts';
-import { isEnvFile, isOwn, naming, OWN_FOLDER } from '../git/paths.ts';
+import { isEnvFile, isOwn, listPaths, OWN_FOLDER } from '../git/paths.ts';
 import { porcelain } from '../git/porcelain.ts';
 import { listWorktrees, readRefs } from '../git/refs.ts';
 import { readStatus, snapshot } from '../git/status.ts';
 import { diffTrees, pathsOf } from '../git/trees.ts';
 import { statOf } from '../git/working-tree.ts';
 import { beginTransaction, commitTransaction, expectedTree } from '../transaction/transaction.ts';
-import { sift } from '../user-edits/left-out.ts';
-import { catchUp, stepAside } from '../user-edits/user-edits.ts';
+import { filterCommittable } from '../user-edits/left-out.ts';
+import { acceptUserCommits, continueOnNewBranch } from '../user-edits/user-edits.ts';
 import { copyPrivateFiles } from './copy-private-files.ts';
 import { checkBranch, markBranch } from './inspect-repository.ts';
 import { launchOn, type Opened, resumeLaunch } from './open-branch.ts';
-import { whereToStart } from './start-point.ts';
+import { findStartPoint } from './start-point.ts';
 
 /** As `openBranch`, in a worktree at `target`. The user's checkout, which `checkout` names, is only read. */
 export async function addWorktree(checkout: Checkout, target: string, { copy }: { copy: string[] }): Promise<Opened> {
@@ -32,20 +32,20 @@ export async function addWorktree(checkout: Checkout, target: string, { copy }: 
       `This checkout is on ${branch}, so a worktree cannot have it. Switch to another branch, or run without --worktree.`,
     );
   }
-  const start = await whereToStart(dir, branch);
-  const { taken } = await sift(
+  const start = await findStartPoint(dir, branch);
+  const { committable } = await filterCommittable(
     dir,
     status.entries.filter(({ path }) => isOwn(path, charterPath)),
     { charterPath },
   );
-  const carried = await diffTrees(dir, 'HEAD', await snapshot(dir, status, 'HEAD', taken));
+  const carried = await diffTrees(dir, 'HEAD', await snapshot(dir, status, 'HEAD', committable));
   await ensureWorktree(dir, target, start.commit);
   const copied = await copyPrivateFiles(checkout, target, copy);
   return launchOn({ ...checkout, dir: target }, start, earlier, { carried, copied });
 }
 
 /**
- * Goes on in a worktree at `target`, with the actor's uncommitted work, because a person has taken the checkout.
+ * Continues in a worktree at `target`, with the actor's uncommitted work, because the user has taken over the checkout.
  * The branch is a new one if their checkout still holds the run's; later calls follow it by themselves.
  */
 export async function moveToWorktree(
@@ -56,9 +56,9 @@ export async function moveToWorktree(
   const tx = await beginTransaction(checkout);
   const { dir, ledger, plan } = tx;
   if (tx.before.dir === target && existsSync(target)) return { branch: ledger.branch };
-  if (await catchUp(tx)) {
-    // The person is back on the branch, or has conflicts open on it. Two checkouts cannot share one.
-    stepAside(tx, (await readRefs(dir)).branches);
+  if (await acceptUserCommits(tx)) {
+    // The user is back on the branch, or has conflicts open on it. Two checkouts cannot share one.
+    continueOnNewBranch(tx, (await readRefs(dir)).branches);
   }
   await markBranch(dir, ledger.branch, checkout.run);
   await ensureWorktree(dir, target, ledger.head);
@@ -110,7 +110,7 @@ async function refuseUncommitted(target: string, root: string): Promise<void> {
   const paths = pathsOf(entries).filter((path) => !isCopy(path));
   if (paths.length > 0) {
     throw new UsageError(
-      `${target} has uncommitted changes: ${naming(paths)}. Commit them, or discard them with \`git worktree remove --force ${commandLine(target)}\`.`,
+      `${target} has uncommitted changes: ${listPaths(paths)}. Commit them, or discard them with \`git worktree remove --force ${commandLine(target)}\`.`,
     );
   }
   if (!branch && !(await git(target, ['for-each-ref', '--count=1', '--contains=HEAD']))) {

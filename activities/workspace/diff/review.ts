@@ -11,7 +11,7 @@ import { findWeakenedTests } from './weakened-tests.ts';
 const WITHOUT_OWN = `:(exclude)${OWN_FOLDER}`;
 const MAX_FILES_SHOWN = 300;
 const MAX_READS = 8;
-/** How much more than fits is read at once, so that there is a choice of parts. */
+/** How much more than fits is read at once, so that the smallest patches can be chosen. */
 const READ_AHEAD_BYTES = 2 ** 18;
 const FOR_READING = { context: 3, findRenames: true };
 const GENERATED =

@@ -27,7 +27,7 @@ const SKIP = anyOf([
   /^(skip|pending)($| *\(| +['"])|\bmarkTest(Skipped|Incomplete)\b|\bXCTSkip|^@(module)?tag :skip|\bSkipZigTest\b/,
 ]);
 
-/** A line for each sign that tests were deleted, skipped or narrowed. It reads text, so it can only point. */
+/** A line for each sign that tests were deleted, skipped or narrowed. These are text matches: hints, not proof. */
 export async function findWeakenedTests(dir: string, span: Span, files: FileStat[]): Promise<string[]> {
   const tests = files.filter(({ path }) => TEST_FILE.test(path) || INLINE_TESTS.test(path));
   const options = { paths: pathsOf(tests.slice(0, MAX_FILES)), maxBytes: MAX_BYTES, context: 0, findRenames: true };

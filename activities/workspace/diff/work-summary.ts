@@ -10,7 +10,7 @@ import { type FileStat, readPatch, readStats } from './patch.ts';
 const MAX_FILES = 200;
 const MAX_PATCH_BYTES = 2 ** 21;
 
-/** An iteration's own changes: the actor's commits and the loop's commits of its work, never a person's. */
+/** An iteration's own changes: the actor's commits and the loop's commits of its work, never the user's. */
 export interface Work {
   /** The last of those commits; `null` when together they change nothing. */
   commit: string | null;

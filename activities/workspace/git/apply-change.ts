@@ -22,7 +22,7 @@ export async function applyChange(dir: string, onto: string, from: string, to: s
     }
   }
   const tree = await editTree(dir, onto, edits);
-  // Where a file meets a folder of the same name, the index drops one without a word.
+  // Where a file meets a folder of the same name, the index silently drops one.
   const edited = new Set(pathsOf(edits));
   return (await diffTrees(dir, onto, tree)).every(({ path }) => edited.has(path)) ? tree : null;
 }

@@ -1,6 +1,6 @@
 import type { Secret } from '../../../core/redact.ts';
 
-/** Where a run works, and what it guards there. */
+/** Where a run works, and which paths it protects there. */
 export interface Checkout {
   /** The root of the working tree. */
   dir: string;
@@ -19,7 +19,7 @@ export interface Checkout {
   credentials: Secret[];
 }
 
-/** Something that happened to the checkout, which the agents and the user should hear of. */
+/** Something that happened to the checkout, to be reported to the agents and the user. */
 export interface GitNote {
   kind: 'person_edit' | 'restored' | 'charter_edit' | 'undone' | 'repaired' | 'left_out';
   text: string;
@@ -29,5 +29,5 @@ export interface GitNote {
   content?: string;
 }
 
-/** What a turn may leave behind: only `write` keeps its changes, and `check` loses them without a note. */
+/** Only a `write` turn's changes are kept. A `read` turn's are undone with a note, and a `check`'s silently. */
 export type Access = 'write' | 'read' | 'check';

@@ -33,7 +33,7 @@ export const SETTINGS = [
 const SETTING_FLAGS = SETTINGS.flatMap((setting) => ['-c', setting]);
 
 // The rest of git's variables point at another repository or index, or change what commands print.
-const HARMLESS =
+const INHERITED_GIT_VARIABLES =
   /^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_|VALUE_)|(AUTHOR|COMMITTER)_(NAME|EMAIL)|EXEC_PATH|SS[HL]|LFS_)/;
 
 /** Runs git with no hook and no prompt, and returns its output less the last newline. Throws when it fails. */
@@ -73,13 +73,13 @@ export function runGit(dir: string, args: string[], options: GitOptions = {}): P
     child.stderr.on('data', (chunk: Buffer) => {
       stderr = (stderr + chunk).slice(-2000);
     });
-    // A git that fails early closes its input; the exit code tells the story.
+    // A git that fails early closes its input. The exit code reports that failure.
     child.stdin.on('error', () => {});
     child.stdin.end(typeof input === 'string' ? encode(input) : input);
     child.on('error', reject);
     child.on('close', (code, signal) => {
       const cut = size > maxBytes;
-      // A git that was killed has not answered no.
+      // Being killed is an error, and must not be read as a negative answer.
       if (signal && !cut) reject(new Error(`git ${args[0]} was ended by ${signal} in ${dir}.`));
       else resolve({ ok: code === 0 || cut, stdout: Buffer.concat(chunks, Math.min(size, maxBytes)), stderr, cut });
     });
@@ -91,7 +91,7 @@ export function fields(output: string | null, separator = '\0'): string[] {
   return output ? output.split(separator).filter(Boolean) : [];
 }
 
-export function terminated(items: string[]): string {
+export function nulTerminated(items: string[]): string {
   return items.map((item) => `${item}\0`).join('');
 }
 
@@ -100,7 +100,9 @@ export function literal(path: string): string {
 }
 
 export function gitEnvironment(): NodeJS.ProcessEnv {
-  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('GIT_') || HARMLESS.test(name));
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !name.startsWith('GIT_') || INHERITED_GIT_VARIABLES.test(name),
+  );
   return { ...Object.fromEntries(inherited), GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C' };
 }
 

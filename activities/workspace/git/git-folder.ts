@@ -37,7 +37,7 @@ export function commonDirOf(dir: string): string {
   return resolve(gitDir, readText(join(gitDir, 'commondir'))?.trim() ?? '.');
 }
 
-/** In a linked worktree, branches and stashes change under us: the user is at work next door. */
+/** In a linked worktree, shared branches and stashes may be changed by the user in another worktree. */
 export function isLinked(dir: string): boolean {
   return commonDirOf(dir) !== gitDirOf(dir);
 }
@@ -71,7 +71,7 @@ export function forgetOperation(dir: string): void {
 }
 
 /**
- * Removes the locks on the index, HEAD and these refs that were left by `deadSince`, and waits for newer ones to
+ * Removes the locks on the index, HEAD and these refs that date from before `deadSince`, and waits for newer ones to
  * go or grow stale. Returns whether it removed any.
  */
 export async function clearLocks(dir: string, refs: string[], deadSince = 0): Promise<boolean> {

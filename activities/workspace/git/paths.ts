@@ -48,9 +48,9 @@ export function isOwn(path: string, charterPath: string): boolean {
   return within(path, OWN_FOLDER) || isCharter(path, charterPath);
 }
 
-export function guardedIn(checkout: Checkout): PathTest {
-  const isProtected = matching(checkout.protect);
-  return (path) => isOwn(path, checkout.charterPath) || isProtected(path);
+export function protectedIn(checkout: Checkout): PathTest {
+  const isListed = matching(checkout.protect);
+  return (path) => isOwn(path, checkout.charterPath) || isListed(path);
 }
 
 export function bookkeepingIn(checkout: Checkout): PathTest {
@@ -67,8 +67,8 @@ export function isSecret(path: string): boolean {
   return isEnvFile(path) && !/\.(example|sample|template|dist)$/.test(path);
 }
 
-/** A few of the paths, for a sentence. */
-export function naming(paths: string[]): string {
+/** The first few paths and a count of the rest, for a message. */
+export function listPaths(paths: string[]): string {
   const shown = paths.slice(0, 3).map((path) => oneLine(path, 100));
   return paths.length > shown.length ? `${shown.join(', ')} and ${paths.length - shown.length} more` : shown.join(', ');
 }

@@ -2,7 +2,7 @@ import { copyFileSync, utimesSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { CONFIG_FILE } from '../../../core/config/schema.ts';
 import { GRAPH } from '../../memory/layout.ts';
-import { fields, git, literal, terminated } from './command.ts';
+import { fields, git, literal, nulTerminated } from './command.ts';
 import { gitDirOf } from './git-folder.ts';
 import { within } from './paths.ts';
 import { pathsOf, withScratchIndex } from './trees.ts';
@@ -64,8 +64,8 @@ export async function readStatus(dir: string, charterPath: string, options: Stat
   if (hidden.length === 0) return status;
   const others = fields(await git(dir, ['ls-files', '-z', '--others', '--', ...hidden.map(literal)]));
   const isWanted = (path: string): boolean => only.length === 0 || only.some((wanted) => within(path, wanted));
-  const isLitter = (path: string): boolean => !hidden.includes(path) && /\/\.[^/]*$|\.tmp$|~$/.test(path);
-  const own = others.filter((path) => isWanted(path) && !isLitter(path));
+  const isJunk = (path: string): boolean => !hidden.includes(path) && /\/\.[^/]*$|\.tmp$|~$/.test(path);
+  const own = others.filter((path) => isWanted(path) && !isJunk(path));
   const found = new Set(own);
   return {
     ...status,
@@ -85,8 +85,8 @@ export function withUntracked(entries: Entry[], paths: string[]): Entry[] {
 }
 
 /** Stores HEAD's tree with these entries as they are on disk, and returns the new tree. */
-export async function snapshot(dir: string, status: Status, headTree: string, taken: Entry[]): Promise<string> {
-  if (taken.length === 0) return headTree;
+export async function snapshot(dir: string, status: Status, headTree: string, committable: Entry[]): Promise<string> {
+  if (committable.length === 0) return headTree;
   return withScratchIndex(dir, async (env) => {
     const index = statOf(gitDirOf(dir), 'index');
     if (index && status.isIndexClean) {
@@ -96,15 +96,15 @@ export async function snapshot(dir: string, status: Status, headTree: string, ta
     } else await git(dir, ['read-tree', headTree], { env });
     const update = async (flags: string[], entries: Entry[]): Promise<void> => {
       if (entries.length === 0) return;
-      await git(dir, ['update-index', ...flags, '-z', '--stdin'], { env, input: terminated(pathsOf(entries)) });
+      await git(dir, ['update-index', ...flags, '-z', '--stdin'], { env, input: nulTerminated(pathsOf(entries)) });
     };
     await update(
       ['--force-remove'],
-      taken.filter(({ isDeleted }) => isDeleted),
+      committable.filter(({ isDeleted }) => isDeleted),
     );
     await update(
       ['--add', '--remove', '--replace'],
-      taken.filter(({ isDeleted }) => !isDeleted),
+      committable.filter(({ isDeleted }) => !isDeleted),
     );
     return git(dir, ['write-tree'], { env });
   });

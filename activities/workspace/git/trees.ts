@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { fields, git, terminated } from './command.ts';
+import { fields, git, nulTerminated } from './command.ts';
 import { gitDirOf } from './git-folder.ts';
 
 export interface Version {
@@ -50,7 +50,7 @@ export async function editTree(dir: string, tree: string, changes: Change[]): Pr
 export async function stageChanges(dir: string, changes: Change[], env: IndexEnv): Promise<void> {
   const removals = changes.flatMap(({ path, before, after }) => (before && !after ? `0 ${before.id}\t${path}` : []));
   const additions = changes.flatMap(({ path, after }) => (after ? `${after.mode} ${after.id}\t${path}` : []));
-  await git(dir, ['update-index', '-z', '--index-info'], { env, input: terminated([...removals, ...additions]) });
+  await git(dir, ['update-index', '-z', '--index-info'], { env, input: nulTerminated([...removals, ...additions]) });
 }
 
 /** Trees are built in an index of our own, so that a kill half way leaves the user's as it was. */

@@ -14,7 +14,7 @@ export function statOf(dir: string, path: string): Stats | null {
   }
 }
 
-/** By the inode's own time, which a move sets and `touch` cannot fake. A deletion is dated by its folder. */
+/** Uses ctime, which a move sets and `touch` cannot fake. A deletion is dated by its folder. */
 export function changedAfter(dir: string, path: string, time: number): boolean {
   for (const candidate of [path, ...foldersOf(path).reverse(), '.']) {
     const stat = statOf(dir, candidate);
@@ -23,7 +23,7 @@ export function changedAfter(dir: string, path: string, time: number): boolean {
   return false;
 }
 
-/** Makes the working tree follow the changes. Anything that git did not know of, and is in the way, stays. */
+/** Applies the changes to the working tree. An untracked file that is in the way is never overwritten. */
 export async function writeChanges(dir: string, changes: Change[]): Promise<void> {
   for (const { path, after } of changes) if (!after) removeFile(dir, path);
   const written = changes.filter((change) => change.after && !isBlocked(dir, change));

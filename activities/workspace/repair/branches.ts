@@ -6,7 +6,7 @@ import { descends, listWorktrees, readReflog, resolveCommit } from '../git/refs.
 import { type Entry, snapshot } from '../git/status.ts';
 import { treeOf } from '../git/trees.ts';
 import { saveChange, saveCommit, saveHistory } from '../transaction/saved-refs.ts';
-import { type Transaction, tell } from '../transaction/transaction.ts';
+import { addNote, type Transaction } from '../transaction/transaction.ts';
 import type { CheckoutState } from './checkout-state.ts';
 
 /** The last of an agent's commits that stay, and the tree of all its work. */
@@ -24,14 +24,14 @@ interface Trees {
 }
 
 /** Finds the actor's work, wherever it left HEAD, and expresses it on the run's branch. */
-export async function rejoin(tx: Transaction, state: CheckoutState, trees: Trees): Promise<Outcome> {
+export async function collectWork(tx: Transaction, state: CheckoutState, trees: Trees): Promise<Outcome> {
   const { dir, ledger } = tx;
   const { status, tip, operation } = state;
   const commit = tip && (await descends(dir, tip, ledger.head)) ? tip : ledger.head;
   // After an amend or reset the commits do not stay, but the tree is still what the actor meant to leave.
   if (!status.head || (status.branch === ledger.branch && !operation)) return { commit, tree: trees.onDisk };
 
-  const from = operation ? status.head : await departure(tx, state, status.head);
+  const from = operation ? status.head : await forkPoint(tx, state, status.head);
   if (!operation && from === ledger.head && (await descends(dir, status.head, commit))) {
     return { commit: status.head, tree: trees.onDisk };
   }
@@ -48,7 +48,7 @@ export async function rejoin(tx: Transaction, state: CheckoutState, trees: Trees
     const text = operation
       ? `The actor left a ${operation} half done. It was called off, and its changes set aside.`
       : "The actor's work away from the run's branch conflicts with that branch, and was set aside.";
-    tell(tx, 'repaired', text, restore);
+    addNote(tx, 'repaired', text, restore);
   }
   return { commit, tree: tree ?? onto };
 }
@@ -57,26 +57,26 @@ export async function rejoin(tx: Transaction, state: CheckoutState, trees: Trees
 export async function returnToBranch(tx: Transaction, { turn, status, tip, operation }: CheckoutState): Promise<void> {
   const { dir, ledger, plan } = tx;
   plan.forgetOperation = operation !== null;
-  if (!tip) tell(tx, 'repaired', `An agent deleted the branch ${ledger.branch}. It was made again.`);
+  if (!tip) addNote(tx, 'repaired', `An agent deleted the branch ${ledger.branch}. It was made again.`);
   else if (!(await descends(dir, ledger.head, tip))) {
     const whose =
       turn.access === 'write' ? 'The actor made commits that may not stay' : 'A turn that may only read made commits';
     const [kind, text] = (await descends(dir, tip, ledger.head))
       ? (['undone', `${whose}. They were taken off the branch.`] as const)
       : (['repaired', "An agent rewrote the run's history. The history was put back; never amend or rebase."] as const);
-    tell(tx, kind, text, saveHistory(tx, tip));
+    addNote(tx, kind, text, saveHistory(tx, tip));
   } else if (!(await descends(dir, tip, tx.before.head))) {
-    tell(tx, 'repaired', "An agent reset the run's branch. The history was put back; never reset it.");
+    addNote(tx, 'repaired', "An agent reset the run's branch. The history was put back; never reset it.");
   }
   if (status.branch === ledger.branch) return;
   plan.attach = { from: status.branch };
-  const isAdrift = status.head && !(await descends(dir, ledger.head, status.head));
+  const hasStrayCommits = status.head && !(await descends(dir, ledger.head, status.head));
   const text = `An agent left the checkout on ${status.branch ?? 'a detached HEAD'}. It is back on ${ledger.branch}; stay there.`;
-  tell(tx, 'repaired', text, isAdrift && status.head ? saveHistory(tx, status.head) : null);
+  addNote(tx, 'repaired', text, hasStrayCommits && status.head ? saveHistory(tx, status.head) : null);
 }
 
-/** Tells of the user's branches that an agent moved or deleted. Only the user moves them back. */
-export async function watchOtherBranches(tx: Transaction, { turn, refs }: CheckoutState): Promise<void> {
+/** Reports the user's branches that an agent moved or deleted. Only the user moves them back. */
+export async function noteMovedBranches(tx: Transaction, { turn, refs }: CheckoutState): Promise<void> {
   const { dir, ledger } = tx;
   const moved = Object.entries(turn.refs.branches).filter(
     ([name, was]) => name !== ledger.branch && refs.branches[name] !== was,
@@ -87,18 +87,18 @@ export async function watchOtherBranches(tx: Transaction, { turn, refs }: Checko
   for (const [name, was] of moved) {
     const isElsewhere = name !== refs.current && worktrees.some(({ branch }) => branch === name);
     if (isElsewhere || (isLinked(dir) && !visited.includes(name))) continue;
-    const deed = refs.branches[name]
+    const action = refs.branches[name]
       ? `committed on or moved the branch ${name}, which was left as it is now`
       : `deleted the branch ${name}`;
     const restore = `git branch --force ${commandLine(name)} ${saveCommit(tx, 'branch', was)}`;
     const now = refs.branches[name];
     if (now) saveCommit(tx, 'commits', now);
-    tell(tx, 'repaired', `An agent ${deed}. It stood at ${was.slice(0, 8)} before.`, restore);
+    addNote(tx, 'repaired', `An agent ${action}. It stood at ${was.slice(0, 8)} before.`, restore);
   }
 }
 
-/** The commit from which the agent set out: the first under `commit` that was there before the turn. */
-async function departure({ dir, ledger }: Transaction, { turn }: CheckoutState, commit: string): Promise<string> {
+/** The commit that the agent started from: the nearest ancestor of `commit` that existed before the turn. */
+async function forkPoint({ dir, ledger }: Transaction, { turn }: CheckoutState, commit: string): Promise<string> {
   const known = [ledger.head, ...Object.values(turn.refs.branches)].map((tip) => `^${tip}\n`).join('');
   const args = ['rev-list', '--first-parent', '--ignore-missing', commit, '--stdin', '--not', '--remotes'];
   const oldest = fields(await git(dir, args, { input: known }), '\n').at(-1);

@@ -4,12 +4,12 @@ import { readStatus, type Status } from '../git/status.ts';
 import { statOf } from '../git/working-tree.ts';
 import type { OpenTurn } from '../transaction/ledger.ts';
 import type { Transaction } from '../transaction/transaction.ts';
-import { isAtHome } from '../user-edits/user-edits.ts';
+import { isOnRunBranch } from '../user-edits/user-edits.ts';
 
 export interface EndedTurn extends OpenTurn {
   endedAt: number;
-  /** Without a witness to its end, a checkout found elsewhere may be a person's doing. */
-  wasWatched: boolean;
+  /** If nobody saw the turn end, a checkout found on another branch may have been switched by the user. */
+  isEndKnown: boolean;
 }
 
 /** The checkout as it is found after a turn. */
@@ -21,8 +21,8 @@ export interface CheckoutState {
   tip: string | null;
   /** What is half done, if anything. */
   operation: string | null;
-  /** A person has used git here since the turn ended, so HEAD, the index and the branch are not ours to move. */
-  isTaken: boolean;
+  /** The user has used git here since the turn ended, so HEAD, the index and the branch are not ours to move. */
+  userTookOver: boolean;
 }
 
 export async function readCheckoutState(tx: Transaction, turn: EndedTurn): Promise<CheckoutState> {
@@ -30,17 +30,17 @@ export async function readCheckoutState(tx: Transaction, turn: EndedTurn): Promi
   const [status, refs] = await Promise.all([readStatus(dir, checkout.charterPath), readRefs(dir)]);
   const tip = refs.branches[ledger.branch] ?? null;
   const operation = operationIn(dir) ?? (status.hasConflicts ? 'merge' : null);
-  const state = { turn, status, refs, tip, operation, isTaken: false };
-  if (isAtHome(tx, status) && tip === ledger.head) return state;
-  const isTaken =
-    (!turn.wasWatched && status.branch !== ledger.branch) ||
+  const state = { turn, status, refs, tip, operation, userTookOver: false };
+  if (isOnRunBranch(tx, status) && tip === ledger.head) return state;
+  const userTookOver =
+    (!turn.isEndKnown && status.branch !== ledger.branch) ||
     operationChangedAfter(dir, turn.endedAt) ||
     wasWrittenAfter(gitDirOf(dir), 'HEAD', turn.endedAt) ||
     (await logSince(dir, 'HEAD', turn.endedAt)).hasMoved;
-  return { ...state, isTaken };
+  return { ...state, userTookOver };
 }
 
-/** Where the agent left the run's branch, under whatever a person has put on it since. */
+/** Where the agent left the run's branch, under whatever the user has put on it since. */
 export async function tipAtEnd({ dir, ledger }: Transaction, { turn, tip }: CheckoutState): Promise<string> {
   const { hasMoved, earlier } = await logSince(dir, branchRef(ledger.branch), turn.endedAt);
   const commit = hasMoved ? earlier : tip;
@@ -52,7 +52,7 @@ async function logSince(
   ref: string,
   time: number,
 ): Promise<{ hasMoved: boolean; earlier: string | null }> {
-  // The log has whole seconds; the time of its file tells more exactly whether the last entry came later.
+  // The log has whole seconds; the time of its file shows more exactly whether the last entry came later.
   const isLastLate = wasWrittenAfter(ref === 'HEAD' ? gitDirOf(dir) : commonDirOf(dir), `logs/${ref}`, time);
   const log = await readReflog(dir, ref);
   const early = log.filter((entry, at) => entry.at <= time && !(at === 0 && isLastLate));

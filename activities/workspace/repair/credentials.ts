@@ -1,10 +1,10 @@
 import { type Secret, withNames } from '../../../core/redact.ts';
 import { fields, git, gitBytes, tryGit } from '../git/command.ts';
 import { decode, encode } from '../git/file-names.ts';
-import { naming } from '../git/paths.ts';
+import { listPaths } from '../git/paths.ts';
 import { type Change, diffTrees, editTree, pathsOf } from '../git/trees.ts';
 import type { Span } from '../transaction/ledger.ts';
-import { type Transaction, tell } from '../transaction/transaction.ts';
+import { addNote, type Transaction } from '../transaction/transaction.ts';
 import { userOnlyPaths } from '../user-edits/user-only-paths.ts';
 import type { Outcome } from './branches.ts';
 
@@ -32,9 +32,9 @@ export async function withoutCredentials(tx: Transaction, start: string, outcome
   const mends: Change[] = [];
   for (const change of changes) mends.push(await mend(tx, change, leaked));
   const names = leaked.map(([name]) => name).join(' and ');
-  const where = changes.length > 0 ? naming(pathsOf(changes)) : 'a commit';
+  const where = changes.length > 0 ? listPaths(pathsOf(changes)) : 'a commit';
   const text = `The actor wrote the value of ${names} into ${where}. It was taken out; read it from the environment.`;
-  tell(tx, 'left_out', text);
+  addNote(tx, 'left_out', text);
   const commit = inCommits.some((secret) => leaked.includes(secret)) ? ledger.head : outcome.commit;
   return { commit, tree: await editTree(dir, outcome.tree, mends) };
 }

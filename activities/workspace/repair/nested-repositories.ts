@@ -4,11 +4,11 @@ import { commandLine } from '../../../core/shell.ts';
 import { digest } from '../../store/digest.ts';
 import { git, tryGit } from '../git/command.ts';
 import { commonDirOf } from '../git/git-folder.ts';
-import { naming } from '../git/paths.ts';
+import { listPaths } from '../git/paths.ts';
 import { diffTrees, isSubmodule, pathsOf } from '../git/trees.ts';
 import { changedAfter, statOf } from '../git/working-tree.ts';
 import { writeLedger } from '../transaction/ledger.ts';
-import { type Transaction, tell } from '../transaction/transaction.ts';
+import { addNote, type Transaction } from '../transaction/transaction.ts';
 import { userOnlyPaths } from '../user-edits/user-only-paths.ts';
 import type { CheckoutState } from './checkout-state.ts';
 
@@ -16,18 +16,18 @@ import type { CheckoutState } from './checkout-state.ts';
  * Project generators run `git init`, after which git would commit a dangling link in place of the files. This moves
  * the `.git` of each repository that the agent made out of the tree, and returns whether there was any.
  */
-export async function flattenNested(tx: Transaction, { status, turn }: CheckoutState): Promise<boolean> {
+export async function flattenNestedRepositories(tx: Transaction, { status, turn }: CheckoutState): Promise<boolean> {
   const { dir, ledger, checkout } = tx;
   const committed = status.head ? await diffTrees(dir, ledger.head, status.head) : [];
   const candidates = [
     ...pathsOf(status.entries.filter(({ isNew, isRepository, isStaged }) => isRepository || (isNew && isStaged))),
     ...pathsOf(committed.filter(({ before, after }) => !before && isSubmodule(after))),
   ];
-  const isUsers = userOnlyPaths(tx);
+  const isUserOnly = userOnlyPaths(tx);
   let hasMoved = false;
   for (const path of candidates) {
     const dotGit = `${path}/.git`;
-    if (isUsers(path) || !statOf(dir, dotGit)?.isDirectory() || changedAfter(dir, dotGit, turn.endedAt)) continue;
+    if (isUserOnly(path) || !statOf(dir, dotGit)?.isDirectory() || changedAfter(dir, dotGit, turn.endedAt)) continue;
     if (await isListedSubmodule(dir, path)) continue;
     const target = join(
       commonDirOf(dir),
@@ -35,8 +35,8 @@ export async function flattenNested(tx: Transaction, { status, turn }: CheckoutS
       checkout.run,
       digest(`${checkout.launch} ${turn.id} ${path}`, 12),
     );
-    const text = `An agent made a git repository in ${naming([path])}. Its .git was moved away, so its files count like any others.`;
-    tell(tx, 'repaired', text, `mv ${commandLine(target)} ${commandLine(join(dir, dotGit))}`);
+    const text = `An agent made a git repository in ${listPaths([path])}. Its .git was moved away, so its files count like any others.`;
+    addNote(tx, 'repaired', text, `mv ${commandLine(target)} ${commandLine(join(dir, dotGit))}`);
     // The move cannot wait for the plan, which depends on it, so its note is stored first.
     tx.before = { ...tx.before, untold: turn.access === 'check' ? tx.before.untold : ledger.untold };
     writeLedger(checkout, tx.before);

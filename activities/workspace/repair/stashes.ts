@@ -5,13 +5,13 @@ import { covering } from '../git/paths.ts';
 import { type LogEntry, resolveCommit } from '../git/refs.ts';
 import { type Change, diffTrees, editTree, pathsOf } from '../git/trees.ts';
 import { saveCommit } from '../transaction/saved-refs.ts';
-import { type Transaction, tell } from '../transaction/transaction.ts';
+import { addNote, type Transaction } from '../transaction/transaction.ts';
 import { userOnlyPaths } from '../user-edits/user-only-paths.ts';
 import type { CheckoutState } from './checkout-state.ts';
 
-/** Leaves the stash list as the turn found it. Returns `tree` with what the actor stashed and forgot, where that fits. */
-export async function reclaimStashes(tx: Transaction, state: CheckoutState, tree: string): Promise<string> {
-  if (state.isTaken) return tree;
+/** Restores the stash list of before the turn. Returns `tree` with what the actor left stashed, where that applies. */
+export async function restoreStashes(tx: Transaction, state: CheckoutState, tree: string): Promise<string> {
+  if (state.userTookOver) return tree;
   const { dir, ledger, plan } = tx;
   const { turn, refs, status } = state;
   // All worktrees share one list, and only a stash's message says where it was made.
@@ -27,11 +27,11 @@ export async function reclaimStashes(tx: Transaction, state: CheckoutState, tree
   }
   if (drop.length > 0 || store.length > 0) plan.stashes = { drop, store };
   if (store.length > 0)
-    tell(tx, 'repaired', "An agent popped or dropped a stash of the user's. It is in the stash list again.");
+    addNote(tx, 'repaired', "An agent popped or dropped a stash of the user's. It is in the stash list again.");
 
   const isUserOnly = userOnlyPaths(tx);
   const isUsers = ({ path }: Change): boolean => isUserOnly(path);
-  let whole = tree;
+  let combined = tree;
   for (const stash of [...drop, ...autostashesIn(dir)]) {
     const untracked = await stashedFiles(dir, stash);
     const stashed = await editTree(
@@ -39,18 +39,14 @@ export async function reclaimStashes(tx: Transaction, state: CheckoutState, tree
       stash,
       untracked.filter((change) => !isUsers(change)),
     );
-    const applied = turn.access === 'write' ? await applyChange(dir, whole, `${stash}^`, stashed) : null;
-    const fate = applied ? 'They are part of its work again' : 'They were set aside';
-    tell(
-      tx,
-      'repaired',
-      `An agent left changes in a stash. ${fate}.`,
-      `git stash apply ${saveCommit(tx, 'stash', stash)}`,
-    );
-    whole = applied ?? whole;
+    const applied = turn.access === 'write' ? await applyChange(dir, combined, `${stash}^`, stashed) : null;
+    const result = applied ? 'They are part of its work again' : 'They were set aside';
+    const text = `An agent left changes in a stash. ${result}.`;
+    addNote(tx, 'repaired', text, `git stash apply ${saveCommit(tx, 'stash', stash)}`);
+    combined = applied ?? combined;
     plan.files = plan.files.concat(untracked.filter(isUsers));
   }
-  return whole;
+  return combined;
 }
 
 function missingFrom(list: LogEntry[], entries: LogEntry[]): LogEntry[] {

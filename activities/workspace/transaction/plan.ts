@@ -7,8 +7,8 @@ import { changedAfter, statOf, writeChanges } from '../git/working-tree.ts';
 import { type Ledger, type Span, writeLedger, writeSpans } from './ledger.ts';
 
 /**
- * Every change to refs, index and files is decided first and written to the ledger, then carried out. Whoever comes
- * after a kill finishes it, so nothing is ever decided from a checkout that is half way between two states.
+ * Every change to refs, index and files is decided first and written to the ledger, then applied. After a kill the
+ * next step finishes it, so nothing is ever decided from a checkout that is half way between two states.
  */
 export interface Plan {
   decidedAt: number;
@@ -27,7 +27,7 @@ export interface Plan {
   stashes: StashEdits | null;
 }
 
-export async function carryOut(checkout: Checkout, plan: Plan, next: Ledger): Promise<void> {
+export async function applyPlan(checkout: Checkout, plan: Plan, next: Ledger): Promise<void> {
   const { dir } = next;
   const updates = Object.entries(plan.refs).map(([name, commit]) => `update ${name} ${commit}\n`);
   const locked = Object.keys(plan.refs);
@@ -48,7 +48,7 @@ export async function carryOut(checkout: Checkout, plan: Plan, next: Ledger): Pr
   writeLedger(checkout, next);
 }
 
-/** Finishes a plan that a kill cut short. Hours may have passed, and what a person did meanwhile stands. */
+/** Finishes a plan that a kill cut short. Hours may have passed, and what the user did meanwhile is kept. */
 export async function finishPending(checkout: Checkout, ledger: Ledger): Promise<Ledger> {
   if (!ledger.pending) return ledger;
   const { plan, next } = ledger.pending;
@@ -61,13 +61,14 @@ export async function finishPending(checkout: Checkout, ledger: Ledger): Promise
 
   const isInPlace = current === next.branch || current === plan.attach?.from;
   // A kill can leave a file that git has created and not yet filled.
-  const isOurs = ({ path }: Change): boolean => !statOf(dir, path)?.size || !changedAfter(dir, path, plan.decidedAt);
+  const isUntouched = ({ path }: Change): boolean =>
+    !statOf(dir, path)?.size || !changedAfter(dir, path, plan.decidedAt);
   const branch = plan.branch && !wasMoved ? { from: tip, to: plan.branch.to } : null;
   const rest =
     isInPlace && !wasMoved && !operationChangedAfter(dir, plan.decidedAt)
-      ? { files: plan.files.filter(isOurs) }
+      ? { files: plan.files.filter(isUntouched) }
       : { files: [], attach: null, forgetOperation: false, resetIndex: false };
-  await carryOut(checkout, { ...plan, branch, ...rest }, next);
+  await applyPlan(checkout, { ...plan, branch, ...rest }, next);
   return next;
 }
 

@@ -29,7 +29,7 @@ export async function saveChange(
   return `git cherry-pick --no-commit ${saveCommit(tx, label, commit)}`;
 }
 
-/** Keeps the tree at a turn's edge, so that git's garbage collection spares the actor's uncommitted work. */
+/** Keeps the tree at the end of a turn under a ref, so that `git gc` does not delete the actor's uncommitted work. */
 export async function saveSnapshot(tx: Transaction, tree: string): Promise<void> {
   if (tree === tx.ledger.tree) return;
   const commit = await makeCommit(tx, tree, [tx.ledger.head], { step: 'snapshot', subject: 'Uncommitted work' });

@@ -5,9 +5,9 @@ import { gitDirOf } from '../git/git-folder.ts';
 import { runRef } from '../git/refs.ts';
 import { editTree } from '../git/trees.ts';
 import { type Ledger, loadLedger, readSpans, writeLedger } from './ledger.ts';
-import { carryOut, finishPending, type Plan } from './plan.ts';
+import { applyPlan, finishPending, type Plan } from './plan.ts';
 
-/** One step's decisions. Until `publish`, they only add objects that nothing refers to. */
+/** One step's decisions. Until `commitTransaction`, they only add objects that nothing refers to. */
 export interface Transaction {
   checkout: Checkout;
   dir: string;
@@ -23,10 +23,10 @@ export interface Message {
   body?: string | null;
 }
 
-const STAND_IN = { NAME: 'Ouroboros', EMAIL: 'ouroboros@localhost' };
-const STAND_IN_ENV = Object.fromEntries(
+const FALLBACK_IDENTITY = { NAME: 'Ouroboros', EMAIL: 'ouroboros@localhost' };
+const FALLBACK_IDENTITY_ENV = Object.fromEntries(
   ['AUTHOR', 'COMMITTER'].flatMap((who) =>
-    Object.entries(STAND_IN).map(([key, value]) => [`GIT_${who}_${key}`, value]),
+    Object.entries(FALLBACK_IDENTITY).map(([key, value]) => [`GIT_${who}_${key}`, value]),
   ),
 );
 
@@ -54,7 +54,7 @@ export async function commitTransaction({ checkout, before, ledger, plan }: Tran
     return writeLedger(checkout, ledger);
   }
   writeLedger(checkout, { ...before, pending: { plan, next: ledger } });
-  await carryOut(checkout, plan, ledger);
+  await applyPlan(checkout, plan, ledger);
 }
 
 /** The loop's head with the actor's uncommitted work: what the checkout holds if nobody has touched it. */
@@ -63,8 +63,8 @@ export async function expectedTree({ dir, ledger }: Transaction): Promise<string
   return editTree(dir, ledger.tree, ledger.partial);
 }
 
-/** Has the run's branch, which stands at `tip`, end up at the loop's head. It fails if the branch moves meanwhile. */
-export function leadBranch(tx: Transaction, tip: string | null): void {
+/** Plans to move the run's branch from `tip` to the loop's head. The plan fails if the branch moves meanwhile. */
+export function planBranchUpdate(tx: Transaction, tip: string | null): void {
   tx.plan.branch = { from: tip, to: tx.ledger.head };
 }
 
@@ -90,7 +90,7 @@ export async function makeCommit(tx: Transaction, tree: string, parents: string[
   ];
   const input = Buffer.from(`${paragraphs.filter(Boolean).join('\n\n')}\n`);
   const args = ['commit-tree', '--no-gpg-sign', ...[...new Set(parents)].flatMap((parent) => ['-p', parent]), tree];
-  return (await tryGit(tx.dir, args, { input })) ?? git(tx.dir, args, { input, env: STAND_IN_ENV });
+  return (await tryGit(tx.dir, args, { input })) ?? git(tx.dir, args, { input, env: FALLBACK_IDENTITY_ENV });
 }
 
 /** Counts the commits from `from` to the loop's head as this iteration's own. */
@@ -103,11 +103,11 @@ export function attributeCommits(tx: Transaction, from: string): void {
     last?.to === from ? spans.with(-1, { from: last.from, to: ledger.head }) : [...spans, { from, to: ledger.head }];
 }
 
-export function tell(tx: Transaction, kind: GitNote['kind'], text: string, restore: string | null = null): void {
-  tellAll(tx, [{ kind, text, restore }]);
+export function addNote(tx: Transaction, kind: GitNote['kind'], text: string, restore: string | null = null): void {
+  addNotes(tx, [{ kind, text, restore }]);
 }
 
-export function tellAll({ ledger }: Transaction, notes: GitNote[]): void {
+export function addNotes({ ledger }: Transaction, notes: GitNote[]): void {
   const fresh = notes.filter(
     (note) => !ledger.untold.some((known) => known.text === note.text && known.restore === note.restore),
   );

@@ -3,14 +3,14 @@ import { posix } from 'node:path';
 import type { GitNote } from '../git/checkout.ts';
 import { fields, git } from '../git/command.ts';
 import { encode } from '../git/file-names.ts';
-import { covering, foldersOf, isEnvFile, isOwn, naming } from '../git/paths.ts';
+import { covering, foldersOf, isEnvFile, isOwn, listPaths } from '../git/paths.ts';
 import type { Entry } from '../git/status.ts';
 import { pathsOf } from '../git/trees.ts';
 import { statOf } from '../git/working-tree.ts';
 
 const MAX_FILE_MB = 25;
 const MAX_NEW_FILES = 2000;
-/** Once there are too many, a folder with more than this is taken for the cause. */
+/** When there are too many new files, only the folders with more than this many are left out. */
 const CROWDED_FOLDER = 200;
 
 const ADVICE = {
@@ -27,7 +27,7 @@ type Reason = keyof typeof ADVICE;
 /** New files that are in no commit and no snapshot, and that the loop never touches. */
 export type LeftOut = Partial<Record<Reason, string[]>>;
 
-interface Sieve {
+interface FilterOptions {
   charterPath: string;
   /** What was left out the last time. */
   earlier?: LeftOut;
@@ -35,47 +35,51 @@ interface Sieve {
   wasIgnored?: string[];
   /** Paths that the run has already, although HEAD has not. */
   known?: string[];
-  /** After an actor's turn, what little is left of a flood is its work. */
+  /** After an actor's turn, the few files that remain of an excess count as its work. */
   isActor?: boolean;
 }
 
-/** Parts the changed paths into those that may be committed and those that may not. */
-export async function sift(dir: string, entries: Entry[], sieve: Sieve): Promise<{ taken: Entry[]; leftOut: LeftOut }> {
-  const known = new Set(sieve.known);
-  const wasIgnored = covering([...(sieve.wasIgnored ?? []), ...(sieve.earlier?.unignored ?? [])]);
+/** Splits the changed paths into those that may be committed and those that may not. */
+export async function filterCommittable(
+  dir: string,
+  entries: Entry[],
+  options: FilterOptions,
+): Promise<{ committable: Entry[]; leftOut: LeftOut }> {
+  const known = new Set(options.known);
+  const wasIgnored = covering([...(options.wasIgnored ?? []), ...(options.earlier?.unignored ?? [])]);
   const leftOut: LeftOut = {};
   const candidates: string[] = [];
   for (const entry of entries) {
     if (!entry.isNew || entry.isDeleted || known.has(entry.path)) continue;
-    const isOurs = isOwn(entry.path, sieve.charterPath);
+    const isOurs = isOwn(entry.path, options.charterPath);
     const reason = reasonFor(dir, entry) ?? (!isOurs && !entry.isStaged && wasIgnored(entry.path) ? 'unignored' : null);
     if (reason) {
       leftOut[reason] ??= [];
       leftOut[reason].push(entry.path);
     } else if (!isOurs) candidates.push(entry.path);
   }
-  const flood = await findFlood(dir, candidates, sieve);
-  if (flood.length > 0) leftOut.flood = flood;
+  const excess = await findExcessFiles(dir, candidates, options);
+  if (excess.length > 0) leftOut.flood = excess;
   const out = new Set(Object.values(leftOut).flat());
-  return { taken: entries.filter(({ path }) => !out.has(path)), leftOut };
+  return { committable: entries.filter(({ path }) => !out.has(path)), leftOut };
 }
 
-/** Tells of what is left out now and was not before. */
+/** Notes for what is left out now and was not before. */
 export function leftOutNotes(now: LeftOut, earlier: LeftOut): GitNote[] {
-  const told = new Set(Object.values(earlier).flat());
+  const reported = new Set(Object.values(earlier).flat());
   return Object.entries(now).flatMap(([reason, all]): GitNote[] => {
-    const paths = all.filter((path) => !told.has(path));
+    const paths = all.filter((path) => !reported.has(path));
     if (paths.length === 0) return [];
     return [
-      { kind: 'left_out', text: `Left ${naming(paths)} uncommitted: ${ADVICE[reason as Reason]}.`, restore: null },
+      { kind: 'left_out', text: `Left ${listPaths(paths)} uncommitted: ${ADVICE[reason as Reason]}.`, restore: null },
     ];
   });
 }
 
-/** Of the changed paths, those that make a checkout dirty. A flood does: only the user can say what it is. */
-export async function dirtOf(dir: string, entries: Entry[], charterPath: string): Promise<string[]> {
-  const { taken, leftOut } = await sift(dir, entries, { charterPath });
-  return [...pathsOf(taken), ...(leftOut.flood ?? [])].filter((path) => !isOwn(path, charterPath));
+/** The changed paths that make a checkout dirty. An excess of new files does: only the user knows what they are. */
+export async function dirtyPaths(dir: string, entries: Entry[], charterPath: string): Promise<string[]> {
+  const { committable, leftOut } = await filterCommittable(dir, entries, { charterPath });
+  return [...pathsOf(committable), ...(leftOut.flood ?? [])].filter((path) => !isOwn(path, charterPath));
 }
 
 function reasonFor(dir: string, { path, isRepository, isStaged }: Entry): Reason | null {
@@ -92,10 +96,10 @@ function reasonFor(dir: string, { path, isRepository, isStaged }: Entry): Reason
   }
 }
 
-async function findFlood(dir: string, candidates: string[], sieve: Sieve): Promise<string[]> {
-  const earlier = new Set(sieve.earlier?.flood);
-  const remains = candidates.filter((path) => earlier.has(path));
-  const old = sieve.isActor && remains.length <= CROWDED_FOLDER ? [] : remains;
+async function findExcessFiles(dir: string, candidates: string[], options: FilterOptions): Promise<string[]> {
+  const earlier = new Set(options.earlier?.flood);
+  const remaining = candidates.filter((path) => earlier.has(path));
+  const old = options.isActor && remaining.length <= CROWDED_FOLDER ? [] : remaining;
   const fresh = old.length > 0 ? candidates.filter((path) => !earlier.has(path)) : candidates;
   if (fresh.length <= MAX_NEW_FILES) return old;
 

@@ -3,75 +3,75 @@ import { GRAPH } from '../../memory/layout.ts';
 import { git, gitBytes } from '../git/command.ts';
 import { textOfFile } from '../git/file-names.ts';
 import { operationBranch, operationIn } from '../git/git-folder.ts';
-import { covering, isCharter, isEnvFile, naming, OWN_FOLDER, within } from '../git/paths.ts';
+import { covering, isCharter, isEnvFile, listPaths, OWN_FOLDER, within } from '../git/paths.ts';
 import { descends, readRefs } from '../git/refs.ts';
 import { readStatus, type Status, snapshot } from '../git/status.ts';
 import { type Change, diffTrees, editTree, pathsOf, reversed, treeOf } from '../git/trees.ts';
 import { saveChange, saveHistory } from '../transaction/saved-refs.ts';
 import {
   addCommit,
+  addNote,
+  addNotes,
   attributeCommits,
   expectedTree,
-  leadBranch,
   type Message,
+  planBranchUpdate,
   type Transaction,
-  tell,
-  tellAll,
 } from '../transaction/transaction.ts';
 import { leftOutNotes } from './left-out.ts';
-import { survey } from './user-only-paths.ts';
+import { scanWorkingTree } from './user-only-paths.ts';
 
 /** Whether the checkout is on the run's branch with nothing half done. */
-export function isAtHome({ dir, ledger }: Transaction, status: Status): boolean {
+export function isOnRunBranch({ dir, ledger }: Transaction, status: Status): boolean {
   return status.branch === ledger.branch && !status.hasConflicts && operationIn(dir) === null;
 }
 
-/** Takes in what a person did since the last turn, leaving alone the paths that the loop has just written. */
-export async function settle(tx: Transaction, status: Status, written: string[] = []): Promise<void> {
+/** Commits what the user changed since the last turn, except the paths that the loop has just written. */
+export async function commitUserEdits(tx: Transaction, status: Status, written: string[] = []): Promise<void> {
   const { dir, ledger, plan } = tx;
   const { leftOut } = ledger;
   const isWritten = covering(written);
-  const { headTree, taken } = await survey(tx, status);
+  const { headTree, committable } = await scanWorkingTree(tx, status);
   const found = await snapshot(
     dir,
     status,
     headTree,
-    taken.filter(({ path }) => !isWritten(path)),
+    committable.filter(({ path }) => !isWritten(path)),
   );
-  tellAll(tx, leftOutNotes({ ...ledger.leftOut, env: [] }, leftOut));
+  addNotes(tx, leftOutNotes({ ...ledger.leftOut, env: [] }, leftOut));
   await saveStaged(tx, status, headTree);
-  leadBranch(tx, status.head);
-  plan.files = await takeIn(tx, status.head ?? ledger.head, found);
+  planBranchUpdate(tx, status.head);
+  plan.files = await mergeUserChanges(tx, status.head ?? ledger.head, found);
   plan.resetIndex ||= ledger.head !== status.head || plan.files.length > 0;
 }
 
 /**
- * Before the loop commits: takes in a person's commits on the run's branch, wherever the checkout is now. Returns
- * whether the checkout is still the run's to write to.
+ * Before the loop commits: accepts the user's commits on the run's branch, wherever the checkout is now. Returns
+ * whether the run may still write to the checkout.
  */
-export async function catchUp(tx: Transaction, written: string[] = []): Promise<boolean> {
+export async function acceptUserCommits(tx: Transaction, written: string[] = []): Promise<boolean> {
   const { dir, ledger, checkout } = tx;
   const { current, branches } = await readRefs(dir);
   const tip = branches[ledger.branch] ?? null;
   const isBusy = operationIn(dir) !== null;
   if (current === ledger.branch && !isBusy) {
-    if (tip === ledger.head) leadBranch(tx, tip);
-    else await settle(tx, await readStatus(dir, checkout.charterPath), written);
+    if (tip === ledger.head) planBranchUpdate(tx, tip);
+    else await commitUserEdits(tx, await readStatus(dir, checkout.charterPath), written);
     return true;
   }
-  if (tip && tip !== ledger.head) await takeIn(tx, tip, null);
-  if (isBusy && [current, operationBranch(dir)].includes(ledger.branch)) stepAside(tx, branches);
-  else leadBranch(tx, tip);
+  if (tip && tip !== ledger.head) await mergeUserChanges(tx, tip, null);
+  if (isBusy && [current, operationBranch(dir)].includes(ledger.branch)) continueOnNewBranch(tx, branches);
+  else planBranchUpdate(tx, tip);
   return false;
 }
 
-/** Goes on with a new branch, because moving this one would wreck the merge or rebase that a person has open on it. */
-export function stepAside(tx: Transaction, branches: Record<string, string>): void {
+/** Continues on a new branch, because moving this one would break the merge or rebase that the user has open on it. */
+export function continueOnNewBranch(tx: Transaction, branches: Record<string, string>): void {
   const { ledger } = tx;
-  const held = ledger.branch;
+  const occupied = ledger.branch;
   for (let count = 2; branches[ledger.branch]; count++) ledger.branch = `${ledger.asked}-${count}`;
-  leadBranch(tx, null);
-  tell(tx, 'repaired', `A person is at work on ${held}, so the run goes on in ${ledger.branch}.`);
+  planBranchUpdate(tx, null);
+  addNote(tx, 'repaired', `A person is at work on ${occupied}, so the run goes on in ${ledger.branch}.`);
 }
 
 /** Commits the actor's uncommitted work as the iteration's own. */
@@ -95,54 +95,55 @@ export async function saveStaged(tx: Transaction, status: Status, headTree: stri
     staged.filter(({ path }) => isHalfStaged(path) && !isEnvFile(path)),
   );
   const restore = await saveChange(tx, 'staged', { without: headTree, with: tree });
-  tell(
-    tx,
-    'person_edit',
-    `The staged version of ${naming(paths)} differed from the one on disk, and was saved.`,
-    restore,
-  );
+  const text = `The staged version of ${listPaths(paths)} differed from the one on disk, and was saved.`;
+  addNote(tx, 'person_edit', text, restore);
   tx.plan.resetIndex = true;
 }
 
-/** `onDisk` is the tree that the person left, or `null` if only their commits count. Returns the files to put back. */
-async function takeIn(tx: Transaction, tip: string, onDisk: string | null): Promise<Change[]> {
+/** `onDisk` is the tree that the user left, or `null` if only their commits count. Returns the files to put back. */
+async function mergeUserChanges(tx: Transaction, tip: string, onDisk: string | null): Promise<Change[]> {
   const { dir, ledger } = tx;
   const expected = await expectedTree(tx);
   if (tip === ledger.head && onDisk === expected) return [];
-  await acceptCommits(tx, tip);
+  await moveHeadToTip(tx, tip);
   const found = onDisk ?? (await expectedTree(tx));
   const putBack = reversed(refusedEdits(tx, await diffTrees(dir, expected, found)));
   const kept = await editTree(dir, found, putBack);
   if (putBack.length > 0) {
-    await tellOfRefusal(tx, putBack, await saveChange(tx, 'edit', { without: kept, with: found }));
+    await noteRefusedEdits(tx, putBack, await saveChange(tx, 'edit', { without: kept, with: found }));
     const isPutBack = covering(pathsOf(putBack));
     const committed = (await diffTrees(dir, ledger.tree, kept)).filter(({ path }) => isPutBack(path));
-    const subject = `Put back ${naming(pathsOf(committed))}`;
+    const subject = `Put back ${listPaths(pathsOf(committed))}`;
     await addCommit(tx, await editTree(dir, ledger.tree, committed), { step: 'restore', subject });
   }
   const edited = pathsOf(await diffTrees(dir, await expectedTree(tx), kept));
   if (edited.length > 0) {
     await commitPartial(tx, {
       step: 'partial',
-      subject: `Keep unfinished work on ${naming(pathsOf(ledger.partial))}`,
+      subject: `Keep unfinished work on ${listPaths(pathsOf(ledger.partial))}`,
     });
     ledger.person = await addCommit(tx, kept, {
       step: 'person',
-      subject: `Keep a person's edits to ${naming(edited)}`,
+      subject: `Keep a person's edits to ${listPaths(edited)}`,
     });
-    tell(tx, 'person_edit', `A person changed ${naming(edited)} between turns. That has a commit of its own; keep it.`);
+    addNote(
+      tx,
+      'person_edit',
+      `A person changed ${listPaths(edited)} between turns. That has a commit of its own; keep it.`,
+    );
   }
   return putBack;
 }
 
-async function acceptCommits(tx: Transaction, tip: string): Promise<void> {
+async function moveHeadToTip(tx: Transaction, tip: string): Promise<void> {
   const { dir, ledger } = tx;
   if (tip === ledger.head) return;
   const tree = await treeOf(dir, tip);
   const changed = pathsOf(await diffTrees(dir, ledger.tree, tree));
-  const what = changed.length > 0 ? `, changing ${naming(changed)}` : '';
-  if (await descends(dir, tip, ledger.head)) tell(tx, 'person_edit', `A person committed on the run's branch${what}.`);
-  else tell(tx, 'person_edit', `A person rewrote the run's branch${what}.`, saveHistory(tx, ledger.head));
+  const what = changed.length > 0 ? `, changing ${listPaths(changed)}` : '';
+  if (await descends(dir, tip, ledger.head))
+    addNote(tx, 'person_edit', `A person committed on the run's branch${what}.`);
+  else addNote(tx, 'person_edit', `A person rewrote the run's branch${what}.`, saveHistory(tx, ledger.head));
   const isChanged = covering(changed);
   Object.assign(ledger, {
     head: tip,
@@ -162,13 +163,14 @@ function refusedEdits({ checkout }: Transaction, changes: Change[]): Change[] {
   );
 }
 
-async function tellOfRefusal(tx: Transaction, putBack: Change[], restore: string): Promise<void> {
+async function noteRefusedEdits(tx: Transaction, putBack: Change[], restore: string): Promise<void> {
   const edit = putBack.find(({ path, before }) => before && isCharter(path, tx.checkout.charterPath));
   if (edit?.before) {
     const content = textOfFile((await gitBytes(tx.dir, ['cat-file', 'blob', edit.before.id])).stdout);
     const text = `An edit to ${edit.path} was set aside, and the charter in force is unchanged. \`ouroboros charter adopt\` applies it.`;
-    tellAll(tx, [{ kind: 'charter_edit', text, restore, content }]);
+    addNotes(tx, [{ kind: 'charter_edit', text, restore, content }]);
   }
   const others = pathsOf(putBack.filter((change) => change !== edit));
-  if (others.length > 0) tell(tx, 'restored', `Put back ${naming(others)}, which the run cannot do without.`, restore);
+  if (others.length > 0)
+    addNote(tx, 'restored', `Put back ${listPaths(others)}, which the run cannot do without.`, restore);
 }

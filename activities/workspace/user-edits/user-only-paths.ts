@@ -4,21 +4,21 @@ import { type Entry, type Status, withUntracked } from '../git/status.ts';
 import { addedPaths, diffTrees, treeOf } from '../git/trees.ts';
 import { statOf } from '../git/working-tree.ts';
 import type { Transaction } from '../transaction/transaction.ts';
-import { sift } from './left-out.ts';
+import { filterCommittable } from './left-out.ts';
 
 /** The tree of the checkout's HEAD and the paths that may be committed on it. Notes in the ledger what may not. */
-export async function survey(
+export async function scanWorkingTree(
   tx: Transaction,
   status: Status,
   isActor = false,
-): Promise<{ headTree: string; taken: Entry[] }> {
+): Promise<{ headTree: string; committable: Entry[] }> {
   const { dir, ledger, checkout } = tx;
   const headTree = await headTreeOf(tx, status);
   const partial = addedPaths(ledger.partial);
   // The actor may have forced an ignored file into its work.
   const entries = withUntracked(status.entries, ignoredOnDisk(dir, partial, status));
   const hasNew = entries.some(({ isNew }) => isNew);
-  const { taken, leftOut } = await sift(dir, entries, {
+  const { committable, leftOut } = await filterCommittable(dir, entries, {
     charterPath: checkout.charterPath,
     earlier: ledger.leftOut,
     wasIgnored: [...ledger.ignored, ...ledger.spared],
@@ -27,7 +27,7 @@ export async function survey(
   });
   ledger.leftOut = leftOut;
   ledger.ignored = status.ignored;
-  return { headTree, taken };
+  return { headTree, committable };
 }
 
 function headTreeOf({ dir, ledger }: Transaction, { head }: Status): Promise<string> | string {
@@ -40,8 +40,8 @@ function ignoredOnDisk(dir: string, paths: string[], status: Status): string[] {
   return paths.filter((path) => isIgnored(path) && statOf(dir, path));
 }
 
-/** Whether a path is the user's alone, so that taking it out of a commit must leave it on disk. */
+/** Whether a path is user-only (secret, ignored or left out): taking it out of a commit must leave it on disk. */
 export function userOnlyPaths({ before }: Transaction): (path: string) => boolean {
-  const wasOutside = covering([...before.ignored, ...before.spared, ...Object.values(before.leftOut).flat()]);
-  return (path) => isSecret(path) || wasOutside(path);
+  const wasUntracked = covering([...before.ignored, ...before.spared, ...Object.values(before.leftOut).flat()]);
+  return (path) => isSecret(path) || wasUntracked(path);
 }

@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
 import { openBranch, readOnBranch } from '../../../activities/workspace/branch/open-branch.ts';
-import { lastPersonCommit } from '../../../activities/workspace/commit.ts';
+import { lastUserCommit } from '../../../activities/workspace/commit.ts';
 import { describeChanges } from '../../../activities/workspace/diff/review.ts';
 import { BRANCH, CHARTER, kinds, night, project, RECORD } from './story.ts';
 
 const relaunch = (run) => openBranch({ ...run.checkout, launch: 'second' });
 
-test("a first launch commits the loop's files and allowed dirt apart, and leaves main where it was", async () => {
+test("a first launch commits the loop's files and uncommitted changes apart, and leaves main where it was", async () => {
   const run = project();
   const main = run.git('rev-parse', 'main');
   run.write({ 'app.txt': 'mine', '.env': 'secret' });
@@ -16,7 +16,7 @@ test("a first launch commits the loop's files and allowed dirt apart, and leaves
   expect([run.steps(), run.status(), run.git('rev-parse', 'main')]).toEqual([['launch', 'person'], '?? .env', main]);
 });
 
-test("a run goes on from any branch, with the user's commits, new charter and dirt, and its own memory", async () => {
+test("a run goes on from any branch, with the user's commits, new charter and edits, and its own memory", async () => {
   const run = await night({}, { branch: 'nightly' });
   const base = run.git('rev-parse', 'main');
   await run.work('echo a > a.txt');
@@ -37,11 +37,11 @@ test("a run goes on from any branch, with the user's commits, new charter and di
     '',
   ]);
   expect(run.steps()).toEqual(['launch', 'work', 'Mine', 'launch', 'person']);
-  expect(await lastPersonCommit(run.checkout)).toBe(run.git('rev-parse', 'HEAD'));
+  expect(await lastUserCommit(run.checkout)).toBe(run.git('rev-parse', 'HEAD'));
   expect((await describeChanges(run.checkout, 10_000)).text).toContain('+++ b/a.txt');
 });
 
-test('dirt that conflicts with the branch is refused before anything changes', async () => {
+test('an uncommitted change that conflicts with the branch is refused before anything changes', async () => {
   const run = await night();
   await run.work('echo ours > app.txt');
   run.sh('git switch -q main; echo mine > app.txt');

@@ -55,7 +55,7 @@ test.each(['before', 'after'])('a night ends the same with git killed %s every c
   expect([run.read(CHARTER), run.git('stash', 'list'), run.git('fsck', '--no-dangling')]).toEqual(['Goal\n', '', '']);
 });
 
-test('what a person does between a kill and the repeat stands', async () => {
+test('what the user does between a kill and the repeat stands', async () => {
   const run = await night();
   await run.work('echo a > a.txt; echo b > b.txt');
   killGit(run, 'before');

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { kinds, night } from './story.ts';
 
-test('a flood of files and a huge one are left out, told of once, and never taken for the person’s', async () => {
+test('too many files and a huge one are left out, reported once, and never attributed to the user', async () => {
   const run = await night();
   const notes = await run.turn(
     'mkdir deps; (cd deps; seq 2001 | xargs touch); dd if=/dev/null of=big bs=1048576 seek=26; echo a > a',

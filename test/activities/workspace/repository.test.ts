@@ -8,7 +8,7 @@ import { CHARTER, project } from './story.ts';
 const inspect = (dir, allowDirty = false) => inspectRepository(dir, { allowDirty, charterPath: CHARTER });
 const refusal = (pattern) => expect.objectContaining({ name: 'UsageError', message: expect.stringMatching(pattern) });
 
-test("the loop's own files, .env files and huge ones are not dirt, and looking changes nothing", async () => {
+test("the loop's own files, .env files and huge ones do not make it dirty, and looking changes nothing", async () => {
   const run = project();
   run.sh('echo 1 > .env; dd if=/dev/null of=big bs=1048576 seek=26; touch app.txt; ln -s "$PWD/.ouroboros" ../link');
   const index = readFileSync(join(run.dir, '.git/index'));

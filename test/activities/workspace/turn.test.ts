@@ -1,11 +1,11 @@
 import { rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { lastPersonCommit } from '../../../activities/workspace/commit.ts';
+import { lastUserCommit } from '../../../activities/workspace/commit.ts';
 import { closeTurn, isOnBranch } from '../../../activities/workspace/turn-window.ts';
 import { BRANCH, CHARTER, kinds, LINES, night, RECORD } from './story.ts';
 
 describe('between turns', () => {
-  test("a person's edits get a commit of their own, the config and protected paths among them", async () => {
+  test("the user's edits get a commit of their own, the config and protected paths among them", async () => {
     const run = await night({ 'spec.txt': 'old' }, { protect: ['spec.txt'] });
     run.sh('echo mine > spec.txt; echo "a: 2" > .ouroboros/config.yml; echo new > new.txt');
     const opened = await run.open(null);
@@ -13,7 +13,7 @@ describe('between turns', () => {
     expect(await run.open(null)).toEqual(opened);
     expect(run.steps()).toEqual(['launch', 'person']);
     expect([run.status(), run.read('spec.txt'), run.read('.ouroboros/config.yml')]).toEqual(['', 'mine\n', 'a: 2\n']);
-    expect(await lastPersonCommit(run.checkout)).toBe(run.git('rev-parse', 'HEAD'));
+    expect(await lastUserCommit(run.checkout)).toBe(run.git('rev-parse', 'HEAD'));
     expect(await isOnBranch(run.checkout)).toBe(true);
     expect((await run.commit()).commit).toBeNull();
   });
@@ -30,7 +30,7 @@ describe('between turns', () => {
     expect(run.read(CHARTER)).toBe('Other\n');
   });
 
-  test('a person who resets the branch has their way, but the memory and the old commits are kept', async () => {
+  test('a user who resets the branch has their way, but the memory and the old commits are kept', async () => {
     const run = await night();
     await run.work('echo a > a.txt');
     const head = await run.record(1);
@@ -41,14 +41,14 @@ describe('between turns', () => {
     expect(run.git('branch', '--contains', head)).toContain('recovered');
   });
 
-  test('a version that a person had only staged is saved', async () => {
+  test('a version that the user had only staged is saved', async () => {
     const run = await night();
     run.sh('echo staged > app.txt; git add app.txt; git show HEAD:app.txt > app.txt');
     run.sh((await run.open()).notes[0].restore);
     expect(run.read('app.txt')).toBe('staged\n');
   });
 
-  test("partial work stays uncommitted through a check, and is committed before a person's edit on top", async () => {
+  test("partial work stays uncommitted through a check, and is committed before the user's edit on top", async () => {
     const run = await night();
     await run.turn('echo half > a.txt');
     await run.turn('echo log > a.txt', { access: 'check' });
@@ -63,7 +63,7 @@ describe('between turns', () => {
     'git switch -q main',
     'git switch -q --detach',
     'git switch -qc other main; echo x > x; git add x; git commit -qm X; git switch -q -; git merge --no-commit other',
-  ])('a checkout that a person has taken is not touched: %s', async (script) => {
+  ])('a checkout that the user has taken is not touched: %s', async (script) => {
     const run = await night();
     run.sh(`${script}; echo mine > app.txt`);
     const state = () => run.git('status', '--branch', '--porcelain=v2') + run.git('for-each-ref');
@@ -132,7 +132,7 @@ describe('a turn that may not write', () => {
 });
 
 describe('when the worker was down after the turn', () => {
-  test.each(['write', 'read'])("files changed since a %s turn are the person's", async (access) => {
+  test.each(['write', 'read'])("files changed since a %s turn are the user's", async (access) => {
     const run = await night({ 'old.txt': 'old' });
     await run.turn('echo a > a.txt', { access, afterwards: 'echo mine > app.txt; mv old.txt moved.txt' });
     expect((await run.commit()).files).toEqual(access === 'write' ? ['a.txt'] : []);
@@ -140,7 +140,7 @@ describe('when the worker was down after the turn', () => {
     expect(run.git('show', '--name-only', '--no-renames', '--format=')).toBe('app.txt\nmoved.txt\nold.txt');
   });
 
-  test("commits made since are the person's", async () => {
+  test("commits made since are the user's", async () => {
     const run = await night();
     const afterwards = 'echo mine > app.txt; git commit -qam Mine';
     await run.turn('echo a > a; git add a; git commit -qm Own; echo b > b', { afterwards });
@@ -148,7 +148,7 @@ describe('when the worker was down after the turn', () => {
     expect([run.status(), run.steps()]).toEqual(['', ['launch', 'Own', 'Mine', 'work']]);
   });
 
-  test("a switch of branch since is the person's, and the actor's work is still committed", async () => {
+  test("a switch of branch since is the user's, and the actor's work is still committed", async () => {
     const run = await night();
     await run.turn('echo a > a.txt', { afterwards: 'git switch -q main; echo mine > app.txt' });
     expect((await run.commit()).files).toEqual(['a.txt']);

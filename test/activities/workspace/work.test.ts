@@ -44,7 +44,7 @@ test('bookkeeping is not product, and a repeated patch is known wherever it fall
 test.each([
   ['staged', 'git add app.txt', ['launch', 'memory', 'person']],
   ['committed', 'git commit -qam Mine', ['launch', 'Mine', 'memory']],
-])("the loop's own commit holds only its paths beside a person's %s edit", async (_, then, steps) => {
+])("the loop's own commit holds only its paths beside the user's %s edit", async (_, then, steps) => {
   const run = await night();
   run.sh(`echo mine > app.txt; ${then}`);
   const commit = await run.record(1);
@@ -54,7 +54,7 @@ test.each([
   expect([run.steps(), run.read('app.txt')]).toEqual([steps, 'mine\n']);
 });
 
-test("a revert of an earlier launch's iterations keeps the memory and a person's edit to the same file", async () => {
+test("a revert of an earlier launch's iterations keeps the memory and the user's edit to the same file", async () => {
   const run = await night();
   await run.work(`${edit('one', '1')}; git commit -qam Own; echo a > a.txt`);
   await run.record(1);
@@ -73,7 +73,7 @@ test("a revert of an earlier launch's iterations keeps the memory and a person's
 test.each([
   [edit('one', '1'), edit('1', 'uno')],
   ['rm app.txt', 'mkdir app.txt; echo mine > app.txt/mine'],
-])("a revert that conflicts with a person's edit changes nothing: %s", async (script, mine) => {
+])("a revert that conflicts with the user's edit changes nothing: %s", async (script, mine) => {
   const run = await night();
   await run.work(script);
   run.sh(mine);

@@ -40,7 +40,7 @@ test.each([
     'git switch -qc x main; git commit -q --allow-empty -m X; git switch -q -; git merge --no-commit x',
     `${BRANCH}-2`,
   ],
-])('the run moves out with its partial work when a person is %s', async (_, script, branch) => {
+])('the run moves out with its partial work when the user is %s', async (_, script, branch) => {
   const user = await night();
   await user.turn('echo half > a.txt');
   user.sh(`${script}; echo mine > app.txt`);
