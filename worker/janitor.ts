@@ -16,19 +16,19 @@ const ROUND_MS = 2000;
 /** A run that waits has no agent to end, so the server is asked less often whether it was terminated. */
 const IDLE_ROUNDS = 8;
 /** A launch is in the journal a moment before its workflow is started. */
-const START_PATIENCE_MS = 60_000;
-const SLEEP_NOTICED_MS = 30_000;
+const START_TIMEOUT_MS = 60_000;
+const MIN_SLEEP_MS = 30_000;
 
 /** Does for this home's live runs what their workflows cannot: above all, it closes one that was terminated. */
 export function startJanitor(client: Client, cluster: Cluster): void {
   let rounds = 0;
   const round = async (lastRound: number): Promise<void> => {
-    const thorough = rounds++ % IDLE_ROUNDS === 0;
+    const askAlways = rounds++ % IDLE_ROUNDS === 0;
     const asleepMs = Date.now() - lastRound - ROUND_MS;
     const runs = liveRuns().filter((launch) => launch.cluster === (cluster.embedded ? null : cluster.address));
     for (const launch of runs) {
-      await tend(client, launch, asleepMs, thorough).catch((error) =>
-        log('warn', 'A run could not be tended', { run: launch.runId, error: messageOf(error) }),
+      await checkRun(client, launch, asleepMs, askAlways).catch((error) =>
+        log('warn', 'A run could not be checked', { run: launch.runId, error: messageOf(error) }),
       );
     }
   };
@@ -45,14 +45,14 @@ export function startJanitor(client: Client, cluster: Cluster): void {
   schedule();
 }
 
-async function tend(client: Client, launch: Launch, asleepMs: number, thorough: boolean): Promise<void> {
+async function checkRun(client: Client, launch: Launch, asleepMs: number, askAlways: boolean): Promise<void> {
   const view = readView(launch.runId);
   if (view?.launch !== launch.id) return;
   // A turn's supervisor counts the sleep that falls within the turn.
-  if (asleepMs > SLEEP_NOTICED_MS && !view.turn && !view.stopped) note(launch, { type: 'slept', ms: asleepMs });
+  if (asleepMs > MIN_SLEEP_MS && !view.turn && !view.stopped) note(launch, { type: 'slept', ms: asleepMs });
 
   const stoppedByDisk = tendFullDisk(launch);
-  const ask = thorough || !(view.waiting || view.pause === 'paused');
+  const ask = askAlways || !(view.waiting || view.pause === 'paused');
   const reason =
     view.stopped?.reason ??
     stoppedByDisk ??
@@ -76,7 +76,7 @@ async function whyClosed(client: Client, launch: Launch): Promise<StopReason | n
     if (error instanceof WorkflowNotFoundError) return null;
     throw error;
   });
-  if (found?.memo?.launch !== launch.id) return Date.now() - launch.startedAt > START_PATIENCE_MS ? 'lost' : null;
+  if (found?.memo?.launch !== launch.id) return Date.now() - launch.startedAt > START_TIMEOUT_MS ? 'lost' : null;
   switch (found.status.name) {
     case 'COMPLETED':
       return stopReasonSchema.catch('user').parse(await handle.result());

@@ -29,7 +29,7 @@ export function withLog<T>(name: LogName, start: (fd: number) => T): { started: 
   }
 }
 
-/** The line that best says why a process ended: its last error, else its last words. */
+/** The line that best says why a process ended: its last error, else its last line. */
 export function causeIn(output: string): string | null {
   const lines = output.split('\n').filter((line) => line.trim());
   const line = lines.findLast((text) => /^\w*Error\b|^panic:|"level":"(error|fatal)"/i.test(text)) ?? lines.at(-1);

@@ -1,13 +1,13 @@
 import type { Client } from '@temporalio/client';
 import { liveRuns } from '../activities/store/runs.ts';
+import { tryOrLog } from './host/context.ts';
 import { idleLimitMs } from './host/environment.ts';
-import { attempt } from './host/session.ts';
 import type { WorkerReport } from './host/worker.ts';
-import { lastWords } from './watcher.ts';
+import { unsentAlerts } from './watcher.ts';
 
 /** Keeps telling the host, which has no Temporal client, whether the machine must stay awake and whether it is needed. */
 export function reportToHost(client: Client, queue: string): void {
-  const reportRuns = (): void => attempt(() => send({ liveRuns: liveRuns().length + lastWords().untried }));
+  const reportRuns = (): void => tryOrLog(() => send({ liveRuns: liveRuns().length + unsentAlerts().untried }));
   reportRuns();
   setInterval(reportRuns, Math.min(3000, idleLimitMs()));
 
@@ -15,7 +15,7 @@ export function reportToHost(client: Client, queue: string): void {
   setInterval(
     async () => {
       const answer = await client.withDeadline(Date.now() + 5000, () => client.workflow.count(query)).catch(() => null);
-      attempt(() => send({ openWorkflows: answer && answer.count + lastWords().owed }));
+      tryOrLog(() => send({ openWorkflows: answer && answer.count + unsentAlerts().total }));
     },
     Math.min(60_000, idleLimitMs() / 4),
   );

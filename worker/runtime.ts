@@ -8,7 +8,7 @@ export function installRuntime(): void {
   try {
     install(bindAddress ? { prometheus: { bindAddress } } : undefined);
   } catch (error) {
-    // A taken port must not cost the night.
+    // A taken port must not stop the runs.
     log('warn', 'Going on without metrics', { bindAddress, error: messageOf(error) });
     install(undefined);
   }

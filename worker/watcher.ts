@@ -15,16 +15,16 @@ import { listFolder, writeJson } from '../activities/store/files.ts';
 import { forgetJournal } from '../activities/store/journal.ts';
 import { claim } from '../activities/store/lock.ts';
 import { messageOf } from '../core/errors.ts';
-import { attempt } from './host/session.ts';
+import { tryOrLog } from './host/context.ts';
 import { log } from './log.ts';
 
 const ROUND_MS = 2000;
-const BREAK_MS = 30_000;
-/** After a fault of its own, such as a full disk, which could otherwise send one message at every round. */
-const REST_MS = 60_000;
+const MIN_SLEEP_MS = 30_000;
+/** After a local error, such as a full disk, which could otherwise resend one message at every round. */
+const ERROR_BACKOFF_MS = 60_000;
 
 /**
- * Sends the alerts of this home's runs. It needs only the disk, so it can still tell of a run whose server is down,
+ * Sends the alerts of this home's runs. It needs only the disk, so it can still report a run whose server is down,
  * and no run or other watch ever waits for one that is sending.
  */
 export function startWatcher(): void {
@@ -32,31 +32,31 @@ export function startWatcher(): void {
   let awakeSince = Date.now();
   let lastRound = awakeSince;
   const round = (): void => {
-    if (Date.now() - lastRound > BREAK_MS) awakeSince = Date.now();
+    if (Date.now() - lastRound > MIN_SLEEP_MS) awakeSince = Date.now();
     lastRound = Date.now();
     for (const watched of watches()) {
       const key = `${watched.runId}/${watched.id}`;
       if (busy.has(key)) continue;
       busy.add(key);
-      void look(watched, lastRound - awakeSince)
+      void sendDue(watched, lastRound - awakeSince)
         .catch((error) => {
           log('warn', 'A run could not be watched', { run: watched.runId, error: messageOf(error) });
-          return sleep(REST_MS, null, { ref: false });
+          return sleep(ERROR_BACKOFF_MS, null, { ref: false });
         })
         .finally(() => busy.delete(key));
     }
   };
-  setInterval(attempt, ROUND_MS, round).unref();
+  setInterval(tryOrLog, ROUND_MS, round).unref();
 }
 
-/** Runs that have ended with something still to send, and how many of them have not yet had a try fail. */
-export function lastWords(): { owed: number; untried: number } {
-  const owed = watches().filter(({ runId }) => !hasEnvironment(runId));
-  return { owed: owed.length, untried: owed.filter((watched) => readWatch(watched)?.outbox.tries === 0).length };
+/** Ended runs that have alerts still to send, and how many of those have had no failed try. */
+export function unsentAlerts(): { total: number; untried: number } {
+  const pending = watches().filter(({ runId }) => !hasEnvironment(runId));
+  return { total: pending.length, untried: pending.filter((watched) => readWatch(watched)?.outbox.tries === 0).length };
 }
 
 /** Keeps the worker and `ouroboros watch` from sending the same message. A lock lapses with its process. */
-export async function holdingWatch<T>(watched: Watched, work: () => T | Promise<T>): Promise<T> {
+export async function withWatchLock<T>(watched: Watched, work: () => T | Promise<T>): Promise<T> {
   const folder = watchPath(watched, 'lock');
   while (!claim(folder)) await sleep(100);
   const claims = listFolder(folder).filter((name) => /^\d+$/.test(name));
@@ -68,17 +68,17 @@ export async function holdingWatch<T>(watched: Watched, work: () => T | Promise<
   }
 }
 
-async function look(watched: Watched, awakeMs: number): Promise<void> {
-  const visit = (): AlertPoll | null => {
+async function sendDue(watched: Watched, awakeMs: number): Promise<void> {
+  const poll = (): AlertPoll | null => {
     const variables = keptVariables(watched);
     const context = alertContextOf(watched, { served: true, awakeMs });
     if (!context) removeVariables(watched);
     return variables && context && { watched, variables, context, digest: false };
   };
-  const first = visit();
+  const first = poll();
   if (!first || !hasAlertWork(first)) return;
-  const delivery = await holdingWatch(watched, () => {
-    const fresh = visit();
+  const delivery = await withWatchLock(watched, () => {
+    const fresh = poll();
     return fresh && sendAlerts(fresh);
   });
   if (delivery && delivery.kind !== 'sent')

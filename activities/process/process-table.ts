@@ -9,15 +9,15 @@ import { bootId, type ProcessIdentity, PS_ENV, statFields } from '../store/proce
 export const TURN_MARKER = 'OUROBOROS_TURN';
 
 /**
- * Start a process with the marker set to this, and no turn ends it or its children. A host needs it, for it serves
- * other runs. Merely dropping the variable is not enough: a descendant is the turn's whatever its environment.
+ * Start a process with the marker set to this, and no turn ends it or its children. The host needs this, since
+ * it serves other runs. Unsetting the variable is not enough: descendants belong to a turn whatever their environment.
  */
 export const NO_TURN = 'none';
 
 export interface ProcessRow {
   identity: ProcessIdentity;
   parent: number;
-  /** The leader of its session; of its group where `ps` is the source, which shows no sessions. */
+  /** Its session leader, or its group leader when read from `ps`, which shows no sessions. */
   leader: number;
   /** The entries of the marker that it was started with. */
   markers: string[];
@@ -42,7 +42,7 @@ export function parsePs(listing: string, first: ProcessIdentity): ProcessRow[] {
 }
 
 const MAX_LISTINGS = 20;
-const EXEC_PATIENCE_MS = 50;
+const EXEC_WAIT_MS = 50;
 
 /** Flags in `/proc/<pid>/stat` of processes that have no environment. */
 const EXITING = 0x4;
@@ -53,7 +53,7 @@ function runPs(): string {
   return execFileSync('/bin/ps', args, { encoding: 'utf8', env: PS_ENV, maxBuffer: 256 * 2 ** 20 });
 }
 
-/** `/proc` is no snapshot: a daemon forks and exits while it is being read. So it is listed until nothing is new. */
+/** A daemon can fork and exit while `/proc` is being read, so it is listed again until no new pid appears. */
 function fromProc(first: ProcessIdentity): ProcessRow[] {
   const rows = new Map<number, ProcessRow | null>();
   for (let left = MAX_LISTINGS; left > 0; left--) {
@@ -67,17 +67,17 @@ function fromProc(first: ProcessIdentity): ProcessRow[] {
 }
 
 function readRow(pid: number, first: ProcessIdentity): ProcessRow | null {
-  const fields = orNothing(() => statFields(pid));
+  const fields = orEmpty(() => statFields(pid));
   const [state, parent, , leader] = fields;
   const started = fields[19];
   if (!started || state === 'Z' || Number(started) < Number(first.started)) return null;
-  const markers = markersIn(orNothing(() => readEnvironment(pid)));
+  const markers = markersIn(orEmpty(() => readEnvironment(pid)));
   return { identity: { pid, started, boot: first.boot }, parent: Number(parent), leader: Number(leader), markers };
 }
 
-/** In the middle of an `exec` the environment reads as empty. Its bounds tell that from one that is empty. */
+/** In the middle of an `exec` the environment reads as empty. Its bounds in `stat` show whether it really is. */
 function readEnvironment(pid: number): string[] {
-  for (let waited = 0; waited < EXEC_PATIENCE_MS; waited++) {
+  for (let waited = 0; waited < EXEC_WAIT_MS; waited++) {
     const text = readFileSync(`/proc/${pid}/environ`, 'latin1');
     if (text) return text.split('\0');
     const fields = statFields(pid);
@@ -95,7 +95,7 @@ function markersIn(variables: string[]): string[] {
 }
 
 /** The process may have just ended, or be another user's. */
-function orNothing(read: () => string[]): string[] {
+function orEmpty(read: () => string[]): string[] {
   try {
     return read();
   } catch {

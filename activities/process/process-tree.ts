@@ -7,9 +7,9 @@ import { NO_TURN, type ProcessRow, processesSince } from './process-table.ts';
 export interface ProcessTree {
   supervisor: ProcessIdentity;
   marker: string;
-  /** The members at the last look. */
+  /** The members at the last scan. */
   members: ProcessIdentity[];
-  /** The agent's session. Only its live supervisor can vouch that the number has not been handed out again. */
+  /** The agent's session. Only its live supervisor knows that the id has not been reused. */
   session: number | null;
 }
 
@@ -23,7 +23,7 @@ export function findMembers(tree: ProcessTree, wanted = (_: ProcessRow): boolean
   const isProven = ({ identity, markers, leader }: ProcessRow): boolean =>
     markers.includes(marker) || known.get(identity.pid) === identity.started || leader === session;
 
-  // A set's iterator also visits what is added on the way.
+  // A set's iterator also visits what is added during the loop.
   const members = new Set(rows.filter(isProven));
   for (const { identity } of members) {
     for (const row of rows) if (row.parent === identity.pid || row.leader === identity.pid) members.add(row);
@@ -35,23 +35,23 @@ export function findMembers(tree: ProcessTree, wanted = (_: ProcessRow): boolean
 /** How long a process has, after SIGTERM, to end by itself. */
 export const TERM_GRACE_MS = 2000;
 
-/** One that outlasts SIGKILL this long is root's, or stuck in the kernel, and must not hold up the run. */
-const KILL_PATIENCE_MS = 2000;
+/** A process that survives SIGKILL this long is root's, or stuck in the kernel, and must not hold up the run. */
+const KILL_TIMEOUT_MS = 2000;
 
 /** Ends processes until `find` finds none, since they may start others as they go. */
 export async function killAll(find: () => ProcessIdentity[]): Promise<void> {
-  const asked = new Set<number>();
+  const terminated = new Set<number>();
   const began = performance.now();
-  const giveUpAt = began + TERM_GRACE_MS + KILL_PATIENCE_MS;
+  const giveUpAt = began + TERM_GRACE_MS + KILL_TIMEOUT_MS;
   let kills = 0;
   for (let found = find(), pause = 2; found.length > 0; found = find(), pause = Math.min(pause * 2, 100)) {
     if (performance.now() - began >= TERM_GRACE_MS) {
       for (const member of found) signalProcess(member, 'SIGKILL');
-      // Counted too, because a machine that slept wakes with the time used up and nothing killed.
+      // Tries are counted too: after a suspend, the time is up before anything was killed.
       if (++kills > 10 && performance.now() > giveUpAt) return;
     } else {
-      for (const member of found.filter(({ pid }) => !asked.has(pid))) {
-        asked.add(member.pid);
+      for (const member of found.filter(({ pid }) => !terminated.has(pid))) {
+        terminated.add(member.pid);
         signalProcess(member, 'SIGTERM');
         signalProcess(member, 'SIGCONT');
       }

@@ -3,61 +3,64 @@ import { type FSWatcher, watch } from 'node:fs';
 import type { Socket } from 'node:net';
 import { resolve } from 'node:path';
 import { builtFile } from '../store/installation.ts';
-import type { Order, TurnSpec, TurnState } from './turn.ts';
+import type { TurnJob, TurnSpec, TurnState } from './turn.ts';
 import { FILES, readOwner, readTurn } from './turn-folder.ts';
 
 /** A spare may have died or been frozen while it waited. Asking a second supervisor is always safe. */
-const SPARE_PATIENCE_MS = 2000;
-const PATIENCE_MS = 60_000;
+const SPARE_TIMEOUT_MS = 2000;
+const START_TIMEOUT_MS = 60_000;
 
-/** Resolves once the folder is claimed. However many start it, at once or later, its agent runs only once. */
+/** Resolves once the folder has an owner. Its agent runs only once, however often this is called. */
 export async function startTurn(folder: string, spec: TurnSpec): Promise<void> {
   if (readOwner(folder)) return;
-  const order = { folder: resolve(folder), spec };
+  const job = { folder: resolve(folder), spec };
   const spare = takeSpare();
-  if (spare) await send(order, spare, SPARE_PATIENCE_MS);
+  if (spare) await send(job, spare, SPARE_TIMEOUT_MS);
   if (!readOwner(folder)) {
-    const reply = await send(order, spawnSupervisor(), PATIENCE_MS);
+    const reply = await send(job, spawnSupervisor(), START_TIMEOUT_MS);
     if (!readOwner(folder)) throw new Error(`The supervisor could not start a turn in ${folder}: ${reply}`);
   }
   renewSpare();
 }
 
-function send(order: Order, supervisor: IdleSupervisor, patienceMs: number): Promise<string> {
-  supervisor.orders.end(JSON.stringify(order));
+function send(job: TurnJob, supervisor: IdleSupervisor, timeoutMs: number): Promise<string> {
+  supervisor.stdin.end(JSON.stringify(job));
   return new Promise((settle) => {
-    const timer = setTimeout(settle, patienceMs, 'it did not reply');
+    const timer = setTimeout(settle, timeoutMs, 'it did not reply');
     void supervisor.reply.then(settle).then(() => clearTimeout(timer));
   });
 }
 
-/** A supervisor that waits for its order. It exits when `orders` closes without one, as when this process dies. */
+/** A supervisor that waits for its turn. It exits if `stdin` closes first, as when this process dies. */
 export interface IdleSupervisor {
-  orders: Socket;
+  stdin: Socket;
   /** Its one reply, or why there will be none. */
   reply: Promise<string>;
 }
 
-const UNUSED_MS = 60_000;
+const SPARE_EXPIRY_MS = 60_000;
 
-let wanted = false;
+let keepsSpare = false;
 let spare: { supervisor: IdleSupervisor; expiry: NodeJS.Timeout } | null = null;
 
 /** From now on, keeps a supervisor started ahead while turns are running, since Node is slow to start. */
 export function keepSpareSupervisor(): void {
-  wanted = true;
+  keepsSpare = true;
   renewSpare();
 }
 
 /** Called while a turn runs, so that a spare is there when it ends, however long it takes. */
 export function renewSpare(): void {
-  if (!wanted) return;
+  if (!keepsSpare) return;
   if (spare) {
     spare.expiry.refresh();
     return;
   }
   try {
-    spare = { supervisor: spawnSupervisor(), expiry: setTimeout(() => takeSpare()?.orders.end(), UNUSED_MS).unref() };
+    spare = {
+      supervisor: spawnSupervisor(),
+      expiry: setTimeout(() => takeSpare()?.stdin.end(), SPARE_EXPIRY_MS).unref(),
+    };
   } catch {
     // The next turn starts a supervisor of its own, and reports what is wrong.
   }
@@ -88,7 +91,7 @@ export function spawnSupervisor(): IdleSupervisor {
   });
   child.unref();
   for (const pipe of [child.stdin, child.stdout] as Socket[]) pipe.on('error', () => {}).unref();
-  return { orders: child.stdin as Socket, reply };
+  return { stdin: child.stdin as Socket, reply };
 }
 
 /** No file changes when a supervisor dies, and some file systems report no changes at all. */
@@ -100,10 +103,10 @@ export async function watchTurn(
   signal: AbortSignal,
 ): Promise<Extract<TurnState, { kind: 'finished' | 'lost' }>> {
   let wake = (): void => {};
-  const look = (): void => wake();
-  const watcher = watchForResult(folder, look);
-  const poll = setInterval(look, WATCH_POLL_MS);
-  signal.addEventListener('abort', look);
+  const recheck = (): void => wake();
+  const watcher = watchForResult(folder, recheck);
+  const poll = setInterval(recheck, WATCH_POLL_MS);
+  signal.addEventListener('abort', recheck);
   try {
     for (;;) {
       signal.throwIfAborted();
@@ -118,7 +121,7 @@ export async function watchTurn(
   } finally {
     watcher?.close();
     clearInterval(poll);
-    signal.removeEventListener('abort', look);
+    signal.removeEventListener('abort', recheck);
   }
 }
 

@@ -8,8 +8,8 @@ import type { TurnResult, TurnState } from './turn.ts';
 import { CUT_SHORT, failedOutcome, type Progress } from './turn.ts';
 
 export const FILES = {
-  claim: 'claim.json',
-  pulse: 'pulse.json',
+  owner: 'claim.json',
+  heartbeat: 'pulse.json',
   result: 'result.json',
   prompt: 'prompt.md',
   request: 'request.json',
@@ -17,50 +17,50 @@ export const FILES = {
   olderOutput: 'output.older.log',
 } as const;
 
-/** Who has the folder; written once. `withdrawn`: `endTurn` came first. `unreadable`: a power cut spoilt the file. */
+/** Who owns the folder; written once. `withdrawn`: `endTurn` came first. `unreadable`: a power cut damaged the file. */
 export type TurnOwner =
   | { kind: 'supervised'; startedAt: number; supervisor: ProcessIdentity; marker: string }
   | { kind: 'withdrawn' | 'unreadable'; startedAt: number };
 
-/** What the supervisor last knew, for those who watch it and those who clear up after it. */
+/** The supervisor's latest state, for status views and for cleaning up if it dies. */
 export interface Heartbeat {
   at: number;
   progress: Progress | null;
   processes: ProcessIdentity[];
 }
 
-export interface Conclusion {
+export interface StoredResult {
   result: TurnResult;
-  /** What the turn left running was left on purpose. */
+  /** The turn's background processes were left running on purpose. */
   keptBackground: boolean;
 }
 
-/** Of all who try, one gets `true`. */
+/** Only the first caller gets `true`. */
 export function writeOwner(folder: string, owner: TurnOwner): boolean {
-  return writeOnce(join(folder, FILES.claim), `${JSON.stringify({ version: VERSION, ...owner })}\n`, { mode: 0o600 });
+  return writeOnce(join(folder, FILES.owner), `${JSON.stringify({ version: VERSION, ...owner })}\n`, { mode: 0o600 });
 }
 
 export function readOwner(folder: string): TurnOwner | null {
-  const file = join(folder, FILES.claim);
+  const file = join(folder, FILES.owner);
   const stat = statSync(file, { throwIfNoEntry: false });
   if (!stat) return null;
   return readStored<TurnOwner>(file) ?? { kind: 'unreadable', startedAt: Math.round(stat.mtimeMs) };
 }
 
 export function writeHeartbeat(folder: string, heartbeat: Heartbeat): void {
-  writeJson(join(folder, FILES.pulse), { version: VERSION, ...heartbeat });
+  writeJson(join(folder, FILES.heartbeat), { version: VERSION, ...heartbeat });
 }
 
 export function readHeartbeat(folder: string): Heartbeat | null {
-  return readStored(join(folder, FILES.pulse));
+  return readStored(join(folder, FILES.heartbeat));
 }
 
-/** The one file that is flushed: it stands for up to an hour of paid work. */
-export function writeConclusion(folder: string, conclusion: Conclusion): void {
-  writeJson(join(folder, FILES.result), { version: VERSION, ...conclusion }, { durable: true });
+/** The one file that is flushed: it records up to an hour of paid work. */
+export function writeResult(folder: string, stored: StoredResult): void {
+  writeJson(join(folder, FILES.result), { version: VERSION, ...stored }, { durable: true });
 }
 
-export function readConclusion(folder: string): Conclusion | null {
+export function readResult(folder: string): StoredResult | null {
   return readStored(join(folder, FILES.result));
 }
 
@@ -93,13 +93,13 @@ export function readTurn(folder: string): TurnState {
   const heartbeat = readHeartbeat(folder);
   const progress = heartbeat?.progress ?? null;
   if (supervised) return { kind: 'running', startedAt, progress };
-  // The supervisor may have written its result and gone since the first look.
+  // The supervisor may have written its result and exited since the first read.
   return readFinished(folder) ?? { kind: 'lost', startedAt, lastSeenAt: heartbeat?.at ?? startedAt, progress };
 }
 
 function readFinished(folder: string): TurnState | null {
-  const conclusion = readConclusion(folder);
-  return conclusion && { kind: 'finished', result: conclusion.result };
+  const stored = readResult(folder);
+  return stored && { kind: 'finished', result: stored.result };
 }
 
 /** The end of what the turn has printed, both streams in the order they arrived. It is raw: not yet `printable`. */

@@ -96,8 +96,8 @@ export type TurnState =
   | { kind: 'finished'; result: TurnResult }
   | { kind: 'lost'; startedAt: number; lastSeenAt: number; progress: Progress | null };
 
-/** What a supervisor is sent, on its standard input. */
-export interface Order {
+/** What a supervisor is sent on its standard input. */
+export interface TurnJob {
   folder: string;
   spec: TurnSpec;
 }

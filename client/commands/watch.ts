@@ -19,7 +19,7 @@ import type { Config } from '../../core/config/schema.ts';
 import { UsageError } from '../../core/errors.ts';
 import { formatSpan, plural } from '../../core/text.ts';
 import { hostState } from '../../worker/host/state.ts';
-import { holdingWatch } from '../../worker/watcher.ts';
+import { withWatchLock } from '../../worker/watcher.ts';
 import { findRun } from '../runs/find.ts';
 import { refuseAgents } from '../runs/guard.ts';
 import { say, styled, warn } from '../terminal/output.ts';
@@ -48,7 +48,7 @@ async function start(launch: Launch): Promise<void> {
   const failure = readWatch(launch)?.failure;
   if (failure) warn(`The last message was not delivered: ${failure}`);
   const here = chooseChannel(launch.config.report, variablesFor(launch));
-  if (here.channel) await holdingWatch(launch, () => startWatch(launch, ownEnvironment()));
+  if (here.channel) await withWatchLock(launch, () => startWatch(launch, ownEnvironment()));
   else if (!here.ok || !savedChannel(launch).channel) throw new UsageError(here.text);
   say(`Watching "${launch.run}". ${savedChannel(launch).text} You can close this terminal.`);
   if (status === 'interrupted') warn('The host is down, so nothing is sent until "ouroboros resume".');
@@ -64,7 +64,7 @@ async function sendTest(settings: Config['report'], root: string): Promise<void>
 async function sendOnce(launch: Launch): Promise<void> {
   const variables = (savedChannel(launch).channel && keptVariables(launch)) || variablesFor(launch);
   required(chooseChannel(launch.config.report, variables));
-  await holdingWatch(launch, async () => {
+  await withWatchLock(launch, async () => {
     const before = readWatch(launch);
     // The address may have been mended since it was turned away.
     if (before?.gone) writeWatch(launch, { ...before, gone: null });

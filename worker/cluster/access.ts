@@ -74,7 +74,7 @@ function loadSettings(disableFile = false): ReturnType<typeof loadClientConnectC
   try {
     return loadClientConnectConfig({ overrideEnvVars: Object.fromEntries(set), disableFile });
   } catch (error) {
-    // envconfig trips over a file with no profile in it, such as an empty one.
+    // envconfig throws on a file with no profile in it, such as an empty one.
     const hasNoProfiles = error instanceof TypeError && error.message.endsWith("(reading 'default')");
     if (hasNoProfiles && !disableFile) return loadSettings(true);
     // The first line only: a TOML error goes on to quote the file, keys and all.

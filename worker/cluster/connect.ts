@@ -7,7 +7,7 @@ import type { Cluster } from './cluster.ts';
 export async function connect(cluster: Cluster): Promise<Client> {
   const connection = Connection.lazy({
     ...connectionOptions(cluster),
-    // The embedded server may be between two lives, and is back within a second.
+    // The embedded server may be restarting, and is back within a second.
     connectTimeout: cluster.embedded ? 15_000 : 4000,
     channelArgs: {
       'grpc.initial_reconnect_backoff_ms': 100,

@@ -24,7 +24,7 @@ export async function prepareSharedCluster({ address, namespace }: ClusterAccess
   const cluster = { ...clusterAt({ address, namespace }), uiUrl };
   const client = await connect(cluster);
   try {
-    await promptly(client, () => client.workflowService.describeNamespace({ namespace }));
+    await withTimeout(client, () => client.workflowService.describeNamespace({ namespace }));
     return { ...cluster, searchAttributes: await registerSearchAttributes(client) };
   } catch (error) {
     if (!isGrpcServiceError(error) || error.code !== NOT_FOUND) throw unreachable(cluster, error);
@@ -53,11 +53,11 @@ async function registerSearchAttributes(client: Client): Promise<boolean> {
   const { operatorService } = client.connection as Connection;
   const { namespace } = client.options;
   try {
-    const known = await promptly(client, () => operatorService.listSearchAttributes({ namespace }));
+    const known = await withTimeout(client, () => operatorService.listSearchAttributes({ namespace }));
     const missing = SEARCH_ATTRIBUTES.filter((name) => !(name in known.customAttributes));
     const searchAttributes = Object.fromEntries(missing.map((name) => [name, KEYWORD]));
     if (missing.length > 0) {
-      await promptly(client, () => operatorService.addSearchAttributes({ namespace, searchAttributes }));
+      await withTimeout(client, () => operatorService.addSearchAttributes({ namespace, searchAttributes }));
     }
   } catch {
     // Refused, unless a teammate has just registered them.
@@ -73,12 +73,12 @@ async function registerSearchAttributes(client: Client): Promise<boolean> {
 /** Asks by using them, since Temporal Cloud lets no ordinary client list them. */
 function knowsSearchAttributes(client: Client): Promise<boolean> {
   const query = SEARCH_ATTRIBUTES.map((name) => `${name} = "none"`).join(' AND ');
-  return promptly(client, () => client.workflow.count(query)).then(
+  return withTimeout(client, () => client.workflow.count(query)).then(
     () => true,
     () => false,
   );
 }
 
-function promptly<T>(client: Client, call: () => Promise<T>): Promise<T> {
+function withTimeout<T>(client: Client, call: () => Promise<T>): Promise<T> {
   return client.withDeadline(Date.now() + 5000, call);
 }

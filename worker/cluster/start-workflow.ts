@@ -37,8 +37,8 @@ export function startOptions(
     workflowId: view.temporal.workflowId,
     taskQueue: input.placement.queue,
     args: [input],
-    // A task that a killed worker held is handed on after this long. A replay must fit in it on a busy machine too,
-    // for one that is late is thrown away and begun again.
+    // A task that a killed worker held is rescheduled after this long. A replay must fit in it on a busy machine too,
+    // since a late one is discarded and restarted.
     workflowTaskTimeout: '15 seconds',
     memo: { launch: input.ref.launch, snapshot: snapshotOf(view), ...(ownerKey && { ownerKey }) },
     staticSummary: `${view.flow}: ${view.run}`,

@@ -6,11 +6,11 @@ import { type ClusterAccess, rememberedCluster } from '../cluster/access.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { type LogName, logFile, withLog } from '../log.ts';
 import { isOlder } from '../server/version.ts';
+import { causeOfExit } from './context.ts';
 import { hostEnvironment } from './environment.ts';
 import { markWanted } from './idle.ts';
 import { chosenCluster, clusterOfLiveRuns, planHost, type Report } from './plan.ts';
 import type { HostPlan } from './run.ts';
-import { causeOfDeath } from './session.ts';
 import { endProcess, type HostRecord, hostRecord, hostState } from './state.ts';
 
 const START_LIMIT_MS = 90_000;
@@ -37,7 +37,7 @@ export async function workerReady(): Promise<void> {
 
 async function reachHost(access: ClusterAccess | null, report: Report): Promise<Cluster> {
   let plan: HostPlan | undefined;
-  let ours: SpawnedHost | undefined;
+  let spawned: SpawnedHost | undefined;
   let deadline = performance.now() + START_LIMIT_MS;
   for (markWanted(); performance.now() < deadline; await sleep(15)) {
     const { running, cluster, fault, pids } = hostState();
@@ -48,10 +48,10 @@ async function reachHost(access: ClusterAccess | null, report: Report): Promise<
       if (fault) report(failure(fault, 'worker').message);
       return cluster;
     }
-    if (ours?.failure) throw failure(ours.failure, 'host');
-    if (!change && (running || ours?.running)) continue;
+    if (spawned?.failure) throw failure(spawned.failure, 'host');
+    if (!change && (running || spawned?.running)) continue;
     if (!plan) {
-      // First, so that a cluster that does not answer leaves the old host as it was. Then everything is read afresh.
+      // Plan first, so that an unreachable cluster leaves the old host running. The state is then read again.
       plan = await planHost(access, report);
       deadline = performance.now() + START_LIMIT_MS;
       markWanted();
@@ -59,7 +59,7 @@ async function reachHost(access: ClusterAccess | null, report: Report): Promise<
       report(`Restarting the host ${change}.`);
       await endProcess(record.host, 10_000);
     } else {
-      ours = spawnHost(plan);
+      spawned = spawnHost(plan);
     }
   }
   throw failure('The host does not answer. Run "ouroboros down" and try again', 'host');
@@ -78,7 +78,7 @@ interface SpawnedHost {
   failure: string | null;
 }
 
-/** Of several hosts spawned at once, one takes the lock and the others end without a word. */
+/** Of several hosts spawned at once, one takes the lock and the others exit silently. */
 function spawnHost(plan: HostPlan): SpawnedHost {
   const { started: child, written } = withLog('host', (fd) =>
     spawn(process.execPath, [builtFile('host.js')], {
@@ -91,7 +91,7 @@ function spawnHost(plan: HostPlan): SpawnedHost {
   child.stdin?.on('error', () => {}).end(JSON.stringify(plan));
   child.unref();
   const host: SpawnedHost = { running: true, failure: null };
-  void causeOfDeath(child, written).then((cause) => {
+  void causeOfExit(child, written).then((cause) => {
     host.running = false;
     if (child.exitCode !== 0 && !child.signalCode) host.failure = cause;
   });

@@ -10,17 +10,18 @@ const inhibit = (what: string): string[] => [
   '--why=A run is live',
 ];
 
-/** Gives a switch that keeps the machine from sleeping while it is on. */
+/** Returns a switch that keeps the machine from sleeping while it is on. */
 export function wakeLock(): (on: boolean) => void {
   // A session with no seat may not block sleep, but may still block idleness.
-  const ways = process.platform === 'darwin' ? [['caffeinate', '-i', '-s']] : [inhibit('sleep:idle'), inhibit('idle')];
+  const commands =
+    process.platform === 'darwin' ? [['caffeinate', '-i', '-s']] : [inhibit('sleep:idle'), inhibit('idle')];
   let holder: ChildProcess | null = null;
   return (on) => {
     if (!on) {
       holder?.stdin?.end();
       holder = null;
     }
-    const [program, ...args] = ways[0] ?? [];
+    const [program, ...args] = commands[0] ?? [];
     if (!on || holder || !program || process.env.OUROBOROS_KEEP_AWAKE === '0') return;
     // `cat` ends with its input, so the lock cannot outlive the host, however that ends.
     const child = spawn(program, [...args, 'cat'], { stdio: ['pipe', 'ignore', 'ignore'] });
@@ -29,13 +30,13 @@ export function wakeLock(): (on: boolean) => void {
     child.on('close', (code) => {
       if (holder !== child) return;
       holder = null;
-      if (code) ways.shift();
-      if (ways.length === 0) log('warn', 'Cannot keep this machine awake', { program, code });
+      if (code) commands.shift();
+      if (commands.length === 0) log('warn', 'Cannot keep this machine awake', { program, code });
     });
   };
 }
 
-/** Whether the machine runs on its battery. `false` where that cannot be told. */
+/** Whether the machine runs on its battery. `false` where that is unknown. */
 export function onBattery(): boolean {
   try {
     if (process.platform !== 'darwin') return onLinuxBattery('/sys/class/power_supply');

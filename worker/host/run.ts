@@ -9,54 +9,54 @@ import type { ClusterAccess } from '../cluster/access.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { log, rotateLogs } from '../log.ts';
 import type { ServerBinary } from '../server/binary.ts';
+import { type HostContext, hasHome, newContext, tryOrLog, updateRecord } from './context.ts';
 import { watchIdleness } from './idle.ts';
 import { wakeLock } from './power.ts';
 import { keepServer } from './server.ts';
-import { attempt, hasHome, newSession, type Session, updateRecord } from './session.ts';
 import { pruneBuilds, stageBuild } from './stage.ts';
 import { endChildren, endOrphans } from './state.ts';
 import { keepWorker } from './worker.ts';
 
-/** What a host is to serve. It may hold keys, so it travels by pipe. */
+/** What a host is to serve. It may hold keys, so it is sent through a pipe. */
 export type HostPlan = { access: null; binary: ServerBinary } | { access: ClusterAccess; cluster: Cluster };
 
 /** Makes this process the home's host, unless there is one, and resolves with its exit code when it should end. */
 export async function runHost(plan: HostPlan): Promise<number> {
   if (!claim(homeFolder('host', 'lock'))) return 0;
-  const session = newSession(identify(process.pid) as ProcessIdentity);
-  const { signal } = session.ending;
-  for (const name of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(name, () => session.ending.abort(`it got ${name}`));
-  log('info', 'Host starting', { pid: process.pid, build: session.record.build });
+  const host = newContext(identify(process.pid) as ProcessIdentity);
+  const { signal } = host.ending;
+  for (const name of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(name, () => host.ending.abort(`it got ${name}`));
+  log('info', 'Host starting', { pid: process.pid, build: host.record.build });
 
   await endOrphans();
-  // For its owner's eyes only. With it, the worker connects, and the runs go on after a reboot.
+  // Readable only by the user. The worker connects with it, and `up` finds the cluster by it after a reboot.
   writeJson(homePath('host', 'cluster.json'), { version: 1, access: plan.access }, { durable: true });
-  updateRecord(session, { cluster: plan.access ? plan.cluster : null });
-  if (!plan.access) void keepServer(session, plan.binary);
-  superviseWorker(session);
-  setInterval(attempt, 1000, () => (hasHome() ? rotateLogs() : session.ending.abort('its home was deleted')));
+  updateRecord(host, { cluster: plan.access ? plan.cluster : null });
+  if (!plan.access) void keepServer(host, plan.binary);
+  superviseWorker(host);
+  setInterval(tryOrLog, 1000, () => (hasHome() ? rotateLogs() : host.ending.abort('its home was deleted')));
 
   if (!signal.aborted) await once(signal, 'abort');
-  attempt(() => updateRecord(session, { cluster: null }));
-  await endChildren(session.record);
+  tryOrLog(() => updateRecord(host, { cluster: null }));
+  await endChildren(host.record);
   const failed = signal.reason instanceof Error;
   log(failed ? 'error' : 'info', failed ? messageOf(signal.reason) : `Host ended: ${signal.reason}`);
   return failed ? 1 : 0;
 }
 
-function superviseWorker(session: Session): void {
+function superviseWorker(host: HostContext): void {
   const keepAwake = wakeLock();
-  const noteOpenWorkflows = watchIdleness(session);
+  const noteOpenWorkflows = watchIdleness(host);
   let hasReported = false;
-  void keepWorker(session, (report) => {
+  void keepWorker(host, (report) => {
     // Not before the first report: until then the server and the worker need the processor.
-    if (!hasReported) void secureBuild();
+    if (!hasReported) void keepBuild();
     hasReported = true;
-    attempt(() => ('liveRuns' in report ? keepAwake(report.liveRuns > 0) : noteOpenWorkflows(report.openWorkflows)));
+    tryOrLog(() => ('liveRuns' in report ? keepAwake(report.liveRuns > 0) : noteOpenWorkflows(report.openWorkflows)));
   });
 }
 
-async function secureBuild(): Promise<void> {
+async function keepBuild(): Promise<void> {
   try {
     await stageBuild();
     commandFolder();

@@ -13,19 +13,19 @@ const TARGET = `${process.arch === 'arm64' ? 'aarch64' : 'x86_64'}-${process.pla
 export async function stageBuild(): Promise<void> {
   if (existsSync(stagedPackage())) return;
   const source = installedPackage();
-  const draft = await mkdtemp(join(homeFolder('builds'), 'draft-'));
+  const staging = await mkdtemp(join(homeFolder('builds'), 'draft-'));
   try {
-    await copyTree(join(source, 'dist'), join(draft, 'dist'));
-    await copyFile(join(source, 'package.json'), join(draft, 'package.json'));
+    await copyTree(join(source, 'dist'), join(staging, 'dist'));
+    await copyFile(join(source, 'package.json'), join(staging, 'package.json'));
     const core = dirname(createRequire(join(source, 'package.json')).resolve(`${CORE}/releases/${TARGET}/index.node`));
-    await copyTree(core, join(draft, 'node_modules', CORE, 'releases', TARGET));
+    await copyTree(core, join(staging, 'node_modules', CORE, 'releases', TARGET));
     if (readBuild(source).id !== currentBuild().id) throw new Error('The package was replaced while it was copied.');
-    await rename(draft, stagedPackage());
+    await rename(staging, stagedPackage());
   } catch (error) {
     // Another process may have been quicker.
     if (!existsSync(stagedPackage())) throw error;
   } finally {
-    await rm(draft, { recursive: true, force: true });
+    await rm(staging, { recursive: true, force: true });
   }
 }
 

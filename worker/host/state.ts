@@ -6,7 +6,7 @@ import { claimant } from '../../activities/store/lock.ts';
 import { isRunning, type ProcessIdentity, signalProcess } from '../../activities/store/process-identity.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 
-/** `host/state.json`, which only the holder of the host's lock writes. It outlives the host, to name its orphans. */
+/** `host/state.json`, which only the holder of the host's lock writes. The next host finds orphans by it. */
 export interface HostRecord {
   version: 1;
   build: Build;
@@ -38,7 +38,7 @@ export function hostState(): HostState {
   const host = runningHost();
   const record = hostRecord();
   const own = host && isRecordOf(host, record) ? record : null;
-  const pids = { host: host?.pid ?? null, server: livingPid(record?.server), worker: livingPid(record?.worker) };
+  const pids = { host: host?.pid ?? null, server: runningPid(record?.server), worker: runningPid(record?.worker) };
   const cluster = own?.cluster && (!own.cluster.embedded || pids.server) ? own.cluster : null;
   return {
     running: host !== null,
@@ -66,7 +66,7 @@ export async function endOrphans(): Promise<void> {
 /** The worker goes first, so that it can hand its activities back to the server. */
 export async function endChildren({ worker, server }: HostRecord): Promise<void> {
   await endProcess(worker, server && !isRunning(server) ? 0 : 3000);
-  // Every commit is on disk already, and a polite shutdown only waits for pollers.
+  // Every commit is on disk already, and a graceful shutdown only waits for pollers.
   await endProcess(server, 200);
 }
 
@@ -91,6 +91,6 @@ function isRecordOf(host: ProcessIdentity, record: HostRecord | null): boolean {
   return record?.host.pid === host.pid && record.host.started === host.started && record.host.boot === host.boot;
 }
 
-function livingPid(identity: ProcessIdentity | null | undefined): number | null {
+function runningPid(identity: ProcessIdentity | null | undefined): number | null {
   return identity && isRunning(identity) ? identity.pid : null;
 }

@@ -3,8 +3,8 @@ import { homePath } from '../../activities/store/home.ts';
 import { builtFile } from '../../activities/store/installation.ts';
 import { identify } from '../../activities/store/process-identity.ts';
 import { withLog } from '../log.ts';
+import { causeOfExit, type HostContext, keepAlive, tryOrLog, updateRecord } from './context.ts';
 import { hostEnvironment } from './environment.ts';
-import { attempt, causeOfDeath, keepAlive, type Session, updateRecord } from './session.ts';
 
 /** What a worker tells its host, from when it is ready. `openWorkflows` is `null` when the cluster will not say. */
 export type WorkerReport = { liveRuns: number } | { openWorkflows: number | null };
@@ -12,16 +12,16 @@ export type WorkerReport = { liveRuns: number } | { openWorkflows: number | null
 /** After an outage this long the SDK's own backoff is slower than a new worker. */
 const LONG_OUTAGE_MS = 6000;
 
-/** A small nursery keeps a waiting worker small, and makes each fork of git cheaper. */
+/** A small young generation keeps a waiting worker small, and makes each fork of git cheaper. */
 const NODE_FLAGS = ['--max-semi-space-size=2'];
 /** glibc would give each thread an arena of its own, and keep what each has freed. */
 const ALLOCATOR = { MALLOC_ARENA_MAX: '2', MALLOC_TRIM_THRESHOLD_: '262144' };
 
-export function keepWorker(session: Session, onReport: (report: WorkerReport) => void): Promise<void> {
-  return keepAlive(session, 'worker', () => work(session, onReport));
+export function keepWorker(host: HostContext, onReport: (report: WorkerReport) => void): Promise<void> {
+  return keepAlive(host, 'worker', () => runWorker(host, onReport));
 }
 
-async function work(session: Session, onReport: (report: WorkerReport) => void): Promise<string> {
+async function runWorker(host: HostContext, onReport: (report: WorkerReport) => void): Promise<string> {
   const { started: child, written } = withLog('worker', (fd) =>
     spawn(process.execPath, [...NODE_FLAGS, builtFile('worker.js')], {
       cwd: homePath(),
@@ -31,12 +31,12 @@ async function work(session: Session, onReport: (report: WorkerReport) => void):
       stdio: ['ignore', fd, fd, 'ipc'],
     }),
   );
-  const death = causeOfDeath(child, written);
+  const exited = causeOfExit(child, written);
   let address: string | null = null;
   let lostAt: number | null = null;
 
   function followCluster(): void {
-    const { cluster } = session.record;
+    const { cluster } = host.record;
     if (!cluster) {
       if (address) lostAt ??= performance.now();
       return;
@@ -48,21 +48,19 @@ async function work(session: Session, onReport: (report: WorkerReport) => void):
   }
 
   child.on('message', (report: WorkerReport) => {
-    if (!session.record.workerReady) {
-      attempt(() =>
-        updateRecord(session, { workerReady: true, faults: { ...session.record.faults, worker: undefined } }),
-      );
+    if (!host.record.workerReady) {
+      tryOrLog(() => updateRecord(host, { workerReady: true, faults: { ...host.record.faults, worker: undefined } }));
     }
     onReport(report);
   });
   try {
-    // It does nothing until it hears of the cluster, by which time it is on record.
-    session.listeners.add(followCluster);
-    updateRecord(session, { worker: child.pid ? identify(child.pid) : null });
-    return await death;
+    // The worker idles until it is sent the cluster, by which time its pid is recorded.
+    host.listeners.add(followCluster);
+    updateRecord(host, { worker: child.pid ? identify(child.pid) : null });
+    return await exited;
   } finally {
-    session.listeners.delete(followCluster);
+    host.listeners.delete(followCluster);
     child.kill('SIGKILL');
-    updateRecord(session, { worker: null, workerReady: false });
+    updateRecord(host, { worker: null, workerReady: false });
   }
 }

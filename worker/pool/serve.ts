@@ -12,7 +12,7 @@ import { poolQueue } from '../../core/pool/request.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { connect } from '../cluster/connect.ts';
 import { createWorker } from '../create.ts';
-import { attempt } from '../host/session.ts';
+import { tryOrLog } from '../host/context.ts';
 import { log } from '../log.ts';
 import { installRuntime } from '../runtime.ts';
 import { checkLeases } from './check-leases.ts';
@@ -46,7 +46,7 @@ export async function servePool(pool: string, cluster: Cluster, terms: Terms): P
   try {
     await Promise.all(workers.map((worker) => worker.run()));
   } finally {
-    // Nobody would be left to end them after a takeover. A worker that is back in time takes their turns up again.
+    // After a takeover nothing would end these agents. A worker that restarts in time resumes their turns.
     await Promise.allSettled(liveRuns().map(evict));
   }
 }
@@ -55,7 +55,7 @@ function measureSlots(pool: string, slots: number): void {
   const meter = Runtime.instance().metricMeter.withTags({ pool });
   const total = meter.createGauge('ouroboros_pool_slots', 'int', undefined, 'Runs that this worker may hold');
   const used = meter.createGauge('ouroboros_pool_leases', 'int', undefined, 'Runs that this worker holds');
-  setInterval(attempt, 1000, () => {
+  setInterval(tryOrLog, 1000, () => {
     total.set(slots);
     used.set(liveRuns().length);
   }).unref();

@@ -2,22 +2,22 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ActivitySlotInfo, CustomSlotSupplier, WorkerTuner } from '@temporalio/worker';
 import { liveRuns } from '../../activities/store/runs.ts';
 
-const LOOK_MS = 500;
-/** Clones compete for the disk and the network, and each claim that is offered keeps a poll open. */
-const CLAIMS_AT_ONCE = 4;
+const POLL_MS = 500;
+/** Clones compete for the disk and the network, and each slot that is offered keeps a poll open. */
+const MAX_OFFERED = 4;
 
 /**
  * Lets a worker ask its pool for a run only while it has room, so that runs wait their turn in Temporal's queue.
- * The runs are counted on disk, where they outlast both their claim and this process.
+ * The runs are counted on disk, where they outlast both their `claimRun` activity and this process.
  */
 export function tunerFor(slots: number): WorkerTuner {
   let offered = 0;
-  const claims: CustomSlotSupplier<ActivitySlotInfo> = {
+  const supplier: CustomSlotSupplier<ActivitySlotInfo> = {
     type: 'custom',
     async reserveSlot(_context, signal) {
-      while (offered >= CLAIMS_AT_ONCE || offered + liveRuns().length >= slots) {
+      while (offered >= MAX_OFFERED || offered + liveRuns().length >= slots) {
         // The SDK takes any rejection but the signal's own reason for a fault.
-        await sleep(LOOK_MS, null, { signal }).catch(() => signal.throwIfAborted());
+        await sleep(POLL_MS, null, { signal }).catch(() => signal.throwIfAborted());
       }
       offered++;
       return {};
@@ -30,7 +30,7 @@ export function tunerFor(slots: number): WorkerTuner {
   };
   const fixed = { type: 'fixed-size', numSlots: 40 } as const;
   return {
-    activityTaskSlotSupplier: claims,
+    activityTaskSlotSupplier: supplier,
     workflowTaskSlotSupplier: fixed,
     localActivityTaskSlotSupplier: fixed,
     nexusTaskSlotSupplier: fixed,

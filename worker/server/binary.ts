@@ -17,15 +17,15 @@ export interface ServerBinary {
   stamp: string;
 }
 
-/** Finds Temporal's CLI, or installs it. `last` is the one that ran on the database, whose version is kept to. */
+/** Finds Temporal's CLI, or installs it. `last` is the one that ran on the database, which fixes the version. */
 export async function findServerBinary(last: ServerBinary | null, report: Report): Promise<ServerBinary> {
   const named = process.env.OUROBOROS_TEMPORAL_BIN;
   if (named) return namedBinary(resolve(named), last);
   for (const path of new Set([...(last ? [last.path] : []), ...findPrograms('temporal'), cachedBinary()])) {
     const binary = await inspect(path, last);
-    if (binary && suits(binary.serverVersion, last)) return binary;
+    if (binary && isCompatible(binary.serverVersion, last)) return binary;
   }
-  if (last && !suits(PINNED.serverVersion, last)) throw wrongVersion(last, 'none was found');
+  if (last && !isCompatible(PINNED.serverVersion, last)) throw wrongVersion(last, 'none was found');
   await installBinary(report);
   const installed = await inspect(cachedBinary(), null);
   if (!installed) throw new Error(`${cachedBinary()} does not run here. Set OUROBOROS_TEMPORAL_BIN to one that does.`);
@@ -35,13 +35,14 @@ export async function findServerBinary(last: ServerBinary | null, report: Report
 async function namedBinary(path: string, last: ServerBinary | null): Promise<ServerBinary> {
   const binary = await inspect(path, last);
   if (!binary) {
-    throw new UsageError(`OUROBOROS_TEMPORAL_BIN should name Temporal's CLI, but ${path} is not it. Mend or unset it.`);
+    throw new UsageError(`OUROBOROS_TEMPORAL_BIN should name Temporal's CLI, but ${path} is not it. Fix or unset it.`);
   }
-  if (last && !suits(binary.serverVersion, last)) throw wrongVersion(last, `${path} has ${binary.serverVersion}`);
+  if (last && !isCompatible(binary.serverVersion, last))
+    throw wrongVersion(last, `${path} has ${binary.serverVersion}`);
   return binary;
 }
 
-function suits(version: string, last: ServerBinary | null): boolean {
+function isCompatible(version: string, last: ServerBinary | null): boolean {
   return last ? sharesSchema(version, last.serverVersion) : !isOlder(version, PINNED.serverVersion);
 }
 

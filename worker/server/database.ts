@@ -6,7 +6,7 @@ import type { ServerBinary } from './binary.ts';
 /** Kept beside the database. */
 interface DatabaseRecord {
   version: 1;
-  /** False until the first start is through. A server killed before that leaves a file with half a schema. */
+  /** False until the first start has succeeded. A server killed before that leaves a file with half a schema. */
   usable: boolean;
   binary: ServerBinary;
 }
@@ -17,7 +17,7 @@ export function databaseBinary(): ServerBinary | null {
   return record?.usable && existsSync(databaseFile()) ? record.binary : null;
 }
 
-/** Gives the database's path, cleared of what an unfinished first start left. No workflow was ever started on that. */
+/** Returns the database's path. Removes what an unfinished first start left, which holds no workflow. */
 export function prepareDatabase(binary: ServerBinary): string {
   homeFolder('server');
   const file = databaseFile();

@@ -14,7 +14,7 @@ import { downloadRelease, PINNED, pinnedRelease } from './release.ts';
 /** One way to get the program into a scratch folder. It resolves with the program's path there. */
 export interface Source {
   name: string;
-  fetch: (draft: string, report: Report) => Promise<string>;
+  fetch: (scratch: string, report: Report) => Promise<string>;
 }
 
 /** In the user's cache, which all homes share. */
@@ -41,13 +41,13 @@ export function condaSources(): Source[] {
   return ['micromamba', 'mamba', 'conda', 'pixi'].flatMap((tool) => {
     const [program] = findPrograms(tool);
     if (!program) return [];
-    const fetch = async (draft: string): Promise<string> => {
-      const prefix = join(draft, 'envs', 'temporalio-cli');
+    const fetch = async (scratch: string): Promise<string> => {
+      const prefix = join(scratch, 'envs', 'temporalio-cli');
       const command =
         tool === 'pixi'
           ? ['global', 'install']
           : ['create', '--yes', '--quiet', '--prefix', prefix, '--override-channels'];
-      const options = { cwd: draft, env: { ...process.env, PIXI_HOME: draft }, timeout: 20 * 60_000 };
+      const options = { cwd: scratch, env: { ...process.env, PIXI_HOME: scratch }, timeout: 20 * 60_000 };
       await promisify(execFile)(program, [...command, '--channel', 'conda-forge', spec], options);
       return join(prefix, 'bin', 'temporal');
     };
@@ -57,7 +57,7 @@ export function condaSources(): Source[] {
 
 const RELEASE: Source = {
   name: "Temporal's release",
-  fetch: (draft, report) => downloadRelease(pinnedRelease(), draft, report),
+  fetch: (scratch, report) => downloadRelease(pinnedRelease(), scratch, report),
 };
 
 async function installFirst(sources: Source[], folder: string, report: Report): Promise<void> {
@@ -71,9 +71,9 @@ async function installFirst(sources: Source[], folder: string, report: Report): 
     } catch (error) {
       faults.push(`  ${name}: ${messageOf(error).trim().split('\n').at(-1)}`);
     } finally {
-      // Those of an install that was killed, too.
-      const drafts = listFolder(folder).filter((entry) => entry.startsWith('draft-'));
-      for (const draft of drafts) rmSync(join(folder, draft), { recursive: true, force: true });
+      // Also those that a killed install left.
+      const leftovers = listFolder(folder).filter((entry) => entry.startsWith('draft-'));
+      for (const name of leftovers) rmSync(join(folder, name), { recursive: true, force: true });
     }
   }
   const remedy = `Install Temporal's CLI ${PINNED.cliVersion} on your PATH, or set OUROBOROS_TEMPORAL_BIN to it.`;

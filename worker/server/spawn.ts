@@ -20,7 +20,7 @@ const SETTINGS = {
 };
 
 /**
- * Spawns the server, held back until a line arrives on its stdin. The host puts its pid on record first, so even a
+ * Spawns the server, held back until a line arrives on its stdin. The host records its pid first, so even a
  * host killed in between leaves no server on the database that the next one does not know of.
  */
 export function spawnServer(binary: string, database: string, ports: Ports, log: number): ChildProcess {

@@ -9,7 +9,7 @@ import { logFile } from '../log.ts';
 import { launchdAgent, systemdUnit } from './definitions.ts';
 import { serviceState } from './state.ts';
 
-/** What means the same after a reboot, and no service manager sets: not a session's folders or its bus. */
+/** Variables that no service manager sets and that stay valid after a reboot, unlike those of a login session. */
 const LASTING = /^(?:PATH|XDG_\w+_HOME|DEVELOPER_DIR|NODE_EXTRA_CA_CERTS|(?:OUROBOROS|GIT|SSL_CERT)_\w+)$/;
 
 /**

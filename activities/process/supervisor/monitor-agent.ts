@@ -3,22 +3,22 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { identify, isRunning } from '../../store/process-identity.ts';
 import { findMembers, killAll, type ProcessTree } from '../process-tree.ts';
-import type { Exit, Order, Progress, Reducer } from '../turn.ts';
+import type { Exit, Progress, Reducer, TurnJob } from '../turn.ts';
 import { FILES, readOwner, writeHeartbeat } from '../turn-folder.ts';
 import type { Ending, Interruption } from './ending.ts';
 import { readOutput } from './read-output.ts';
 import type { AgentProcess } from './spawn-agent.ts';
 import { keepOpen } from './spawn-agent.ts';
 import type { Clock } from './timeouts.ts';
-import { deadlinesOf } from './timeouts.ts';
+import { timeoutsOf } from './timeouts.ts';
 
 const TICK_MS = 100;
 
-/** Only an agent that cannot be killed has not exited after the sweep. */
-const EXIT_PATIENCE_MS = 1000;
+/** Only an agent that cannot be killed has not exited after `killAll`. */
+const EXIT_TIMEOUT_MS = 1000;
 
-/** A turn that this process has claimed. */
-export interface Turn extends Order {
+/** A turn that this process owns. */
+export interface Turn extends TurnJob {
   startedAt: number;
   tree: ProcessTree;
   clock: Clock;
@@ -31,47 +31,44 @@ export interface MonitoredAgent {
   keptBackground: boolean;
 }
 
-/** Stays with a running agent until the turn is over, its processes are gone and its output is read. */
+/** Monitors a running agent until the turn is over, its processes are gone and its output is read. */
 export async function monitorAgent(turn: Turn, agent: AgentProcess, reducer: Reducer): Promise<MonitoredAgent> {
   const { folder, spec, tree, clock, interruption } = turn;
   const leader = identify(agent.pid);
   tree.members = leader ? [leader] : [];
   tree.session = agent.pid;
 
-  const deadlines = deadlinesOf(spec);
+  const timeouts = timeoutsOf(spec);
   const heartbeat = heartbeatWriter(folder, tree);
   let end = (_: Ending): void => {};
   const over = new Promise<Ending>((resolve) => {
     end = resolve;
   });
-  const review = (heard: boolean): void => {
+  const check = (hasOutput: boolean): void => {
     const { awakeMs } = clock();
     const progress = reducer.progress();
-    const ending = deadlines(awakeMs, progress, heard);
+    const ending = timeouts(awakeMs, progress, hasOutput);
     if (ending) end(ending);
     heartbeat.offer(awakeMs, progress);
   };
-  const drain = readOutput(agent, folder, reducer, () => review(true));
+  const drain = readOutput(agent, folder, reducer, () => check(true));
   const ticker = setInterval(() => {
-    if (existsSync(join(folder, FILES.claim))) review(false);
+    if (existsSync(join(folder, FILES.owner))) check(false);
     else end({ kind: 'abandoned' });
   }, TICK_MS);
   void agent.exited.then(() => end({ kind: 'done' }));
 
   const first = await Promise.race([over, interruption.ending]);
-  // Asked now, for some CLIs answer the signal that ends them with a result of sorts.
+  // Read before the kill, since some CLIs print a result when they are signalled.
   const ending: Ending = first.kind !== 'mustEnd' && reducer.progress().answered ? { kind: 'done' } : first;
 
   // A turn that did not end well keeps nothing: its tools may be what hung, and may still be editing.
   const keptBackground = spec.keepBackground && first.kind === 'done';
   if (!keptBackground) await killAll(() => findMembers(tree));
-  // A CLI that lingers is ended, launcher and all. Its tools have sessions of their own.
+  // A CLI that has not exited is ended, with its launcher. Its tools have sessions of their own.
   else if (leader && isRunning(leader)) await killAll(() => findMembers(tree, (row) => row.leader === agent.pid));
   await drain();
-  const exit = await Promise.race([
-    agent.exited,
-    sleep(EXIT_PATIENCE_MS, { code: null, signal: null, at: Date.now() }),
-  ]);
+  const exit = await Promise.race([agent.exited, sleep(EXIT_TIMEOUT_MS, { code: null, signal: null, at: Date.now() })]);
   clearInterval(ticker);
   if (keptBackground) for (const pipe of [agent.stdout, agent.stderr]) keepOpen(pipe);
   heartbeat.write(reducer.progress());
@@ -84,7 +81,7 @@ const HEARTBEAT_MS = 1000;
 const HEARTBEATS_PER_SCAN = process.platform === 'linux' ? 1 : 3;
 
 export interface HeartbeatWriter {
-  /** Writes when a pulse is due, and at once for a new session: it is what a lost turn is resumed by. */
+  /** Writes when a heartbeat is due, and at once for a new session id, which is needed to resume a lost turn. */
   offer(awakeMs: number, progress: Progress): void;
   write(progress: Progress | null): void;
 }
@@ -95,10 +92,10 @@ export function heartbeatWriter(folder: string, tree: ProcessTree): HeartbeatWri
   let session: string | null = null;
   const write = (progress: Progress | null): void => {
     try {
-      // Writing would bring a deleted folder back.
+      // Writing would recreate a deleted folder.
       if (readOwner(folder)) writeHeartbeat(folder, { at: Date.now(), progress, processes: tree.members });
     } catch {
-      // The disk is full. The next pulse says it all again.
+      // The disk is full. The next heartbeat has the whole state again.
     }
   };
   return {

@@ -3,16 +3,16 @@ import { endTurn, noteLastSeen } from '../stop-turn.ts';
 import { readOwner } from '../turn-folder.ts';
 
 /**
- * Leaves a shell that waits for this process to be killed, and then runs this program on the folder, to `clearUp`.
- * With the worker down too, the agent would otherwise go on editing with no timeout and no witness.
+ * Leaves a shell that waits for this process to be killed, and then runs this program on the folder, to `reapOrphans`.
+ * With the worker down too, the agent would otherwise go on editing unmonitored, with no timeout.
  */
 export function startOrphanReaper(folder: string): void {
   const program = [process.execPath, ...process.argv.slice(1, 2), folder];
-  const reaper = spawn('/bin/sh', ['-c', 'read -r _; exec "$@"', 'ouroboros-deputy', ...program], {
+  const reaper = spawn('/bin/sh', ['-c', 'read -r _; exec "$@"', 'ouroboros-reaper', ...program], {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
   });
-  // Without one, the worker clears up when it next looks.
+  // Without a reaper, the worker cleans up when it finds the turn lost.
   reaper.on('error', () => {});
   process.on('exit', () => reaper.kill('SIGKILL'));
 }

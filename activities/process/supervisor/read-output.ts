@@ -5,10 +5,10 @@ import type { Reducer } from '../turn.ts';
 import { FILES } from '../turn-folder.ts';
 import type { AgentProcess } from './spawn-agent.ts';
 
-/** Whatever the agent wrote is in the pipes once it is gone. Their end may never come: others can hold them open. */
+/** Whatever the agent wrote is in the pipes once it has exited. Its children can hold them open for ever. */
 const DRAIN_MS = 50;
 
-/** Feeds the agent's output to the log and the reducer. Gives the function that reads the last of it. */
+/** Feeds the agent's output to the log and the reducer. Returns a function that reads the rest. */
 export function readOutput(
   agent: AgentProcess,
   folder: string,
@@ -38,7 +38,7 @@ const MAX_LINE = 16 * 2 ** 20;
 
 export interface LineSplitter {
   push(text: string): void;
-  /** Gives up a last line that has no newline. */
+  /** Emits a last line that has no newline. */
   flush(): void;
 }
 
@@ -68,10 +68,10 @@ export function splitLines(onLine: (line: string) => void): LineSplitter {
   };
 }
 
-/** The log is two files of about this size at most: the end of the output says the most. */
+/** The log is two files of about this size at most: the end of the output matters most. */
 const PART_BYTES = 8 * 2 ** 20;
 
-/** Gives the function that appends to the turn's log. */
+/** Returns a function that appends to the turn's log. */
 export function openLog(folder: string): (text: string) => void {
   const file = join(folder, FILES.output);
   let fd: number | null = null;

@@ -45,7 +45,7 @@ export async function spawnAgent(
   }
 }
 
-/** Those that the supervisor is inside. The shell that launched the run may have been in a turn that the run is not. */
+/** The turns that the supervisor is inside. The run is no part of a turn that its launching shell was in. */
 function enclosingTurns(): string[] {
   return (process.env[TURN_MARKER] ?? '').split(':').filter((entry) => entry && entry !== NO_TURN);
 }

@@ -5,28 +5,28 @@ import type { Outcome } from '../../../core/outcome.ts';
 import { writeJson } from '../../store/files.ts';
 import { findMembers, killAll } from '../process-tree.ts';
 import type { Program } from '../turn.ts';
-import { type Conclusion, FILES, readOwner, writeConclusion } from '../turn-folder.ts';
-import { brokenBy, type Ending, outcomeOf } from './ending.ts';
+import { FILES, readOwner, type StoredResult, writeResult } from '../turn-folder.ts';
+import { type Ending, outcomeOf, supervisorFailure } from './ending.ts';
 import { monitorAgent, type Turn } from './monitor-agent.ts';
 import { spawnAgent } from './spawn-agent.ts';
 
 const RETRY_MS = 500;
 
 /** How far the turn got. With no agent started there is only the ending. */
-interface Course {
+interface AgentRun {
   ending: Ending;
   reduced?: Outcome;
   exitCode?: number | null;
   keptBackground?: boolean;
 }
 
-/** Runs a claimed turn to its result. Whatever goes wrong, the agent is not left running. */
+/** Runs a turn that this process owns to its result. Whatever goes wrong, the agent is not left running. */
 export async function supervise(turn: Turn, programFor: (harness: string) => Program): Promise<void> {
-  const course = await runAgent(turn, programFor).catch(async (error: unknown): Promise<Course> => {
+  const run = await runAgent(turn, programFor).catch(async (error: unknown): Promise<AgentRun> => {
     await killAll(() => findMembers(turn.tree));
-    return { ending: brokenBy(error) };
+    return { ending: supervisorFailure(error) };
   });
-  const { ending, reduced, exitCode = null, keptBackground = false } = course;
+  const { ending, reduced, exitCode = null, keptBackground = false } = run;
   const outcome = outcomeOf(ending, reduced);
   // With no result the turn reads as lost, and is resumed after the reboot.
   const diedOfShutdown = turn.interruption.shuttingDown() && outcome.kind !== 'ok';
@@ -34,10 +34,10 @@ export async function supervise(turn: Turn, programFor: (harness: string) => Pro
 
   const times = { startedAt: turn.startedAt, endedAt: Date.now(), asleepMs: turn.clock().asleepMs };
   const result = { outcome, exitCode, ...times, cutShort: ending.kind === 'cutShort' };
-  await conclude(turn, { result, keptBackground });
+  await saveResult(turn, { result, keptBackground });
 }
 
-async function runAgent(turn: Turn, programFor: (harness: string) => Program): Promise<Course> {
+async function runAgent(turn: Turn, programFor: (harness: string) => Program): Promise<AgentRun> {
   const { folder, spec } = turn;
   const { prompt, ...request } = spec.request;
   writeFileSync(join(folder, FILES.prompt), prompt, { mode: 0o600 });
@@ -56,10 +56,10 @@ async function runAgent(turn: Turn, programFor: (harness: string) => Program): P
 }
 
 /** On a full disk the result waits here, and the turn reads as running, until there is room. */
-async function conclude({ folder, interruption }: Turn, conclusion: Conclusion): Promise<void> {
+async function saveResult({ folder, interruption }: Turn, stored: StoredResult): Promise<void> {
   while (readOwner(folder)) {
     try {
-      return writeConclusion(folder, conclusion);
+      return writeResult(folder, stored);
     } catch {
       if (interruption.shuttingDown()) return;
       await sleep(RETRY_MS);

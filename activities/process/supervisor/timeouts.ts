@@ -6,14 +6,14 @@ import type { Ending } from './ending.ts';
 /** How long a CLI that has answered gets to save its session and exit. */
 const ANSWER_GRACE_MS = 3000;
 
-/** Says whether the turn must end now. `heard`: it has just printed something. */
-export type Deadlines = (awakeMs: number, progress: Progress, heard: boolean) => Ending | null;
+/** Says whether the turn must end now. `hasOutput`: it has just printed something. */
+export type Timeouts = (awakeMs: number, progress: Progress, hasOutput: boolean) => Ending | null;
 
-export function deadlinesOf({ timeoutMs, idleTimeoutMs }: TurnSpec): Deadlines {
+export function timeoutsOf({ timeoutMs, idleTimeoutMs }: TurnSpec): Timeouts {
   let activeAt = 0;
   let answeredAt: number | null = null;
-  return (now, progress, heard) => {
-    if (heard || progress.toolRunning) activeAt = now;
+  return (now, progress, hasOutput) => {
+    if (hasOutput || progress.toolRunning) activeAt = now;
     answeredAt = progress.answered ? (answeredAt ?? now) : null;
 
     if (progress.mustEnd) return { kind: 'mustEnd' };

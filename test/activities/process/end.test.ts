@@ -54,7 +54,7 @@ describe.concurrent('ending a turn', () => {
     expect(readTurn(folder).result).toMatchObject({ cutShort: true, exitCode: null });
   });
 
-  test('when the supervisor and its deputy are killed the turn is lost, and what is left of it is found', async ({
+  test('when the supervisor and its orphan reaper are killed the turn is lost, and what is left of it is found', async ({
     site,
   }) => {
     const folder = await site.start(`${tool('tool')}; ${UNMARKED}; ${HANG}`);

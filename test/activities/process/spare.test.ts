@@ -28,8 +28,8 @@ function startSpare() {
 /** Builds a stand-in for the worker that keeps a spare, starts a turn, and ends when its input does. */
 async function buildWorker(site, folder, spec) {
   const contents = `
-    import { keepSpareSupervisor } from '../turn/activities/turn/spare.ts';
-    import { startTurn } from '../turn/activities/turn/start.ts';
+    import { keepSpareSupervisor } from './activities/process/start-turn.ts';
+    import { startTurn } from './activities/process/start-turn.ts';
     keepSpareSupervisor();
     startTurn(${JSON.stringify(folder)}, ${JSON.stringify(spec)}).then(() => console.log('started'));
     process.stdin.resume();`;
@@ -46,7 +46,7 @@ async function buildWorker(site, folder, spec) {
 describe('a spare supervisor', () => {
   afterEach(() => {
     vi.useRealTimers();
-    takeSpare()?.orders.end();
+    takeSpare()?.stdin.end();
   });
 
   test('takes the next turn, and another is started', async ({ site }) => {
@@ -63,7 +63,7 @@ describe('a spare supervisor', () => {
 
   test('exits after a minute unused, and is there again while a turn is watched', async ({ site }) => {
     const folder = await site.start(HANG);
-    takeSpare()?.orders.end();
+    takeSpare()?.stdin.end();
     vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
     const spare = startSpare();
     vi.advanceTimersByTime(60_000);

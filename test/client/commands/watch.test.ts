@@ -4,7 +4,7 @@ import { sendAlerts } from '../../../activities/alerts/send-alerts.ts';
 import { keptVariables, watches } from '../../../activities/store/alerts.ts';
 import { amendLaunch } from '../../../activities/store/launch.ts';
 import { watch } from '../../../client/commands/watch.ts';
-import { lastWords } from '../../../worker/watcher.ts';
+import { unsentAlerts } from '../../../worker/watcher.ts';
 import { endpoint } from '../../support/endpoint.ts';
 import { blockOn, madeUpRun, printedBy } from '../../support/watching.ts';
 
@@ -97,9 +97,9 @@ test('the host is needed while a last digest waits for its retry, but the machin
   const { command, round, append } = await runWithPhone(() => ({ status: 503 }));
   await command();
   append(STOPPED);
-  expect(lastWords()).toEqual({ owed: 1, untried: 1 });
+  expect(unsentAlerts()).toEqual({ total: 1, untried: 1 });
 
   expect([await round(), await round()]).toMatchObject([{ kind: 'later' }, null]);
 
-  expect(lastWords()).toEqual({ owed: 1, untried: 0 });
+  expect(unsentAlerts()).toEqual({ total: 1, untried: 0 });
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { writeConclusion } from '../../../activities/process/turn-folder.ts';
+import { writeResult } from '../../../activities/process/turn-folder.ts';
 import { turnFolder } from '../../../activities/store/launch.ts';
 import { logs } from '../../../client/commands/logs.ts';
 import { follow } from '../../../client/logs/follow.ts';
@@ -89,7 +89,7 @@ test("--turn gives a turn's folder, prompt and answer, and --raw what the harnes
   const { launch } = madeUpRun();
   const folder = turnFolder(launch, `${launch.id}/2-critic-1/1`);
   writeFiles(folder, { 'prompt.md': 'Judge this.', 'output.older.log': 'first\n', 'output.log': `${HOSTILE}\n` });
-  writeConclusion(folder, { result: { outcome: { kind: 'ok', text: 'It is fine.' } }, keptBackground: false });
+  writeResult(folder, { result: { outcome: { kind: 'ok', text: 'It is fine.' } }, keptBackground: false });
   expect(await printedBy(() => logs('night', { turn: '2:critic' }))).toBe(
     `#2 critic on codex (ok)\nFolder: ${folder}\n\n── Prompt ──\nJudge this.\n\n── Answer ──\nIt is fine.\n\n`,
   );

@@ -33,7 +33,7 @@ test.for([
   ['the template', write({ '.ouroboros/goal.md': CHARTER_TEMPLATE }), /goal.md:8: .*still the template.*design/],
   ['a bad config value', write({ '.ouroboros/config.yml': 'stop:\n  after: soon\n' }), /yml:2: stop.after: expected/],
   ['having no harness', remove('.ouroboros/config.yml'), /No harness is installed.*npm install -g/s],
-  ['a server that is not one', () => ({ env: { OUROBOROS_TEMPORAL_BIN: '/dev/null' } }), /is not it. Mend or unset/],
+  ['a server that is not one', () => ({ env: { OUROBOROS_TEMPORAL_BIN: '/dev/null' } }), /is not it. Fix or unset/],
   ['a bad flag', () => ({ flags: ['--for', 'ever'] }), /--for: expected/],
   ['a goal without quotes', () => ({ flags: ['go', 'faster'] }), /Put the goal in quotes/],
   ['an agent', () => ({ env: { OUROBOROS_ROLE: 'actor' } }), /Only the owner starts/],

@@ -13,7 +13,7 @@ const HEALTHY_MS = 10_000;
 const BACKOFF_MS = [0, 250, 1000, 2000, 5000, 15_000, 30_000];
 
 /** What the parts of one running host share. */
-export interface Session {
+export interface HostContext {
   record: HostRecord;
   /** Aborted when the host is to end: with an `Error` if it failed, else with the reason in words. */
   ending: AbortController;
@@ -21,51 +21,51 @@ export interface Session {
   listeners: Set<() => void>;
 }
 
-export function newSession(host: ProcessIdentity): Session {
+export function newContext(host: ProcessIdentity): HostContext {
   const empty = { server: null, worker: null, cluster: null, workerReady: false, faults: {} };
   const record: HostRecord = { version: 1, build: currentBuild(), host, ...empty };
   return { record, ending: new AbortController(), listeners: new Set() };
 }
 
-/** Changes the record and writes it, unless that would bring a deleted home back. */
-export function updateRecord(session: Session, change: Partial<HostRecord>): void {
-  Object.assign(session.record, change);
-  if (hasHome()) writeJson(homePath('host', 'state.json'), session.record);
-  for (const listener of session.listeners) listener();
+/** Changes the record and writes it, unless that would recreate a deleted home. */
+export function updateRecord(host: HostContext, change: Partial<HostRecord>): void {
+  Object.assign(host.record, change);
+  if (hasHome()) writeJson(homePath('host', 'state.json'), host.record);
+  for (const listener of host.listeners) listener();
 }
 
-/** False once the home is deleted, even if another host has since made it anew. */
+/** False once the home is deleted, even if another host has since recreated it. */
 export function hasHome(): boolean {
   return holdsClaim(homePath('host', 'lock'));
 }
 
-/** Runs one life of a child after another until the host ends. A life resolves with the cause of its death. */
+/** Restarts a child, with backoff, until the host ends. `runOnce` resolves with the cause of its exit. */
 export async function keepAlive(
-  session: Session,
+  host: HostContext,
   name: 'server' | 'worker',
-  live: () => Promise<string>,
+  runOnce: () => Promise<string>,
 ): Promise<void> {
-  const { signal } = session.ending;
-  for (let deaths = 0; !signal.aborted && hasHome(); deaths++) {
-    const born = performance.now();
-    const cause = await live().catch(messageOf);
+  const { signal } = host.ending;
+  for (let exits = 0; !signal.aborted && hasHome(); exits++) {
+    const startedAt = performance.now();
+    const cause = await runOnce().catch(messageOf);
     if (signal.aborted) return;
-    if (performance.now() - born > HEALTHY_MS) deaths = 0;
-    // Being killed from outside, however often, is no sign that the next life will fail.
-    if (cause === 'killed by SIGKILL') deaths = Math.min(deaths, 1);
-    const waitMs = BACKOFF_MS[Math.min(deaths, BACKOFF_MS.length - 1)];
+    if (performance.now() - startedAt > HEALTHY_MS) exits = 0;
+    // Being killed from outside, however often, does not mean that the next start will fail.
+    if (cause === 'killed by SIGKILL') exits = Math.min(exits, 1);
+    const waitMs = BACKOFF_MS[Math.min(exits, BACKOFF_MS.length - 1)];
     log('warn', `The ${name} ended`, { cause, restartInMs: waitMs });
-    if (deaths >= 2) attempt(() => setFault(session, name, `The ${name} keeps ending: ${cause}`));
+    if (exits >= 2) tryOrLog(() => setFault(host, name, `The ${name} keeps ending: ${cause}`));
     await sleep(waitMs, null, { signal }).catch(() => {});
   }
 }
 
-export function setFault(session: Session, name: 'server' | 'worker', fault: string | undefined): void {
-  updateRecord(session, { faults: { ...session.record.faults, [name]: fault } });
+export function setFault(host: HostContext, name: 'server' | 'worker', fault: string | undefined): void {
+  updateRecord(host, { faults: { ...host.record.faults, [name]: fault } });
 }
 
 /** Resolves with the cause when the child has ended, or could not be started. */
-export function causeOfDeath(child: ChildProcess, written: () => string): Promise<string> {
+export function causeOfExit(child: ChildProcess, written: () => string): Promise<string> {
   return new Promise((resolve) => {
     child.on('error', (error) => resolve(error.message));
     child.once('exit', (code, signal) => {
@@ -74,11 +74,11 @@ export function causeOfDeath(child: ChildProcess, written: () => string): Promis
   });
 }
 
-/** For chores that a full disk can fail, none of which is worth the host's life. */
-export function attempt(chore: () => void): void {
+/** For background tasks that can fail on a full disk, which must not end the process. */
+export function tryOrLog(task: () => void): void {
   try {
-    chore();
+    task();
   } catch (error) {
-    log('warn', 'A chore failed', { error: messageOf(error) });
+    log('warn', 'A background task failed', { error: messageOf(error) });
   }
 }
