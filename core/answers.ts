@@ -13,7 +13,7 @@ export const verdictSchema = z.enum([
 ]);
 export type Verdict = z.infer<typeof verdictSchema>;
 
-// Too long an answer is cut, and a list of lines is joined, not refused: asking again costs a turn.
+// Long answers are truncated and lists of lines joined, not refused: asking again costs a turn.
 const text = (max: number): z.ZodType<string> =>
   z
     .union([z.string(), z.array(z.string()).transform((lines) => lines.join('\n'))], 'expected a string')

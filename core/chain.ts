@@ -17,7 +17,7 @@ export interface ChainEntry {
 
 /** What may be shown and shared of a chain entry: no arguments and no command. */
 export interface Agent extends Pick<ChainEntry, 'harness' | 'model' | 'effort'> {
-  /** Names the allowance that the entry spends. Entries that share it are blocked together. */
+  /** Identifies the quota that the entry uses. Entries that share it are blocked together. */
   account: string;
 }
 

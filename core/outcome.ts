@@ -1,4 +1,4 @@
-/** A share of a subscription's allowance. All times in `core/` are milliseconds since the epoch. */
+/** Usage of one subscription window. All times in `core/` are milliseconds since the epoch. */
 export interface UsageWindow {
   /** `5h`, `weekly`, or another span such as `30d`. */
   window: string;
@@ -45,5 +45,5 @@ export const NO_FACTS: TurnFacts = {
   usage: [],
 };
 
-/** The one thing that the rest of the product knows about how a turn went. */
+/** A turn's result, in the same form for every harness. */
 export type Outcome = TurnFacts & ({ kind: 'ok' } | Failure);

@@ -1,7 +1,7 @@
 import { jsonrepair } from 'jsonrepair';
 import type * as z from 'zod';
 
-/** A valid answer, or what to tell the role so that it can mend it. */
+/** A valid answer, or the problems to send back to the role. */
 export type Parsed<T> = { answer: T; problems?: undefined } | { answer?: undefined; problems: string[] };
 
 /** Reads the last JSON object in the text that has the key `required`, among prose or in a code fence. */
@@ -14,13 +14,13 @@ export function parseAnswer<T>(reply: string, schema: z.ZodType<T>, required: st
 }
 
 /** Bounds the work on text that is full of braces which never close. */
-const MOST_UNCLOSED = 200;
+const MAX_UNCLOSED = 200;
 
 function jsonObjects(reply: string): object[] {
   const objects: object[] = [];
   const opening = /\{\s*"/g;
   let unclosed = 0;
-  for (let match = opening.exec(reply); match && unclosed < MOST_UNCLOSED; match = opening.exec(reply)) {
+  for (let match = opening.exec(reply); match && unclosed < MAX_UNCLOSED; match = opening.exec(reply)) {
     const end = closingBrace(reply, match.index);
     const object = end === null ? undefined : parse(reply.slice(match.index, end));
     if (end === null) unclosed++;

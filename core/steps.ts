@@ -79,7 +79,7 @@ export interface StepOutputs {
   round: TurnReport;
 }
 
-/** Where things stand as an iteration begins. */
+/** The state at the start of an iteration. */
 export interface IterationStart {
   criteria: CriterionState[];
   exhaustion: Charter['exhaustion'];
@@ -89,7 +89,7 @@ export interface IterationStart {
   metricKey: string | null;
 }
 
-/** Work that an earlier launch left unreviewed, with what was proved before it. */
+/** Work that an earlier launch left unreviewed, with the check results from before it. */
 export interface HeldWork extends IterationStart {
   iteration: number;
   change: Change;

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkServer } from '../../client/launch/check-server.ts';
-import { adviseOn } from '../../core/charter/advice.ts';
 import type { Charter } from '../../core/charter/charter.ts';
+import { charterWarnings } from '../../core/charter/warnings.ts';
 import { CONFIG_FILE, type Config, defaultConfig } from '../../core/config/schema.ts';
 import { deadlineOf } from '../../core/run/deadline.ts';
 import { THREE_ROLES } from '../../core/run/flow.ts';
@@ -128,5 +128,5 @@ function describeCharter(
   // A typed goal is a task by nature, and an open-ended run that has a stop needs no advice to get one.
   if (goal !== null || (criteria.length === 0 && Object.values(stop).some((value) => value !== null))) return;
   const located = (advice: string): string => advice.replace(/^line (?=\d)/, () => `${charterPath}:`);
-  findings.add('charter', 'note', ...adviseOn(charter).map(located));
+  findings.add('charter', 'note', ...charterWarnings(charter).map(located));
 }

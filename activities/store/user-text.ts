@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
+import { unixText } from '../../core/config/clean-text.ts';
 import { errorAt } from '../../core/config/problem.ts';
-import { unixText } from '../../core/config/saved-text.ts';
 import { hasCode, messageOf, UsageError } from '../../core/errors.ts';
 
 /** Bytes 0x80 to 0x9f of Windows-1252. Some releases of Node decode them as Latin-1, so `TextDecoder` will not do. */

@@ -1,9 +1,9 @@
 import { flagValue } from '../../activities/launch/flags.ts';
 import { MAX_CONFIG_BYTES } from '../../activities/launch/user-files.ts';
 import { readUserText } from '../../activities/store/user-text.ts';
+import { stripPasteArtifacts } from '../../core/config/clean-text.ts';
 import { words } from '../../core/config/roles.ts';
-import { unpasted } from '../../core/config/saved-text.ts';
-import { nearMiss } from '../../core/config/spelling.ts';
+import { closestName } from '../../core/config/spelling.ts';
 import { readYaml } from '../../core/config/yaml.ts';
 import { UsageError } from '../../core/errors.ts';
 import { flowNamed } from '../../core/flows/registry.ts';
@@ -34,7 +34,10 @@ export function settingChoices(flow: string): string {
 }
 
 function readSettingsFile(flow: string, file: string): Partial<FlowSettings> {
-  const { value, lineOf } = readYaml(unpasted(readUserText(file, { label: file, maxBytes: MAX_CONFIG_BYTES })), file);
+  const { value, lineOf } = readYaml(
+    stripPasteArtifacts(readUserText(file, { label: file, maxBytes: MAX_CONFIG_BYTES })),
+    file,
+  );
   const keys = value ?? {};
   if (!isMap(keys)) throw new UsageError(`${file}:1: expected lines such as "budget: 10". ${settingChoices(flow)}`);
   const { command, ...settings } = keys;
@@ -52,7 +55,7 @@ function check(flow: string, key: string, text: unknown, where: string): string 
   const known = settingsOf(flowNamed(flow));
   const setting = known.get(key);
   if (!setting) {
-    const meant = nearMiss(key, [...known.keys(), 'command']);
+    const meant = closestName(key, [...known.keys(), 'command']);
     throw new UsageError(
       `${where}: unknown setting. ${meant ? `Did you mean "${meant}"? ` : ''}${settingChoices(flow)}`,
     );

@@ -20,7 +20,7 @@ const ENDINGS: Record<Exclude<TurnEnd['ending'], 'ok'>, string> = {
   limit: 'hit a usage limit',
   auth: 'was not logged in',
   credits: 'ran out of credit',
-  transient: 'met a passing error',
+  transient: 'met a temporary error',
   timeout: 'timed out',
   error: 'failed',
   lost: 'was lost with its supervisor',

@@ -1,4 +1,4 @@
-import { chiefReason, isThreeRoles, verdictOf } from '../../core/journal/facts/progress.ts';
+import { isThreeRoles, mainReason, verdictOf } from '../../core/journal/facts/progress.ts';
 import { lastTurn } from '../../core/journal/select.ts';
 import type { IterationView, RunView } from '../../core/journal/view.ts';
 import { staysInTree } from '../../core/loop/iteration-outcome.ts';
@@ -41,7 +41,7 @@ function doubtsOf(view: RunView, iteration: IterationView, unjudged: boolean): B
     view.notices.filter((notice) => notice.n === n && notice.kind === kind).map((notice) => notice.text);
   const timedOut = checks.filter(({ status }) => status === 'timeout').map(({ name }) => name);
   const ending = lastTurn(iteration, 'actor')?.end?.ending ?? 'ok';
-  const why = text(chiefReason(iteration));
+  const why = text(mainReason(iteration));
   return [
     outcome === 'held' && verdict === 'reject' && `**Rejected, and still on the branch.** ${why}`,
     outcome === 'held' && verdict !== 'reject' && '**Never reviewed.**',

@@ -1,11 +1,11 @@
 import { type Need, needsOf } from '../../core/journal/facts/needs.ts';
 import { happeningNow } from '../../core/journal/facts/now.ts';
 import {
-  chiefReason,
   criteriaTally,
   endedIterations,
   isThreeRoles,
   iterationTally,
+  mainReason,
   metricWords,
   verdictOf,
 } from '../../core/journal/facts/progress.ts';
@@ -84,7 +84,7 @@ function lastIteration(view: RunView): Entry[] {
   if (!last) return [];
   const verdict = verdictOf(last);
   const outcome = last.outcome ? styled(OUTCOME_COLOURS[last.outcome], last.outcome) : 'ended';
-  const why = verdict !== 'continue' && oneLine(chiefReason(last), 200);
+  const why = verdict !== 'continue' && oneLine(mainReason(last), 200);
   return [
     [`#${last.n} `, outcome, verdict ? ` (${verdict})` : '', last.did && `: ${oneLine(last.did, 200)}`],
     why && [styled('dim', why)],

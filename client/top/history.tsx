@@ -1,10 +1,10 @@
 import { Text } from 'ink';
 import type { ReactNode } from 'react';
 import {
-  chiefReason,
   endedIterations,
   isThreeRoles,
   iterationTally,
+  mainReason,
   verdictOf,
 } from '../../core/journal/facts/progress.ts';
 import { iterationMs } from '../../core/journal/facts/spending.ts';
@@ -28,7 +28,7 @@ export function History({ view, columns, rows, panel }: Frame): ReactNode {
       <Rule title={iterationTally(view)} columns={columns} />
       {shown.map((iteration) => {
         const { n, outcome, did } = iteration;
-        const reason = verdictOf(iteration) === 'continue' ? '' : chiefReason(iteration);
+        const reason = verdictOf(iteration) === 'continue' ? '' : mainReason(iteration);
         return (
           <Row key={n} aside={<Text dimColor>{formatSpan(iterationMs(iteration))}</Text>}>
             {`#${n}`.padEnd(numberWidth)}

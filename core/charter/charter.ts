@@ -5,14 +5,14 @@ export type Exhaustion = (typeof EXHAUSTION_POLICIES)[number];
 /** A charter travels whole in one Temporal signal, and in every prompt. */
 export const MAX_CHARTER_BYTES: number = 256 * 1024;
 
-/** A claim about the world that must hold before the run may call itself done. */
+/** A statement that must be true before the run is done. */
 export interface Criterion {
   id: string;
   /** On one line, without its check: re-wrapping it or changing its bullet leaves this the same. */
   text: string;
-  /** The user already accepts the claim. */
+  /** The user already accepts it as met. */
   ticked: boolean;
-  /** A shell command whose exit 0 means the claim holds. A `null` timeout means that the charter gives none. */
+  /** A shell command that exits 0 when the criterion is met. `timeout` is `null` if the charter gives none. */
   check: { run: string; timeout: number | null } | null;
   line: number;
 }

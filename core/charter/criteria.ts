@@ -1,6 +1,6 @@
 import { errorAt } from '../config/problem.ts';
 import type { Criterion } from './charter.ts';
-import { isSetting, takeCheck } from './check.ts';
+import { isSetting, takeCheck } from './criterion-check.ts';
 import { type Item, markerOf, topItems } from './items.ts';
 import type { Line } from './lines.ts';
 import { isPlaceholder } from './placeholder.ts';
@@ -13,16 +13,16 @@ const UNSPACED_WRAP =
 /** The criteria of one "Done criteria" section. It may be empty or say "none", but other prose alone is refused. */
 export function readCriteria({ body }: Section, file: string): Omit<Criterion, 'id'>[] {
   const criteria = chooseItems(body, file).flatMap((item) => criterionOf(item, file) ?? []);
-  const said = body.find(({ text }) => /\p{L}/u.test(text));
-  if (criteria.length === 0 && said && !/^\W*(none|no criteria|n\/a|open.ended)\b/i.test(said.text)) {
+  const firstText = body.find(({ text }) => /\p{L}/u.test(text));
+  if (criteria.length === 0 && firstText && !/^\W*(none|no criteria|n\/a|open.ended)\b/i.test(firstText.text)) {
     const remedy = 'Start each with "- [ ] ", or write "None" for an open-ended run.';
-    throw errorAt(file, said.number, `"Done criteria" has text but no list of criteria. ${remedy}`);
+    throw errorAt(file, firstText.number, `"Done criteria" has text but no list of criteria. ${remedy}`);
   }
   return criteria;
 }
 
 function chooseItems(lines: Line[], file: string): Item[] {
-  const items = adoptSettings(topItems(lines), file);
+  const items = attachSettings(topItems(lines), file);
   if (items.some(({ box }) => box)) return items.filter(({ box }) => box);
   const boxed = items.filter(({ body }) => body.some((line) => markerOf(line)?.box));
   // With boxes only further in, the outer bullets are groups.
@@ -31,7 +31,7 @@ function chooseItems(lines: Line[], file: string): Item[] {
 }
 
 /** A check that was not indented still belongs to the criterion above it. */
-function adoptSettings(items: Item[], file: string): Item[] {
+function attachSettings(items: Item[], file: string): Item[] {
   const owners: Item[] = [];
   for (const item of items) {
     const owner = owners.at(-1);

@@ -2,20 +2,20 @@ import type { Criterion } from './charter.ts';
 
 const SMALL_WORDS = new Set('a an the and or of to in on is are with for by at its it'.split(' '));
 /** An id names a file. */
-const LONGEST_ID = 120;
+const MAX_ID_LENGTH = 120;
 
 /**
- * Gives each criterion its id. Criteria that start alike are numbered in order, so removing or moving one would
- * rename another: pass the criteria of the `earlier` version of a charter, and unchanged text keeps its id.
+ * Assigns ids. Criteria that start alike are numbered in order, so removing or moving one would rename another. Pass
+ * the `earlier` version's criteria, and unchanged text keeps its id.
  */
 export function withIds(
   criteria: Omit<Criterion, 'id'>[],
   earlier: readonly Pick<Criterion, 'id' | 'text'>[] = [],
 ): Criterion[] {
-  const unclaimed = new Map(earlier.toReversed().map(({ id, text }) => [text, id]));
+  const unused = new Map(earlier.toReversed().map(({ id, text }) => [text, id]));
   const kept = criteria.map(({ text }) => {
-    const id = unclaimed.get(text);
-    unclaimed.delete(text);
+    const id = unused.get(text);
+    unused.delete(text);
     return id;
   });
   const taken = new Set(kept);
@@ -36,7 +36,7 @@ export function withIds(
 
 function stemOf(text: string): string {
   const words = (text.toLowerCase().match(/[a-z0-9]+/g) ?? []).filter((word) => !SMALL_WORDS.has(word));
-  return `gap-${words.slice(0, 5).join('-') || shortHash(text)}`.slice(0, LONGEST_ID).replace(/-$/, '');
+  return `gap-${words.slice(0, 5).join('-') || shortHash(text)}`.slice(0, MAX_ID_LENGTH).replace(/-$/, '');
 }
 
 /** 32-bit FNV-1a of the UTF-8. Ids are stored, so this must never change. */

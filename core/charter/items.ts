@@ -26,7 +26,7 @@ export function markerOf({ text, code }: Line): Marker | null {
   return { box: box ? state : null, text: text.slice(bullet.length + box.length) };
 }
 
-/** The outermost list items. A line belongs to one when it is indented under it, or goes on from it without a gap. */
+/** The outermost list items. A line belongs to one if it is indented under it or directly follows it. */
 export function topItems(lines: Line[]): Item[] {
   const items: Item[] = [];
   let open: Item | null = null;

@@ -1,10 +1,10 @@
-// Charters are read line by line, not by a CommonMark parser, which is stricter than the people who write them:
-// it takes a check indented two spaces under "1. [ ]" for a new list, and "-[ ]" or "##Mission" for prose.
+// Charters are parsed line by line, because CommonMark is too strict: it reads a check indented two spaces under "1. [
+// ]" as a new list, and "-[ ]" or "##Mission" as prose.
 import { errorAt } from '../config/problem.ts';
 
 export interface Line {
   number: number;
-  /** As written, less comments. */
+  /** As written, without comments. */
   raw: string;
   /** `raw` without the space around it. */
   text: string;
@@ -16,7 +16,7 @@ export interface Line {
 const FENCE = /^(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})/;
 const CODE_SPAN_OR_COMMENT = /(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|(?<!\\)<!--/g;
 
-/** The lines that say something to the reader: no front matter and no comments. */
+/** The charter's lines, without front matter and comments. */
 export function readLines(text: string, file: string): Line[] {
   const source = text.split('\n');
   const lines: Line[] = [];
@@ -54,7 +54,7 @@ function lineAt(index: number, raw: string, code: Line['code']): Line {
   return { number: index + 1, raw, text: raw.trim(), indent, code };
 }
 
-/** A rule on top of the charter is not front matter, so the first line inside must look like a setting. */
+/** A leading horizontal rule is not front matter, so the first line inside must look like a setting. */
 function frontMatterLength(source: string[]): number {
   const start = source.findIndex((line) => line.trim() !== '');
   const opener = source[start]?.trim();
@@ -62,7 +62,7 @@ function frontMatterLength(source: string[]): number {
   return findFrom(source, start + 1, (line) => line.trimEnd() === opener || line.trimEnd() === '...') + 1;
 }
 
-/** The line less its comments, and the index of the line on which the last of them ends. */
+/** The line without comments, and the index of the line where the last comment ends. */
 function withoutComments(source: string[], index: number, file: string): { rest: string; last: number } {
   let rest = '';
   let tail = source[index] ?? '';

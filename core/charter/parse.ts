@@ -1,10 +1,9 @@
+import { refuseConflict, stripPasteArtifacts, unixText } from '../config/clean-text.ts';
 import { errorAt } from '../config/problem.ts';
-import { refuseConflict, unixText, unpasted } from '../config/saved-text.ts';
 import { UsageError } from '../errors.ts';
 import { oneLine } from '../text.ts';
-import { type Charter, MAX_CHARTER_BYTES } from './charter.ts';
+import { type Charter, EXHAUSTION_POLICIES, type Exhaustion, MAX_CHARTER_BYTES } from './charter.ts';
 import { readCriteria } from './criteria.ts';
-import { readExhaustion } from './exhaustion.ts';
 import { withIds } from './ids.ts';
 import { markerOf } from './items.ts';
 import { type Line, prose, readLines } from './lines.ts';
@@ -13,7 +12,7 @@ import { findSections, type Heading, isSection, readHeadings, type Section } fro
 
 const DESIGN = 'or let `ouroboros design` write the charter with you.';
 
-/** Reads a charter. Throws a `UsageError`, as `file:line: cause. remedy`, for one that no run should start on. */
+/** Throws a `UsageError`, as `file:line: cause. remedy`, for an invalid charter. */
 export function parseCharter(written: string, file: string): Charter {
   const text = unixText(written);
   if (text.trim() === '') throw errorAt(file, 1, `the charter is empty. Write a "## Mission" section, ${DESIGN}`);
@@ -22,7 +21,7 @@ export function parseCharter(written: string, file: string): Charter {
       `${file}: the charter is over ${MAX_CHARTER_BYTES / 1024} KB. Move the details to files that it names.`,
     );
   }
-  const lines = readLines(unpasted(text), file);
+  const lines = readLines(stripPasteArtifacts(text), file);
   refuseConflict(
     lines.filter(({ code }) => !code),
     file,
@@ -67,4 +66,19 @@ function titleOf(headings: Heading[]): string | null {
     headings.find(({ text }) => /^goal\s?[:：]/i.test(text)) ?? (first && !isSection(first) ? first : null);
   const title = heading?.text.replace(/^goal\s?([:：]|$)\s*/i, '').replaceAll('\\<!--', '<!--');
   return title && !isPlaceholder(title) ? oneLine(title, 200) : null;
+}
+
+const POLICY_WORD = /(?<![a-z])(?:creative|maintain|report(?:\\?_|-|\s)?done)(?![a-z])/i;
+
+/** The first policy word in the section. Sentences that name none leave the default; a wrong word alone is refused. */
+export function readExhaustion(section: Section | undefined, file: string): Exhaustion {
+  const text = prose(section?.body ?? []);
+  const word = POLICY_WORD.exec(text)?.[0].toLowerCase();
+  if (word) return word === 'creative' || word === 'maintain' ? word : 'report_done';
+  const firstText = section?.body.find((line) => /\p{L}/u.test(line.text));
+  if (firstText && text.split(/\s+/).length <= 3) {
+    const remedy = `Write one of ${EXHAUSTION_POLICIES.join(', ')}.`;
+    throw errorAt(file, firstText.number, `unknown exhaustion policy "${oneLine(text, 60)}". ${remedy}`);
+  }
+  return 'creative';
 }

@@ -1,8 +1,8 @@
 /** The blanks of template.md all start the same way. */
 const BLANK = /<fill in\b/i;
-/** What other templates, the Python Ouroboros's among them, leave to be replaced. */
-const STAND_IN = /^(\.{3}|…|todo|tbd|\(one paragraph\. what and why\. priorities in order\.\))$/i;
+/** Placeholders from other templates, including the Python Ouroboros's. */
+const OTHER_PLACEHOLDER = /^(\.{3}|…|todo|tbd|\(one paragraph\. what and why\. priorities in order\.\))$/i;
 
 export function isPlaceholder(text: string): boolean {
-  return BLANK.test(text) || STAND_IN.test(text);
+  return BLANK.test(text) || OTHER_PLACEHOLDER.test(text);
 }

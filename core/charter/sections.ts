@@ -1,5 +1,5 @@
 import { errorAt } from '../config/problem.ts';
-import { nearMiss } from '../config/spelling.ts';
+import { closestName } from '../config/spelling.ts';
 import { oneLine } from '../text.ts';
 import { markerOf } from './items.ts';
 import type { Line } from './lines.ts';
@@ -20,7 +20,7 @@ export interface Heading {
   /** 1 to 6, or `LABEL`. */
   level: number;
   text: string;
-  /** The heading in lower-case words, less numbering, decoration and whatever follows a colon, dash or bracket. */
+  /** In lower case, without numbering, decoration or anything after a colon, dash or bracket. */
   name: string;
   /** The lines up to the next heading. */
   body: Line[];
@@ -34,15 +34,15 @@ export interface Section {
 /** The level of a line such as "**Mission**" or "Mission:", which heads a section when no true heading does. */
 const LABEL = 7;
 
-/** What people call the criteria when they do not remember the heading. */
-const CRITERIA_IN_OTHER_WORDS = /criteri|^done$|^done when|^when .*done$|definition of done/;
+/** Other headings that users give the criteria. */
+const CRITERIA_SYNONYMS = /criteri|^done$|^done when|^when .*done$|definition of done/;
 
 export function readHeadings(lines: Line[]): Heading[] {
   const headings: Heading[] = [];
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index] as Line;
     const underline = underlineLevel(lines, index);
-    const [level, text] = underline ? [underline, line.text] : (hashed(line) ?? labelled(line) ?? []);
+    const [level, text] = underline ? [underline, line.text] : (hashHeading(line) ?? labelHeading(line) ?? []);
     if (level && text) headings.push({ line, level, text, name: nameOf(text), body: [] });
     else headings.at(-1)?.body.push(line);
     if (underline) index++;
@@ -50,7 +50,7 @@ export function readHeadings(lines: Line[]): Heading[] {
   return headings;
 }
 
-/** Every section of that name, with its subsections. Throws when there is none but a heading nearly names it. */
+/** Every section of that name, with its subsections. Throws if there is only a misspelled one. */
 export function findSections(headings: Heading[], title: SectionName, file: string): Section[] {
   const name = title.toLowerCase();
   const real = headings.filter(({ level }) => level < LABEL);
@@ -63,7 +63,7 @@ export function findSections(headings: Heading[], title: SectionName, file: stri
   if (found) return found.map((heading) => sectionAt(heading, headings));
   const close = real.find(
     (heading) =>
-      nearMiss(heading.name, [name]) || (title === 'Done criteria' && CRITERIA_IN_OTHER_WORDS.test(heading.name)),
+      closestName(heading.name, [name]) || (title === 'Done criteria' && CRITERIA_SYNONYMS.test(heading.name)),
   );
   if (close)
     throw errorAt(file, close.line.number, `unknown heading "${oneLine(close.text, 60)}". Did you mean "${title}"?`);
@@ -86,22 +86,22 @@ function sectionAt(heading: Heading, headings: Heading[]): Section {
   return { line: heading.line.number, body: parts.flat() };
 }
 
-function hashed({ text, code }: Line): [number, string] | null {
+function hashHeading({ text, code }: Line): [number, string] | null {
   const [, hashes, space, rest = ''] = (!code && /^(#{1,6})(\s*)([^#\s].*)$/.exec(text)) || [];
   if (!hashes || (!space && !isSection({ name: nameOf(rest) }))) return null;
   return [hashes.length, rest.replace(/\s#+$/, '').trim()];
 }
 
-function labelled(line: Line): [number, string] | null {
+function labelHeading(line: Line): [number, string] | null {
   if (line.code || line.indent > 0 || markerOf(line)) return null;
   const alone = /^[*_]*[\p{L} ]+[*_]*($|[:：])/u.test(line.text) && isSection({ name: nameOf(line.text) });
   return alone || /^\*\*[^*]+\*\*:?$/.test(line.text) ? [LABEL, line.text] : null;
 }
 
-/** A rule straight under a sentence is a rule: only a short line with a gap above it is underlined. */
+/** Only a short line after a blank one is an underlined heading. Under a sentence, dashes are a rule. */
 function underlineLevel(lines: Line[], index: number): number | null {
   const [above, line, below] = [lines[index - 1], lines[index], lines[index + 1]];
-  if (!line?.text || line.code || !/^(={2,}|-{2,})$/.test(below?.text ?? '') || hashed(line)) return null;
+  if (!line?.text || line.code || !/^(={2,}|-{2,})$/.test(below?.text ?? '') || hashHeading(line)) return null;
   const alone = !above?.text && !markerOf(line) && line.indent < 2 && !/[.!?]$/.test(line.text);
   if (!alone && !isSection({ name: nameOf(line.text) })) return null;
   return below?.text.startsWith('=') ? 1 : 2;

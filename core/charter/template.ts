@@ -1,4 +1,4 @@
-import { unixText, visibleText } from '../config/saved-text.ts';
+import { unixText, visibleText } from '../config/clean-text.ts';
 import { UsageError } from '../errors.ts';
 import { fenced } from '../fence.ts';
 import { oneLine } from '../text.ts';
@@ -24,13 +24,13 @@ export interface CharterAnswers {
 /** A charter in which no answer, whatever it holds, can turn into a heading, a criterion or a check. */
 export function renderCharter(answers: CharterAnswers): string {
   const sections = {
-    Mission: inert(answers.mission),
+    Mission: fenceIfNeeded(answers.mission),
     'Done criteria': answers.criteria.map(criterion).join('\n'),
-    'Horizon ladder': inert(answers.ladder),
-    Constraints: inert(answers.constraints),
-    'Question policy': inert(answers.questionPolicy),
+    'Horizon ladder': fenceIfNeeded(answers.ladder),
+    Constraints: fenceIfNeeded(answers.constraints),
+    'Question policy': fenceIfNeeded(answers.questionPolicy),
     'Exhaustion policy': answers.exhaustion,
-    'Quality bar': inert(answers.qualityBar),
+    'Quality bar': fenceIfNeeded(answers.qualityBar),
   };
   const parts = Object.entries(sections).flatMap(([heading, body]) => [`## ${heading}`, body]);
   return `${[`# Goal: ${inline(answers.name)}`, ...parts].filter(Boolean).join('\n\n')}\n`;
@@ -60,19 +60,19 @@ export function charterForGoal(goal: string): string {
 }
 
 function criterion({ text, check }: CharterAnswers['criteria'][number]): string {
-  const claim = `- [ ] ${inline(text)}`;
+  const item = `- [ ] ${inline(text)}`;
   const command = visibleText(unixText(check ?? '')).trim();
-  if (command === '') return claim;
-  if (!/[`\n\u2028\u2029]/.test(command)) return `${claim}\n  - check: \`${command}\``;
-  return `${claim}\n  - check:\n    ${fenced(command).replaceAll('\n', '\n    ')}`;
+  if (command === '') return item;
+  if (!/[`\n\u2028\u2029]/.test(command)) return `${item}\n  - check: \`${command}\``;
+  return `${item}\n  - check:\n    ${fenced(command).replaceAll('\n', '\n    ')}`;
 }
 
 function inline(text: string): string {
   return visibleText(unixText(text)).replace(/\s+/g, ' ').trim().replaceAll('<!--', '\\<!--');
 }
 
-/** Text with anything that gives a charter its structure goes in a fence, which `prose` takes off again. */
-function inert(markdown: string): string {
+/** Fences text that could be read as charter structure. `prose` removes the fence. */
+function fenceIfNeeded(markdown: string): string {
   const text = visibleText(unixText(markdown)).trim();
   return /^[^\S\n]*(#|--|==|<<<<)|```|~~~|<!--/m.test(text) ? fenced(text) : text;
 }

@@ -1,7 +1,7 @@
 import { isMap } from '../is-map.ts';
 import type { Config } from './schema.ts';
 
-/** `current` with the values that differ between two versions of its file. What a flag set stays, unless the file changed it. */
+/** Applies to `current` what changed between two versions of its file. Other values set by flags stay. */
 export function withChanges(current: Config, before: Config, after: Config): Config {
   return merge(current, before, after) as Config;
 }

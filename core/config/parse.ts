@@ -1,10 +1,10 @@
 import { UsageError } from '../errors.ts';
+import { refuseConflict, stripPasteArtifacts, unixText } from './clean-text.ts';
 import { configJsonSchema } from './json-schema.ts';
-import { findUnknownKeys, pathName } from './keys.ts';
 import { listProblems, type Problem } from './problem.ts';
 import { fromPython } from './python.ts';
-import { refuseConflict, unixText, unpasted } from './saved-text.ts';
 import { type Config, configSchema } from './schema.ts';
+import { findUnknownKeys, pathName } from './unknown-keys.ts';
 import { type Path, readYaml } from './yaml.ts';
 
 export interface ParsedConfig {
@@ -13,12 +13,12 @@ export interface ParsedConfig {
   notes: string[];
 }
 
-/** Reads a config file's text. Throws a `UsageError` that lists its faults, each as `file:line: cause. remedy`. */
+/** Throws a `UsageError` that lists the problems, each as `file:line: cause. remedy`. */
 export function parseConfig(
   text: string,
   { file, harnesses }: { file: string; harnesses: readonly string[] },
 ): ParsedConfig {
-  const clean = unpasted(unixText(text));
+  const clean = stripPasteArtifacts(unixText(text));
   refuseConflict(
     clean.split('\n').map((raw, index) => ({ raw, number: index + 1 })),
     file,
@@ -27,16 +27,16 @@ export function parseConfig(
   const locate = ({ path, message }: { path: Path; message: string }): Problem => ({ line: lineOf(path), message });
 
   const unknown = findUnknownKeys(value, configJsonSchema(harnesses));
-  // A mistyped key also leaves its section incomplete, so its faults are told first and alone.
+  // A mistyped key also causes schema errors, so report it first and alone.
   const fatal = unknown.filter((key) => key.fatal);
   if (fatal.length > 0) throw new UsageError(listProblems(file, fatal.map(locate)).join('\n'));
 
   const result = configSchema(harnesses).safeParse(value);
   if (!result.success) {
-    const faults = result.error.issues.map(({ path, message }) =>
+    const problems = result.error.issues.map(({ path, message }) =>
       locate({ path, message: path.length > 0 ? `${pathName(path)}: ${message}` : message }),
     );
-    throw new UsageError(listProblems(file, faults).join('\n'));
+    throw new UsageError(listProblems(file, problems).join('\n'));
   }
   return { config: result.data, notes: [...listProblems(file, notes), ...listProblems(file, unknown.map(locate))] };
 }

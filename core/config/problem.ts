@@ -6,13 +6,13 @@ export interface Problem {
   message: string;
 }
 
-const MOST_SHOWN = 10;
+const MAX_SHOWN = 10;
 
-/** `file:line: message` for each, in the order of the file. A flood is cut short. */
+/** `file:line: message` for each, in file order, up to a limit. */
 export function listProblems(file: string, problems: Problem[]): string[] {
   const lines = problems.toSorted((a, b) => a.line - b.line).map(({ line, message }) => `${file}:${line}: ${message}`);
-  if (lines.length <= MOST_SHOWN) return lines;
-  return [...lines.slice(0, MOST_SHOWN), `${file}: and ${lines.length - MOST_SHOWN} more.`];
+  if (lines.length <= MAX_SHOWN) return lines;
+  return [...lines.slice(0, MAX_SHOWN), `${file}: and ${lines.length - MAX_SHOWN} more.`];
 }
 
 export function errorAt(file: string, line: number, message: string): UsageError {

@@ -1,7 +1,7 @@
 import { isMap } from '../is-map.ts';
 import { oneLine } from '../text.ts';
 import type { Problem } from './problem.ts';
-import type { Written } from './yaml.ts';
+import type { ParsedYaml } from './yaml.ts';
 
 const UNUSED_KEYS = [
   ...['backend', 'launcher', 'profile', 'publication', 'mode', 'overseer', 'handoff', 'plan', 'memory', 'memory_max'],
@@ -9,8 +9,8 @@ const UNUSED_KEYS = [
   ...['reporter', 'overseer', 'maintainer', 'planner', 'worker', 'writer'].map((role) => `roles.${role}`),
 ];
 
-/** Turns a config of the Python Ouroboros into one of ours, with notes on what is left behind. */
-export function fromPython(written: Written): Written & { notes: Problem[] } {
+/** Converts a Python Ouroboros config, with notes on what is ignored. */
+export function fromPython(written: ParsedYaml): ParsedYaml & { notes: Problem[] } {
   if (!isMap(written.value)) return { ...written, notes: [] };
   const value = { ...written.value };
   if (value.loop === 'standard' || value.loop === 'worker-writer') value.loop = { kind: value.loop };
@@ -41,7 +41,7 @@ export function fromPython(written: Written): Written & { notes: Problem[] } {
       message: `keys of the Python Ouroboros that mean nothing here are ignored: ${names}.`,
     });
   }
-  const lineOf: Written['lineOf'] = (path) =>
+  const lineOf: ParsedYaml['lineOf'] = (path) =>
     written.lineOf(renamed && path[0] === 'graph' ? ['hypergraph', ...path.slice(1)] : path);
   return { value, lineOf, notes };
 }

@@ -9,13 +9,13 @@ const UNITS: [RegExp, number][] = [
   [/^(d|days?)$/, 86_400_000],
   [/^(w|wks?|weeks?)$/, 604_800_000],
 ];
-const LONGEST_DURATION = 3650 * 86_400_000;
+const MAX_DURATION = 3650 * 86_400_000;
 
 /** Milliseconds, from `90` (seconds), `45m`, `1h30m`, `1.5 hours`, `1:30:00` or `PT90M`. */
 export function parseDuration(text: string): number {
   const ms = readDuration(plain(text));
   if (ms === null) throw expected('a duration such as 90s, 45m, 1h30m or 2d', text);
-  if (ms > LONGEST_DURATION) throw expected('a duration of ten years at most', text);
+  if (ms > MAX_DURATION) throw expected('a duration of ten years at most', text);
   return Math.round(ms);
 }
 

@@ -48,7 +48,7 @@ export function defaultConfig(): Config {
  * The return type is inferred because `Config` is made from it.
  */
 export function configSchema(harnesses: readonly string[]) {
-  const player = choice(['agent', 'rules']);
+  const roleMode = choice(['agent', 'rules']);
   const span = aboveZero(duration);
   const share = aboveZero(fraction);
   const roles = {
@@ -79,13 +79,13 @@ export function configSchema(harnesses: readonly string[]) {
   const limits = {
     cooldown: key(span, '30m', 'How long a limit blocks a harness when no reset time is given. Doubles each time.'),
     max_cooldown: key(span, '3h', 'Where the doubling of the cooldown ends.'),
-    transient_strikes: key(orOff(count), 3, 'This many passing errors in a row count as a limit.'),
+    transient_strikes: key(orOff(count), 3, 'This many temporary errors in a row count as a limit.'),
     reserve: key(reserve(harnesses), {}, 'Leave a harness alone past this fraction of a long usage window.'),
     grace: key(offIs(0, duration), '15s', 'Wait this long past a stated reset.'),
     backoff: key(
       backoff,
       ['5s', '1m', '2m', '5m', '10m'],
-      'Waits after passing errors, failed turns and stuck verdicts. The last repeats.',
+      'Waits after temporary errors, failed turns and stuck verdicts. The last repeats.',
     ),
     allow_overage: key(flag, false, 'Go on into paid extra usage.'),
     billing: key(
@@ -127,14 +127,14 @@ export function configSchema(harnesses: readonly string[]) {
   return section({
     run: key(runName, 'run', 'The name of the run.'),
     goal: key(text, '.ouroboros/goal.md', 'The path of the charter, from the root of the repository.'),
-    critic: key(player, 'agent', 'Who judges: agent, or rules, which call no model.'),
-    scribe: key(player, 'agent', 'Who writes the memory: agent, or rules, which call no model.'),
+    critic: key(roleMode, 'agent', 'Who judges: agent, or rules, which call no model.'),
+    scribe: key(roleMode, 'agent', 'Who writes the memory: agent, or rules, which call no model.'),
     idle_interval: key(offIs(0, duration), '30m', 'The rest after an accepted "done" under the report_done policy.'),
     roles: key(section(roles), {}, 'The harness and model of each role.'),
     git: key(section(git), {}, 'The run branch.'),
     stop: key(section(stop), {}, 'What ends the run. The first condition to be met wins.'),
     graph: key(section(graph), {}, 'When records are folded into claims.'),
-    limits: key(section(limits), {}, 'Usage limits and passing errors.'),
+    limits: key(section(limits), {}, 'Usage limits and temporary errors.'),
     loop: key(section(loop), {}, 'Noticing work that goes nowhere. None of these ends a run.'),
     checks: key(checksSchema, [], 'Commands that the loop runs after each change. Breaking one rejects the change.'),
     metric: key(orOff(metricSchema), null, 'A number to improve. A change that makes it worse is reverted.'),

@@ -3,8 +3,8 @@ export function bareName(name: string): string {
   return name.toLowerCase().replace(/[\s_-]+/g, '');
 }
 
-/** The known name that a slip of the fingers would turn into this one. */
-export function nearMiss(name: string, known: readonly string[]): string | null {
+/** The known name that this one is probably a typo of. */
+export function closestName(name: string, known: readonly string[]): string | null {
   const typed = bareName(name);
   let best: { name: string; edits: number } | null = null;
   for (const candidate of known) {

@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import { UsageError } from '../errors.ts';
 import { expected, parseCount, parseDollars, parseDuration, parseFraction, plain } from './quantities.ts';
-import { bareName, nearMiss } from './spelling.ts';
+import { bareName, closestName } from './spelling.ts';
 import { parseUntil } from './until.ts';
 
 export type Value<T> = z.ZodType<T, unknown>;
@@ -49,7 +49,7 @@ export function choice<const T extends string>(names: readonly T[], aliases: Rec
   return scalar(what, { type: 'string', enum: [...names] }, (written) => {
     const name = spellings.get(bareName(written));
     if (name) return name;
-    const meant = nearMiss(written, names);
+    const meant = closestName(written, names);
     throw new UsageError(`${expected(what, written).message}${meant ? ` Did you mean "${meant}"?` : ''}`);
   });
 }
@@ -70,7 +70,7 @@ export function list<T>(item: Value<T>): Value<T[]> {
   return z.preprocess(items, z.array(item)).meta({ alone: true });
 }
 
-/** Keys and their values. With a `shorthand`, text in place of the keys is the value of that key. */
+/** A mapping. With a `shorthand`, a string in its place is the value of that key. */
 export function section<Shape extends z.ZodRawShape>(
   shape: Shape,
   shorthand?: keyof Shape & string,

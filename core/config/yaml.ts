@@ -17,7 +17,7 @@ import { errorAt } from './problem.ts';
 
 export type Path = readonly PropertyKey[];
 
-export interface Written {
+export interface ParsedYaml {
   /** Maps, lists, `null` and text: `1.10` and `007` stay as they were typed. A key left blank is `undefined`. */
   value: unknown;
   /** The line of the deepest part of the path that the file has. */
@@ -38,14 +38,14 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
   TAG_RESOLVE_FAILED: BANG,
 };
 
-/** YAML forbids tabs, but editors insert them. They are read when every usual tab width that parses means the same. */
-export function readYaml(text: string, file: string): Written {
+/** YAML forbids tabs, but editors insert them. Accept them if every common tab width gives the same value. */
+export function readYaml(text: string, file: string): ParsedYaml {
   const asWritten = attempt(text, file);
   if (!(asWritten instanceof UsageError)) return asWritten;
   const tabbed = text.split('\n').findIndex((line) => /^ *\t\s*[^\s#]/.test(line)) + 1;
   if (tabbed === 0) throw asWritten;
   const attempts = [2, 4, 8].map((width) => attempt(expandTabs(text, width), file));
-  const [first, ...others] = attempts.filter((reading): reading is Written => !(reading instanceof UsageError));
+  const [first, ...others] = attempts.filter((reading): reading is ParsedYaml => !(reading instanceof UsageError));
   if (!first) throw attempts[0];
   if (others.some((other) => JSON.stringify(other.value) !== JSON.stringify(first.value)))
     throw errorAt(file, tabbed, TABS);
@@ -58,18 +58,18 @@ function expandTabs(text: string, width: number): string {
   return text.replace(/^[ \t]+/gm, expand);
 }
 
-function attempt(text: string, file: string): Written | UsageError {
+function attempt(text: string, file: string): ParsedYaml | UsageError {
   const lineCounter = new LineCounter();
   const end = text.trimEnd().length;
   const lineAt = (offset = 0): number => lineCounter.linePos(Math.min(offset, end)).line;
   const documents = parseAllDocuments(text, { lineCounter, merge: true, prettyErrors: false, logLevel: 'error' });
   for (const { errors, warnings } of documents) {
-    const fault = errors[0] ?? warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
-    if (!fault) continue;
+    const problem = errors[0] ?? warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
+    if (!problem) continue;
     const cause =
-      CAUSES[fault.code] ??
-      `not valid YAML (${oneLine(fault.message, 120)}). Check the indentation, quotes and brackets.`;
-    return errorAt(file, lineAt(fault.pos[0]), cause);
+      CAUSES[problem.code] ??
+      `not valid YAML (${oneLine(problem.message, 120)}). Check the indentation, quotes and brackets.`;
+    return errorAt(file, lineAt(problem.pos[0]), cause);
   }
   const [document, second] = documents.filter(({ contents }) => contents && !isBlank(contents));
   if (!document) return { value: {}, lineOf: () => 1 };
@@ -87,7 +87,7 @@ function attempt(text: string, file: string): Written | UsageError {
   }
 }
 
-/** Undoes YAML's guesses at types. Returns the first value of which YAML took a part for its own syntax. */
+/** Undoes YAML's type guessing. Returns the first value that YAML partly read as syntax. */
 function keepAsTyped(document: Document): { offset?: number; cause: string } | undefined {
   const strays: { offset?: number; cause: string }[] = [];
   const stray = (node: Node, cause: string): void => void strays.push({ offset: node.range?.[0], cause });

@@ -3,13 +3,13 @@ import { expected, parseCount, parseDuration, parseFraction } from '../config/qu
 import type { TurnEnd } from '../journal/events.ts';
 import type { OneAgentFlow, Round } from './flow.ts';
 
-interface Governor {
+interface JuiceSettings {
   juice: number;
   over: number;
   slack: number;
 }
 
-export const fixed_juice_ralph: OneAgentFlow<Governor> = {
+export const fixed_juice_ralph: OneAgentFlow<JuiceSettings> = {
   summary: 'ralph_loop, with the effort moved to hold the output tokens per request',
   settings: {
     juice: { summary: 'output tokens per model request to aim for', byDefault: '2000', parse: parseCount },
@@ -20,23 +20,23 @@ export const fixed_juice_ralph: OneAgentFlow<Governor> = {
   effort,
 };
 
-/** One rung from the agent's last turn that made a request. A try that was refused at once says nothing of its rung. */
-function effort({ earlier, settings }: Round<Governor>, agent: Agent, ladder: readonly string[]): string | null {
+/** At most one level from the agent's last turn that made a request. Turns with no request are no evidence. */
+function effort({ earlier, settings }: Round<JuiceSettings>, agent: Agent, levels: readonly string[]): string | null {
   const ends = earlier.flatMap(({ turns }) => turns.flatMap(({ end }) => (end?.requests ? end : [])));
   const own = ends.filter(
     ({ observation: { agent: its } }) => its.account === agent.account && its.model === agent.model,
   );
-  const at = ladder.indexOf(effortOf(own.at(-1)));
+  const at = levels.indexOf(effortOf(own.at(-1)));
   if (at < 0) {
-    const inherited = ladder.find((rung) => rung === effortOf(ends.at(-1)));
-    return agent.effort ?? inherited ?? ladder[Math.floor(ladder.length / 2)] ?? null;
+    const inherited = levels.find((level) => level === effortOf(ends.at(-1)));
+    return agent.effort ?? inherited ?? levels[Math.floor(levels.length / 2)] ?? null;
   }
   const error = tokensPerRequest(own, settings.over) - settings.juice;
   const step = Math.abs(error) <= settings.juice * settings.slack ? 0 : -Math.sign(error);
-  return ladder[at + step] ?? effortOf(own.at(-1));
+  return levels[at + step] ?? effortOf(own.at(-1));
 }
 
-/** The window ends with the last turn, so a rest or a restart does not empty it. A turn partly in it counts in part. */
+/** The window ends at the last turn, so a pause or restart does not empty it. Partial turns count pro rata. */
 function tokensPerRequest(ends: TurnEnd[], over: number): number {
   const opens = (ends.at(-1)?.observation.at ?? 0) - over;
   const share = ({ observation, ms }: TurnEnd): number =>

@@ -1,7 +1,7 @@
 import type { Agent } from '../chain.ts';
 import type { IterationView } from '../journal/view.ts';
 
-/** What makes one loop of a single agent differ from another. It is plain data, so the CLI and the host both read it. */
+/** Defines a one-agent loop. It is plain data, so both the CLI and the host can read it. */
 export interface OneAgentFlow<Own = object> {
   /** One line, for `--help`. */
   summary: string;
@@ -12,8 +12,8 @@ export interface OneAgentFlow<Own = object> {
   /** Run the prompt as the agent's own goal. A harness that has no goals is refused. */
   asGoal?: boolean;
   prompt(round: Round<Own>): string;
-  /** The effort for one agent of the chain, from its harness's ladder. By default, the one that was typed. */
-  effort?(round: Round<Own>, agent: Agent, ladder: readonly string[]): string | null;
+  /** The effort for one agent of the chain, from its harness's levels. By default, the configured one. */
+  effort?(round: Round<Own>, agent: Agent, levels: readonly string[]): string | null;
 }
 
 export interface Setting<Value> {
@@ -24,7 +24,7 @@ export interface Setting<Value> {
   parse(text: string): Value;
 }
 
-/** All that a flow decides by. It comes from the journal, so a restart loses nothing and a flow stores nothing. */
+/** A flow's only input. It comes from the journal, so flows store nothing and survive restarts. */
 export interface Round<Own = object> {
   n: number;
   task: string;

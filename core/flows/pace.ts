@@ -13,7 +13,7 @@ export function paceAfter(pace: Pace, { ending, silent }: TurnReport): Pace {
   return { ...pace, fruitless: ending === 'ok' && !silent ? 0 : pace.fruitless + 1 };
 }
 
-export function pauseAt({ rest, fruitless }: Pace, ladder: number[]): { ms: number; reason: 'rest' | 'backoff' } {
-  const backoff = rung(ladder, fruitless);
+export function pauseAt({ rest, fruitless }: Pace, delays: number[]): { ms: number; reason: 'rest' | 'backoff' } {
+  const backoff = rung(delays, fruitless);
   return backoff > rest ? { ms: backoff, reason: 'backoff' } : { ms: rest, reason: 'rest' };
 }

@@ -1,9 +1,9 @@
 import { expected, parseDuration, plain, readNumber } from '../config/quantities.ts';
 import type { OneAgentFlow, Setting } from './flow.ts';
 
-/** A loop's settings, as they are remembered from one launch to the next. */
+/** A loop's settings, saved between launches. */
 export interface FlowSettings {
-  /** Each as it was written, or as its default is. */
+  /** Each as written, or its default. */
   written: Record<string, string>;
   /** The program that the `-c` file named, for the harness that runs any program. */
   command: string[] | null;
@@ -23,7 +23,7 @@ export function settingValue<Value>(key: string, setting: Setting<Value>, settin
   return setting.parse(settings?.written[key] ?? setting.byDefault);
 }
 
-/** In tokens. `null` is no limit, as for a run that is no one-agent loop. */
+/** In tokens. `null` is no limit, as for a three-role run. */
 export function budgetOf(settings: FlowSettings | undefined): number | null {
   return settings ? settingValue('budget', SHARED_SETTINGS.budget, settings) : null;
 }

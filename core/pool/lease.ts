@@ -7,11 +7,11 @@ export interface PoolState {
   request: PoolRequest;
   /** How long the run's worker may be silent. `null` while no worker has the run. */
   timeoutMs: number | null;
-  /** The owner's latest words, to say again to a worker that takes over: the last one may not have pushed them. */
+  /** The owner's latest messages, resent to a worker that takes over: the last one may not have pushed them. */
   said: Worded[];
 }
 
-/** What a worker knows of a run that it has claimed. */
+/** What a worker knows of a run that it has leased. */
 export interface Lease {
   /** The launch that the user made. The worker's own launch is named after it and the epoch. */
   launch: string;
@@ -31,7 +31,7 @@ export interface LeaseSteps {
 
 const STEERINGS_KEPT = 10;
 
-export function latestWords(messages: Control[]): Worded[] {
+export function latestMessages(messages: Control[]): Worded[] {
   const worded = [...new Map(messages.map((message) => [message.id, message])).values()].filter(
     (message) => 'text' in message,
   );

@@ -3,7 +3,7 @@ const PATH = `${SEGMENT}(?:/${SEGMENT})*/?`;
 const HOST = '[a-zA-Z0-9][a-zA-Z0-9.-]*';
 const USER = String.raw`\w[\w.-]*@`;
 
-/** None has room for a password, a query, an escape, an option or a transport that runs a command. */
+/** No form allows a password, a query, an escape, an option or a transport that runs a command. */
 const FORMS = [
   String.raw`(?:https?|git)://${HOST}(?::\d+)?/${PATH}`,
   String.raw`ssh://(?:${USER})?${HOST}(?::\d+)?/${PATH}`,
@@ -11,7 +11,7 @@ const FORMS = [
   `(?:file://)?/${PATH.replaceAll('%20', ' ')}`,
 ].map((form) => new RegExp(`^${form}$`, 'u'));
 
-/** Whether the address means to git just what it seems to, so that a glob over its text says where git will go. */
+/** Whether git reads the URL literally, so that a glob over its text decides where git connects. */
 export function isPlainRepository(url: string): boolean {
   return url.length <= 500 && FORMS.some((form) => form.test(url)) && !/(^|[/:])\.\.?(\/|$)/.test(url);
 }

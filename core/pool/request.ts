@@ -45,7 +45,7 @@ const requestSchema = z.object({
 });
 export type PoolRequest = z.infer<typeof requestSchema>;
 
-/** The complaint never quotes an address, which may hold a token. */
+/** The error never quotes a URL, which may hold a token. */
 export function parseRequest(value: unknown): PoolRequest {
   const { data, error } = requestSchema.safeParse(value);
   if (data) return data;

@@ -42,7 +42,7 @@ test('a limit in mid-turn falls back with the partial work, every role avoids th
   expect(retried.some(({ applicationFailureInfo }) => applicationFailureInfo?.type === 'Fallback')).toBe(true);
 });
 
-test('with no fallback the run sleeps until the reset, waits out a passing error, and counts neither as an iteration', async () => {
+test('with no fallback the run sleeps until the reset, waits out a temporary error, and counts neither as an iteration', async () => {
   const run = night({
     script: {
       actor: ({ again, fail }) => {

@@ -12,7 +12,7 @@ test("top's keys steer, pause, resume and stop a real run, which ui and report t
   await project.reached('actor-1');
   const terminal = openTerminal(project.root, project.home.env);
   terminal.type(`${commandLine(process.execPath, CLI, 'top')}\r`);
-  await terminal.shows(/#1 actor working on command/);
+  await terminal.shows(/#1 actor running \(command\)/);
 
   terminal.type('sUse tabs, not spaces\r');
   await terminal.shows(/Sent\./);

@@ -5,7 +5,7 @@ import {
   setDefaultSignalHandler,
   setHandler,
 } from '@temporalio/workflow';
-import { latestWords } from '../../core/pool/lease.ts';
+import { latestMessages } from '../../core/pool/lease.ts';
 import { batchOf, CONTROL_SIGNAL } from '../../core/run/control.ts';
 import { afterControl } from '../../core/run/state.ts';
 import { type OpeningRun, type Run, reasonToStop, update } from './run.ts';
@@ -37,7 +37,8 @@ export async function deliverInbox(run: OpeningRun, send: typeof runStep): Promi
     const kinds = [...new Set(batch.map(({ kind }) => kind))].join(', ');
     const { policy, accepted } = await send(run, 'deliver', batch, `deliver ${kinds}`);
     update(run, { inbox: run.state.inbox.filter((message) => !batch.includes(message)) });
-    if (run.pool) run.pool.said = latestWords([...run.pool.said, ...batch.filter(({ id }) => accepted.includes(id))]);
+    if (run.pool)
+      run.pool.said = latestMessages([...run.pool.said, ...batch.filter(({ id }) => accepted.includes(id))]);
     run.policy = policy;
     run.unpublished = true;
     if (accepted.length > 0) run.news++;

@@ -6,17 +6,17 @@ import type { RunView } from '../view.ts';
 import { isThreeRoles } from './progress.ts';
 import { blockedName } from './words.ts';
 
-/** Something that the run cannot mend by itself. `command` is what to type once `text` has been seen to. */
+/** A problem that only the user can fix. `command` is what to run after dealing with `text`. */
 export interface Need {
   kind: 'interrupted' | 'auth' | 'credits' | 'model' | 'missing' | 'fault' | 'charter_edit' | 'lost';
   text: string;
   command: string | null;
 }
 
-/** One failure is usually mended by the retry that follows it. */
-const FAULTS_TO_TELL = 2;
+/** A single failure is usually fixed by its retry. */
+const MIN_FAILURES_TO_REPORT = 2;
 
-/** What needs a person, the most pressing first. */
+/** What needs the user, most urgent first. */
 export function needsOf(view: RunView, status: RunStatus, now: number): Need[] {
   const needs: Need[] = [];
   if (status === 'interrupted') {
@@ -28,7 +28,7 @@ export function needsOf(view: RunView, status: RunStatus, now: number): Need[] {
     needs.push({ kind: 'lost', text, command: null });
   }
   needs.push(...view.blocks.filter(needsPerson).map((block) => blockNeed(view, block)));
-  if (view.fault && view.fault.count >= FAULTS_TO_TELL) {
+  if (view.fault && view.fault.count >= MIN_FAILURES_TO_REPORT) {
     const { step, count, since, message } = view.fault;
     const text = `The step "${step}" has failed ${plural(count, 'time')} in ${formatSpan(now - since)}, and is being retried: ${oneLine(message, 400)}`;
     needs.push({ kind: 'fault', text, command: null });
@@ -50,19 +50,19 @@ function blockNeed(view: RunView, block: RunView['blocks'][number]): Need {
     model: [`${block.harness} has no model "${block.model ?? 'default'}"`, 'Correct the name'],
     missing: [`${name} could not be started`, 'Install it'],
   }[kind];
-  const said = block.detail ? ` (${oneLine(block.detail, 200)})` : '';
-  if (view.stopped) return { kind, text: `${problem}${said}. ${remedy} before the next run.`, command: null };
+  const detail = block.detail ? ` (${oneLine(block.detail, 200)})` : '';
+  if (view.stopped) return { kind, text: `${problem}${detail}. ${remedy} before the next run.`, command: null };
   if (kind !== 'model') {
     return {
       kind,
-      text: `${problem}${said}. ${remedy}, then:`,
+      text: `${problem}${detail}. ${remedy}, then:`,
       command: commandLine('ouroboros', 'refresh', view.run),
     };
   }
   // A one-agent loop takes its model from the command line, and has no config to apply.
   if (!isThreeRoles(view)) {
-    const text = `${problem}${said}. Start the loop again with the right name, after:`;
+    const text = `${problem}${detail}. Start the loop again with the right name, after:`;
     return { kind, text, command: commandLine('ouroboros', 'stop', view.run) };
   }
-  return { kind, text: `${problem}${said}. ${remedy} in the config, then:`, command: 'ouroboros config apply' };
+  return { kind, text: `${problem}${detail}. ${remedy} in the config, then:`, command: 'ouroboros config apply' };
 }

@@ -32,7 +32,7 @@ function activity({ waiting, turn, stage, iterations }: RunView, n: number | und
     return `${WAIT_WORDS[waiting.reason]}, ${left}`;
   }
   if (turn)
-    return `#${turn.n} ${turn.role} working on ${agentLabel(turn.agent)} for ${formatSpan(now - turn.startedAt)}`;
+    return `#${turn.n} ${turn.role} running (${agentLabel(turn.agent)}) for ${formatSpan(now - turn.startedAt)}`;
   if (stage) return `${n ? `#${n} ` : ''}${STEPS[stage.name]} for ${formatSpan(now - stage.since)}`;
   return iterations.length === 0 ? 'starting' : 'between iterations';
 }

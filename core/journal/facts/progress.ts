@@ -24,8 +24,8 @@ export function verdictOf({ ruled, critic }: IterationView): Verdict | null {
   return ruled?.verdict ?? critic?.verdict ?? null;
 }
 
-/** Why an iteration was ruled as it was: what the loop itself found first, or else the critic's words. */
-export function chiefReason({ ruled, critic }: IterationView): string {
+/** The main reason for a ruling: the loop's first finding, or else the critic's reason. */
+export function mainReason({ ruled, critic }: IterationView): string {
   return ruled?.reasons[0] ?? critic?.reason ?? '';
 }
 

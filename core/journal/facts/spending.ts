@@ -8,13 +8,13 @@ export interface Spending {
   role: Role;
   agent: string;
   turns: number;
-  /** Time awake. */
+  /** Excludes time that the machine slept. */
   ms: number;
   outputTokens: number;
   costUsd: number | null;
 }
 
-/** Over all launches, without the time between them. The clock of an interrupted run stands at its last step. */
+/** Over all launches, without the time between them. An interrupted run counts up to its last step. */
 export function elapsedMs(view: RunView, status: RunStatus, now: number): number {
   const end = view.stopped?.at ?? (status === 'interrupted' ? view.lastEventAt : now);
   return view.earlierMs + Math.max(0, end - view.launchedAt);
@@ -29,7 +29,7 @@ export function checksMs(iterations: IterationView[]): number {
   return iterations.flatMap(({ checks }) => checks).reduce((sum, { ms }) => sum + ms, 0);
 }
 
-/** Time awake in the turns that have ended. */
+/** Time in finished turns, excluding machine sleep. */
 export function timeByRole(iterations: IterationView[]): Record<Role, number> {
   const time = { actor: 0, critic: 0, scribe: 0 };
   for (const { role, end } of iterations.flatMap(({ turns }) => turns)) time[role] += end?.ms ?? 0;

@@ -20,7 +20,7 @@ export const STOP_WORDS: Record<StopReason, string> = {
 export const BLOCK_WORDS: Record<BlockReason, string> = {
   limit: 'usage limit',
   reserve: 'reserve reached',
-  transient: 'passing error',
+  transient: 'temporary error',
   failing: 'turns keep failing',
   auth: 'not logged in',
   credits: 'out of credit',
@@ -32,7 +32,7 @@ export const BLOCK_WORDS: Record<BlockReason, string> = {
 export const WAIT_WORDS: Record<WaitReason, string> = {
   limit: 'waiting for a usage limit to reset',
   reserve: 'waiting, to keep your usage reserve',
-  transient: 'backing off after a passing error',
+  transient: 'backing off after a temporary error',
   failing: 'backing off after failed turns',
   auth: 'waiting for a login',
   credits: 'waiting for credit',
@@ -63,7 +63,7 @@ export function blockLine(block: Block, now: number, when: (at: number) => strin
   return `${blockedName(block)}: ${BLOCK_WORDS[block.reason]}, ${next}`;
 }
 
-/** A typed goal is both title and mission, and is shown once. */
+/** A goal from the command line is both title and mission, and is shown once. */
 export function missionBesideTitle({ title, mission }: RunView['goal']): string {
   return mission === title ? '' : mission;
 }

@@ -14,7 +14,7 @@ test('status tells what the run is for, how far it got and what the agent is doi
   await madeUpRun({ ending: 'acting' }).callTools(['Read src/a.ts', 'Bash npm test']);
   const text = await shown();
   expect(text).toMatch(/^Run +night is running\nGoal +A fast, strict CSV importer\n/);
-  expect(text).toMatch(/Now +#6 actor working on claude\/opus:high for \d+s\n +Bash npm test\n/);
+  expect(text).toMatch(/Now +#6 actor running \(claude\/opus:high\) for \d+s\n +Bash npm test\n/);
   expect(text).toContain('2 of 4 criteria met');
   expect(text).toContain('○ Every error names its line and column');
   expect(text).toContain('5 iterations: 4 kept, 1 reverted');

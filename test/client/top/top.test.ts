@@ -14,7 +14,7 @@ test('top fits 80x24, follows the run and a resize, and gives the terminal back'
   const rows = (await terminal.shows(/q quit/)).split('\n');
   expect(rows).toHaveLength(24);
   expect(rows[0]).toMatch(/^night ● running .* 4.03M output tokens$/);
-  expect(rows[3]).toMatch(/^#301 actor working on claude\/opus:high for /);
+  expect(rows[3]).toMatch(/^#301 actor running \(claude\/opus:high\) for /);
   expect(rows.join('\n')).toMatch(
     /Done +█+░+ 3 of 4 criteria met\n.*claude weekly +█+░+ 51%.*\n#300 +reverted +reject/s,
   );

@@ -59,7 +59,7 @@ test('a critic that needs a person is not waited for, but an actor is', () => {
   expect(pick(board, 1)).toMatchObject({ kind: 'wait', block: { retryAt: 30 * MINUTE } });
 });
 
-test('passing errors are waited out on the same agent, and the third counts as a limit', () => {
+test('temporary errors are waited out on the same agent, and the third counts as a limit', () => {
   const error = seen(opus, 'transient', { scope: 'model' });
   expect(pick(boardAfter([error]), 1)).toMatchObject({ kind: 'wait', block: { reason: 'transient', retryAt: 5000 } });
   expect(pick(boardAfter([error, error]), 1).block.retryAt).toBe(MINUTE);

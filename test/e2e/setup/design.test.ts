@@ -4,8 +4,8 @@ import { expect, test } from 'vitest';
 import { HARNESS_NAMES } from '../../../activities/agents/harness/registry.ts';
 import { readCharter, readConfig } from '../../../activities/launch/user-files.ts';
 import interview from '../../../client/design/interview.md';
-import { adviseOn } from '../../../core/charter/advice.ts';
 import { parseCharter } from '../../../core/charter/parse.ts';
+import { charterWarnings } from '../../../core/charter/warnings.ts';
 import { parseConfig } from '../../../core/config/parse.ts';
 import { scratchHome } from '../../support/host.ts';
 import { CHARTER, night } from '../../support/night.ts';
@@ -46,7 +46,7 @@ test('the charter and config that the interview teaches are valid, and draw no a
   const charter = parseCharter(example('markdown'), GOAL);
 
   expect(charter.criteria.map(({ check }) => check !== null)).toEqual([true, true, false]);
-  expect(adviseOn(charter)).toEqual([]);
+  expect(charterWarnings(charter)).toEqual([]);
   expect(parseConfig(example('yaml'), { file: 'config', harnesses: HARNESS_NAMES }).notes).toEqual([]);
 });
 

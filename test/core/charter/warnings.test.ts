@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { adviseOn } from '../../../core/charter/advice.ts';
 import { parseCharter } from '../../../core/charter/parse.ts';
+import { charterWarnings } from '../../../core/charter/warnings.ts';
 
-const advise = (body) => adviseOn(parseCharter(`## Mission\nShip.\n## Done criteria\n${body}`, 'goal.md'));
+const advise = (body) => charterWarnings(parseCharter(`## Mission\nShip.\n## Done criteria\n${body}`, 'goal.md'));
 const checked = '- [ ] The tests pass\n  - check: `npm test`\n';
 
 test.each([

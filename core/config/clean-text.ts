@@ -6,15 +6,15 @@ export function unixText(text: string): string {
   return text.replace(/^\ufeff+/, '').replace(/\r{1,2}\n|\r/g, '\n');
 }
 
-/** Without what pasting hides in a text. Unseen, a no-break space would make a command fail all night. */
+/** Removes invisible characters left by pasting: a no-break space would make a command fail. */
 export function visibleText(text: string): string {
   return printable(text)
     .replace(/[\u00a0\u2007\u202f]/g, ' ')
     .replace(/[\u200b\u2060\ufeff]/g, '');
 }
 
-/** The visible text, line for line, less the code fence that a chat puts around a whole file. */
-export function unpasted(text: string): string {
+/** The visible text, line for line, without a code fence around the whole file. */
+export function stripPasteArtifacts(text: string): string {
   const lines = visibleText(text).split('\n');
   const first = lines.findIndex((line) => line.trim() !== '');
   const last = lines.findLastIndex((line) => line.trim() !== '');

@@ -1,13 +1,13 @@
 import { isMap } from '../is-map.ts';
 import { oneLine } from '../text.ts';
 import type { JsonSchema } from './json-schema.ts';
-import { bareName, nearMiss } from './spelling.ts';
+import { bareName, closestName } from './spelling.ts';
 import type { Path } from './yaml.ts';
 
 export interface UnknownKey {
   path: Path;
   message: string;
-  /** The key was surely meant to do something, so running without it would surprise the user. */
+  /** The key is clearly a mistake, so ignoring it would surprise the user. */
   fatal: boolean;
 }
 
@@ -25,10 +25,10 @@ export function findUnknownKeys(written: unknown, schema: JsonSchema): UnknownKe
     if (!properties) return [];
     const known = Object.keys(properties);
     if (typeof value === 'string')
-      return known.includes(/^(\w+):/.exec(value)?.[1] ?? '') ? [unspaced(path, value)] : [];
+      return known.includes(/^(\w+):/.exec(value)?.[1] ?? '') ? [missingSpace(path, value)] : [];
     return Object.entries(isMap(value) ? value : {}).flatMap(([name, inner]) => {
       const child = known.includes(name) ? properties[name] : undefined;
-      return child ? walk(inner, child, [...path, name]) : [judge(path, name, known, everyKey)];
+      return child ? walk(inner, child, [...path, name]) : [diagnoseKey(path, name, known, everyKey)];
     });
   };
   return walk(written, schema, []);
@@ -40,13 +40,13 @@ export function pathName(path: Path): string {
   return oneLine(steps.join('').slice(1), 100);
 }
 
-function judge(parent: Path, name: string, known: string[], everyKey: string[][]): UnknownKey {
+function diagnoseKey(parent: Path, name: string, known: string[], everyKey: string[][]): UnknownKey {
   const path = [...parent, name];
-  if (known.includes(/^(\w+):/.exec(name)?.[1] ?? '')) return unspaced(path, name);
+  if (known.includes(/^(\w+):/.exec(name)?.[1] ?? '')) return missingSpace(path, name);
   const unknown = `unknown key "${pathName(path)}"`;
-  const meant = nearMiss(name, known) ?? abbreviated(name, known);
+  const meant = closestName(name, known) ?? abbreviated(name, known);
   if (meant) return { path, fatal: true, message: `${unknown}. Did you mean "${meant}"?` };
-  const home = homeOf(name, parent, everyKey);
+  const home = intendedPath(name, parent, everyKey);
   if (home) {
     const where = home.length > 1 ? `indented under "${home.slice(0, -1).join('.')}"` : 'with no indentation';
     return {
@@ -55,7 +55,7 @@ function judge(parent: Path, name: string, known: string[], everyKey: string[][]
       message: `${unknown}. Did you mean "${home.join('.')}"? Write "${home.at(-1)}:" ${where}.`,
     };
   }
-  // A stop that is ignored lets a run go on for ever, and an ignored reserve spends what was to be kept.
+  // Ignoring a stop lets a run go on for ever, and ignoring a reserve spends it.
   if (parent[0] === 'stop' || parent[1] === 'reserve') {
     return { path, fatal: true, message: `${unknown}. Use one of ${known.join(', ')}.` };
   }
@@ -69,12 +69,12 @@ function abbreviated(name: string, known: string[]): string | undefined {
 }
 
 /** Where a key belongs that was indented too much or too little, or written with dots. */
-function homeOf(name: string, parent: Path, everyKey: string[][]): string[] | undefined {
+function intendedPath(name: string, parent: Path, everyKey: string[][]): string[] | undefined {
   const homes = everyKey.filter((key) => `.${bareName(key.join('.'))}`.endsWith(`.${bareName(name)}`));
   return homes.find((key) => key[0] === parent[0]) ?? homes.find((key) => key.length === 1 || parent.length === 0);
 }
 
-function unspaced(path: Path, text: string): UnknownKey {
+function missingSpace(path: Path, text: string): UnknownKey {
   return { path, fatal: true, message: `"${oneLine(text, 60)}" is read as one word. Put a space after the colon.` };
 }
 

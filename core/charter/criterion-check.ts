@@ -14,7 +14,7 @@ const FORM = 'Write it as - check: `command`.';
 interface Setting {
   name: string;
   value: string;
-  /** The labelled line, and those that carry on from it. */
+  /** The labelled line and its continuation lines. */
   lines: [Line, ...Line[]];
 }
 
