@@ -56,6 +56,15 @@ async function describeBuild() {
 await rm('dist', { recursive: true, force: true });
 const bundles = await Promise.all([
   buildPage(),
+  // CommonJS, so that it can be loaded on demand without an await.
+  build({
+    ...shared,
+    entryPoints: ['activities/store/encodings.cjs'],
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    banner: {},
+    define: {},
+  }),
   // Split, so that a command loads only its own code.
   build({
     ...shared,

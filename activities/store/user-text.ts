@@ -1,50 +1,37 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { unixText } from '../../core/config/clean-text.ts';
 import { errorAt } from '../../core/config/problem.ts';
 import { hasCode, messageOf, UsageError } from '../../core/errors.ts';
 
-/** Bytes 0x80 to 0x9f of Windows-1252. Some releases of Node decode them as Latin-1, so `TextDecoder` will not do. */
-const WINDOWS_1252 = '€\ufffd‚ƒ„…†‡ˆ‰Š‹Œ\ufffdŽ\ufffd\ufffd‘’“”•–—˜™š›œ\ufffdžŸ';
+type Encodings = Pick<typeof import('jschardet'), 'detect'> & Pick<typeof import('iconv-lite'), 'decode'>;
+
+/** Given every encoding to choose from, the detector takes a short Windows-1252 file for Hebrew or Turkish. */
+const ENCODINGS = ['utf-16', 'utf-16-le', 'utf-16-be', 'utf-32', 'windows-1252'];
 const RESAVE = 'Save it as plain text in UTF-8.';
 
 /** The text of a file as an editor saved it, with LF line ends and no byte order mark. */
 export function decodeText(bytes: Buffer, label: string): string {
-  const text = unixText(decodeWide(bytes) ?? decodeNarrow(bytes, label))
+  // UTF-16 with no byte order mark can be valid UTF-8 too, but has zero bytes.
+  const text = unixText(isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : decodeOther(bytes, label))
     // biome-ignore lint/suspicious/noControlCharactersInRegex: the end-of-file mark of DOS
     .replace(/\u001a\n?$/, '');
   refuseBinary(text, label);
   return text;
 }
 
-function decodeWide(bytes: Buffer): string | null {
-  const mark = bytes.subarray(0, 4).toString('hex');
-  if (mark === 'fffe0000' || mark === '0000feff') return decodeUtf32(bytes, mark === 'fffe0000');
-  if (bytes.length % 2 !== 0) return null;
-  // With no mark, the order shows in the zero halves of ASCII characters, which both kinds of file must have.
-  const lean = bytes.reduce((sum, byte, index) => (byte === 0 ? sum + (index % 2 ? 1 : -1) : sum), 0);
-  if (mark.startsWith('fffe') || (!mark.startsWith('feff') && lean > 3)) return bytes.toString('utf16le');
-  return mark.startsWith('feff') || lean < -3 ? Buffer.from(bytes).swap16().toString('utf16le') : null;
-}
-
-function decodeUtf32(bytes: Buffer, littleEndian: boolean): string | null {
-  const points = Array.from({ length: bytes.length >> 2 }, (_, index) =>
-    littleEndian ? bytes.readUInt32LE(index * 4) : bytes.readUInt32BE(index * 4),
-  );
-  return points.every((point) => point <= 0x10ffff)
-    ? points.map((point) => String.fromCodePoint(point)).join('')
-    : null;
-}
-
-/** Line by line, since a file that two editors have touched holds both encodings. */
-function decodeNarrow(bytes: Buffer, label: string): string {
-  if (isUtf8(bytes)) return bytes.toString('utf8');
+function decodeOther(bytes: Buffer, label: string): string {
+  const { detect, decode }: Encodings = createRequire(import.meta.url)('./encodings.cjs');
+  const { encoding } = detect(bytes, { detectEncodings: ENCODINGS });
+  if (encoding && /^utf-(16|32)/i.test(encoding) && bytes.length % 2 === 0) return decode(bytes, encoding);
   const latin = unixText(bytes.toString('latin1'));
   refuseBinary(latin, label);
+  // Line by line, since a file that two editors have touched holds both UTF-8 and Windows-1252.
   const lines = latin.split('\n').map((line, index) => {
     const original = Buffer.from(line, 'latin1');
     if (isUtf8(original)) return original.toString('utf8');
-    const western = line.replace(/[\x80-\x9f]/g, (char) => WINDOWS_1252.charAt(char.charCodeAt(0) - 0x80));
+    const western = decode(original, 'windows-1252');
     // Western text has accents here and there. Whole words of them are another alphabet, and which one is a guess.
     if (/[\x80-\x9f\xa1-\xff]{4}/.test(line) || western.includes('\ufffd')) {
       throw errorAt(label, index + 1, `the encoding of this line is not UTF-8, UTF-16 or Windows-1252. ${RESAVE}`);

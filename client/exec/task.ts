@@ -1,3 +1,4 @@
+import { getStreamAsBuffer, MaxBufferError } from 'get-stream';
 import { decodeText, readUserText } from '../../activities/store/user-text.ts';
 import { UsageError } from '../../core/errors.ts';
 import { oneLine, printable } from '../../core/text.ts';
@@ -27,13 +28,9 @@ function fromFile(path: string): string {
 
 async function fromStdin(): Promise<string> {
   if (process.stdin.isTTY) warn('Type the task, and end it with Ctrl-D.');
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of process.stdin) {
-    chunks.push(chunk);
-    bytes += chunk.length;
-    if (bytes > MAX_TASK_BYTES)
-      throw new UsageError(`stdin: the task is over the limit of ${MAX_TASK_BYTES / 1024} KB. Shorten it.`);
-  }
-  return decodeText(Buffer.concat(chunks), 'stdin');
+  const bytes = await getStreamAsBuffer(process.stdin, { maxBuffer: MAX_TASK_BYTES }).catch((error: unknown) => {
+    if (!(error instanceof MaxBufferError)) throw error;
+    throw new UsageError(`stdin: the task is over the limit of ${MAX_TASK_BYTES / 1024} KB. Shorten it.`);
+  });
+  return decodeText(bytes, 'stdin');
 }

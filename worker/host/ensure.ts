@@ -80,6 +80,7 @@ interface SpawnedHost {
 
 /** Of several hosts spawned at once, one takes the lock and the others exit silently. */
 function spawnHost(plan: HostPlan): SpawnedHost {
+  // Not execa, which would add 20 ms to the start of a run.
   const { started: child, written } = withLog('host', (fd) =>
     spawn(process.execPath, [builtFile('host.js')], {
       cwd: homeFolder(),

@@ -24,6 +24,7 @@ export function wakeLock(): (on: boolean) => void {
     const [program, ...args] = commands[0] ?? [];
     if (!on || holder || !program || process.env.OUROBOROS_KEEP_AWAKE === '0') return;
     // `cat` ends with its input, so the lock cannot outlive the host, however that ends.
+    // Not execa, which would add 7 MB to the waiting host.
     const child = spawn(program, [...args, 'cat'], { stdio: ['pipe', 'ignore', 'ignore'] });
     holder = child;
     child.on('error', () => {});

@@ -22,6 +22,7 @@ export function keepWorker(host: HostContext, onReport: (report: WorkerReport) =
 }
 
 async function runWorker(host: HostContext, onReport: (report: WorkerReport) => void): Promise<string> {
+  // Not execa, which would add 7 MB to the waiting host.
   const { started: child, written } = withLog('worker', (fd) =>
     spawn(process.execPath, [...NODE_FLAGS, builtFile('worker.js')], {
       cwd: homePath(),

@@ -1,12 +1,10 @@
-import { execFile } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { promisify } from 'node:util';
 import { homePath } from '../../activities/store/home.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { Report } from '../host/plan.ts';
 import { cachedBinary, installBinary } from './install.ts';
-import { findPrograms } from './programs.ts';
+import { findPrograms, runProgram } from './programs.ts';
 import { PINNED } from './release.ts';
 import { isOlder, sharesSchema } from './version.ts';
 
@@ -51,7 +49,7 @@ async function inspect(path: string, last: ServerBinary | null): Promise<ServerB
     const { size, mtimeMs } = statSync(path);
     const stamp = `${size}:${mtimeMs}`;
     if (last?.path === path && last.stamp === stamp) return last;
-    const { stdout } = await promisify(execFile)(path, ['--version'], { timeout: 30_000 });
+    const stdout = await runProgram(path, ['--version'], { timeout: 30_000 });
     // Some builds call themselves 0.0.0-DEV, so only the server's own version tells.
     const serverVersion = /\(Server (\d+\.\d+\.\d+)/i.exec(stdout)?.[1];
     return serverVersion ? { path, serverVersion, stamp } : null;

@@ -1,14 +1,12 @@
-import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { promisify } from 'node:util';
 import { listFolder } from '../../activities/store/files.ts';
 import { claim, holdsClaim } from '../../activities/store/lock.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Report } from '../host/plan.ts';
-import { findPrograms } from './programs.ts';
+import { findPrograms, runProgram } from './programs.ts';
 import { downloadRelease, PINNED, pinnedRelease } from './release.ts';
 
 /** One way to get the program into a scratch folder. It resolves with the program's path there. */
@@ -47,8 +45,8 @@ export function condaSources(): Source[] {
         tool === 'pixi'
           ? ['global', 'install']
           : ['create', '--yes', '--quiet', '--prefix', prefix, '--override-channels'];
-      const options = { cwd: scratch, env: { ...process.env, PIXI_HOME: scratch }, timeout: 20 * 60_000 };
-      await promisify(execFile)(program, [...command, '--channel', 'conda-forge', spec], options);
+      const options = { cwd: scratch, env: { PIXI_HOME: scratch }, timeout: 20 * 60_000 };
+      await runProgram(program, [...command, '--channel', 'conda-forge', spec], options);
       return join(prefix, 'bin', 'temporal');
     };
     return [{ name: `conda-forge, with ${tool}`, fetch }];

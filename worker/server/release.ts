@@ -1,10 +1,9 @@
-import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { messageOf } from '../../core/errors.ts';
 import type { Report } from '../host/plan.ts';
+import { runProgram } from './programs.ts';
 
 export const PINNED = { cliVersion: '1.7.0', serverVersion: '1.31.0' };
 
@@ -35,7 +34,7 @@ export async function downloadRelease({ url, sha256 }: Release, folder: string, 
   const archive = join(folder, 'temporal.tar.gz');
   const found = await download(url, archive, report);
   if (found !== sha256) throw new Error(`${url} should have the SHA-256 ${sha256}, but has ${found}`);
-  await promisify(execFile)('tar', ['-xzf', archive, '-C', folder, 'temporal']);
+  await runProgram('tar', ['-xzf', archive, '-C', folder, 'temporal']);
   return join(folder, 'temporal');
 }
 

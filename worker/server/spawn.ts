@@ -31,6 +31,7 @@ export function spawnServer(binary: string, database: string, ports: Ports, log:
     ...SEARCH_ATTRIBUTES.map((name) => ['--search-attribute', `${name}=Keyword`]),
     ...Object.entries(SETTINGS).map(([key, value]) => ['--dynamic-config-value', `${key}=${JSON.stringify(value)}`]),
   ].flat();
+  // Not execa, which would add 7 MB to the waiting host.
   return spawn('/bin/sh', ['-c', 'read -r go && exec "$@"', 'sh', binary, ...args], {
     cwd: dirname(database),
     env: hostEnvironment(),

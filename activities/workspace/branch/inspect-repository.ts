@@ -1,5 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename } from 'node:path';
+import coerce from 'semver/functions/coerce.js';
+import lt from 'semver/functions/lt.js';
 import { hasCode, UsageError } from '../../../core/errors.ts';
 import { commandLine } from '../../../core/shell.ts';
 import { oneLine } from '../../../core/text.ts';
@@ -11,7 +13,7 @@ import { branchRef, listWorktrees, readRefs } from '../git/refs.ts';
 import { readStatus } from '../git/status.ts';
 import { dirtyPaths } from '../user-edits/left-out.ts';
 
-const OLDEST_GIT = [2, 30] as const;
+const OLDEST_GIT = '2.30';
 
 interface Repository {
   root: string;
@@ -106,12 +108,10 @@ function markerOf(branch: string): string {
 }
 
 async function checkVersion(cwd: string): Promise<void> {
-  const [major, minor] = OLDEST_GIT;
   const version = await tryGit(existsSync(cwd) ? cwd : '/', ['version']).catch(() => null);
-  if (!version) throw new UsageError(`git was not found on PATH. Install git ${major}.${minor} or later.`);
-  const [foundMajor = 0, foundMinor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
-  if (foundMajor < major || (foundMajor === major && foundMinor < minor)) {
-    throw new UsageError(`Ouroboros needs git ${major}.${minor} or later, and found ${version}. Upgrade git.`);
+  if (!version) throw new UsageError(`git was not found on PATH. Install git ${OLDEST_GIT} or later.`);
+  if (lt(coerce(version) ?? '0.0.0', `${OLDEST_GIT}.0`)) {
+    throw new UsageError(`Ouroboros needs git ${OLDEST_GIT} or later, and found ${version}. Upgrade git.`);
   }
 }
 

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import { UsageError } from '../../../core/errors.ts';
 import { GRAPH } from '../../memory/layout.ts';
+import { decodeText } from '../../store/user-text.ts';
 import { applyChange } from '../git/apply-change.ts';
 import type { Checkout, GitNote } from '../git/checkout.ts';
 import { runGit, tryGit } from '../git/command.ts';
-import { textOfFile } from '../git/file-names.ts';
 import { gitDirOf } from '../git/git-folder.ts';
 import { isOwn, listPaths, within } from '../git/paths.ts';
 import { branchRef, descends, resolveCommit, runRef } from '../git/refs.ts';
@@ -40,7 +40,7 @@ export async function openBranch(checkout: Checkout): Promise<Opened> {
 /** A file's text on a branch that need not be checked out; `null` if either does not exist. */
 export async function readOnBranch(root: string, branch: string, path: string): Promise<string | null> {
   const { ok, stdout } = await runGit(root, ['cat-file', 'blob', `${branchRef(branch)}:${posix.normalize(path)}`]);
-  return ok ? textOfFile(stdout) : null;
+  return ok ? decodeText(stdout, `${branch}:${path}`) : null;
 }
 
 export interface Opened {

@@ -20,9 +20,3 @@ export function encode(text: string): Buffer {
     parts.map((part, at) => (at % 2 ? Buffer.of(part.charCodeAt(0) - ESCAPE_BASE) : Buffer.from(part))),
   );
 }
-
-/** A file's text as an editor saved it: UTF-8, or UTF-16 with its byte order mark. */
-export function textOfFile(bytes: Buffer): string {
-  const mark = bytes.subarray(0, 2).toString('hex');
-  return new TextDecoder({ fffe: 'utf-16le', feff: 'utf-16be' }[mark] ?? 'utf-8').decode(bytes);
-}

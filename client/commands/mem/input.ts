@@ -1,4 +1,5 @@
 import { createReadStream } from 'node:fs';
+import { getStreamAsBuffer, MaxBufferError } from 'get-stream';
 import { decodeText } from '../../../activities/store/user-text.ts';
 import { messageOf, UsageError } from '../../../core/errors.ts';
 
@@ -6,16 +7,10 @@ const MAX_BYTES = 1024 * 1024;
 
 /** The text of the file that an option names, or of stdin for `-`. */
 export async function readInput(option: string, file: string): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  try {
-    for await (const chunk of file === '-' ? process.stdin : createReadStream(file)) {
-      size += chunk.length;
-      if (size > MAX_BYTES) throw new Error('it is larger than 1 MB');
-      chunks.push(chunk);
-    }
-  } catch (error) {
-    throw new UsageError(`${option} expects a text file, but "${file}" cannot be used: ${messageOf(error)}`);
-  }
-  return decodeText(Buffer.concat(chunks), file);
+  const stream = file === '-' ? process.stdin : createReadStream(file);
+  const bytes = await getStreamAsBuffer(stream, { maxBuffer: MAX_BYTES }).catch((error: unknown) => {
+    const cause = error instanceof MaxBufferError ? 'it is larger than 1 MB' : messageOf(error);
+    throw new UsageError(`${option} expects a text file, but "${file}" cannot be used: ${cause}`);
+  });
+  return decodeText(bytes, file);
 }

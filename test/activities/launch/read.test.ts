@@ -29,6 +29,7 @@ describe('encodings', () => {
       'UTF-16LE with no BOM': wide(text),
       'UTF-16BE with no BOM': wide(text).swap16(),
       'UTF-32LE': Buffer.from(Uint32Array.from([...`\ufeff${text}`], (char) => char.codePointAt(0)).buffer),
+      'UTF-32BE': Buffer.from(Uint32Array.from([...`\ufeff${text}`], (char) => char.codePointAt(0)).buffer).swap32(),
       'the end mark of DOS': `${text}\u001a`,
     }),
   )('%s', (_, bytes) => expect(read(bytes)).toBe(text));
@@ -37,6 +38,18 @@ describe('encodings', () => {
     expect(read(Buffer.concat([Buffer.from('\x93Caf\xe9\x94 \x80\r\n', 'latin1'), Buffer.from('naïve')]))).toBe(
       '“Café” €\nnaïve',
     );
+  });
+
+  test.each(['goal: é\n', 'café', '# Größe\nÜber die Straße\n'])(
+    'the short file %j is read in each encoding',
+    (short) => {
+      const files = [Buffer.from(short, 'latin1'), wide(`\ufeff${short}`), wide(`\ufeff${short}`).swap16()];
+      expect(files.map(read)).toEqual([short, short, short]);
+    },
+  );
+
+  test('UTF-16 that is cut in mid-character is refused', () => {
+    expect(() => read(wide(`\ufeff${text}`).subarray(0, -1))).toThrow('expected plain text');
   });
 
   test('another legacy alphabet is refused, not guessed', () => {

@@ -1,10 +1,12 @@
+import { parse as parseToml } from 'smol-toml';
 import type { ChainEntry } from '../../../../core/chain.ts';
+import { oneLine } from '../../../../core/text.ts';
 import type { TurnRequest } from '../../../process/turn.ts';
 import type { Environment } from '../../../store/environment.ts';
 import type { Readiness } from '../adapter.ts';
 import { readSettings, settingsFolder, without } from '../environment.ts';
 import { ask, notReady, ready, versionOf } from '../program.ts';
-import { parseFields } from '../stream/fields.ts';
+import { parseFields, string } from '../stream/fields.ts';
 
 /** What a Codex session sets for its tools. */
 const PARENT_SESSION = /^CODEX_(?:THREAD_ID|SESSION_ID|TOOL_CALL_ID|CI)$/;
@@ -15,7 +17,7 @@ export async function probe(entry: ChainEntry, env: Environment, billing: TurnRe
   if (typeof version !== 'string') return version;
   const paidBy = (payer: string, usage = false): Readiness => ready(version, payer, { usage, cost: false });
   const provider = customProvider(entry, env);
-  if (provider) return paidBy(`Codex's model provider "${provider}"`);
+  if (provider) return paidBy(`Codex's model provider "${oneLine(provider, 60)}"`);
   // `codex login status` does not look at the key that `codex exec` would use.
   if ((await codexEnvironment(env, billing)).CODEX_API_KEY) {
     return paidBy(`the API key in ${env.CODEX_API_KEY ? 'CODEX_API_KEY' : 'OPENAI_API_KEY'}`);
@@ -62,8 +64,11 @@ function customProvider({ args }: ChainEntry, env: Environment): string | null {
   return name && name !== 'openai' ? name : null;
 }
 
-/** A word set at the top of config.toml, before its first table. */
+/** A top-level string of config.toml. A file that does not parse is for Codex to complain of. */
 function setting(env: Environment, key: string): string {
-  const [top = ''] = readSettings(codexHome(env), 'config.toml').split(/^\s*\[/m);
-  return new RegExp(`^\\s*${key}\\s*=\\s*["']([\\w.-]+)`, 'm').exec(top)?.[1] ?? '';
+  try {
+    return string(parseToml(readSettings(codexHome(env), 'config.toml'), { integersAsBigInt: 'asNeeded' })[key]);
+  } catch {
+    return '';
+  }
 }

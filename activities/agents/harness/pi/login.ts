@@ -1,3 +1,5 @@
+import lt from 'semver/functions/lt.js';
+import valid from 'semver/functions/valid.js';
 import type { ChainEntry } from '../../../../core/chain.ts';
 import type { TurnRequest } from '../../../process/turn.ts';
 import type { Environment } from '../../../store/environment.ts';
@@ -20,7 +22,7 @@ const NEEDS_NODE = 'Pi needs Node 22.19 or later: on an older one, npm installs 
 export async function probe(entry: ChainEntry, env: Environment, billing: TurnRequest['billing']): Promise<Readiness> {
   const version = await versionOf('pi', PACKAGE, env);
   if (typeof version !== 'string') return { ...version, problem: `${version.problem} ${NEEDS_NODE}` };
-  if (version.localeCompare(OLDEST, 'en', { numeric: true }) < 0) {
+  if (valid(version) && lt(version, OLDEST)) {
     const remedy = `Run "npm install -g ${PACKAGE}@latest". ${NEEDS_NODE}`;
     return notReady('unsupported', version, `Pi ${OLDEST} or later is needed, and this is ${version}. ${remedy}`);
   }
