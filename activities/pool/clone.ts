@@ -5,7 +5,8 @@ import type { PoolRequest } from '../../core/pool/request.ts';
 import type { Stops } from '../../core/run/policy.ts';
 import { readConfig } from '../launch/user-files.ts';
 import { homeFolder } from '../store/home.ts';
-import { fields, git, literal, tryGit } from '../workspace/git/command.ts';
+import { fields, literal, tryGit } from '../workspace/git/command.ts';
+import { porcelain } from '../workspace/git/porcelain.ts';
 import { descends, resolveCommit, runBranch, runRef } from '../workspace/git/refs.ts';
 import { restoreJournal } from './push.ts';
 import { remoteGit } from './remote.ts';
@@ -49,8 +50,8 @@ export async function cloneRun(runId: string, request: PoolRequest, signal: Abor
 
   const continued = tip && (earlier || !(await descends(dir, start, tip))) ? tip : null;
   const edits = continued && !earlier ? await editsOnRef(dir, continued) : [];
-  await git(dir, ['checkout', '--quiet', '-B', branch, continued ?? start]);
-  if (edits.length > 0) await git(dir, ['restore', `--source=${start}`, '--', ...edits.map(literal)]);
+  await porcelain(dir).checkout(['--quiet', '-B', branch, continued ?? start]);
+  if (edits.length > 0) await porcelain(dir).raw(['restore', `--source=${start}`, '--', ...edits.map(literal)]);
   const marks = await restoreJournal({ runId, run, dir });
   for (const name of ['base', 'reviewed'] as const) {
     if (continued && marks) await tryGit(dir, ['update-ref', '--', runRef(run, name), marks[name]]);

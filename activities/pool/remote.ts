@@ -20,7 +20,7 @@ export async function remoteGit(dir: string, args: string[], timeout: number, si
     env: { ...gitEnvironment(), GIT_ASKPASS, GIT_ALLOW_PROTOCOL: PROTOCOLS },
     extendEnv: false,
     stdin: 'ignore',
-    // With no terminal, ssh cannot ask for a passphrase either.
+    // With no terminal, ssh cannot ask for a passphrase either. simple-git cannot detach, hence execa.
     detached: true,
     reject: false,
     timeout,

@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process'; // execa would add 20 ms to the supervisor's start.
 import { readdirSync, readFileSync } from 'node:fs';
 import { bootId, type ProcessIdentity, PS_ENV, statFields } from '../store/process-identity.ts';
 

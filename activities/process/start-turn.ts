@@ -76,6 +76,7 @@ export function takeSpare(): IdleSupervisor | null {
 
 /** It is in a session of its own, and nothing about it keeps this process alive. */
 export function spawnSupervisor(): IdleSupervisor {
+  // Not execa, which would double the CPU time of a start that every turn makes.
   const child = spawn(process.execPath, [builtFile('supervisor.js')], {
     cwd: '/',
     // It opens no connection, and reading extra certificates can double the time that Node takes to start.

@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process'; // execa would add 20 ms to the supervisor's start.
 import { readFileSync } from 'node:fs';
 
 /** A pid alone proves nothing: the system hands it out again, and sooner after a reboot. */

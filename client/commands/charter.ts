@@ -1,7 +1,7 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { execa } from 'execa';
 import {
   comingCharter,
   editedCharterPath,
@@ -36,8 +36,11 @@ export async function editCharter(options: Options): Promise<void> {
   writeFileSync(copy, before.text);
   const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
   try {
-    const { status } = spawnSync('/bin/sh', ['-c', `${editor} "$1"`, 'sh', copy], { stdio: 'inherit' });
-    if (status !== 0)
+    const { failed } = await execa('/bin/sh', ['-c', `${editor} "$1"`, 'sh', copy], {
+      stdio: 'inherit',
+      reject: false,
+    });
+    if (failed)
       throw new UsageError(
         `The editor, "${editor}", did not end well. Set EDITOR to one that waits until you are done.`,
       );

@@ -7,7 +7,7 @@ import { commandFolder } from '../../activities/store/command-shim.ts';
 import { ownEnvironment } from '../../activities/store/environment.ts';
 import { writeWhole } from '../../activities/store/files.ts';
 import { builtFile } from '../../activities/store/installation.ts';
-import { git } from '../../activities/workspace/git/command.ts';
+import { porcelain } from '../../activities/workspace/git/porcelain.ts';
 import { CONFIG_FILE } from '../../core/config/schema.ts';
 import { commandLine } from '../../core/shell.ts';
 import { startLaunch } from '../../worker/start-run.ts';
@@ -49,8 +49,9 @@ async function scratchRepository(): Promise<string> {
     writeWhole(join(root, path), content);
   }
   const identity = ['-c', 'user.name=Ouroboros demo', '-c', 'user.email=demo@example.invalid'];
-  await git(root, ['init', '--initial-branch=main']);
-  await git(root, ['add', '--force', ...Object.keys(PROJECT)]);
-  await git(root, [...identity, 'commit', '--no-gpg-sign', '--message', 'Add the examples and their score']);
+  const git = porcelain(root);
+  await git.init(['--initial-branch=main']);
+  await git.raw(['add', '--force', ...Object.keys(PROJECT)]);
+  await git.raw([...identity, 'commit', '--no-gpg-sign', '--message', 'Add the examples and their score']);
   return root;
 }

@@ -1,6 +1,5 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { delimiter } from 'node:path';
+import { execa } from 'execa';
 import { adapterFor, DETECTED_HARNESSES, parseAgent } from '../../activities/agents/harness/registry.ts';
 import { probeDetected, proberFor } from '../../activities/agents/resolve-chains.ts';
 import { flagValue } from '../../activities/launch/flags.ts';
@@ -36,12 +35,14 @@ export async function holdInterview(harness: string, root: string, charterPath: 
   const command = adapterFor(harness).interactive(`${interview}\n${ending}`);
   if (!command) throw new Error(`${harness} cannot hold an interview.`);
   // Under npx, or from a clone, `ouroboros` is not on the user's own PATH.
-  const env = { ...process.env, PWD: root, PATH: [commandFolder(), process.env.PATH].join(delimiter) };
+  const env = { PWD: root, PATH: [commandFolder(), process.env.PATH].join(delimiter) };
   // Ctrl-C reaches this process too, and is the harness's to handle.
   const ignore = (): void => {};
   process.on('SIGINT', ignore);
   try {
-    await once(spawn(command.file, command.args, { cwd: root, env, stdio: 'inherit' }), 'exit');
+    const result = await execa(command.file, command.args, { cwd: root, env, stdio: 'inherit', reject: false });
+    // It may end in any way, but it must have started.
+    if (result.code) throw result;
   } finally {
     process.off('SIGINT', ignore);
   }

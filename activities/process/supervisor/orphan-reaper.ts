@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn } from 'node:child_process'; // execa would add 20 ms to the supervisor's start.
 import { endTurn, noteLastSeen } from '../stop-turn.ts';
 import { readOwner } from '../turn-folder.ts';
 

@@ -1,6 +1,7 @@
 import type { Checkout } from '../git/checkout.ts';
 import { git } from '../git/command.ts';
 import { clearLock, clearLocks, commonDirOf, forgetOperation, operationChangedAfter } from '../git/git-folder.ts';
+import { porcelain } from '../git/porcelain.ts';
 import { branchRef, descends, type LogEntry, readReflog, readRefs } from '../git/refs.ts';
 import type { Change } from '../git/trees.ts';
 import { changedAfter, statOf, writeChanges } from '../git/working-tree.ts';
@@ -82,9 +83,9 @@ export interface StashEdits {
 export async function applyStashEdits(dir: string, { drop, store }: StashEdits): Promise<void> {
   const listed = (await readReflog(dir, 'refs/stash')).map(({ commit }) => commit);
   for (const [at, commit] of [...listed.entries()].reverse()) {
-    if (drop.includes(commit)) await git(dir, ['stash', 'drop', '--quiet', `stash@{${at}}`]);
+    if (drop.includes(commit)) await porcelain(dir).stash(['drop', '--quiet', `stash@{${at}}`]);
   }
   for (const { commit, message } of store.toReversed()) {
-    if (!listed.includes(commit)) await git(dir, ['stash', 'store', '--quiet', `--message=${message}`, commit]);
+    if (!listed.includes(commit)) await porcelain(dir).stash(['store', '--quiet', `--message=${message}`, commit]);
   }
 }

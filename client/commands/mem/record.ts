@@ -1,7 +1,7 @@
-import { spawnSync } from 'node:child_process';
 import type { Impact } from '../../../activities/memory/format/record.ts';
 import { pathOf } from '../../../activities/memory/layout.ts';
 import { writeManualRecord } from '../../../activities/memory/manual-edits.ts';
+import { tryGit } from '../../../activities/workspace/git/command.ts';
 import { UsageError } from '../../../core/errors.ts';
 import { say } from '../../terminal/output.ts';
 import { readInput } from './input.ts';
@@ -25,8 +25,8 @@ export async function record(options: Options): Promise<void> {
     none: options.none ?? null,
     parent: options.parent ?? null,
     at: Date.now(),
-    branch: describeHead(root, '--abbrev-ref'),
-    commit: describeHead(root, '--short=12'),
+    branch: await describeHead(root, '--abbrev-ref'),
+    commit: await describeHead(root, '--short=12'),
   });
   say(`${id} written to ${pathOf('record', id)}`);
 }
@@ -40,7 +40,6 @@ function parseImpacts(option: '--impact' | '--new', values: string[] = []): Impa
 }
 
 /** `null` in a repository with no commit yet. */
-function describeHead(root: string, form: string): string | null {
-  const { status, stdout } = spawnSync('git', ['rev-parse', form, 'HEAD'], { cwd: root, encoding: 'utf8' });
-  return status === 0 ? stdout.trim() : null;
+function describeHead(root: string, form: string): Promise<string | null> {
+  return tryGit(root, ['rev-parse', form, 'HEAD']).catch(() => null);
 }
