@@ -3,8 +3,8 @@ import { fromMarkdown } from 'mdast-util-from-markdown';
 import { gfmTableFromMarkdown } from 'mdast-util-gfm-table';
 import { gfmTable } from 'micromark-extension-gfm-table';
 
-/** Nesting can be as deep as the text is long, so whatever walks the tree stops here. */
-export const DEEPEST = 24;
+/** Nesting is unbounded, so code that walks the tree stops at this depth. */
+export const MAX_DEPTH = 24;
 
 /** An agent's Markdown, with tables. `null` when it nests so deep that the parser runs out of stack. */
 export function parseMarkdown(text: string): Root | null {

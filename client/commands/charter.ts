@@ -24,12 +24,12 @@ interface Options {
 }
 
 export async function setCharter(file: string, options: Options): Promise<void> {
-  await send(await charteredRun(options), charterIn(file));
+  await send(await findThreeRoleRun(options), charterIn(file));
 }
 
-/** The copy is outside the checkout, where the loop would take the edit for an agent's. */
+/** Edits a copy outside the checkout, since the loop would attribute an edit inside to an agent. */
 export async function editCharter(options: Options): Promise<void> {
-  const run = await charteredRun(options);
+  const run = await findThreeRoleRun(options);
   refuseStopped((await run.read()).view);
   const before = comingCharter(ownLaunch(run));
   const copy = join(mkdtempSync(join(tmpdir(), 'ouroboros-charter-')), 'goal.md');
@@ -56,7 +56,7 @@ export async function editCharter(options: Options): Promise<void> {
 }
 
 export async function adoptCharter(options: Options): Promise<void> {
-  const run = await charteredRun(options);
+  const run = await findThreeRoleRun(options);
   const launch = ownLaunch(run);
   const { status } = await run.read();
   if (status !== 'stopped') setAsideCharterEdit(launch);
@@ -90,7 +90,7 @@ function charterIn(file: string): Charter {
   return parseCharter(readCharterText(file, file), file);
 }
 
-async function charteredRun(options: Options): Promise<FoundRun> {
+async function findThreeRoleRun(options: Options): Promise<FoundRun> {
   refuseAgents('charter');
   const run = await findRun(options.run);
   refuseOneAgentLoop((await run.read()).view);

@@ -19,7 +19,7 @@ interface Options {
   dryRun?: boolean;
 }
 
-/** Removes finished runs' worktrees and transcripts. Their journals stay, and with them `status` and `report`. */
+/** Removes finished runs' worktrees and transcripts. Journals stay, so `status` and `report` still work. */
 export async function clean(name: string | undefined, { all, dryRun = false }: Options): Promise<void> {
   refuseAgents('clean');
   const lines: string[] = [];
@@ -68,7 +68,7 @@ async function cleanRun(launch: Launch, dryRun: boolean): Promise<string[]> {
   return lines;
 }
 
-/** Gives what keeps the worktree from being removed, if anything does. */
+/** Returns why the worktree cannot be removed, or `null`. */
 async function clearWorktree({ origin }: Launch, worktree: string, dryRun: boolean): Promise<string | null> {
   if (within(realpathSync(process.cwd()), worktree)) return 'you are in it. Clean from your own checkout.';
   if (!existsSync(origin)) return `its repository, ${origin}, is gone. Look over ${worktree}, and delete it yourself.`;

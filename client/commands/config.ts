@@ -23,7 +23,7 @@ import { findRun } from '../runs/find.ts';
 import { refuseAgents, refuseOneAgentLoop, refuseStopped } from '../runs/guard.ts';
 import { say, warn } from '../terminal/output.ts';
 
-/** Adopts what has changed in the config file, and any stop given as a flag. */
+/** Applies the config file's changes, and any stop given as a flag. */
 export async function applyConfig(file: string | undefined, options: StopFlags & { run?: string }): Promise<void> {
   refuseAgents('config apply');
   const run = await findRun(options.run);
@@ -35,9 +35,9 @@ export async function applyConfig(file: string | undefined, options: StopFlags &
   refuseOneAgentLoop(view);
 
   const { run: _run, ...stopFlags } = options;
-  // Someone who types only a new stop has not asked for an edit that may be the agent's.
-  const doubtFrom = Object.keys(stopFlags).length > 0 ? view.turn?.startedAt : undefined;
-  const { fileConfig, text } = await readChanged(launch, file, doubtFrom);
+  // With stop flags, ignore an edit made during this turn: it may be the agent's.
+  const untrustedSince = Object.keys(stopFlags).length > 0 ? view.turn?.startedAt : undefined;
+  const { fileConfig, text } = await readChanged(launch, file, untrustedSince);
   const config = keepingIdentity(
     withNewStops(withChanges(launch.config, launch.fileConfig, fileConfig), stopFlags),
     launch.config,
@@ -68,24 +68,24 @@ export async function applyConfig(file: string | undefined, options: StopFlags &
   }
 }
 
-/** A time that is typed replaces the old one of either kind, or the earlier would still end the run. */
+/** `--for` or `--until` replaces both old limits, or the earlier one would still end the run. */
 function withNewStops(config: Config, flags: StopFlags): Config {
   const isMoved = flags.for !== undefined || flags.until !== undefined;
   return withStopFlags(isMoved ? { ...config, stop: { ...config.stop, after: null, until: null } } : config, flags);
 }
 
-/** With a worktree there are two copies of the file, and the one that was edited is meant. */
+/** With a worktree there are two copies of the file. Reads the one that was edited. */
 async function readChanged(
   launch: Launch,
   file: string | undefined,
-  doubtFrom = Infinity,
+  untrustedSince = Infinity,
 ): Promise<{ fileConfig: Config; text: string | null }> {
   const usual = [launch.origin, launch.dir].map((root) => join(root, CONFIG_FILE)).filter((path) => existsSync(path));
   for (const path of file === undefined ? usual : [file]) {
     const label = file ?? CONFIG_FILE;
     const text = readUserText(path, { label, maxBytes: MAX_CONFIG_BYTES });
-    if (file === undefined && (await isLeftBehind(launch, path, text))) continue;
-    if (file === undefined && path === join(launch.dir, CONFIG_FILE) && statSync(path).mtimeMs >= doubtFrom) {
+    if (file === undefined && (await isStaleCopy(launch, path, text))) continue;
+    if (file === undefined && path === join(launch.dir, CONFIG_FILE) && statSync(path).mtimeMs >= untrustedSince) {
       warn(
         `${CONFIG_FILE} was written during this turn, perhaps by the agent, so only the flags are applied. If the edit is yours: ${commandLine('ouroboros', 'config', 'apply', path, '--run', launch.run)}`,
       );
@@ -99,8 +99,8 @@ async function readChanged(
   return { fileConfig: launch.fileConfig, text: null };
 }
 
-/** A copy that an earlier `config apply` has overtaken differs from the settings too, and adopting it would undo that one. */
-async function isLeftBehind(launch: Launch, path: string, text: string): Promise<boolean> {
+/** A copy older than the last `config apply` also differs, and applying it would undo that change. */
+async function isStaleCopy(launch: Launch, path: string, text: string): Promise<boolean> {
   const { dir, branch, appliedAt = 0 } = launch;
   if (path !== join(dir, CONFIG_FILE)) return statSync(path).mtimeMs < appliedAt;
   return hasUnwrittenConfig(launch) && branch !== null && text === (await readOnBranch(dir, branch, CONFIG_FILE));

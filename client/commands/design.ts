@@ -10,8 +10,8 @@ import { writeOnce } from '../../activities/store/files.ts';
 import { CHARTER_TEMPLATE } from '../../core/charter/template.ts';
 import { CONFIG_FILE } from '../../core/config/schema.ts';
 import { UsageError } from '../../core/errors.ts';
-import { keepCopies } from '../design/copies.ts';
-import { chooseInterviewer, holdInterview } from '../design/interview.ts';
+import { backUpFiles } from '../design/backups.ts';
+import { chooseInterviewer, runInterview } from '../design/interview.ts';
 import { openPrompts } from '../design/prompts.ts';
 import { askForCharter } from '../design/questions.ts';
 import { inOrder, printFindings } from '../doctor/text.ts';
@@ -31,26 +31,26 @@ export async function design({ harness, plain }: { harness?: string; plain?: boo
 
   await bringFromBranch(root);
   const charterPath = insideRepository(root, readConfig(root).config.goal);
-  const afterwards = keepCopies(root, [charterPath, CONFIG_FILE]);
+  const restoreDeleted = backUpFiles(root, [charterPath, CONFIG_FILE]);
   try {
     if (!interviewer) await askPlainly(root, charterPath);
     if (!existsSync(join(root, CONFIG_FILE))) await writeConfig(root);
     if (interviewer) {
       say(`Opening ${interviewer} for the interview. Leave it when the charter is written.`);
-      await holdInterview(interviewer, root, charterPath);
+      await runInterview(interviewer, root, charterPath);
     }
   } finally {
-    afterwards();
+    restoreDeleted();
   }
   await validate(root);
 }
 
-/** The user has gone back to their own branch, and left the charter on the run's. */
+/** For when the user has switched back to their own branch, leaving the charter on the run's. */
 async function bringFromBranch(root: string): Promise<void> {
-  const away = await filesOnBranch(await findPlace(root));
-  for (const [path, text] of Object.entries(away?.files ?? {})) {
+  const onBranch = await filesOnBranch(await findPlace(root));
+  for (const [path, text] of Object.entries(onBranch?.files ?? {})) {
     writeOnce(join(root, path), text);
-    say(`Took ${path} from the branch ${away?.branch}.`);
+    say(`Took ${path} from the branch ${onBranch?.branch}.`);
   }
 }
 
@@ -63,7 +63,7 @@ async function askPlainly(root: string, charterPath: string): Promise<void> {
   );
   if (prompts.hasEnded()) warn('The input ended early. What was not answered stays as it was, or takes its default.');
   if (charter === before) return say(`\nKept ${charterPath}`);
-  // In place, so that a charter that is a link stays one.
+  // Written in place, to preserve a symlink.
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, charter);
   say(`\nWrote ${charterPath}`);

@@ -7,7 +7,7 @@ import { say } from '../terminal/output.ts';
 export async function down(): Promise<void> {
   refuseAgents('down');
   const wasUp = await stopHost();
-  // With no host, nothing would review what an agent went on to do. Its turn is taken up again after `up`.
+  // With no host, nothing would review an agent's work. Its turn restarts after `up`.
   await Promise.all(liveRuns().map(evict));
   if (!wasUp) return say('The host is not running.');
   say('The host is down. Live runs show as interrupted, and go on after "ouroboros up".');

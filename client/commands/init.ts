@@ -19,10 +19,12 @@ const SCHEMA_FILE = 'config.schema.json';
 export async function init(): Promise<void> {
   const root = await requireRoot(process.cwd());
   const charterPath = insideRepository(root, readConfig(root).config.goal);
-  const away = await filesOnBranch(await findPlace(root));
-  if (away) {
+  const onBranch = await filesOnBranch(await findPlace(root));
+  if (onBranch) {
     // New files here would replace those at the next launch.
-    say(`Kept ${Object.keys(away.files).join(' and ')}, which the run "${away.run}" has on its branch ${away.branch}.`);
+    say(
+      `Kept ${Object.keys(onBranch.files).join(' and ')}, which the run "${onBranch.run}" has on its branch ${onBranch.branch}.`,
+    );
     return say('Next: "ouroboros run" continues that run, and "ouroboros design" revises its charter.');
   }
   if (existsSync(join(root, CONFIG_FILE))) say(`Kept ${CONFIG_FILE}`);
@@ -39,7 +41,7 @@ export async function writeConfig(root: string): Promise<void> {
   const detected = await probeDetected(proberFor(ownEnvironment(), 'auto'));
   const harnesses = detected.filter(({ state }) => state === 'ready').map(({ entry }) => entry.harness);
   const testCommand = findTestCommand(root);
-  // Beside the config, so that the path is true in every clone.
+  // Beside the config, so that the path is valid in every clone.
   writeOnce(join(root, '.ouroboros', SCHEMA_FILE), `${JSON.stringify(configJsonSchema(HARNESS_NAMES))}\n`);
   writeOnce(
     join(root, CONFIG_FILE),

@@ -16,7 +16,7 @@ export async function pause(name: string | undefined): Promise<void> {
   );
 }
 
-/** Sending the message brings the host up, which is all that a run cut off by a reboot needs. */
+/** Sending the message starts the host, which is all that a run interrupted by a reboot needs. */
 export async function resume(name: string | undefined): Promise<void> {
   refuseAgents('resume');
   const run = await findRun(name);

@@ -14,7 +14,7 @@ export async function stop(name: string | undefined, options: { now?: boolean })
   const run = await findRun(name);
   const { view, status } = await run.read();
   if (status === 'stopped') return say(`"${view.run}" has already stopped.`);
-  // An interrupted run is not woken just to finish its iteration, and on a full disk none can be finished.
+  // Do not resume an interrupted run just to finish its iteration. On a full disk it cannot finish.
   const now = options.now || status === 'interrupted' || (run.launch !== null && isDiskFull());
   await sendControl(run, { kind: now ? 'stop_now' : 'stop' });
   const typed = name === undefined ? [] : [name];

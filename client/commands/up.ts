@@ -13,7 +13,7 @@ export async function up({ foreground }: { foreground?: boolean }): Promise<void
   if (uiUrl) say(`Temporal's UI: ${uiUrl}`);
 }
 
-/** Takes over from a background host, so that the service manager watches the real one. */
+/** Replaces a background host, so that the service manager supervises the real one. */
 async function becomeHost(): Promise<never> {
   if (process.env.OUROBOROS_ROLE) throw new UsageError('An agent may not replace the host. Leave out --foreground.');
   const plan = await planHost(clusterOfLiveRuns(warn), warn);

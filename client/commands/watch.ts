@@ -33,7 +33,7 @@ export async function watch(
   refuseAgents('watch');
   if (options.test) {
     const launch = name === undefined ? null : await launchOf(name);
-    const root = launch?.origin ?? checkoutAround(process.cwd());
+    const root = launch?.origin ?? enclosingCheckout(process.cwd());
     const settings = (launch ?? readConfig(root)).config.report;
     return options.console ? print(TEST, settings) : sendTest(settings, root);
   }
@@ -43,7 +43,7 @@ export async function watch(
 }
 
 async function start(launch: Launch): Promise<void> {
-  const { view, status } = look(launch);
+  const { view, status } = readContext(launch);
   if (view.stopped) throw new UsageError(`The run "${launch.run}" has stopped. For its digest, add --once.`);
   const failure = readWatch(launch)?.failure;
   if (failure) warn(`The last message was not delivered: ${failure}`);
@@ -66,12 +66,17 @@ async function sendOnce(launch: Launch): Promise<void> {
   required(chooseChannel(launch.config.report, variables));
   await withWatchLock(launch, async () => {
     const before = readWatch(launch);
-    // The address may have been mended since it was turned away.
+    // The address may have been fixed since it was refused.
     if (before?.gone) writeWatch(launch, { ...before, gone: null });
     for (let sent = 0; ; ) {
       const wait = (readWatch(launch)?.outbox.notBefore ?? 0) - Date.now();
       if (wait > 0 && wait <= GAP_MS) await sleep(wait + 10);
-      const delivery = await sendAlerts({ watched: launch, variables, context: look(launch), digest: sent === 0 });
+      const delivery = await sendAlerts({
+        watched: launch,
+        variables,
+        context: readContext(launch),
+        digest: sent === 0,
+      });
       const state = readWatch(launch);
       if (delivery?.kind !== 'sent') {
         const next = wait > GAP_MS ? `; the next try is due in ${formatSpan(wait)}` : '';
@@ -83,12 +88,12 @@ async function sendOnce(launch: Launch): Promise<void> {
   });
 }
 
-/** Keeps a cursor of its own, so that printing a message never keeps it from the phone. */
+/** Uses its own cursor, so that a printed message is still sent. */
 async function printAlerts(launch: Launch, once: boolean): Promise<void> {
   const variables = variablesFor(launch);
-  let { cursor } = readWatch(launch) ?? newWatch(look(launch).view);
+  let { cursor } = readWatch(launch) ?? newWatch(readContext(launch).view);
   for (let isFirst = true; ; isFirst = false) {
-    const context = look(launch);
+    const context = readContext(launch);
     const next = dueAlerts(cursor, context, isFirst);
     for (const message of next.messages) print(redacted(message, launch.runId, variables), context.settings);
     cursor = next.cursor;
@@ -108,7 +113,7 @@ async function launchOf(name: string | undefined): Promise<Launch> {
   return launch;
 }
 
-function look(launch: Launch): AlertContext {
+function readContext(launch: Launch): AlertContext {
   const context = alertContextOf(launch, { served: hostState().serving, awakeMs: Infinity });
   if (!context) throw new Error(`The journal of run "${launch.run}" is missing.`);
   return context;
@@ -124,7 +129,7 @@ function required({ channel, text }: ReturnType<typeof chooseChannel>): Channel 
 }
 
 /** A test needs no run, and no repository either. */
-function checkoutAround(start: string): string {
+function enclosingCheckout(start: string): string {
   for (let folder = start; folder !== dirname(folder); folder = dirname(folder)) {
     if (existsSync(join(folder, '.git'))) return folder;
   }

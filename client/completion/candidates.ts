@@ -5,7 +5,7 @@ export interface Candidate {
   description: string;
 }
 
-/** What may stand for the last of these words, going by the program's own commands and options. */
+/** Completions for the last word, from the program's commands and options. */
 export async function candidatesFor(program: Command, words: string[]): Promise<Candidate[]> {
   const typed = words.at(-1) ?? '';
   let command = program;

@@ -5,11 +5,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SCRIPT } from './script.ts';
 
 const { OUROBOROS_ROLE: role, OUROBOROS_ITERATION: iteration } = process.env;
-const scene = SCRIPT[Number(iteration) - 1];
-if (!scene) throw new Error(`The demo's script has no iteration ${iteration}.`);
+const step = SCRIPT[Number(iteration) - 1];
+if (!step) throw new Error(`The demo's script has no iteration ${iteration}.`);
 
 await text(process.stdin);
-// Slow enough to be read as it goes by.
+// Slow enough to read.
 await sleep(role === 'actor' ? 700 : 200);
-if (role === 'actor') for (const [path, content] of Object.entries(scene.files)) writeFileSync(path, content);
-console.log(role === 'actor' ? scene.report : JSON.stringify(role === 'critic' ? scene.critic : scene.scribe));
+if (role === 'actor') for (const [path, content] of Object.entries(step.files)) writeFileSync(path, content);
+console.log(role === 'actor' ? step.report : JSON.stringify(role === 'critic' ? step.critic : step.scribe));

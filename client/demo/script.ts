@@ -1,7 +1,7 @@
 import type { CriticAnswer, ScribeAnswer } from '../../core/answers.ts';
 
 /** What the scripted agent does and says in one iteration, in each role. */
-export interface Scene {
+export interface ScriptedIteration {
   files: Record<string, string>;
   report: string;
   critic: Partial<CriticAnswer>;
@@ -34,7 +34,7 @@ const ACCENTS: [string, string, string] = [
 const summary = (percent: number, state: string): string =>
   `The run is building **slug**, which turns page titles into URL slugs. ${state}\n\n| Measure | At the start | Now |\n| --- | --- | --- |\n| Examples that come out right | 10% | ${percent}% |`;
 
-export const SCRIPT: Scene[] = [
+export const SCRIPT: ScriptedIteration[] = [
   {
     files: { 'slug.js': slugWith(), 'slug.test.js': testsOf(WORDS) },
     report:

@@ -30,7 +30,7 @@ export async function chooseInterviewer(named: string | undefined, config: Confi
 }
 
 /** Hands the terminal to the harness, and resolves when the user leaves it. */
-export async function holdInterview(harness: string, root: string, charterPath: string): Promise<void> {
+export async function runInterview(harness: string, root: string, charterPath: string): Promise<void> {
   const ending = `In this repository the charter is \`${charterPath}\`. I leave this session before I start the run. Begin with step 1.`;
   const command = adapterFor(harness).interactive(`${interview}\n${ending}`);
   if (!command) throw new Error(`${harness} cannot hold an interview.`);

@@ -20,7 +20,7 @@ export function openPrompts(): Prompts {
   reader.on('close', () => {
     isClosed = true;
   });
-  // Left alone, readline would take Ctrl-C for the end of the input, and the answers so far would be written.
+  // By default readline treats Ctrl-C as end of input, which would write the answers so far.
   reader.on('SIGINT', () => {
     reader.close();
     process.kill(process.pid, 'SIGINT');

@@ -23,20 +23,20 @@ const LISTS = [
 /** The interview without an agent. It revises a charter, or the template: an empty answer keeps what is there. */
 export async function askForCharter(prompts: Prompts, start: string, file: string): Promise<string> {
   let charter = start;
-  const standing = (name: SectionName): string => {
+  const showCurrent = (name: SectionName): string => {
     const text = sectionText(charter, name, file);
     if (text === '' || isPlaceholder(text)) return '';
     if (!prompts.hasEnded()) say(styled('dim', `\n${name}, unless you give another:\n${text}`));
     return text;
   };
-  // By way of a whole charter, in which no answer can turn into a heading or a criterion.
+  // Uses `renderCharter`, so that no answer can become a heading or a criterion.
   const rendered = (name: SectionName, answers: Partial<CharterAnswers>): string =>
     sectionSource(renderCharter({ ...BLANK, ...answers }), name, file);
   const set = (name: SectionName, body: string): void => {
     charter = withSection(charter, name, body, file);
   };
 
-  const mission = await askMission(prompts, standing('Mission') !== '');
+  const mission = await askMission(prompts, showCurrent('Mission') !== '');
   if (mission) set('Mission', rendered('Mission', { mission }));
   const title = renderCharter({ ...BLANK, name: oneLine(sectionText(charter, 'Mission', file), 60) }).split('\n')[0];
   charter = charter.replace(/^# Goal: <fill in\b.*/m, () => title ?? '');
@@ -49,11 +49,11 @@ export async function askForCharter(prompts: Prompts, start: string, file: strin
     set('Done criteria', [kept, inStyleOf(kept, added)].filter(Boolean).join('\n'));
 
   for (const [name, key, question] of LISTS) {
-    standing(name);
+    showCurrent(name);
     const items = (await prompts.list(question)).map((item) => `- ${item.replace(/^[-*+] +/, '')}`);
     if (items.length > 0) set(name, rendered(name, { [key]: items.join('\n') }));
   }
-  standing('Exhaustion policy');
+  showCurrent('Exhaustion policy');
   const exhaustion = await askExhaustion(prompts);
   if (exhaustion) set('Exhaustion policy', exhaustion);
   return charter;
@@ -92,7 +92,7 @@ async function askExhaustion(prompts: Prompts): Promise<Exhaustion | undefined> 
   }
 }
 
-/** The criteria as written, less the lines that are still the template's. */
+/** The criteria as written, without template placeholders. */
 function filledCriteria(charter: string, file: string): string {
   const lines = sectionSource(charter, 'Done criteria', file).split('\n');
   const text = lines.filter((line) => !isPlaceholder(line)).join('\n');

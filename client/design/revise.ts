@@ -3,12 +3,12 @@ import { findSections, readHeadings, type Section } from '../../core/charter/sec
 
 export type SectionName = Parameters<typeof findSections>[1];
 
-/** What a section says, less its comments. */
+/** A section's text, without comments. */
 export function sectionText(charter: string, name: SectionName, file: string): string {
   return prose(sectionOf(charter, name, file)?.body ?? []);
 }
 
-/** A section's lines as they are in the file, from the first that says something to the last. */
+/** A section's source lines, from the first non-empty one to the last. */
 export function sectionSource(charter: string, name: SectionName, file: string): string {
   const span = spanOf(sectionOf(charter, name, file));
   return span

@@ -9,9 +9,9 @@ import type { ClusterAccess } from '../../worker/cluster/access.ts';
 import { clusterAt } from '../../worker/cluster/cluster.ts';
 import { serviceState } from '../../worker/service/state.ts';
 
-const ANSWER_MS = 5000;
+const TIMEOUT_MS = 5000;
 
-/** What `doctor` adds to a launch's checks: what a launch itself would show, and what a night is better for having. */
+/** The checks that `doctor` adds to a launch's: harnesses, cluster, boot service and alerts. */
 export async function describeMachine(examination: Examination, env: Environment): Promise<Finding[]> {
   const findings = gatherFindings();
   await describeHarnesses(examination, findings);
@@ -31,9 +31,14 @@ async function describeHarnesses({ cast, probe }: Examination, findings: Finding
   );
   for (const { entry, version, state, payer } of [...used, ...others]) {
     const name = [entry.harness, version ?? entry.command?.[0]].filter(Boolean).join(' ');
-    const standing = { ready: 'ready', missing: 'not installed', logged_out: 'logged out', unsupported: 'not usable' };
-    // Whether that is a fault, the roles' chains have said.
-    findings.add('harness', 'ok', `${name} is ${standing[state]}${payer ? `, paid by ${payer}` : ''}.`);
+    const stateLabels = {
+      ready: 'ready',
+      missing: 'not installed',
+      logged_out: 'logged out',
+      unsupported: 'not usable',
+    };
+    // A harness that a role needs has already been reported as a fault.
+    findings.add('harness', 'ok', `${name} is ${stateLabels[state]}${payer ? `, paid by ${payer}` : ''}.`);
   }
   if (!cast) return;
   const roles = ROLES.map((role) => `${role}: ${cast.chains[role].map(agentLabel).join(', then ') || 'rules'}`);
@@ -46,7 +51,7 @@ async function reachCluster({ address, namespace }: ClusterAccess, findings: Fin
   try {
     const client = await connect(cluster);
     await client
-      .withDeadline(Date.now() + ANSWER_MS, () => client.workflowService.describeNamespace({ namespace }))
+      .withDeadline(Date.now() + TIMEOUT_MS, () => client.workflowService.describeNamespace({ namespace }))
       .catch((error: unknown) => Promise.reject(unreachable(cluster, error)))
       .finally(() => client.connection.close());
     findings.add('server', 'ok', `The cluster at ${address} answers, and has the namespace "${namespace}".`);

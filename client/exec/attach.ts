@@ -20,15 +20,15 @@ const ASPECTS: Record<string, (loop: Compared) => unknown> = {
 };
 
 /**
- * The loop's live launch, if it has one, with its host up again if the machine had died under it.
- * A launch that was cut off is closed instead when it is not what is asked for now, or has nothing left to do.
+ * The loop's live launch, if any, restarting its host if needed. An interrupted launch is closed instead if it differs
+ * from this command or has nothing left to do.
  */
-export async function attach(wish: Wish): Promise<Launch | null> {
-  const launch = readLaunch(wish.runId);
+export async function attach(requested: Wish): Promise<Launch | null> {
+  const launch = readLaunch(requested.runId);
   if (!launch || !isLive(launch)) return null;
   const { view, status } = await localRun(launch).read();
   const differences = Object.entries(ASPECTS)
-    .filter(([, of]) => JSON.stringify(of(launch)) !== JSON.stringify(of(wish)))
+    .filter(([, of]) => JSON.stringify(of(launch)) !== JSON.stringify(of(requested)))
     .map(([name]) => name);
   const isOver = view.stopping || Date.now() >= (launch.deadline?.at ?? Infinity);
   if (status === 'interrupted' && (isOver || differences.length > 0)) {

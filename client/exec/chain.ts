@@ -5,8 +5,8 @@ import { UsageError } from '../../core/errors.ts';
 import type { OneAgentFlow } from '../../core/flows/flow.ts';
 
 /**
- * The config's actor, played by the agents that were typed. What cannot be typed, a program and its arguments, comes
- * from the config's entry for the same harness, and the same model if it has several.
+ * The config's actor, with the agents from the command line. The program and arguments come from the config's entry for
+ * the same harness, preferring the same model.
  */
 export function actorFor(typed: string[], actor: RoleConfig, command: string[] | null): RoleConfig {
   const [first, ...fallback] = typed.map(parseAgent).map((entry): ChainEntry => {
@@ -30,7 +30,7 @@ export function refuseUnfit(flow: OneAgentFlow, actor: RoleConfig): void {
   throw new UsageError(`This flow needs a goal feature, and ${unfit} has none. Choose one of: ${fit.join(', ')}.`);
 }
 
-/** What the flow promises, and a harness of the chain cannot give. */
+/** Warnings for features that the flow needs and a harness of the chain lacks. */
 export function shortfalls(flow: OneAgentFlow, actor: RoleConfig, budget: number | null): string[] {
   const unmetered = lacking('countsTokens', actor);
   return [

@@ -9,14 +9,14 @@ export interface StopKeys {
   pressed: Promise<void>;
   /** The keys that work here, in words. */
   names: string;
-  /** Gives the terminal back as it was. */
+  /** Restores the terminal. */
   release(): void;
 }
 
 /** Listens for Esc and Ctrl-C. A Ctrl-C after either ends this process at once. */
 export function listenForStop(beforeLeaving: () => void): StopKeys {
   const { stdin, stdout } = process;
-  // With its output in a pipe, the keyboard may be another program's, such as a pager's.
+  // When output is piped, another program, such as a pager, may own the keyboard.
   const keyboard = stdin.isTTY && stdout.isTTY && stdin.readable;
   let asked = false;
   let resolve = (): void => {};
@@ -27,7 +27,7 @@ export function listenForStop(beforeLeaving: () => void): StopKeys {
   function ask(): void {
     if (asked) return;
     asked = true;
-    // The same Ctrl-C ends a `tee` that reads this, and the broken pipe must not end the stopping too.
+    // The same Ctrl-C kills a `tee` that reads our output. The broken pipe must not abort the stop.
     stdout.removeAllListeners('error').on('error', () => {});
     say('Stopping. Another Ctrl-C leaves without waiting.');
     resolve();

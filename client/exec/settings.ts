@@ -17,15 +17,15 @@ interface Given {
   flags: Record<string, string>;
 }
 
-/** A flag wins over the file, the file over what the loop remembers, and that over the default. */
+/** Precedence: flag, file, the loop's saved settings, default. */
 export function resolveSettings(flow: string, { remembered, file, flags }: Given): FlowSettings {
-  const filed = file === undefined ? undefined : readSettingsFile(flow, file);
+  const fromFile = file === undefined ? undefined : readSettingsFile(flow, file);
   for (const [key, text] of Object.entries(flags)) check(flow, key, text, `--${key.replaceAll('_', '-')}`);
   const written = [...settingsOf(flowNamed(flow))].map(([key, { byDefault }]) => [
     key,
-    flags[key] ?? filed?.written?.[key] ?? remembered?.written[key] ?? byDefault,
+    flags[key] ?? fromFile?.written?.[key] ?? remembered?.written[key] ?? byDefault,
   ]);
-  const command = filed?.command === undefined ? (remembered?.command ?? null) : filed.command;
+  const command = fromFile?.command === undefined ? (remembered?.command ?? null) : fromFile.command;
   return { written: Object.fromEntries(written), command };
 }
 

@@ -5,20 +5,20 @@ import { oneLine, printable } from '../../core/text.ts';
 import { warn } from '../terminal/output.ts';
 
 const MAX_TASK_BYTES = 1024 * 1024;
-const WAYS = 'Give it as one argument in quotes, as @FILE, or as - to read it from stdin.';
+const USAGE = 'Give it as one argument in quotes, as @FILE, or as - to read it from stdin.';
 const FLAG = /^--?[a-z][\w-]*(=\S*)?$/i;
 
-/** `words` are the arguments that are no known flag. `choices` names the settings, for one that was meant as a flag. */
+/** `words` are the arguments that are not known flags. `choices` lists the settings, for a mistyped flag. */
 export async function readTask(words: string[], choices: string): Promise<string> {
   const literal = process.argv.includes('--') ? process.argv.slice(process.argv.indexOf('--')) : [];
   const flag = words.find((word) => FLAG.test(word) && !literal.includes(word));
   if (flag) throw new UsageError(`Unknown option "${oneLine(flag, 60)}". ${choices} --help lists the other options.`);
   const [word, ...others] = words;
-  if (word === undefined) throw new UsageError(`There is no task. ${WAYS} Put -- before one that begins like a flag.`);
-  if (others.length > 0) throw new UsageError(`Expected one task, found ${words.length} arguments. ${WAYS}`);
+  if (word === undefined) throw new UsageError(`There is no task. ${USAGE} Put -- before one that begins like a flag.`);
+  if (others.length > 0) throw new UsageError(`Expected one task, found ${words.length} arguments. ${USAGE}`);
 
   const task = word === '-' ? await fromStdin() : word.startsWith('@') ? fromFile(word.slice(1)) : word;
-  if (printable(task).trim() === '') throw new UsageError(`The task is empty. ${WAYS}`);
+  if (printable(task).trim() === '') throw new UsageError(`The task is empty. ${USAGE}`);
   return task;
 }
 

@@ -5,17 +5,17 @@ import { STOP_WORDS } from '../../core/journal/facts/words.ts';
 import { reduce } from '../../core/journal/reduce.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import type { FoundRun } from '../runs/find.ts';
-import { iterationEntry, narrate } from './narrate.ts';
+import { iterationEntry, logEntries } from './entries.ts';
 import type { PrintEntry } from './print.ts';
 
-/** Prints the entries that are new since it was last called, and says how far the current launch has got. */
+/** Prints the entries since its last call, and returns the current launch's phase. */
 export type Feed = () => Promise<'not_begun' | 'live' | 'over'>;
 
 export function feedOf(run: FoundRun, scope: 'all' | 'launch', print: PrintEntry): Feed {
   return run.launch ? journalFeed(run.launch, scope, print) : snapshotFeed(run, print);
 }
 
-/** It keeps a reduction of its own, so that each line is told with what was known when it was written. */
+/** Reduces the journal itself, so that each line is described with the state at its time. */
 function journalFeed(launch: Launch, scope: 'all' | 'launch', print: PrintEntry): Feed {
   const keys = new Set<string>();
   let offset = 0;
@@ -32,7 +32,7 @@ function journalFeed(launch: Launch, scope: 'all' | 'launch', print: PrintEntry)
       const own = view.launch === launch.id;
       if (own || phase !== 'not_begun') phase = own && !view.stopped ? 'live' : 'over';
       if (!own && scope === 'launch') continue;
-      for (const entry of narrate(line, view)) print(line.at, 'n' in line ? line.n : null, entry);
+      for (const entry of logEntries(line, view)) print(line.at, 'n' in line ? line.n : null, entry);
     }
     return phase;
   };
@@ -40,12 +40,12 @@ function journalFeed(launch: Launch, scope: 'all' | 'launch', print: PrintEntry)
 
 /** A snapshot has no events, so it gets a line for each iteration. */
 function snapshotFeed(run: FoundRun, print: PrintEntry): Feed {
-  let told = 0;
+  let lastPrinted = 0;
   return async () => {
     const { view } = await run.read();
-    for (const iteration of endedIterations(view).filter(({ n }) => n > told)) {
+    for (const iteration of endedIterations(view).filter(({ n }) => n > lastPrinted)) {
       print(iteration.endedAt ?? iteration.startedAt, iteration.n, iterationEntry(iteration));
-      told = iteration.n;
+      lastPrinted = iteration.n;
     }
     if (!view.stopped) return 'live';
     print(view.stopped.at, null, { label: 'stopped', text: STOP_WORDS[view.stopped.reason], colour: 'cyan' });

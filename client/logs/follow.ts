@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { RunView } from '../../core/journal/view.ts';
 import { commandLine } from '../../core/shell.ts';
 import type { FoundRun } from '../runs/find.ts';
+import type { LogEntry } from './entries.ts';
 import { feedOf } from './feed.ts';
-import type { LogEntry } from './narrate.ts';
 import { entryPrinter } from './print.ts';
 
 const JOURNAL_POLL_MS = 150;

@@ -2,13 +2,13 @@ import { oneLine } from '../../core/text.ts';
 import { formatDay, formatTime } from '../terminal/clock.ts';
 import { terminalWidth, wrap } from '../terminal/layout.ts';
 import { say, styled } from '../terminal/output.ts';
-import type { LogEntry } from './narrate.ts';
+import type { LogEntry } from './entries.ts';
 
 export type PrintEntry = (at: number, n: number | null, entry: LogEntry) => void;
 
 const MAX_TEXT = 600;
 
-/** Gives the function that prints an entry, under the date whenever that changes. */
+/** Returns a function that prints an entry, preceded by the date when it changes. */
 export function entryPrinter(): PrintEntry {
   let day = '';
   return (at, n, { label, text, colour }) => {

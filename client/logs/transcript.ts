@@ -10,7 +10,7 @@ import type { RunView, TurnView } from '../../core/journal/view.ts';
 import type { FoundRun } from '../runs/find.ts';
 import { say, styled } from '../terminal/output.ts';
 
-/** Prints each try of the turn `N[:role]`: its folder, prompt and answer, or with `raw` all that the harness printed. */
+/** Prints each attempt at turn `N[:role]`: its folder, prompt and answer, or with `raw` the harness's output. */
 export async function printTranscript(run: FoundRun, wanted: string, raw: boolean): Promise<void> {
   const { view } = await run.read();
   if (!run.launch) throw new UsageError(`Transcripts stay on the run's own machine. Run this command on ${view.host}.`);

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { examples } from './options.ts';
 
-/** In the order in which a person needs them. */
+/** In the order that a user needs them. */
 const GROUPS = {
   'Get ready:': ['demo', 'init', 'design', 'doctor', 'skills'],
   'Start a run:': ['run', 'exec'],

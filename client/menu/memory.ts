@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { collect } from './options.ts';
+import { collect, examples } from './options.ts';
 
 export function addMemory(program: Command): void {
   const mem = program
@@ -11,20 +11,20 @@ export function addMemory(program: Command): void {
     .command('orient')
     .description('Print what an actor starts from: the frontier, dead ends, unfolded records and claims')
     .option('--max-chars <count>', 'the most to print', '24000')
-    .addHelpText('after', examples('orient', 'orient --max-chars 4000'))
+    .addHelpText('after', examples('mem orient', 'mem orient --max-chars 4000'))
     .action(async (options) => (await import('../commands/mem/orient.ts')).printOrientation(options));
 
   mem
     .command('show')
     .description('Print records, claims or folds whole; with no id, list every claim')
     .argument('[id...]', 'a record (r-0007), a claim (gap-tests-pass) or a fold (f-0003)')
-    .addHelpText('after', examples('show', 'show r-0007 gap-tests-pass'))
+    .addHelpText('after', examples('mem show', 'mem show r-0007 gap-tests-pass'))
     .action(async (ids) => (await import('../commands/mem/show.ts')).show(ids));
 
   mem
     .command('check')
     .description('Verify every file, digest and reference; exit 1 on any fault')
-    .addHelpText('after', examples('check'))
+    .addHelpText('after', examples('mem check'))
     .action(async () => (await import('../commands/mem/check.ts')).check());
 
   mem
@@ -39,8 +39,8 @@ export function addMemory(program: Command): void {
     .addHelpText(
       'after',
       examples(
-        'record --title "Cache the lexer tables" --body note.md --new "lexer-cache: built once"',
-        'record --title "Read the spec" --body - --none "background only" < note.md',
+        'mem record --title "Cache the lexer tables" --body note.md --new "lexer-cache: built once"',
+        'mem record --title "Read the spec" --body - --none "background only" < note.md',
       ),
     )
     .action(async (options) => (await import('../commands/mem/record.ts')).record(options));
@@ -49,13 +49,13 @@ export function addMemory(program: Command): void {
     .command('fold')
     .description('List the unfolded records, or fold them into claims')
     .option('--apply <file>', 'the fold, as JSON; - reads stdin')
-    .addHelpText('after', `${examples('fold', 'fold --apply fold.json')}\n${FOLD_EXAMPLE}`)
+    .addHelpText('after', `${examples('mem fold', 'mem fold --apply fold.json')}\n${FOLD_EXAMPLE}`)
     .action(async (options) => (await import('../commands/mem/fold.ts')).fold(options));
 
   mem
     .command('render')
     .description('Write STATE.md again from the claims and records')
-    .addHelpText('after', examples('render'))
+    .addHelpText('after', examples('mem render'))
     .action(async () => (await import('../commands/mem/render.ts')).render());
 }
 
@@ -64,7 +64,3 @@ fold.json:
   { "claims": [{ "new": "lexer-cache", "title": "Lexer tables are cached", "status": "working",
                  "current": "Built once, at import.", "cites": ["r-0007"] }],
     "folded": ["r-0007"] }`;
-
-function examples(...commands: string[]): string {
-  return `\nExamples:\n${commands.map((command) => `  ouroboros mem ${command}`).join('\n')}`;
-}

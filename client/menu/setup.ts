@@ -1,7 +1,7 @@
 import { Argument, type Command } from 'commander';
 import { examples } from './options.ts';
 
-/** Goes after `run`, whose flags `doctor` takes too. */
+/** Must run after `run` is added, because `doctor` copies its flags. */
 export function addSetup(program: Command): void {
   program
     .command('design')

@@ -45,4 +45,21 @@ export function addWatching(program: Command): void {
     .description("Open Temporal's UI at a run")
     .argument('[run]', RUN)
     .action(async (run) => (await import('../commands/ui.ts')).ui(run));
+
+  program
+    .command('view')
+    .description("Serve the run's live page, and print its URL")
+    .argument('[run]', "the run's name (default: this checkout's latest)")
+    .option('--port <number>', 'the port to listen on (default: any free one)')
+    .option('--host <address>', 'listen here and not on loopback, such as 0.0.0.0 for a phone; the URL gets a token')
+    .action(async (run, options) => (await import('../commands/view.ts')).view(run, options));
+
+  program
+    .command('watch')
+    .description("Send a run's alerts and digests to your phone")
+    .argument('[run]', RUN)
+    .addOption(new Option('--test', "send one test message now, and report the service's answer").conflicts('once'))
+    .option('--once', 'send what is due and a digest, and exit')
+    .option('--console', 'print the messages instead of sending them')
+    .action(async (run, options) => (await import('../commands/watch.ts')).watch(run, options));
 }

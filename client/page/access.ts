@@ -2,7 +2,7 @@ import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { isIP } from 'node:net';
 import { hostname } from 'node:os';
 
-/** Who may see the page. Without `--host` there is neither a host nor a token, and loopback is the guard. */
+/** Access control for `--host`. `null` without it: the server listens only on loopback. */
 export type Access = { host: string; token: string } | null;
 
 export function accessFor(host: string | undefined): Access {
@@ -10,8 +10,7 @@ export function accessFor(host: string | undefined): Access {
 }
 
 /**
- * Whether a Host header names this machine. A web site can point a name of its own at this address, and then read what
- * is served to it. The port is free, because a tunnel changes it.
+ * Whether a Host header names this machine, to prevent DNS rebinding. Any port is allowed, because a tunnel changes it.
  */
 export function isOwnHost(access: Access, header: string | undefined): boolean {
   const [, bracketed, plain] = /^(?:\[([\da-f:.]+)\]|([\w.-]+))(?::\d+)?$/.exec(header?.toLowerCase() ?? '') ?? [];

@@ -8,7 +8,7 @@ const BUDGET = { details: 2_000_000, records: 2_000_000, diffs: 2_000_000 };
 const DIFFS = 200;
 const DIFF_CHARS = 40_000;
 
-/** What a file's rows open to: the newest details, records and diffs, as far as the budget goes. */
+/** The data behind the rows of a saved page: the newest details, records and diffs that fit the budget. */
 export async function archiveOf({ view, repository }: Reading): Promise<Archive> {
   const iterations = view.iterations.toReversed();
   const changed = iterations.filter(({ work }) => work && work.fileCount > 0);

@@ -6,7 +6,7 @@ import type { RunStatus } from '../../core/journal/select.ts';
 import type { IterationView, RunView, TurnView, Wait } from '../../core/journal/view.ts';
 import type { IterationOutcome } from '../../core/loop/iteration-outcome.ts';
 
-/** All that the browser draws at first. The parts change at different rates, and a live page is sent only those that have. */
+/** The page's data. The parts change at different rates, and a live page is sent only the changed ones. */
 export interface Parts {
   now: Now;
   overview: Overview;
@@ -21,7 +21,7 @@ export interface Update {
   parts: Partial<Parts>;
 }
 
-/** What the document carries. A file has an archive in place of a server to ask. */
+/** The data embedded in the document. A saved page has an archive instead of a server. */
 export interface Boot extends Update {
   parts: Parts;
   archive: Archive | null;
@@ -44,7 +44,7 @@ export type Text = { text: string } | Missing;
 
 export type Figure = { path: string; caption: string } & ({ url: string } | Missing);
 
-/** The page has no clock of its own: its times stand still in a file, and when the server has gone. */
+/** The page has no clock: its times freeze in a saved page, and when the server is gone. */
 export interface Now {
   at: number;
   status: RunStatus;
@@ -72,7 +72,7 @@ export interface Overview extends Pick<RunView, Facts | Spending> {
   verdict: { n: number; verdict: Verdict; reason: string; next: string } | null;
   needs: Item[];
   problems: Item[];
-  /** Questions that the critic answered, and what the loop did unasked; newest first. */
+  /** Questions that the critic answered, and the loop's notices; newest first. */
   decisions: Item[];
 }
 

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { builtFile } from '../../activities/store/installation.ts';
+import { printable } from '../../core/text.ts';
 import type { Boot } from './data.ts';
-import { serialize } from './serialize.ts';
 
-/** The whole page as one document, and its policy: only its own script and style apply, and nothing loads from outside. */
+/** The page as one document, with a CSP that allows only its own script and style. */
 export function pageDocument(boot: Boot): { html: string; policy: string } {
   const script = readFileSync(builtFile('page.js'), 'utf8');
   const style = readFileSync(builtFile('page.css'), 'utf8');
@@ -45,4 +45,12 @@ const ICON =
 
 function hashSource(text: string): string {
   return `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
+}
+
+/** JSON for the browser: no escape sequences or direction overrides, and no "<" that could end the element it is in. */
+export function serialize(value: unknown): string {
+  return JSON.stringify(value, (_, item) => (typeof item === 'string' ? printable(item) : item)).replaceAll(
+    '<',
+    '\\u003c',
+  );
 }

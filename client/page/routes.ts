@@ -1,10 +1,9 @@
 import { digest } from '../../activities/store/digest.ts';
 import { iterationOf } from '../../core/journal/select.ts';
 import type { Parts, Update } from './data.ts';
-import { pageDocument } from './document.ts';
+import { pageDocument, serialize } from './document.ts';
 import { detailOf } from './model/detail.ts';
 import type { Reader } from './reader.ts';
-import { serialize } from './serialize.ts';
 
 export interface Reply {
   status: number;
@@ -15,7 +14,7 @@ export interface Reply {
 
 const DIFF_CHARS = 200_000;
 
-/** All that the server answers. No request names a file: an iteration's number or a record's id is the most it can say. */
+/** Every route. A request can name only an iteration number or a record id, never a file. */
 export async function route(reader: Reader, path: string, query: URLSearchParams): Promise<Reply> {
   const [, kind, key = ''] = /^\/(?:(details|diffs|records)\/([\w-]+)|update)?$/.exec(path) ?? [];
   if (!kind && path !== '/' && path !== '/update') return NOT_FOUND;

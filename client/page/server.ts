@@ -31,7 +31,7 @@ export async function servePage(run: FoundRun, { port, host }: { port: number; h
   try {
     await once(server.listen(port, host ?? '127.0.0.1'), 'listening');
   } catch (error) {
-    throw refusal(error, port, host);
+    throw listenError(error, port, host);
   }
   const close = async (): Promise<void> => {
     server.close();
@@ -66,7 +66,7 @@ function urlsOf({ address, port }: AddressInfo, access: Access): string[] {
   return hosts.map((host) => `http://${isIPv6(host) ? `[${host}]` : host}:${port}/${query}`);
 }
 
-function refusal(error: unknown, port: number, host: string | undefined): unknown {
+function listenError(error: unknown, port: number, host: string | undefined): unknown {
   if (hasCode(error, 'EADDRINUSE', 'EACCES')) {
     const cause = hasCode(error, 'EACCES') ? 'needs privileges' : 'is in use';
     return new UsageError(`Port ${port} ${cause}. Choose another with --port, or leave it out for any free one.`);

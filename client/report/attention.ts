@@ -20,17 +20,17 @@ export function needsSection({ view, status, now }: Sources): Blocks {
   return section('Needs you', [items.join('\n')]);
 }
 
-export function decisionsSection({ view, most }: Sources): Blocks {
+export function decisionsSection({ view, max }: Sources): Blocks {
   const items = decisionsOf(view).map(({ n, question, answer }) =>
     item(
       `**${numbered(view, n)}:** ${question ? text(question, 1000) : 'The actor asked a question.'}`,
-      `**Answer:** ${text(answer, most === Number.POSITIVE_INFINITY ? answer.length : 600)}`,
+      `**Answer:** ${text(answer, max === Number.POSITIVE_INFINITY ? answer.length : 600)}`,
     ),
   );
   if (items.length === 0) return [];
   const advice = view.stopped ? '' : ' `ouroboros steer` overrules one.';
   return section('Decisions made for you', [
     `The critic answered ${plural(items.length, 'question')} in your place.${advice}`,
-    ...latest(items, most),
+    ...latest(items, max),
   ]);
 }

@@ -9,7 +9,7 @@ export interface BranchFacts {
   commits: number;
   /** What differs from the base, outside `.ouroboros/`. The most changed comes first. */
   files: { path: string; insertions: number; deletions: number }[];
-  /** The user's branch that the run began from, where that can be told. */
+  /** The user's branch that the run began from, if known. */
   target: string | null;
   merged: boolean;
 }
@@ -34,7 +34,7 @@ export async function readBranch(root: string, { branch, base }: RunView): Promi
     branches('--contains', tip),
   ]);
   if (commits === null) return null;
-  const target = likeliest(holding) ?? likeliest(atBase) ?? likeliest(fromBase);
+  const target = likelyTarget(holding) ?? likelyTarget(atBase) ?? likelyTarget(fromBase);
   files.sort((a, b) => b.insertions + b.deletions - a.insertions - a.deletions);
   const merged = target !== null && (holding.includes(target) || (await isSquashedInto(root, target, tip)));
   return { commits: Number(commits), files, target, merged };
@@ -49,6 +49,6 @@ async function isSquashedInto(root: string, target: string, tip: string): Promis
   }
 }
 
-function likeliest(names: string[]): string | null {
+function likelyTarget(names: string[]): string | null {
   return (names.length === 1 ? names[0] : names.find((name) => name === 'main' || name === 'master')) ?? null;
 }

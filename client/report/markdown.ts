@@ -4,13 +4,13 @@ import { oneLine, printable } from '../../core/text.ts';
 /** Blocks of Markdown. What is absent is left out. */
 export type Blocks = (string | false | null | undefined)[];
 
-// A forge links mentions, issue numbers and addresses after it has parsed the Markdown, so only code keeps them inert.
+// GitHub and the like link mentions, issue numbers and URLs after parsing Markdown, so only code spans stop that.
 const CODE_SPAN = /(?<!`)`[^`]+`(?!`)/.source;
 const LINKABLE = /(?:[\w.+/-]*(?:@|#(?=\d)|:\/\/|www\.|GH-(?=\d))(?:[^\s`]*[^\s`.,;:!?)])?)/.source;
 const AS_CODE = new RegExp(`((?:${CODE_SPAN}|${LINKABLE})+)`, 'i');
 const MARKUP = /[\\`*[\]<>|~$]|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
 
-/** Someone else's words, on one line, that render as themselves: no HTML, link, image, table or mention. */
+/** Untrusted text on one line, rendered literally: no HTML, link, image, table or mention. */
 export function text(words: string, max = 300): string {
   return oneLine(words, max)
     .split(AS_CODE)
@@ -30,7 +30,7 @@ export function commands(lines: string[]): string {
   return fenced(printable(lines.join('\n')), 'sh');
 }
 
-/** Nothing at all, when it would hold nothing. */
+/** An empty section is left out. */
 export function section(heading: string, blocks: Blocks): Blocks {
   return blocks.some(Boolean) ? [`## ${heading}`, ...blocks] : [];
 }
@@ -40,9 +40,9 @@ export function item(line: string, ...under: Blocks): string {
   return [`- ${line}`, ...under.filter(Boolean).map((inner) => `  - ${inner}`)].join('\n');
 }
 
-/** The last `most` items, and how to see the others. */
-export function latest(items: string[], most: number): Blocks {
-  const shown = items.slice(Math.max(0, items.length - most));
+/** The last `max` items, and how to see the others. */
+export function latest(items: string[], max: number): Blocks {
+  const shown = items.slice(Math.max(0, items.length - max));
   return [shown.join('\n'), leftOut(items.length - shown.length, 'earlier')];
 }
 
@@ -50,7 +50,7 @@ export function leftOut(count: number, kind: string): string | false {
   return count > 0 && `And ${count} ${kind}, which \`ouroboros report --all\` lists.`;
 }
 
-/** The first `textColumns` are set left, and the others right. It is padded, to be read in a terminal too. */
+/** The first `textColumns` align left, the others right. Padded, to be readable in a terminal. */
 export function table(headings: string[], rows: string[][], textColumns: number): string | false {
   const widths = headings.map((heading, at) => Math.max(3, heading.length, ...rows.map((row) => row[at]?.length ?? 0)));
   const line = (cells: string[]): string => {
@@ -61,7 +61,7 @@ export function table(headings: string[], rows: string[][], textColumns: number)
   return rows.length > 0 && [headings, rule, ...rows].map(line).join('\n');
 }
 
-/** Someone else's words in a table, where a bar ends the cell even inside code. */
+/** Untrusted text in a table, where `|` ends the cell even inside code. */
 export function cell(words: string): string {
   return text(words.replaceAll('|', '¦'), 80);
 }

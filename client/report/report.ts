@@ -5,13 +5,13 @@ import { STOP_WORDS } from '../../core/journal/facts/words.ts';
 import { formatSpan } from '../../core/text.ts';
 import type { FoundRun } from '../runs/find.ts';
 import { formatDay, formatTime } from '../terminal/clock.ts';
-import { criteriaSection, landedSection } from './achieved.ts';
 import { decisionsSection, needsSection } from './attention.ts';
 import { readBranch } from './branch.ts';
 import { costsSection } from './costs.ts';
 import { type Blocks, code, text } from './markdown.ts';
 import { mergingSection } from './merging.ts';
-import { scrutinySection } from './scrutiny.ts';
+import { criteriaSection, landedSection } from './progress.ts';
+import { reviewFirstSection } from './review-first.ts';
 import type { Sources } from './sources.ts';
 import { deadEndsSection, notesSection, setAsideSection } from './undone.ts';
 
@@ -23,20 +23,20 @@ const SECTIONS = [
   landedSection,
   deadEndsSection,
   setAsideSection,
-  scrutinySection,
+  reviewFirstSection,
   notesSection,
   costsSection,
   mergingSection,
 ];
-const LONGEST_LIST = 12;
+const MAX_LIST_ITEMS = 12;
 
 /** The morning report. Unless `all` is set its lists are cut short, so that it fits in a pull request. */
 export async function reportMarkdown(run: FoundRun, options: { all?: boolean }): Promise<string> {
   const { view, status } = await run.read();
   const root = run.launch?.origin ?? null;
   const git = root ? await readBranch(root, view) : null;
-  const most = options.all ? Number.POSITIVE_INFINITY : LONGEST_LIST;
-  const sources = { view, status, now: Date.now(), root, git, most };
+  const max = options.all ? Number.POSITIVE_INFINITY : MAX_LIST_ITEMS;
+  const sources = { view, status, now: Date.now(), root, git, max };
   return SECTIONS.flatMap((write) => write(sources))
     .filter(Boolean)
     .join('\n\n');

@@ -11,7 +11,7 @@ export interface Sources extends RunNow {
   root: string | null;
   git: BranchFacts | null;
   /** The most items that a list shows. */
-  most: number;
+  max: number;
 }
 
 /** `Iteration 12`. In a pull request "#12" would become a link to an issue. */

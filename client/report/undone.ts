@@ -2,7 +2,7 @@ import type { RunView } from '../../core/journal/view.ts';
 import { type Blocks, code, item, latest, section, text } from './markdown.ts';
 import { numbered, type Sources, titled } from './sources.ts';
 
-export function deadEndsSection({ view, most }: Sources): Blocks {
+export function deadEndsSection({ view, max }: Sources): Blocks {
   // Held work is reverted together with the later iteration that was rejected.
   const rejectedWith = new Map(
     view.iterations.flatMap((later) => later.ruled?.alongWith.map((n) => [n, later] as const) ?? []),
@@ -18,18 +18,18 @@ export function deadEndsSection({ view, most }: Sources): Blocks {
         restoring(ruled?.restore),
       );
     });
-  return section('Dead ends', latest(items, most));
+  return section('Dead ends', latest(items, max));
 }
 
-export function setAsideSection({ view, most }: Sources): Blocks {
+export function setAsideSection({ view, max }: Sources): Blocks {
   const items = view.notices
     .filter(({ restore }) => restore)
     .map(({ n, text: words, restore }) => item(during(view, n, text(words, 400)), restoring(restore)));
-  return section('Undone or set aside', latest(items, most));
+  return section('Undone or set aside', latest(items, max));
 }
 
-/** The user's own steering, and what the loop noted that has no other place. A repeated note is told once. */
-export function notesSection({ view, most }: Sources): Blocks {
+/** The user's steering, and the notices that no other section shows. Repeats are shown once. */
+export function notesSection({ view, max }: Sources): Blocks {
   const notes = new Map<string, { at: number; n: number; times: number }>();
   for (const { at, n, kind, restore, text: words } of view.notices) {
     if (!restore && kind !== 'weakened_tests') notes.set(words, { at, n, times: (notes.get(words)?.times ?? 0) + 1 });
@@ -48,7 +48,7 @@ export function notesSection({ view, most }: Sources): Blocks {
     })),
   ];
   const items = lines.sort((a, b) => a.at - b.at).map(({ line }) => item(line));
-  return section('Along the way', latest(items, most));
+  return section('Along the way', latest(items, max));
 }
 
 function during(view: RunView, n: number, line: string): string {

@@ -19,7 +19,7 @@ import { howToGoOn, refuseStopped } from './guard.ts';
 export type Message =
   { kind: Exclude<Control, { text: string }>['kind'] } | { kind: 'steer' | 'charter'; text: string };
 
-/** Long enough for a worker that is up to note the message, so that the next `status` shows it. */
+/** Long enough for a running worker to journal the message, so that the next `status` shows it. */
 const NOTED_WITHIN_MS = 3000;
 
 /** Signals a live run. Once this resolves the server has the message, whether or not a worker is up. */
@@ -41,7 +41,7 @@ export async function sendControl(run: FoundRun, message: Message, id: string = 
   try {
     await signal(launch, 'text' in control ? signed({ run: launch.runId, launch: launch.id }, control) : control);
   } catch (error) {
-    // A run can be stopped from its disk alone, even when its cluster has lost it or is out of reach.
+    // A run can be stopped on disk alone, even if its cluster has lost it or is unreachable.
     const gone = error instanceof WorkflowNotFoundError;
     if (message.kind === 'stop_now' || (gone && message.kind === 'stop'))
       return void (await closeLaunch(launch, { reason: 'user' }));

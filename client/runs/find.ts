@@ -17,11 +17,11 @@ export interface RunNow {
   status: RunStatus;
 }
 
-/** A run that a command can look at. Looking never starts a host or resumes anything. */
+/** A run that a command can read. Reading never starts a host or resumes anything. */
 export interface FoundRun {
   /** `null` for a run on another machine, of which only the published snapshot can be seen. */
   launch: Launch | null;
-  /** The run as it stands. Cheap to call again and again. */
+  /** The run's current state. Cheap to poll. */
   read(): Promise<RunNow>;
   /** Signals a live run on another machine. */
   send?(message: Control): Promise<void>;
@@ -45,20 +45,20 @@ export async function findRun(name: string | undefined): Promise<FoundRun> {
     open: !readView(launch.runId)?.stopped,
     found: localRun(launch),
   }));
-  const elsewhere = local.some(({ open, runId }) => open || runId === name) ? [] : await othersRuns(runs);
+  const elsewhere = local.some(({ open, runId }) => open || runId === name) ? [] : await remoteRuns(runs);
   const remote = elsewhere
     .filter(({ runId, memo }) => name === runId || name === memo.snapshot.run)
     .map(({ memo: { snapshot }, ...run }) => ({
       ...run,
       where: oneLine(`${snapshot.owner}'s, of ${snapshot.repository}`, 200),
     }));
-  return theOne(name, [...local, ...remote]);
+  return chooseRun(name, [...local, ...remote]);
 }
 
-/** Every run: this home's, newest first, and then the cluster's. One that does not answer fails the command. */
+/** This home's runs, newest first, then the cluster's. An unreachable cluster sets exit code 1. */
 export async function listRuns(): Promise<FoundRun[]> {
   const runs = allRuns();
-  const others = await othersRuns(runs).catch((error) => {
+  const others = await remoteRuns(runs).catch((error) => {
     complain(`${messageOf(error)} Only this machine's runs are listed.`);
     process.exitCode = 1;
     return [];
@@ -75,15 +75,15 @@ export function localRun(launch: Launch): FoundRun {
   return { launch, read };
 }
 
-/** Temporal is loaded only here, so that a look at a local run stays quick. */
-async function othersRuns(own: Launch[]): Promise<Listed[]> {
+/** Temporal is loaded only here, so that reading a local run stays fast. */
+async function remoteRuns(own: Launch[]): Promise<Listed[]> {
   const access = (await import('../../worker/cluster/access.ts')).configuredCluster();
   const listed = access ? await (await import('./remote.ts')).listRemoteRuns(access) : [];
   return listed.filter(({ runId }) => !own.some((launch) => launch.runId === runId));
 }
 
-/** Of several runs with one name, the only live one is meant. */
-function theOne(name: string, all: (Omit<Listed, 'memo'> & { where: string })[]): FoundRun {
+/** Of several runs with one name, picks the only live one. */
+function chooseRun(name: string, all: (Omit<Listed, 'memo'> & { where: string })[]): FoundRun {
   const live = all.filter(({ open }) => open);
   const [only, ...others] = live.length > 0 ? live : all;
   if (!only) throw new UsageError(`There is no run named "${name}". "ouroboros list" shows the runs.`);

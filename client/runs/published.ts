@@ -46,24 +46,27 @@ export function isOpen({ status }: Execution): boolean {
   return status === RUNNING;
 }
 
-/** A workflow that was terminated has published nothing of it. */
+/** A terminated workflow never published its stop. */
 export function closedRun({ status, closeTime }: Execution, { snapshot, stopReason }: Memo): RunNow {
   const reason = stopReason ?? (status === FAILED || status === TIMED_OUT ? 'lost' : 'user');
   const stopped = snapshot.stopped ?? { at: momentOf(closeTime), reason };
-  return { view: { ...atRest(snapshot), pause: null, stopping: false, stopped }, status: 'stopped' };
+  return { view: { ...withoutActivity(snapshot), pause: null, stopping: false, stopped }, status: 'stopped' };
 }
 
 /** The snapshot, with what only the cluster knows: whether the run has a worker. */
 export async function openRun(client: Client, description: Description, { snapshot }: Memo): Promise<RunNow> {
-  const claim = description.pendingActivities.find(({ activityType }) => activityType?.name === 'claimRun');
-  if (claim || snapshot.host === '')
-    return { view: { ...atRest(snapshot), fault: claim ? refusalOf(claim) : null }, status: 'waiting' };
+  const pendingLease = description.pendingActivities.find(({ activityType }) => activityType?.name === 'claimRun');
+  if (pendingLease || snapshot.host === '')
+    return {
+      view: { ...withoutActivity(snapshot), fault: pendingLease ? leaseFailure(pendingLease) : null },
+      status: 'waiting',
+    };
   return { view: snapshot, status: statusOf(snapshot, await isServed(client, description)) };
 }
 
 export async function isPolled(client: Client, name: string): Promise<boolean> {
-  const asking = { namespace: client.options.namespace, taskQueue: { name }, taskQueueType: WORKFLOW_TASKS };
-  const { pollers } = await client.workflowService.describeTaskQueue(asking);
+  const request = { namespace: client.options.namespace, taskQueue: { name }, taskQueueType: WORKFLOW_TASKS };
+  const { pollers } = await client.workflowService.describeTaskQueue(request);
   return pollers.some(({ lastAccessTime }) => Date.now() - momentOf(lastAccessTime) < POLLED_WITHIN_MS);
 }
 
@@ -73,17 +76,17 @@ async function isServed(client: Client, description: Description): Promise<boole
   const isUntaken = ({ state, lastFailure, scheduledTime }: Pending): boolean =>
     state === SCHEDULED && (Boolean(lastFailure?.timeoutFailureInfo) || isOld(scheduledTime));
   if (pendingActivities.some(isUntaken) || (task?.state === SCHEDULED && isOld(task.scheduledTime))) return false;
-  // A run that sleeps on a timer asks nothing of its worker, whose polls are then the only sign of life.
+  // A run asleep on a timer has no tasks, so its worker's polls are the only sign of life.
   return pendingActivities.length > 0 || !isOld(execution?.startTime) || isPolled(client, execution?.taskQueue ?? '');
 }
 
-function refusalOf({ lastFailure, lastAttemptCompleteTime, attempt }: Pending): RunView['fault'] {
+function leaseFailure({ lastFailure, lastAttemptCompleteTime, attempt }: Pending): RunView['fault'] {
   if (!lastFailure?.message) return null;
   const since = momentOf(lastAttemptCompleteTime) || Date.now();
   return { step: 'claimRun', message: lastFailure.message, since, count: (attempt ?? 1) - 1 };
 }
 
-function atRest(view: RunView): RunView {
+function withoutActivity(view: RunView): RunView {
   return { ...view, stage: null, turn: null, waiting: null, fault: null };
 }
 

@@ -18,58 +18,59 @@ export interface Listed {
   found: FoundRun;
 }
 
-interface Line {
+interface ClusterClient {
   cluster: Cluster;
   /** It is never closed: an idle connection does not keep a command from ending. */
   client: Client;
 }
 
-const MOST_LISTED = 1000;
-const PATIENCE_MS = 10_000;
-const FRESH_MS = 400;
+const MAX_LISTED = 1000;
+const TIMEOUT_MS = 10_000;
+const CACHE_MS = 400;
 
-/** The latest launch of each run on a cluster. It asks by built-in attributes alone, and passes over what is no run's. */
+/** The latest launch of each run on a cluster. Uses only built-in search attributes, and skips other workflows. */
 export async function listRemoteRuns({ address, namespace }: ClusterAccess): Promise<Listed[]> {
   const cluster = clusterAt({ address, namespace });
-  const line = { cluster, client: await connect(cluster) };
+  const remote = { cluster, client: await connect(cluster) };
   const query = `WorkflowId STARTS_WITH "${workflowIdOf('')}" AND ExecutionStatus != "ContinuedAsNew"`;
   const listed = new Map<string, Listed>();
   let nextPageToken: Uint8Array | undefined;
   do {
-    const asking = { namespace, query, pageSize: 100, nextPageToken };
-    const page = await ask(line, (client) => client.workflowService.listWorkflowExecutions(asking));
+    const request = { namespace, query, pageSize: 100, nextPageToken };
+    const page = await callCluster(remote, (client) => client.workflowService.listWorkflowExecutions(request));
     // Open workflows come first, and then the latest.
     for (const execution of page.executions) {
       const runId = runIdIn(execution.execution?.workflowId ?? '');
       const memo = listed.has(runId) ? null : memoOf(execution);
-      if (memo) listed.set(runId, listing(line, runId, execution, memo));
+      if (memo) listed.set(runId, listing(remote, runId, execution, memo));
     }
     nextPageToken = page.nextPageToken;
-  } while (nextPageToken?.length && listed.size < MOST_LISTED);
+  } while (nextPageToken?.length && listed.size < MAX_LISTED);
   return [...listed.values()];
 }
 
-/** A run on another machine. `last` stands in if its memo can no longer be read. */
-export function remoteRun(line: Line, runId: string, last?: Memo): FoundRun {
+/** A run on another machine. `last` is the fallback if its memo can no longer be read. */
+export function remoteRun(remote: ClusterClient, runId: string, last?: Memo): FoundRun {
   const workflowId = workflowIdOf(runId);
   let memo = last;
   let latest: { at: number; now: RunNow } | undefined;
 
-  async function look(client: Client): Promise<RunNow> {
-    const asking = { namespace: line.cluster.namespace, execution: { workflowId } };
-    const description = await client.workflowService.describeWorkflowExecution(asking);
+  async function describe(client: Client): Promise<RunNow> {
+    const request = { namespace: remote.cluster.namespace, execution: { workflowId } };
+    const description = await client.workflowService.describeWorkflowExecution(request);
     const execution = description.workflowExecutionInfo ?? {};
     memo = memoOf(execution) ?? memo;
     if (!memo) throw new Error(`The workflow ${workflowId} has no snapshot`);
-    return seenFrom(
-      line,
+    return withLocalAddress(
+      remote,
       runId,
       isOpen(execution) ? await openRun(client, description, memo) : closedRun(execution, memo),
     );
   }
 
   async function read(): Promise<RunNow> {
-    if (!latest || Date.now() - latest.at > FRESH_MS) latest = { now: await ask(line, look), at: Date.now() };
+    if (!latest || Date.now() - latest.at > CACHE_MS)
+      latest = { now: await callCluster(remote, describe), at: Date.now() };
     return latest.now;
   }
 
@@ -80,30 +81,34 @@ export function remoteRun(line: Line, runId: string, last?: Memo): FoundRun {
         `"${view.run}" takes steering and charters only from where ${view.owner} launched it. A run that is launched with --shared takes them from anyone.`,
       );
     const sent = 'text' in message ? signed({ run: runId, launch: memo?.launch ?? '' }, message) : message;
-    const { client } = line;
-    await client.withDeadline(Date.now() + PATIENCE_MS, () =>
+    const { client } = remote;
+    await client.withDeadline(Date.now() + TIMEOUT_MS, () =>
       client.workflow.getHandle(workflowId).signal(CONTROL_SIGNAL, sent),
     );
   }
   return { launch: null, read, send };
 }
 
-/** A closed workflow cannot change, so the listing has all there is to know of it. */
-function listing(line: Line, runId: string, execution: Execution, memo: Memo): Listed {
+/** A closed workflow cannot change, so its listing is enough. */
+function listing(remote: ClusterClient, runId: string, execution: Execution, memo: Memo): Listed {
   const open = isOpen(execution);
-  const closed = { launch: null, read: async () => seenFrom(line, runId, closedRun(execution, memo)) };
-  return { runId, memo, open, found: open ? remoteRun(line, runId, memo) : closed };
+  const closed = { launch: null, read: async () => withLocalAddress(remote, runId, closedRun(execution, memo)) };
+  return { runId, memo, open, found: open ? remoteRun(remote, runId, memo) : closed };
 }
 
-/** Where the workflow is comes from this machine, since `ui` opens it and a snapshot could name any address. */
-function seenFrom({ cluster: { address, namespace } }: Line, runId: string, { view, status }: RunNow): RunNow {
+/** Uses this machine's cluster address, since `ui` opens it and a snapshot could name any address. */
+function withLocalAddress(
+  { cluster: { address, namespace } }: ClusterClient,
+  runId: string,
+  { view, status }: RunNow,
+): RunNow {
   const temporal = { address, namespace, workflowId: workflowIdOf(runId), uiUrl: process.env.OUROBOROS_UI_URL || null };
   return { view: { ...view, temporal }, status };
 }
 
-async function ask<T>({ cluster, client }: Line, question: (client: Client) => Promise<T>): Promise<T> {
+async function callCluster<T>({ cluster, client }: ClusterClient, call: (client: Client) => Promise<T>): Promise<T> {
   try {
-    return await client.withDeadline(Date.now() + PATIENCE_MS, () => question(client));
+    return await client.withDeadline(Date.now() + TIMEOUT_MS, () => call(client));
   } catch (error) {
     throw unreachable(cluster, error);
   }

@@ -5,7 +5,7 @@ import { elapsedMs } from '../../core/journal/facts/spending.ts';
 import { currentIteration, lastEndedNumber } from '../../core/journal/select.ts';
 import type { FoundRun, RunNow } from '../runs/find.ts';
 import { isoMoment } from '../terminal/clock.ts';
-import { blocksInTheWay } from './phrases.ts';
+import { activeBlocks } from './phrases.ts';
 import { temporalOf } from './temporal.ts';
 
 /** `status --json`. Scripts rely on these names: add to them, and change none. */
@@ -20,7 +20,7 @@ export function statusJson(run: FoundRun, { view, status }: RunNow, now: number)
     waitingUntil: isoMoment(view.waiting?.until),
     stopReason: view.stopped?.reason ?? null,
     outputTokens: view.outputTokens,
-    blocked: blocksInTheWay(view, now).map(({ harness, reason, until, scope, model, retryAt, detail }) => ({
+    blocked: activeBlocks(view, now).map(({ harness, reason, until, scope, model, retryAt, detail }) => ({
       harness,
       reason,
       until: isoMoment(until),

@@ -7,8 +7,8 @@ import { formatMoment } from '../terminal/clock.ts';
 
 type Block = RunView['blocks'][number];
 
-/** An agent whose turns keep failing is still tried, so it is not in the way. */
-export function blocksInTheWay(view: RunView, now: number): Block[] {
+/** Excludes agents whose turns keep failing, since they are still tried. */
+export function activeBlocks(view: RunView, now: number): Block[] {
   return shownBlocks(view, now).filter(({ reason }) => reason !== 'failing');
 }
 

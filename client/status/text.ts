@@ -17,7 +17,7 @@ import type { RunNow } from '../runs/find.ts';
 import { OUTCOME_COLOURS, STATUS_COLOURS } from '../terminal/colours.ts';
 import { wrap } from '../terminal/layout.ts';
 import { type Span, styled } from '../terminal/output.ts';
-import { blocksInTheWay, blockWords, currentUsage, spentWords, stopConditions } from './phrases.ts';
+import { activeBlocks, blockWords, currentUsage, spentWords, stopConditions } from './phrases.ts';
 
 /** One paragraph beside a label. */
 type Entry = Span[] | string | null | undefined | false;
@@ -25,7 +25,7 @@ type Entry = Span[] | string | null | undefined | false;
 const LABEL_WIDTH = 10;
 const CRITERIA_SHOWN = 8;
 
-/** The lines of `status`: what needs a person, then what the run is for, how far it got and what is in the way. */
+/** The lines of `status`: what needs the user, then the goal, progress and blocks. */
 export function statusLines({ view, status }: RunNow, tools: string[], now: number, width: number): Span[][] {
   const elapsed = formatSpan(elapsedMs(view, status, now));
   const asleep = view.asleepMs > 0 ? `, ${formatSpan(view.asleepMs)} of it asleep` : '';
@@ -35,7 +35,7 @@ export function statusLines({ view, status }: RunNow, tools: string[], now: numb
     ['Run', [[styled('bold', view.run), ' is ', styled(STATUS_COLOURS[status], status), flowNote(view)]]],
     ['Goal', [[styled('bold', oneLine(view.goal.title, 200))], oneLine(missionBesideTitle(view.goal), 200)]],
     ['Now', [happeningNow(view, status, now), tools.slice(-1).map((tool) => styled('dim', oneLine(tool, 120)))]],
-    ['Blocked', view.stopped ? [] : blocksInTheWay(view, now).map((b) => [styled('yellow', blockWords(b, now))])],
+    ['Blocked', view.stopped ? [] : activeBlocks(view, now).map((b) => [styled('yellow', blockWords(b, now))])],
     ['Retrying', [view.fault?.count === 1 && `${view.fault.step}: ${oneLine(view.fault.message, 200)}`]],
     ['Criteria', [criteriaTally(view), ...criteria(view)]],
     ['Progress', [iterationTally(view)]],
@@ -69,7 +69,7 @@ function flowNote(view: RunView): string {
   return isThreeRoles(view) ? '' : ` (${view.flow})`;
 }
 
-/** Of a long list, the open ones say the most. */
+/** A long list shows only the open ones. */
 function criteria({ criteria }: RunView): Entry[] {
   const shown = criteria.length <= CRITERIA_SHOWN ? criteria : criteria.filter(({ met }) => !met);
   const more = shown.length - CRITERIA_SHOWN;

@@ -1,6 +1,6 @@
 import { execa } from 'execa';
 
-/** Opens a web address for a person at a terminal with a desktop. The caller prints it too, so a failure is no loss. */
+/** Opens a URL if the terminal has a desktop. The caller also prints it, so failure is harmless. */
 export function openInBrowser(url: string): void {
   const { DISPLAY, WAYLAND_DISPLAY, SSH_CONNECTION } = process.env;
   const onMac = process.platform === 'darwin';

@@ -19,14 +19,14 @@ export function wrap(spans: Span[], width: number): Span[][] {
     for (const word of textOf(span).match(/ *[^ ]+| +$/g) ?? []) {
       const breaks = used > 0 && used + word.length > width && word.trim() !== '';
       if (breaks) {
-        lines.push([...line, reworded(span, text)]);
+        lines.push([...line, withText(span, text)]);
         [line, text, used] = [[], '', 0];
       }
       const piece = breaks ? word.trimStart() : word;
       text += piece;
       used += piece.length;
     }
-    line.push(reworded(span, text));
+    line.push(withText(span, text));
   }
   return [...lines, line];
 }
@@ -35,11 +35,11 @@ export function wrap(spans: Span[], width: number): Span[][] {
 export function alignColumns(rows: Span[][]): Span[][] {
   const widths = (rows[0] ?? []).map((_, at) => Math.max(...rows.map((row) => textOf(row[at] ?? '').length)));
   return rows.map((row) =>
-    row.map((cell, at) => (at === row.length - 1 ? cell : reworded(cell, textOf(cell).padEnd((widths[at] ?? 0) + 2)))),
+    row.map((cell, at) => (at === row.length - 1 ? cell : withText(cell, textOf(cell).padEnd((widths[at] ?? 0) + 2)))),
   );
 }
 
 /** The same style on other text. */
-function reworded(span: Span, text: string): Span {
+function withText(span: Span, text: string): Span {
   return typeof span === 'string' ? text : styled(span.style, text);
 }

@@ -3,7 +3,7 @@ import { printable } from '../../core/text.ts';
 
 type Style = Parameters<typeof styleText>[0];
 
-/** Plain text, or text with a style. Either way it is made printable, so agents' words cannot drive the terminal. */
+/** Plain or styled text. Control characters are stripped, so agents' text cannot control the terminal. */
 export type Span = string | { style: Style; text: string };
 
 export function styled(style: Style, text: string): Span {

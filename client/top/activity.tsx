@@ -3,13 +3,13 @@ import type { ReactNode } from 'react';
 import { happeningNow } from '../../core/journal/facts/now.ts';
 import { endedIterations } from '../../core/journal/facts/progress.ts';
 import { oneLine } from '../../core/text.ts';
-import { blocksInTheWay, blockWords } from '../status/phrases.ts';
+import { activeBlocks, blockWords } from '../status/phrases.ts';
 import { type Frame, Row, Rule } from './parts.tsx';
 
 /** The stage and its clock, the blocks with their countdowns, and the agent's tool calls. */
 export function Activity({ view, status, now, columns, rows, tools }: Frame): ReactNode {
   const doing = view.stopped ? '' : (endedIterations(view).at(-1)?.critic?.doing ?? '');
-  // The room stays the same between turns, so that what is below does not jump.
+  // The height stays the same between turns, so that the rows below do not jump.
   const room = status === 'running' ? Math.max(1, Math.min(8, Math.floor((rows - 12) / 3))) : 0;
   const shown = tools.slice(Math.max(0, tools.length - room)).map((tool) => `› ${tool}`);
   const slots = Array.from({ length: room }, (_, slot) => slot);
@@ -24,7 +24,7 @@ export function Activity({ view, status, now, columns, rows, tools }: Frame): Re
           <Text color="yellow">{oneLine(`Retrying ${view.fault.step}: ${view.fault.message}`, 300)}</Text>
         </Row>
       )}
-      {(view.stopped ? [] : blocksInTheWay(view, now)).map((block) => (
+      {(view.stopped ? [] : activeBlocks(view, now)).map((block) => (
         <Row key={`${block.account} ${block.model}`}>
           <Text color="yellow">{oneLine(blockWords(block, now), 300)}</Text>
         </Row>

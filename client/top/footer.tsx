@@ -1,10 +1,10 @@
 import { Box, Text } from 'ink';
 import type { ReactNode } from 'react';
 import { oneLine } from '../../core/text.ts';
-import { refusal } from './keys.ts';
+import { whyDisabled } from './keys.ts';
 import { type Frame, Row } from './parts.tsx';
 
-/** What came of the last key, the question that is being asked, and the keys that work now. */
+/** The last key's result, the current prompt, and the available keys. */
 export function Footer(frame: Frame): ReactNode {
   const { mode, note, draft } = frame.panel;
   return (
@@ -42,6 +42,6 @@ function keysOf(frame: Frame): [string, string][] {
   if (mode === 'steering') return Object.entries({ enter: 'send', esc: 'cancel' });
   if (mode === 'confirming') return Object.entries({ y: 'after this iteration', '!': 'now', 'any other key': 'no' });
   const steering = { p: frame.view.pause ? 'resume' : 'pause', s: 'steer', x: 'stop', r: 'clear blocks' };
-  const allowed = Object.entries(steering).filter(([key]) => !refusal(frame, frame.role, key));
+  const allowed = Object.entries(steering).filter(([key]) => !whyDisabled(frame, frame.role, key));
   return [['q', 'quit'], ...allowed, ['↑↓', 'scroll']];
 }

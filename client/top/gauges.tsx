@@ -73,7 +73,7 @@ function progress({ view, now }: Frame): Gauge[] {
 
 function usage({ view, now }: Frame): Gauge[] {
   return currentUsage(view, now).map(({ harness, window, fraction, share, resetsAt }) => {
-    // A share that is summed over resets says nothing of the window as it stands.
+    // A share summed over resets says nothing about the current window.
     const own = share <= fraction ? `, ${formatPercent(share)} in this run` : '';
     const reset = resetsAt === null ? '' : `, resets in ${formatSpan(resetsAt - now)}`;
     const colour = fraction >= 0.9 ? 'red' : fraction >= 0.75 ? 'yellow' : 'cyan';

@@ -6,14 +6,14 @@ import type { Keypress } from './terminal.ts';
 
 export type Request = { kind: 'stop' | 'stop_now' | 'pause' | 'resume' | 'refresh' } | { kind: 'steer'; text: string };
 
-/** What the keys have done to the screen. */
+/** The screen's input state. */
 export interface Panel {
   mode: 'watching' | 'steering' | 'confirming';
   /** Steering that is being typed. It is kept until it has been sent. */
   draft: string;
-  /** How many of the latest iterations are scrolled out of sight. */
+  /** How many of the latest iterations are scrolled off screen. */
   scroll: number;
-  /** What came of the last key. */
+  /** The last key's result. */
   note: { text: string; failed: boolean } | null;
 }
 
@@ -23,12 +23,12 @@ export interface Pressed {
   quit?: boolean;
 }
 
-export const FIRST_PANEL: Panel = { mode: 'watching', draft: '', scroll: 0, note: null };
+export const INITIAL_PANEL: Panel = { mode: 'watching', draft: '', scroll: 0, note: null };
 
 const SCROLLS: Record<string, number> = { down: 1, j: 1, up: -1, k: -1, pagedown: 10, pageup: -10, home: -Infinity };
 
-/** What a key does. `role` is set when an agent is at the keys. */
-export function press(before: Panel, key: Keypress, current: RunNow, role: string | undefined): Pressed {
+/** Handles a key. `role` is set when an agent runs `top`. */
+export function handleKey(before: Panel, key: Keypress, current: RunNow, role: string | undefined): Pressed {
   const panel = { ...before, note: null };
   if (key.ctrl && key.name === 'c') return { panel, quit: true };
   if (panel.mode === 'steering') return type(panel, key);
@@ -46,15 +46,15 @@ export function press(before: Panel, key: Keypress, current: RunNow, role: strin
   }
   if (!/^[psxr]$/.test(key.text)) return { panel };
 
-  const refused = refusal(current, role, key.text);
+  const refused = whyDisabled(current, role, key.text);
   if (refused) return { panel: { ...panel, note: { text: refused, failed: true } } };
   if (key.text === 's') return { panel: { ...panel, mode: 'steering' } };
   if (key.text === 'x') return { panel: { ...panel, mode: 'confirming' } };
   return { panel, request: { kind: key.text === 'r' ? 'refresh' : current.view.pause ? 'resume' : 'pause' } };
 }
 
-/** Why one of the keys that act on the run does nothing now, if so. */
-export function refusal({ view, status }: RunNow, role: string | undefined, key: string): string | null {
+/** Why a control key is disabled now, or `null`. */
+export function whyDisabled({ view, status }: RunNow, role: string | undefined, key: string): string | null {
   if (role) return 'An agent may not pause, steer or stop a run (OUROBOROS_ROLE is set).';
   if (status === 'interrupted') return 'The run is interrupted. Continue it first, with "ouroboros resume".';
   if (status === 'stopped') return 'The run has stopped.';

@@ -2,7 +2,7 @@ import { readLaunch } from '../../activities/store/launch.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { FoundRun } from '../runs/find.ts';
 import { liveTools } from '../status/live.ts';
-import { FIRST_PANEL, type Panel, press, type Request } from './keys.ts';
+import { handleKey, INITIAL_PANEL, type Panel, type Request } from './keys.ts';
 import { drawScreen } from './screen.tsx';
 import { type Keypress, takeTerminal } from './terminal.ts';
 
@@ -21,7 +21,7 @@ const SENT: Record<Request['kind'], string> = {
 export async function monitor(run: FoundRun): Promise<void> {
   const role = process.env.OUROBOROS_ROLE;
   let current = await run.read();
-  let panel = FIRST_PANEL;
+  let panel = INITIAL_PANEL;
   let quitting = false;
   let wake = (): void => {};
   const show = (change: Partial<Panel>): void => {
@@ -33,9 +33,9 @@ export async function monitor(run: FoundRun): Promise<void> {
     wake();
   };
   const onKey = (key: Keypress): void => {
-    const pressed = press(panel, key, current, role);
+    const pressed = handleKey(panel, key, current, role);
     show(pressed.panel);
-    if (pressed.request) void send(run, pressed.request, show).then(terminal.spoil);
+    if (pressed.request) void send(run, pressed.request, show).then(terminal.invalidate);
     if (pressed.quit) quit();
   };
 

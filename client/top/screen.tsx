@@ -12,7 +12,7 @@ import { Gauges } from './gauges.tsx';
 import { History } from './history.tsx';
 import { type Frame, Row } from './parts.tsx';
 
-/** One frame, of exactly the terminal's size. On a small screen the oldest iterations give way first. */
+/** One frame, of exactly the terminal's size. A small screen drops the oldest iterations first. */
 export function drawScreen(frame: Frame): string {
   const screen = (
     <Box flexDirection="column" width={frame.columns} height={frame.rows}>

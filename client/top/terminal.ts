@@ -12,9 +12,9 @@ export interface Keypress {
 
 export interface Terminal {
   paint(frame: string): void;
-  /** Has the next frame painted whole, after something else may have written to the screen. */
-  spoil(): void;
-  /** Gives the terminal back as it was found. */
+  /** Forces a full repaint, after something else may have written to the screen. */
+  invalidate(): void;
+  /** Restores the terminal. */
   release(): void;
 }
 
@@ -34,11 +34,11 @@ export function takeTerminal(onKey: (key: Keypress) => void, onResize: () => voi
     if (name === 'paste-start' || name === 'paste-end') pasted = name === 'paste-start';
     else onKey({ name, text: ctrl ? '' : (text ?? ''), ctrl, pasted });
   };
-  const spoil = (): void => {
+  const invalidate = (): void => {
     painted = [];
   };
   const resized = (): void => {
-    spoil();
+    invalidate();
     onResize();
   };
   const release = (): void => {
@@ -57,5 +57,5 @@ export function takeTerminal(onKey: (key: Keypress) => void, onResize: () => voi
   stdin.setRawMode(true).on('keypress', pressed).resume();
   stdout.on('resize', resized).write(ENTER);
   process.on('exit', release);
-  return { paint, spoil, release };
+  return { paint, invalidate, release };
 }

@@ -7,9 +7,9 @@ import { memoryRoot } from './checkout.ts';
 
 export function check(): void {
   const root = memoryRoot();
-  const faults = checkMemory(root);
-  if (faults.length > 0) {
-    say(`${faults.join('\n')}\n`, styled('red', plural(faults.length, 'fault')));
+  const problems = checkMemory(root);
+  if (problems.length > 0) {
+    say(`${problems.join('\n')}\n`, styled('red', plural(problems.length, 'fault')));
     process.exitCode = 1;
     return;
   }

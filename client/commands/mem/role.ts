@@ -1,6 +1,6 @@
 import { UsageError } from '../../../core/errors.ts';
 
-/** Keeps an agent to reading, so that a live run's memory has one writer. */
+/** Agents may only read, so that a live run's memory has one writer. */
 export function requireAllowed(verb: string): void {
   const role = process.env.OUROBOROS_ROLE;
   const allowed = role === 'critic' || role === 'scribe' ? ['orient', 'show', 'check'] : ['orient', 'show'];

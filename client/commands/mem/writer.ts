@@ -4,7 +4,7 @@ import { commandLine } from '../../../core/shell.ts';
 import { localRun } from '../../runs/find.ts';
 import { memoryRoot } from './checkout.ts';
 
-/** The root of a memory that a person may write now. During a turn the loop would take the change for an agent's. */
+/** The memory's root, if the user may write now. During a turn the loop would attribute the edit to an agent. */
 export async function writableRoot(): Promise<string> {
   const root = memoryRoot();
   for (const launch of liveRuns().filter(({ dir, branch }) => dir === root && branch !== null)) {

@@ -1,25 +1,25 @@
 import { type Context, createContext } from 'preact';
 import { useContext, useEffect, useState } from 'preact/hooks';
 import type { Archive, Missing } from '../data.ts';
-import { ask } from './live.ts';
+import { fetchJson } from './live.ts';
 
-export interface Surroundings {
+export interface PageServices {
   archive: Archive | null;
-  /** Opens an iteration's row, and goes to it. */
+  /** Expands an iteration's row and scrolls to it. */
   show(n: number): void;
 }
 
-export const PageContext: Context<Surroundings> = createContext<Surroundings>({
+export const PageContext: Context<PageServices> = createContext<PageServices>({
   archive: null,
   show() {},
 });
 
-type Shelf = 'details' | 'records' | 'diffs';
-type Stored<Name extends Shelf> = Archive[Name][keyof Archive[Name]];
+type ArchiveKind = 'details' | 'records' | 'diffs';
+type Stored<Name extends ArchiveKind> = Archive[Name][keyof Archive[Name]];
 
-/** What a row opens to, from the file or the server; `null` until it comes. A new `version` asks again. */
-export function useStored<Name extends Shelf>(
-  shelf: Name,
+/** Loads a row's data from the archive or the server; `null` while loading. A new `version` reloads it. */
+export function useStored<Name extends ArchiveKind>(
+  kind: Name,
   key: string | number,
   version = '',
 ): Stored<Name> | Missing | null {
@@ -28,14 +28,14 @@ export function useStored<Name extends Shelf>(
   useEffect(() => {
     if (archive) return;
     let wanted = true;
-    ask<Stored<Name>>(`${shelf}/${key}`)
+    fetchJson<Stored<Name>>(`${kind}/${key}`)
       .catch(() => ({ missing: 'This could not be loaded. Is "ouroboros view" still running?' }))
       .then((value) => wanted && setAnswer(value));
     return () => {
       wanted = false;
     };
-  }, [archive, shelf, key, version]);
+  }, [archive, kind, key, version]);
   if (!archive) return answer;
-  const stored = (archive[shelf] as Record<string, Stored<Name>>)[key];
+  const stored = (archive[kind] as Record<string, Stored<Name>>)[key];
   return stored ?? { missing: 'Left out to keep this file small. "ouroboros view" shows it.' };
 }

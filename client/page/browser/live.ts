@@ -2,7 +2,7 @@ import { useEffect, useState } from 'preact/hooks';
 import type { Boot, Parts, Update } from '../data.ts';
 
 const POLL_MS = 1000;
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
 /** The run's parts, kept up to date. `lost`: the server has stopped answering. */
 export function useLive(boot: Boot): { parts: Parts; lost: boolean } {
@@ -14,7 +14,7 @@ export function useLive(boot: Boot): { parts: Parts; lost: boolean } {
     const poll = async (): Promise<void> => {
       try {
         if (document.hidden) return;
-        const update = await ask<Update>('update', known);
+        const update = await fetchJson<Update>('update', known);
         known = update.tags;
         setParts((before) => ({ ...before, ...update.parts }));
         setLost(false);
@@ -30,11 +30,11 @@ export function useLive(boot: Boot): { parts: Parts; lost: boolean } {
   return { parts, lost };
 }
 
-/** The page's own query goes along, for its token. */
-export async function ask<T>(path: string, known: string[] = []): Promise<T> {
+/** Forwards the page's query, which holds the token. */
+export async function fetchJson<T>(path: string, known: string[] = []): Promise<T> {
   const query = new URLSearchParams(location.search);
   for (const tag of known) query.append('known', tag);
-  const response = await fetch(`${path}?${query}`, { signal: AbortSignal.timeout(PATIENCE_MS) });
+  const response = await fetch(`${path}?${query}`, { signal: AbortSignal.timeout(TIMEOUT_MS) });
   if (!response.ok) throw new Error(await response.text());
   return response.json();
 }

@@ -4,7 +4,7 @@ import { useContext } from 'preact/hooks';
 import type { Verdict } from '../../../core/answers.ts';
 import { PageContext } from './context.ts';
 
-/** Shapes around the origin. Each state has its own, so that none is told by colour alone. */
+/** Centred on the origin. States differ in shape, not only in colour. */
 const SHAPES = {
   dot: 'M-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0',
   ring: 'M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0M-2.4 0a2.4 2.4 0 1 1 4.8 0a2.4 2.4 0 1 1-4.8 0',
@@ -45,7 +45,7 @@ export function Point({ name, x, y }: { name: MarkName; x: number; y: number }):
   return <path class={`point ${tone}`} d={SHAPES[shape]} transform={`translate(${x} ${y})`} />;
 }
 
-/** A mark in a line of text. A silent one has its name written beside it. */
+/** A mark in a line of text. `silent` hides it from screen readers when it has a visible label. */
 export function Mark({ name, silent }: { name: MarkName; silent?: boolean }): VNode {
   return (
     <svg class="mark" viewBox="-6 -6 12 12" role="img" aria-label={name} aria-hidden={silent}>

@@ -4,15 +4,15 @@ import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { Boot } from '../data.ts';
 import { Metric } from './charts/metric.tsx';
 import { Timeline } from './charts/timeline.tsx';
-import { PageContext, type Surroundings } from './context.ts';
+import { PageContext, type PageServices } from './context.ts';
 import { Figures } from './figures.tsx';
+import { Header } from './header.tsx';
 import { Iterations } from './iterations/table.tsx';
 import { useLive } from './live.ts';
-import { Masthead } from './masthead.tsx';
 import { Memory } from './memory/memory.tsx';
 import { Gauges } from './overview/gauges.tsx';
 import { Hero } from './overview/hero.tsx';
-import { Needs, Standing } from './overview/standing.tsx';
+import { Needs, StatusLists } from './overview/status-lists.tsx';
 import { moment } from './text/format.ts';
 
 export function Page({ boot }: { boot: Boot }): VNode {
@@ -20,12 +20,12 @@ export function Page({ boot }: { boot: Boot }): VNode {
   const { now, overview, history, memory, figures } = parts;
   const { archive } = boot;
   const [wanted, setWanted] = useState<{ n: number } | null>(null);
-  const surroundings = useMemo<Surroundings>(() => ({ archive, show: (n) => setWanted({ n }) }), [archive]);
+  const services = useMemo<PageServices>(() => ({ archive, show: (n) => setWanted({ n }) }), [archive]);
   useEffect(() => {
     document.title = `${overview.run} · ${now.status} · Ouroboros`;
   }, [overview.run, now.status]);
 
-  // The clock changes every second. Keeping these nodes spares the long sections a redraw.
+  // The clock changes every second, so memoize the long sections.
   const past = useMemo(
     () => (
       <>
@@ -39,13 +39,13 @@ export function Page({ boot }: { boot: Boot }): VNode {
   );
 
   return (
-    <PageContext.Provider value={surroundings}>
-      <Masthead overview={overview} now={now} saved={archive !== null} lost={lost} />
+    <PageContext.Provider value={services}>
+      <Header overview={overview} now={now} saved={archive !== null} lost={lost} />
       <main class={archive || lost ? '' : 'live'}>
         <Needs needs={overview.needs} />
         <Hero overview={overview} now={now} />
         <Gauges now={now} overview={overview} history={history} />
-        <Standing overview={overview} memory={memory} />
+        <StatusLists overview={overview} memory={memory} />
         {past}
         <Figures figures={figures} />
       </main>

@@ -2,7 +2,7 @@ import { agentLabel } from '../../../core/chain.ts';
 import type { IterationView } from '../../../core/journal/view.ts';
 import type { Detail } from '../data.ts';
 
-/** What a row opens to. Sessions and accounts stay out: the page may be passed on. */
+/** An expanded row's data. Sessions and accounts are omitted, since the page may be shared. */
 export function detailOf({ critic, ruled, turns, checks, work }: IterationView): Detail {
   return {
     critic: critic && { by: critic.by, reason: critic.reason, reply: critic.reply, question: critic.question },

@@ -4,7 +4,7 @@ import type { IterationView, RunView, Wait } from '../../../core/journal/view.ts
 import { oneLine } from '../../../core/text.ts';
 import type { History, Row } from '../data.ts';
 
-/** Rests and backoffs are the loop's own pace, and would hide the waits that cost the night. */
+/** Rests and backoffs are routine, and would hide the waits that matter. */
 const PACING: Wait['reason'][] = ['idle', 'backoff', 'rest'];
 
 export function historyOf(view: RunView): History {
@@ -21,7 +21,7 @@ export function historyOf(view: RunView): History {
   };
 }
 
-/** Where the evidence overruled the critic, its own words would not explain the verdict. */
+/** If the evidence overruled the critic, the critic's reason would not explain the verdict. */
 export function reasonOf(iteration: IterationView): string {
   const { critic, ruled } = iteration;
   const found = ruled?.reasons.join(' ') ?? '';
@@ -35,7 +35,7 @@ function changeOver(rows: Row[]): { from: number; to: number } | null {
   return from === undefined ? null : { from, to: values.at(-1) ?? from };
 }
 
-/** Values of a metric that has since been replaced do not share an axis with the present one's. */
+/** Omits values of a replaced metric, which cannot share the current one's axis. */
 function rowOf(iteration: IterationView, metricId: string | undefined): Row {
   const { n, startedAt, endedAt, outcome, did, critic, record, fold, metric } = iteration;
   return {

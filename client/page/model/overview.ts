@@ -7,7 +7,7 @@ import type { RunView } from '../../../core/journal/view.ts';
 import { isLong, needsPerson } from '../../../core/limits/block.ts';
 import { clip, plural } from '../../../core/text.ts';
 import type { FoundRun, RunNow } from '../../runs/find.ts';
-import { blocksInTheWay } from '../../status/phrases.ts';
+import { activeBlocks } from '../../status/phrases.ts';
 import type { Item, Overview } from '../data.ts';
 import { reasonOf } from './history.ts';
 
@@ -45,9 +45,9 @@ function decidedOf(view: RunView): Item[] {
   return [...answers, ...notices].sort((a, b) => b.n - a.n).slice(0, DECISIONS);
 }
 
-/** What the journal knows to be in the way. The memory's frontier adds to it. */
+/** Open problems from the journal. The page adds the memory's frontier. */
 function problemsOf(view: RunView, at: number): Item[] {
-  const blocks = view.stopped ? [] : blocksInTheWay(view, at).filter((block) => !needsPerson(block));
+  const blocks = view.stopped ? [] : activeBlocks(view, at).filter((block) => !needsPerson(block));
   const held = heldIterations(view);
   const checked = view.iterations.findLast(
     ({ checks, outcome }) => checks.length > 0 && outcome && outcome !== 'reverted',

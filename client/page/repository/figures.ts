@@ -3,7 +3,7 @@ import { extname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { RunView } from '../../../core/journal/view.ts';
 import type { Figure } from '../data.ts';
 import { listBlobs, readBlobs } from './blobs.ts';
-import type { Whereabouts } from './locate.ts';
+import type { RunLocation } from './locate.ts';
 
 const MEGABYTE = 1024 * 1024;
 const EACH = 2 * MEGABYTE;
@@ -27,13 +27,13 @@ const TOO_LARGE = `It is too large: the page takes ${EACH / MEGABYTE} MB a figur
  * The scribe's figures, whose paths an agent wrote. Each becomes a `data:` URL for an `<img>`, so the server has no
  * route to a file, and an SVG is never a document that could run a script.
  */
-export async function readFigures(place: Whereabouts, { figures, checkout }: RunView): Promise<Figure[]> {
+export async function readFigures(location: RunLocation, { figures, checkout }: RunView): Promise<Figure[]> {
   const read: Figure[] = [];
   let left = ALL;
   for (const { path: written, caption } of figures) {
     const path = relative(checkout, resolve(checkout, written));
     const format = FORMATS.find(({ name }) => name.test(extname(path)));
-    const bytes = escapes(path) ? OUTSIDE : format ? await readBytes(place, path, Math.min(EACH, left)) : NO_IMAGE;
+    const bytes = escapes(path) ? OUTSIDE : format ? await readBytes(location, path, Math.min(EACH, left)) : NO_IMAGE;
     if (typeof bytes === 'string' || !format?.start.test(bytes.toString('latin1', 0, 4096))) {
       read.push({ path: written, caption, missing: typeof bytes === 'string' ? bytes : NO_IMAGE });
       continue;
@@ -50,7 +50,7 @@ function escapes(path: string): boolean {
 }
 
 /** The bytes, or why not. */
-async function readBytes({ dir, commit, live }: Whereabouts, path: string, max: number): Promise<Buffer | string> {
+async function readBytes({ dir, commit, live }: RunLocation, path: string, max: number): Promise<Buffer | string> {
   if (live || !commit) return readFromTree(dir, path, max).catch(() => ABSENT);
   const blob = (await listBlobs(dir, commit, path)).find((entry) => entry.path === path);
   if (!blob) return ABSENT;

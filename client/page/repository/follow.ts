@@ -1,10 +1,10 @@
 import { rmSync } from 'node:fs';
 import { readGraph } from '../../../activities/memory/graph.ts';
 import type { Launch } from '../../../activities/store/launch.ts';
+import { diffBetween } from '../../../activities/workspace/diff/review.ts';
 import type { WorkEntry } from '../../../core/journal/events.ts';
 import type { RunView } from '../../../core/journal/view.ts';
 import type { Missing, Parts, Text } from '../data.ts';
-import { readDiff } from './diff.ts';
 import { readFigures } from './figures.ts';
 import { locate } from './locate.ts';
 import { recordText, unpackMemory } from './memory.ts';
@@ -33,18 +33,18 @@ export function followRepository(launch: Launch | null): Follower {
     if (!launch)
       return unreadable(view, { missing: `The repository is on ${view.host}. Open the page there for this.` });
     // A run can move to a worktree while the page is open.
-    const place = await locate({ ...launch, dir: view.checkout, branch: view.branch });
-    const diff: Repository['diff'] = (work, maxChars) => readDiff(place?.dir ?? launch.origin, work, maxChars);
-    if (!place)
+    const location = await locate({ ...launch, dir: view.checkout, branch: view.branch });
+    const diff: Repository['diff'] = (work, maxChars) => readDiff(location?.dir ?? launch.origin, work, maxChars);
+    if (!location)
       return { ...unreadable(view, { missing: `The run's branch, ${view.branch}, no longer exists.` }), diff };
 
-    const stamp = JSON.stringify([place, view.figures, view.iterations.findLast(({ record }) => record)?.n]);
+    const stamp = JSON.stringify([location, view.figures, view.iterations.findLast(({ record }) => record)?.n]);
     if (known?.stamp === stamp) return known.repository;
-    const unpacked = place.live || !place.commit ? null : await unpackMemory(place.dir, place.commit);
-    const figures = await readFigures(place, view);
+    const unpacked = location.live || !location.commit ? null : await unpackMemory(location.dir, location.commit);
+    const figures = await readFigures(location, view);
     close();
     scratch = unpacked;
-    const root = unpacked ?? place.dir;
+    const root = unpacked ?? location.dir;
     known = { stamp, repository: { memory: readGraph(root), figures, record: (id) => recordText(root, id), diff } };
     return known.repository;
   };
@@ -59,4 +59,21 @@ function unreadable({ figures }: RunView, why: Missing): Repository {
     record: () => why,
     diff: async () => why,
   };
+}
+
+/** An iteration's own change. A commit outlives its branch until git collects it. */
+export async function readDiff(dir: string, work: WorkEntry | null, maxChars: number): Promise<Text> {
+  if (!work) return { missing: 'Nothing was committed.' };
+  try {
+    return { text: showControlCharacters(await diffBetween(dir, work.from, work.commit, maxChars)) };
+  } catch {
+    return { missing: `Commit ${work.commit.slice(0, 8)} is no longer in the repository.` };
+  }
+}
+
+/** The rest of the page strips these characters, but a reviewer must see them in code. */
+function showControlCharacters(diff: string): string {
+  const name = (character: string): string =>
+    `‹U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}›`;
+  return diff.replace(/(?![\t\n]|\r\n)[\p{Cc}\p{Bidi_Control}]/gu, name);
 }

@@ -18,7 +18,7 @@ test('logs prints a readable line for each step', async () => {
     '#3 actor started on claude/opus:high',
     '#3 actor finished in 3m 45s, 5.63k tokens',
     '#3 commit 77de68d 2 files, +131 -39',
-    '#3 checks tests failed, gap-tests-pass failed, metric 973.5',
+    '#3 checks tests failed, Check failed: The tests pass, metric 973.5',
     '#3 critic started on codex',
     '#3 critic finished in 56s, 1.41k tokens',
     '#3 verdict reject: The cache is never emptied, so a second import sees stale rows.',

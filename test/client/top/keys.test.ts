@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { FIRST_PANEL, press } from '../../../client/top/keys.ts';
+import { handleKey, INITIAL_PANEL } from '../../../client/top/keys.ts';
 import { madeUpRun } from '../../support/watching.ts';
 
 const named = (name) => ({ name, text: '', ctrl: false, pasted: false });
@@ -14,9 +14,9 @@ const typed = (text, pasted = false) =>
 async function pressing(keys, { role = undefined, ...run } = {}) {
   const current = await madeUpRun({ ending: 'acting', ...run }).run.read();
   const requests = [];
-  let panel = FIRST_PANEL;
+  let panel = INITIAL_PANEL;
   for (const key of keys) {
-    const pressed = press(panel, key, current, role);
+    const pressed = handleKey(panel, key, current, role);
     panel = pressed.panel;
     if (pressed.request) requests.push(pressed.request);
   }

@@ -14,7 +14,7 @@ export const AXIS = 44;
 const TOP = 22;
 const BASE = 150;
 const HEIGHT = BASE + 46;
-const WIDEST_SLOT = 220;
+const MAX_SLOT_WIDTH = 220;
 const TICK_SECONDS = [1, 2, 5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 86_400];
 
 interface Props {
@@ -27,12 +27,12 @@ interface Props {
 }
 
 export function Bars({ rows, waits, width, cursor, onPoint, onPick }: Props): VNode {
-  const slot = Math.min(WIDEST_SLOT, (width - AXIS) / rows.length);
+  const slot = Math.min(MAX_SLOT_WIDTH, (width - AXIS) / rows.length);
   const bar = Math.min(slot * 0.7, 56);
-  const most = Math.max(1000, ...rows.map(timeOf));
-  const y = scaleLinear([0, most], [0, BASE - TOP]);
-  const step = 1000 * (TICK_SECONDS.find((seconds) => most / seconds < 4500) ?? most / 1000);
-  const ticks = Array.from({ length: Math.floor(most / step) + 1 }, (_, index) => index * step);
+  const max = Math.max(1000, ...rows.map(timeOf));
+  const y = scaleLinear([0, max], [0, BASE - TOP]);
+  const step = 1000 * (TICK_SECONDS.find((seconds) => max / seconds < 4500) ?? max / 1000);
+  const ticks = Array.from({ length: Math.floor(max / step) + 1 }, (_, index) => index * step);
   const labelEvery = [1, 2, 5, 10].find((count) => count * slot >= 40) ?? 10;
 
   return (

@@ -50,12 +50,12 @@ function Plot({ measured, kept, baseline, from }: Props): VNode {
   const y = scaleLinear([Math.min(...values), Math.max(...values)], [HEIGHT - 26, 8]).nice(4);
   const left = 14 + 7 * Math.max(...y.ticks(4).map((tick) => formatValue(tick).length));
   const x = scaleLinear([from, measured.at(-1)?.n ?? 1], [left, width - 14]);
-  // Across iterations that left nothing, the line is level: the tree did not change.
+  // The line is flat across iterations that kept nothing.
   const line = [{ n: from, metric: baseline }, ...kept].flatMap((point, index, all) => {
     const before = all[index - 1];
     return before && before.n < point.n - 1 ? [{ n: point.n - 1, metric: before.metric }, point] : [point];
   });
-  // Where marks would run together, the line stands for what was kept.
+  // When marks would overlap, the line alone shows kept work.
   const crowded = measured.length * 9 > width;
   const lost = measured.filter(({ outcome }) => outcome === 'reverted');
   return (

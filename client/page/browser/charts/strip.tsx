@@ -17,7 +17,7 @@ interface Props {
   onMove(start: number): void;
 }
 
-/** The whole run in three paths, under a range input that is not seen: it brings the mouse, touch and keys. */
+/** An overview of the whole run, under an invisible range input that handles mouse, touch and keys. */
 export function Strip({ rows, waits, width, start, size, onMove }: Props): VNode {
   const inner = width - AXIS;
   const slot = inner / rows.length;
@@ -28,9 +28,9 @@ export function Strip({ rows, waits, width, start, size, onMove }: Props): VNode
       const group = rows.slice(column * each, (column + 1) * each);
       return group.reduce((sum, row) => sum + timeOf(row), 0) / group.length;
     });
-    const most = Math.max(1, ...means);
+    const max = Math.max(1, ...means);
     const time = means.map(
-      (ms, column) => `M${column * each * slot} ${HEIGHT}v${(-ms / most) * (HEIGHT - 2)}h${each * slot - 1}V${HEIGHT}z`,
+      (ms, column) => `M${column * each * slot} ${HEIGHT}v${(-ms / max) * (HEIGHT - 2)}h${each * slot - 1}V${HEIGHT}z`,
     );
     const lost = rows.map(({ outcome }, index) =>
       outcome === 'reverted' || outcome === 'failed' ? `M${index * slot} ${HEIGHT + 2}v4h${slot}v-4z` : '',

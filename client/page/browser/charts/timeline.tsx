@@ -11,7 +11,7 @@ import { AXIS, Bars, STACK } from './bars.tsx';
 import { Strip } from './strip.tsx';
 import { useWidth } from './width.ts';
 
-const NARROWEST_BAR = 11;
+const MIN_BAR_WIDTH = 11;
 
 export function Timeline({ history, judged }: { history: History; judged: boolean }): VNode | null {
   const { rows, waits } = history;
@@ -48,14 +48,14 @@ export function Timeline({ history, judged }: { history: History; judged: boolea
   );
 }
 
-/** As many bars as can be told apart, over a strip of the whole run that moves them. */
+/** As many bars as fit, above an overview strip that scrolls them. */
 function Window({ history: { rows, waits } }: { history: History }): VNode {
   const { show } = useContext(PageContext);
   const [ref, width] = useWidth();
   // `null` follows the newest iteration.
   const [pinned, setPinned] = useState<number | null>(null);
   const [cursor, setCursor] = useState<number | null>(null);
-  const size = Math.max(1, Math.floor((width - AXIS) / NARROWEST_BAR));
+  const size = Math.max(1, Math.floor((width - AXIS) / MIN_BAR_WIDTH));
   const latest = Math.max(0, rows.length - size);
   const start = Math.min(pinned ?? latest, latest);
   const moveTo = (index: number): void => setPinned(index >= latest ? null : Math.max(0, index));

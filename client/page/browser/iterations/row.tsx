@@ -4,8 +4,8 @@ import { formatSpan } from '../../../../core/text.ts';
 import type { Row } from '../../data.ts';
 import { Labelled, Mark, VerdictTag } from '../marks.tsx';
 import { outcomeOf, timeOf } from '../text/format.ts';
-import { Words } from '../text/markdown.tsx';
-import { Opened } from './opened.tsx';
+import { InlineText } from '../text/markdown.tsx';
+import { IterationDetail } from './detail.tsx';
 
 interface Props {
   row: Row;
@@ -16,7 +16,7 @@ interface Props {
 
 export function IterationRow({ row, judged, open, onToggle }: Props): VNode {
   const { n, verdict, did, reason, next, record, fold } = row;
-  // Selecting text to copy it is no request to open the row.
+  // Selecting text must not toggle the row.
   const onClick = ({ target }: MouseEvent): void => {
     if (getSelection()?.isCollapsed !== false || (target as Element).closest('button')) onToggle();
   };
@@ -48,7 +48,7 @@ export function IterationRow({ row, judged, open, onToggle }: Props): VNode {
       {open && (
         <tr class="opened">
           <td colSpan={judged ? 7 : 3}>
-            <Opened row={row} />
+            <IterationDetail row={row} />
           </td>
         </tr>
       )}
@@ -61,7 +61,7 @@ function Cell({ name, text }: { name: string; text: string }): VNode {
     <td class={name}>
       {text && (
         <span class="clamp">
-          <Words text={text} />
+          <InlineText text={text} />
         </span>
       )}
     </td>

@@ -10,7 +10,7 @@ const FIRST = 10;
 const MORE = 50;
 const OUTCOMES = ['kept', 'held', 'reverted', 'failed', 'unchanged'];
 
-/** The rows shown run from `low` to `high` by number, so that a new iteration pushes none out from under the reader. */
+/** Rows are selected by number, `low` to `high`, so that a new iteration pushes none out of view. */
 interface Selection {
   outcome: string | null;
   words: string;
@@ -140,8 +140,8 @@ function select(rows: Row[], outcome: string | null, words: string): Selection {
 }
 
 function matches(rows: Row[], outcome: string | null, words: string): Row[] {
-  const sought = words.trim().toLowerCase();
+  const query = words.trim().toLowerCase();
   const has = ({ n, verdict, did, reason, next, record }: Row): boolean =>
-    [`#${n}`, verdict, did, reason, next, record].join(' ').toLowerCase().includes(sought);
-  return rows.filter((row) => (!outcome || outcomeOf(row) === outcome) && (!sought || has(row)));
+    [`#${n}`, verdict, did, reason, next, record].join(' ').toLowerCase().includes(query);
+  return rows.filter((row) => (!outcome || outcomeOf(row) === outcome) && (!query || has(row)));
 }

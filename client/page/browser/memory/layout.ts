@@ -13,8 +13,8 @@ export interface Bracket {
   last: number;
 }
 
-/** About `most` claims, with their ancestors: the chosen one, the frontier's worst, those that cite these records. */
-export function relevant(tree: Branch[], records: MemoryRecord[], chosen: string | null, most: number): Branch[] {
+/** About `max` claims, with their ancestors: the selected one, broken and blocked ones, those citing these records. */
+export function relevant(tree: Branch[], records: MemoryRecord[], chosen: string | null, max: number): Branch[] {
   const shown = new Set(records.map(({ id }) => id));
   const rank = ({ id, status, cites }: Claim): number => {
     const tests = [
@@ -29,7 +29,7 @@ export function relevant(tree: Branch[], records: MemoryRecord[], chosen: string
   const byId = new Map(tree.map(({ claim }) => [claim.id, claim]));
   const kept = new Set<string>();
   for (const claim of [...byId.values()].sort((a, b) => rank(a) - rank(b))) {
-    if (kept.size >= most) break;
+    if (kept.size >= max) break;
     for (let at: Claim | undefined = claim; at && !kept.has(at.id); at = byId.get(at.parents[0] ?? '')) kept.add(at.id);
   }
   return tree.filter(({ claim }) => kept.has(claim.id));

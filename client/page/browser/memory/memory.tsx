@@ -8,8 +8,8 @@ import type { Parts, Row } from '../../data.ts';
 import { IterationLink, Labelled } from '../marks.tsx';
 import { Section } from '../section.tsx';
 import { Markdown } from '../text/markdown.tsx';
-import { Absent, RecordText } from '../text/stored.tsx';
-import { Drawing } from './drawing.tsx';
+import { Placeholder, RecordText } from '../text/stored.tsx';
+import { MemoryGraph } from './graph.tsx';
 import { type Claim, type MemoryRecord, relevant } from './layout.ts';
 
 const STATUSES = ['working', 'open', 'blocked', 'broken', 'superseded'] as const;
@@ -19,7 +19,7 @@ export function Memory({ memory, rows }: { memory: Parts['memory']; rows: Row[] 
   if ('missing' in memory || memory.records.length === 0) {
     return (
       <Section id="memory" title="Memory">
-        <Absent why={'missing' in memory ? memory : { missing: 'There are no records.' }} />
+        <Placeholder why={'missing' in memory ? memory : { missing: 'There are no records.' }} />
       </Section>
     );
   }
@@ -74,7 +74,7 @@ function Explorer({ graph, rows }: { graph: Graph; rows: Row[] }): VNode {
 
   return (
     <>
-      <Drawing
+      <MemoryGraph
         claims={claims}
         records={records}
         folds={graph.folds}

@@ -5,16 +5,16 @@ import { missionBesideTitle } from '../../../../core/journal/facts/words.ts';
 import type { Now, Overview } from '../../data.ts';
 import { IterationLink, VerdictTag } from '../marks.tsx';
 import { moment } from '../text/format.ts';
-import { Markdown, Words } from '../text/markdown.tsx';
+import { InlineText, Markdown } from '../text/markdown.tsx';
 
-/** What the run is for and how it is going, for someone who has ten seconds. */
+/** The run's goal and status at a glance. */
 export function Hero({ overview, now }: { overview: Overview; now: Now }): VNode {
   const { goal, summary, verdict, judged } = overview;
   return (
     <div class="hero">
       <div class="goal">
         <h1 class={goal.title.length > LONG_TITLE ? 'long' : ''}>
-          <Words text={goal.title} />
+          <InlineText text={goal.title} />
         </h1>
         {missionBesideTitle(goal) && <Mission text={goal.mission} />}
       </div>
@@ -95,11 +95,11 @@ function LastVerdict({ n, verdict, reason, next }: NonNullable<Overview['verdict
         </span>
       </h2>
       <p class="clamp">
-        <Words text={reason} />
+        <InlineText text={reason} />
       </p>
       {next && (
         <p class="faint">
-          Next: <Words text={next} />
+          Next: <InlineText text={next} />
         </p>
       )}
     </section>

@@ -2,9 +2,9 @@
 import type { Nodes, Table } from 'mdast';
 import { type ComponentChildren, h, type VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { DEEPEST, parseMarkdown } from '../../../parse-markdown.ts';
+import { MAX_DEPTH, parseMarkdown } from '../../../parse-markdown.ts';
 
-/** An agent's Markdown, built node by node. HTML stays text, an image is its description, and only web links link. */
+/** An agent's Markdown. HTML stays text, an image shows its alt text, and only http(s) links are linked. */
 export function Markdown({ text }: { text: string }): VNode {
   const content = useMemo(() => {
     const tree = parseMarkdown(text);
@@ -14,7 +14,7 @@ export function Markdown({ text }: { text: string }): VNode {
 }
 
 /** A line in which only `code` is marked up. */
-export function Words({ text }: { text: string }): VNode {
+export function InlineText({ text }: { text: string }): VNode {
   return <>{text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>;
 }
 
@@ -32,7 +32,7 @@ const TAGS: Partial<Record<Nodes['type'], string>> = {
 };
 
 function draw(node: Nodes, depth: number): ComponentChildren {
-  if (depth > DEEPEST) return '…';
+  if (depth > MAX_DEPTH) return '…';
   if (node.type === 'table') return drawTable(node, depth);
   if (node.type === 'image' || node.type === 'imageReference') return node.alt;
   const inside =

@@ -6,18 +6,18 @@ import { Markdown } from './markdown.tsx';
 
 export function RecordText({ id }: { id: string }): VNode {
   const record = useStored('records', id);
-  return record && 'text' in record ? <Markdown text={record.text} /> : <Absent why={record} />;
+  return record && 'text' in record ? <Markdown text={record.text} /> : <Placeholder why={record} />;
 }
 
 export function Diff({ n }: { n: number }): VNode {
   const diff = useStored('diffs', n);
-  if (!diff || 'missing' in diff) return <Absent why={diff} />;
+  if (!diff || 'missing' in diff) return <Placeholder why={diff} />;
   let inHunk = false;
   const lines = diff.text
     .trimEnd()
     .split('\n')
     .map((line, index) => {
-      // Inside a hunk, "--- x" is a removed line and no file's name.
+      // Inside a hunk, "--- x" is a removed line, not a file header.
       inHunk = line.startsWith('@@') || (inHunk && /^[ +\\-]/.test(line));
       const kind = inHunk ? LINES[line.charAt(0)] : line.startsWith('diff ') ? 'file' : 'about';
       return (
@@ -35,8 +35,8 @@ export function Diff({ n }: { n: number }): VNode {
   );
 }
 
-/** `null` is on its way. */
-export function Absent({ why }: { why: Missing | null }): VNode {
+/** `null` means loading. */
+export function Placeholder({ why }: { why: Missing | null }): VNode {
   return <p class="absent">{why?.missing ?? 'Loading…'}</p>;
 }
 

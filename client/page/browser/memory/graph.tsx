@@ -19,7 +19,7 @@ interface Props {
 }
 
 /** The tree of claims, the chain of records and their folds, side by side, with a dashed line for each citation. */
-export function Drawing({ claims, records, folds, claimId, recordId, onClaim, onRecord }: Props): VNode {
+export function MemoryGraph({ claims, records, folds, claimId, recordId, onClaim, onRecord }: Props): VNode {
   const height = ROW * Math.max(claims.length, records.length);
   const links = claims.flatMap(({ claim }, from) =>
     records.flatMap(({ id }, to) => {

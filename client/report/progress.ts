@@ -1,11 +1,12 @@
+import type { Nodes } from 'mdast';
 import { endedIterations, metricWords } from '../../core/journal/facts/progress.ts';
 import type { CriterionView, IterationView, RunView } from '../../core/journal/view.ts';
 import { staysInTree } from '../../core/loop/iteration-outcome.ts';
 import { plural } from '../../core/text.ts';
+import { MAX_DEPTH, parseMarkdown } from '../parse-markdown.ts';
 import type { BranchFacts } from './branch.ts';
 import { type Blocks, code, item, leftOut, section, text } from './markdown.ts';
 import { lineCounts, numbered, type Sources, shortHash, titled } from './sources.ts';
-import { plainParagraphs } from './summary.ts';
 
 const FILES_NAMED = 5;
 
@@ -24,9 +25,9 @@ export function criteriaSection({ view }: Sources): Blocks {
   ]);
 }
 
-export function landedSection({ view, git, most }: Sources): Blocks {
+export function landedSection({ view, git, max }: Sources): Blocks {
   const landed = endedIterations(view).filter(({ outcome }) => staysInTree(outcome));
-  const shown = weightiest(view, landed, most);
+  const shown = mostImportant(view, landed, max);
   const metric = metricWords(view);
   const summary = plainParagraphs(view.summary).map((paragraph) => `> ${text(paragraph, 1200)}`);
   return section(view.branch ? 'What landed' : 'What was done', [
@@ -37,13 +38,13 @@ export function landedSection({ view, git, most }: Sources): Blocks {
   ]);
 }
 
-/** Those that met a criterion, then the largest, then the latest; given back in their own order. */
-function weightiest(view: RunView, landed: IterationView[], most: number): IterationView[] {
+/** Picks those that met a criterion, then the largest, then the latest. Returns them in iteration order. */
+function mostImportant(view: RunView, landed: IterationView[], max: number): IterationView[] {
   const meeting = new Set(view.criteria.map(({ metIn }) => metIn));
   const size = ({ work }: IterationView): number => (work?.product ? work.insertions + work.deletions : 0);
   return landed
     .toSorted((a, b) => Number(meeting.has(b.n)) - Number(meeting.has(a.n)) || size(b) - size(a) || b.n - a.n)
-    .slice(0, most)
+    .slice(0, max)
     .sort((a, b) => a.n - b.n);
 }
 
@@ -69,4 +70,22 @@ function checksOf(view: RunView, landed: IterationView[]): string | null {
   const words = { passed: 'passed', failed: '**failed**', timeout: '**timed out**' };
   if (checks.length === 0) return null;
   return `Checks, when last run on it: ${checks.map(({ name, status }) => `${text(name, 80)} ${words[status]}`).join(', ')}.`;
+}
+
+/** The prose of the scribe's Markdown, without its markup. Its tables and code blocks are for the run's page. */
+export function plainParagraphs(markdown: string): string[] {
+  const tree = parseMarkdown(markdown);
+  return (tree ? paragraphsOf(tree, 0) : markdown.split('\n\n')).filter((paragraph) => paragraph.trim() !== '');
+}
+
+function paragraphsOf(node: Nodes, depth: number): string[] {
+  if (node.type === 'paragraph' || node.type === 'html' || depth > MAX_DEPTH) return [wordsOf(node, depth)];
+  return 'children' in node ? node.children.flatMap((child) => paragraphsOf(child, depth + 1)) : [];
+}
+
+function wordsOf(node: Nodes, depth: number): string {
+  if (depth > MAX_DEPTH) return '…';
+  if (node.type === 'inlineCode') return `\`${node.value}\``;
+  if ('value' in node) return node.value;
+  return 'children' in node ? node.children.map((child) => wordsOf(child, depth + 1)).join('') : ' ';
 }

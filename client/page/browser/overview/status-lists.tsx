@@ -6,7 +6,7 @@ import type { Item, Overview, Parts } from '../../data.ts';
 import { IterationLink, Mark } from '../marks.tsx';
 import { Section } from '../section.tsx';
 import { moment } from '../text/format.ts';
-import { Words } from '../text/markdown.tsx';
+import { InlineText } from '../text/markdown.tsx';
 
 export function Needs({ needs }: Pick<Overview, 'needs'>): VNode | null {
   if (needs.length === 0) return null;
@@ -17,12 +17,12 @@ export function Needs({ needs }: Pick<Overview, 'needs'>): VNode | null {
   );
 }
 
-/** The criteria, what is in the way, and what was decided for the user. */
-export function Standing({ overview, memory }: Pick<Parts, 'overview' | 'memory'>): VNode | null {
+/** The criteria, open problems, and decisions made for the user. */
+export function StatusLists({ overview, memory }: Pick<Parts, 'overview' | 'memory'>): VNode | null {
   const { criteria, decisions, judged } = overview;
-  const problems = [...troubledClaims(overview, memory), ...overview.problems];
+  const problems = [...problemClaims(overview, memory), ...overview.problems];
   if (!judged && problems.length + decisions.length === 0) return null;
-  const claims = criteria.map(({ text, met, metIn, evidence, checked }): Item => {
+  const criterionItems = criteria.map(({ text, met, metIn, evidence, checked }): Item => {
     const otherwise = met ? 'Met from the start.' : checked ? 'Its check has yet to pass.' : '';
     return {
       title: text,
@@ -35,7 +35,7 @@ export function Standing({ overview, memory }: Pick<Parts, 'overview' | 'memory'
     <div class="standing">
       {judged && (
         <Section id="criteria" title="Done criteria">
-          <List entries={claims} first={8} empty="The charter has none: this run is open-ended." />
+          <List entries={criterionItems} first={8} empty="The charter has none: this run is open-ended." />
         </Section>
       )}
       <Section id="problems" title="Open problems">
@@ -51,7 +51,7 @@ export function Standing({ overview, memory }: Pick<Parts, 'overview' | 'memory'
 }
 
 /** The frontier, worst first, without the open criteria, which have their own list. */
-function troubledClaims({ criteria }: Overview, memory: Parts['memory']): Item[] {
+function problemClaims({ criteria }: Overview, memory: Parts['memory']): Item[] {
   if ('missing' in memory) return [];
   return (['broken', 'blocked', 'open'] as const).flatMap((mark) =>
     memory.claims
@@ -71,11 +71,11 @@ function List({ entries, first, empty }: { entries: Item[]; first: number; empty
             {mark && <Mark name={mark} />}
             <div>
               <p>
-                <Words text={title} />
+                <InlineText text={title} />
               </p>
               {text && (
                 <p class="faint">
-                  <Words text={text} />
+                  <InlineText text={text} />
                 </p>
               )}
               {until && <p class="faint">Until {moment(until)}</p>}

@@ -10,7 +10,7 @@ interface Props {
   lost: boolean;
 }
 
-export function Masthead({ overview: { run, flow, branch, elsewhere, judged }, now, saved, lost }: Props): VNode {
+export function Header({ overview: { run, flow, branch, elsewhere, judged }, now, saved, lost }: Props): VNode {
   return (
     <header class="masthead">
       <svg class="logo" viewBox="0 0 24 24" role="img" aria-label="Ouroboros">

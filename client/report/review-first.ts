@@ -9,32 +9,32 @@ import { lineCounts, type Sources, shortHash, titled } from './sources.ts';
 /** Past this many changed lines, a review is likely to have missed something. */
 const LARGE_CHANGE = 400;
 
-/** The work on the branch that was never reviewed, or that deserves the hardest look; the gravest first. */
-export function scrutinySection({ view, most }: Sources): Blocks {
-  const staying = view.iterations.filter(({ outcome, work }) => work && staysInTree(outcome));
-  const unjudged = staying.length > 0 && (!isThreeRoles(view) || staying.every(({ critic }) => critic?.by === 'rules'));
-  const doubtful = staying
-    .map((iteration) => ({ iteration, doubts: doubtsOf(view, iteration, unjudged) }))
-    .filter(({ doubts }) => doubts.some(Boolean))
+/** Work on the branch that was never reviewed or needs the closest review, most serious first. */
+export function reviewFirstSection({ view, max }: Sources): Blocks {
+  const inTree = view.iterations.filter(({ outcome, work }) => work && staysInTree(outcome));
+  const unreviewed = inTree.length > 0 && (!isThreeRoles(view) || inTree.every(({ critic }) => critic?.by === 'rules'));
+  const flagged = inTree
+    .map((iteration) => ({ iteration, doubts: concernsOf(view, iteration, unreviewed) }))
+    .filter(({ doubts: concerns }) => concerns.some(Boolean))
     .sort((a, b) => a.doubts.findIndex(Boolean) - b.doubts.findIndex(Boolean) || size(b.iteration) - size(a.iteration));
-  const items = doubtful
-    .slice(0, most)
-    .map(({ iteration, iteration: { work }, doubts }) =>
+  const items = flagged
+    .slice(0, max)
+    .map(({ iteration, iteration: { work }, doubts: concerns }) =>
       item(
         titled(view, iteration),
-        doubts.filter(Boolean).join(' '),
+        concerns.filter(Boolean).join(' '),
         work && code(commandLine('git', 'diff', shortHash(work.from), shortHash(work.commit))),
       ),
     );
   return section('Look hardest at', [
-    unjudged && 'No agent reviewed any of these commits: this run has no critic that reads them.',
+    unreviewed && 'No agent reviewed any of these commits: this run has no critic that reads them.',
     items.join('\n'),
-    leftOut(doubtful.length - items.length, 'more'),
+    leftOut(flagged.length - items.length, 'more'),
   ]);
 }
 
-/** Each kind of doubt has its own place in the list, in order of gravity. */
-function doubtsOf(view: RunView, iteration: IterationView, unjudged: boolean): Blocks {
+/** Each kind of concern has a fixed index, in order of severity. */
+function concernsOf(view: RunView, iteration: IterationView, unreviewed: boolean): Blocks {
   const { n, outcome, critic, checks, work } = iteration;
   const verdict = verdictOf(iteration);
   const noted = (kind: string): string[] =>
@@ -45,7 +45,7 @@ function doubtsOf(view: RunView, iteration: IterationView, unjudged: boolean): B
   return [
     outcome === 'held' && verdict === 'reject' && `**Rejected, and still on the branch.** ${why}`,
     outcome === 'held' && verdict !== 'reject' && '**Never reviewed.**',
-    !unjudged && outcome === 'kept' && critic?.by === 'rules' && '**Never reviewed:** fixed rules passed it.',
+    !unreviewed && outcome === 'kept' && critic?.by === 'rules' && '**Never reviewed:** fixed rules passed it.',
     text(noted('weakened_tests').join(' '), 400),
     noted('restored').length > 0 && 'Guarded files were changed, and put back.',
     timedOut.length > 0 && `Checks timed out, and so proved nothing: ${text(timedOut.join(', '))}.`,

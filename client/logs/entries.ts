@@ -5,7 +5,7 @@ import { STOP_WORDS, WAIT_WORDS } from '../../core/journal/facts/words.ts';
 import { iterationOf } from '../../core/journal/select.ts';
 import type { IterationView, RunView } from '../../core/journal/view.ts';
 import type { Control } from '../../core/run/control.ts';
-import { formatCount, formatSpan, formatValue, plural } from '../../core/text.ts';
+import { formatCount, formatSpan, formatValue, oneLine, plural } from '../../core/text.ts';
 import { formatMoment } from '../terminal/clock.ts';
 import { type Colour, OUTCOME_COLOURS } from '../terminal/colours.ts';
 
@@ -40,8 +40,8 @@ const REQUESTS: Record<Control['kind'], string | null> = {
   wake: null,
 };
 
-/** What to say of a journal line. `view` already holds it. */
-export function narrate(line: JournalLine, view: RunView): LogEntry[] {
+/** The log entries for a journal line. `view` already includes the line. */
+export function logEntries(line: JournalLine, view: RunView): LogEntry[] {
   switch (line.type) {
     case 'launched':
       return entry(
@@ -70,7 +70,7 @@ export function narrate(line: JournalLine, view: RunView): LogEntry[] {
       return entry('commit', `${commit.slice(0, 7)} ${plural(fileCount, 'file')}, +${insertions} -${deletions}`);
     }
     case 'checked':
-      return checked(line);
+      return checked(line, view);
     case 'judged':
       return judged(line);
     case 'ruled':
@@ -124,11 +124,15 @@ function turnEnded({ n, id, ending, detail, ms, outputTokens }: LineOf<'turn_end
   );
 }
 
-function checked({ baseline, checks, metric }: LineOf<'checked'>): LogEntry[] {
+function checked({ baseline, checks, metric }: LineOf<'checked'>, view: RunView): LogEntry[] {
   const bad = checks.filter(({ status }) => status !== 'passed');
   const passed = checks.filter(({ status, kind }) => status === 'passed' && kind !== 'metric').length;
   const parts = [
-    ...bad.map(({ name, status }) => `${name} ${status === 'timeout' ? 'timed out' : 'failed'}`),
+    ...bad.map(({ id, name, status }) => {
+      const result = status === 'timeout' ? 'timed out' : 'failed';
+      const criterion = view.criteria.find((each) => each.id === id);
+      return criterion ? `Check ${result}: ${oneLine(criterion.text, 100)}` : `${name} ${result}`;
+    }),
     passed > 0 && `${passed} passed`,
     metric?.values.length && `metric ${metric.values.map(formatValue).join(' ')}`,
   ].filter(Boolean);

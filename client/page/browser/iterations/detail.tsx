@@ -5,18 +5,22 @@ import type { Detail, Row } from '../../data.ts';
 import { useStored } from '../context.ts';
 import { Mark } from '../marks.tsx';
 import { moment } from '../text/format.ts';
-import { Markdown, Words } from '../text/markdown.tsx';
-import { Absent, Diff, RecordText } from '../text/stored.tsx';
+import { InlineText, Markdown } from '../text/markdown.tsx';
+import { Diff, Placeholder, RecordText } from '../text/stored.tsx';
 
 /** An iteration in full: what was said and run, the record, and the diff. */
-export function Opened({ row }: { row: Row }): VNode {
+export function IterationDetail({ row }: { row: Row }): VNode {
   const detail = useStored('details', row.n, JSON.stringify(row));
   const known = detail && 'turns' in detail ? detail : null;
   const work = known?.work;
   return (
     <div class="panes">
       <div>
-        {known ? <Facts row={row} detail={known} /> : <Absent why={detail && 'missing' in detail ? detail : null} />}
+        {known ? (
+          <Facts row={row} detail={known} />
+        ) : (
+          <Placeholder why={detail && 'missing' in detail ? detail : null} />
+        )}
       </div>
       {row.record && (
         <Pane title={`Record ${row.record}${row.fold ? ` · fold ${row.fold}` : ''}`}>
@@ -41,10 +45,10 @@ const CRITICS = { agent: 'The critic', rules: 'The rules critic', stand_in: 'The
 function Facts({ row, detail: { critic, findings, restore, turns, checks } }: { row: Row; detail: Detail }): VNode {
   return (
     <>
-      {critic?.reason && <Said title={CRITICS[critic.by]} text={critic.reason} />}
-      {findings.length > 0 && <Said title="The loop found" text={findings.join('\n\n')} />}
-      {critic?.question && <Said title="The actor asked" text={critic.question} />}
-      {critic?.reply && <Said title="Told to the next actor" text={critic.reply} />}
+      {critic?.reason && <MarkdownPane title={CRITICS[critic.by]} text={critic.reason} />}
+      {findings.length > 0 && <MarkdownPane title="The loop found" text={findings.join('\n\n')} />}
+      {critic?.question && <MarkdownPane title="The actor asked" text={critic.question} />}
+      {critic?.reply && <MarkdownPane title="Told to the next actor" text={critic.reply} />}
       {restore && (
         <Pane title="To bring this work back">
           <code class="command">{restore}</code>
@@ -54,7 +58,7 @@ function Facts({ row, detail: { critic, findings, restore, turns, checks } }: { 
         <Pane title={row.metric === null ? 'Checks' : `Checks · metric ${formatValue(row.metric)}`}>
           {checks.map(({ name, status, output }, index) => (
             <div key={index}>
-              <Mark name={status} /> <Words text={name} />
+              <Mark name={status} /> <InlineText text={name} />
               {output && <pre>{output}</pre>}
             </div>
           ))}
@@ -76,7 +80,7 @@ function Facts({ row, detail: { critic, findings, restore, turns, checks } }: { 
   );
 }
 
-function Said({ title, text }: { title: string; text: string }): VNode {
+function MarkdownPane({ title, text }: { title: string; text: string }): VNode {
   return (
     <Pane title={title}>
       <Markdown text={text} />

@@ -5,10 +5,10 @@ import { homeFolder } from '../../activities/store/home.ts';
 import { say } from '../terminal/output.ts';
 
 /**
- * Copies the files that an interview may change into the home, since they may never have been committed.
- * The function it gives puts back any that is gone, and names the copy of any that has changed.
+ * Backs up the files that an interview may change, since they may be uncommitted. The returned function restores
+ * deleted ones, and prints the backup's path for changed ones.
  */
-export function keepCopies(root: string, paths: string[]): () => void {
+export function backUpFiles(root: string, paths: string[]): () => void {
   const present = paths.filter((path) => existsSync(join(root, path)));
   if (present.length === 0) return () => {};
   const folder = mkdtempSync(join(homeFolder('charters'), `${new Date().toISOString().slice(0, 10)}-`));
