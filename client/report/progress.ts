@@ -73,7 +73,7 @@ function checksOf(view: RunView, landed: IterationView[]): string | null {
 }
 
 /** The prose of the scribe's Markdown, without its markup. Its tables and code blocks are for the run's page. */
-export function plainParagraphs(markdown: string): string[] {
+function plainParagraphs(markdown: string): string[] {
   const tree = parseMarkdown(markdown);
   return (tree ? paragraphsOf(tree, 0) : markdown.split('\n\n')).filter((paragraph) => paragraph.trim() !== '');
 }

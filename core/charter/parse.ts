@@ -71,7 +71,7 @@ function titleOf(headings: Heading[]): string | null {
 const POLICY_WORD = /(?<![a-z])(?:creative|maintain|report(?:\\?_|-|\s)?done)(?![a-z])/i;
 
 /** The first policy word in the section. Sentences that name none leave the default; a wrong word alone is refused. */
-export function readExhaustion(section: Section | undefined, file: string): Exhaustion {
+function readExhaustion(section: Section | undefined, file: string): Exhaustion {
   const text = prose(section?.body ?? []);
   const word = POLICY_WORD.exec(text)?.[0].toLowerCase();
   if (word) return word === 'creative' || word === 'maintain' ? word : 'report_done';

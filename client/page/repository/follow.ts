@@ -62,7 +62,7 @@ function unreadable({ figures }: RunView, why: Missing): Repository {
 }
 
 /** An iteration's own change. A commit outlives its branch until git collects it. */
-export async function readDiff(dir: string, work: WorkEntry | null, maxChars: number): Promise<Text> {
+async function readDiff(dir: string, work: WorkEntry | null, maxChars: number): Promise<Text> {
   if (!work) return { missing: 'Nothing was committed.' };
   try {
     return { text: showControlCharacters(await diffBetween(dir, work.from, work.commit, maxChars)) };
