@@ -6,7 +6,7 @@ import { buildSync } from 'esbuild';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const contents = `
-  import { HARNESS_NAMES } from './activities/harness/registry.ts';
+  import { HARNESS_NAMES } from './activities/agents/harness/registry.ts';
   import { configJsonSchema } from './core/config/json-schema.ts';
   console.log(JSON.stringify(configJsonSchema(HARNESS_NAMES), null, 2));
 `;
