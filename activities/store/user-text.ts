@@ -23,8 +23,10 @@ export function decodeText(bytes: Buffer, label: string): string {
 
 function decodeOther(bytes: Buffer, label: string): string {
   const { detect, decode }: Encodings = createRequire(import.meta.url)('./encodings.cjs');
-  const { encoding } = detect(bytes, { detectEncodings: ENCODINGS });
-  if (encoding && /^utf-(16|32)/i.test(encoding) && bytes.length % 2 === 0) return decode(bytes, encoding);
+  const encoding = detect(bytes, { detectEncodings: ENCODINGS }).encoding ?? '';
+  const wide = /^utf-(16|32)/i.test(encoding) && bytes.length % 2 === 0 ? decode(bytes, encoding) : null;
+  // With no mark, the detector may pick the wrong byte order, which leaves no space, line end or ASCII word.
+  if (wide !== null && (!/[lb]e$/i.test(encoding) || /[ \n]|[!-~]{2}/.test(wide))) return wide;
   const latin = unixText(bytes.toString('latin1'));
   refuseBinary(latin, label);
   // Line by line, since a file that two editors have touched holds both UTF-8 and Windows-1252.

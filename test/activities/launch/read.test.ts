@@ -52,6 +52,10 @@ describe('encodings', () => {
     expect(() => read(wide(`\ufeff${text}`).subarray(0, -1))).toThrow('expected plain text');
   });
 
+  test('UTF-16 with no mark is refused when the detector picks the wrong byte order', () => {
+    expect(() => read(wide('\n€“x”Тесты проектаą“x”'))).toThrow('expected plain text');
+  });
+
   test('another legacy alphabet is refused, not guessed', () => {
     expect(() => read(Buffer.from('a\n\xd2\xe5\xf1\xf2\xfb', 'latin1'))).toThrow(
       'notes.md:2: the encoding of this line',

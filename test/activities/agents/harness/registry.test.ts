@@ -80,6 +80,13 @@ describe('a probe', () => {
     expect(await probe('codex', env)).toMatchObject({ state: 'ready', payer: 'Codex\'s model provider "local"' });
   });
 
+  test("finds Codex's provider after a value of several lines", async () => {
+    const files = { '.codex/config.toml': 'notes = """\n[todo]\n"""\n"model_provider" = "local"\n' };
+    const { env } = homeWith('codex', '[ "$1" = --version ] && echo 0.177.3', files);
+
+    expect((await probe('codex', env)).payer).toBe('Codex\'s model provider "local"');
+  });
+
   test('lets Codex spend OPENAI_API_KEY only when billing is api', async () => {
     const env = { ...homeWith('codex', '[ "$1" = --version ] && echo 0.177.3').env, OPENAI_API_KEY: 'made-up' };
 
