@@ -11,7 +11,7 @@ export default defineConfig({
   ],
   test: {
     include: ['test/**/*.test.ts'],
-    exclude: ['test/real-cli/**', 'test/package/**'],
+    exclude: ['test/real-cli/**', 'test/package/**', 'test/upgrade/**'],
     globalSetup: ['test/support/global-setup.ts'],
     // Most tests wait on other processes for much of their time.
     maxWorkers: Math.min(availableParallelism() + 1, 8),
