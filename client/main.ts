@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { hasCode, messageOf, UsageError } from '../core/errors.ts';
+import { hasCode, messageOf } from '../core/errors.ts';
 import { buildProgram } from './program.ts';
 import { complain } from './terminal/output.ts';
 
@@ -13,6 +13,7 @@ try {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
   } else {
     complain(process.env.OUROBOROS_DEBUG && error instanceof Error ? String(error.stack) : messageOf(error));
-    process.exitCode = error instanceof UsageError ? 2 : 1;
+    // By name, because `status` is bundled apart, with a class of its own.
+    process.exitCode = error instanceof Error && error.name === 'UsageError' ? 2 : 1;
   }
 }

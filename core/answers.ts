@@ -1,17 +1,7 @@
 import * as z from 'zod';
 import { isFiller } from './loop/actor-report.ts';
+import { verdictSchema } from './loop/verdict.ts';
 import { clip } from './text.ts';
-
-export const verdictSchema = z.enum([
-  'continue',
-  'answer',
-  'done_rejected',
-  'done_accepted',
-  'stuck',
-  'looping',
-  'reject',
-]);
-export type Verdict = z.infer<typeof verdictSchema>;
 
 // Long answers are truncated and lists of lines joined, not refused: asking again costs a turn.
 const text = (max: number): z.ZodType<string> =>

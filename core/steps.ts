@@ -1,22 +1,21 @@
 import * as z from 'zod';
 import type { Charter } from './charter/charter.ts';
+import { count, momentSchema } from './fields.ts';
+import { waitReasonSchema } from './journal/events.ts';
 import type { RunView } from './journal/view.ts';
 import type { Observation } from './limits/board.ts';
-import { blockReasonSchema } from './limits/board.ts';
 import type { CheckState, Evidence } from './loop/check-state.ts';
 import { findingSchema, idSchema } from './loop/finding.ts';
 import type { IterationOutcome } from './loop/iteration-outcome.ts';
 import { type Change, type CriterionState, type Opinion, rulingSchema } from './loop/ruling.ts';
-import { callSchema, count, type TurnReport } from './run/call.ts';
+import { callSchema, type TurnReport } from './run/call.ts';
 import { controlSchema } from './run/control.ts';
-import { momentSchema } from './run/moment.ts';
 import type { Policy } from './run/policy.ts';
 import { stopReasonSchema } from './run/stop.ts';
 
 const nothing = z.object({});
 const ofIteration = z.object({ iteration: count });
 const findings = z.array(findingSchema);
-const waitReason = z.enum([...blockReasonSchema.options, 'idle', 'backoff', 'rest']);
 
 /**
  * What a workflow may ask of a host. Anyone who can reach the cluster can forge these, so the host parses each one,
@@ -25,7 +24,7 @@ const waitReason = z.enum([...blockReasonSchema.options, 'idle', 'backoff', 'res
 export const stepInputs = {
   openLaunch: nothing,
   deliver: z.array(controlSchema),
-  noteWait: z.object({ until: momentSchema, reason: waitReason }),
+  noteWait: z.object({ until: momentSchema, reason: waitReasonSchema }),
   notePause: nothing,
   publish: nothing,
   closeLaunch: z.object({ reason: stopReasonSchema }),
@@ -37,7 +36,7 @@ export const stepInputs = {
     baseline: z.boolean(),
     /** Checks to run again if they fail, and how often to measure the metric. */
     guarded: z.array(idSchema),
-    measurements: count.max(10),
+    measurements: count.check(z.lte(10)),
   }),
   actorTurn: callSchema.extend({ findings }),
   commitWork: ofIteration,

@@ -28,6 +28,15 @@ const shared = {
   metafile: true,
 };
 
+// Split with the other commands, `status` would load forty chunks, and the parts of zod that only they use.
+const statusApart = {
+  name: 'status-apart',
+  setup: (on) =>
+    on.onResolve({ filter: /commands\/status\.ts$/ }, ({ kind }) =>
+      kind === 'dynamic-import' ? { path: './status.js', external: true } : undefined,
+    ),
+};
+
 /** Gives the paths of the files that went into the bundle, which webpack uses as their ids. */
 async function buildWorkflows() {
   const { code } = await bundleWorkflowCode({
@@ -69,10 +78,17 @@ const bundles = await Promise.all([
   build({
     ...shared,
     entryPoints: { ouroboros: 'client/main.ts' },
+    plugins: [bundleSdk, statusApart],
     splitting: true,
     // For ink: it names a debugger that is not installed, and React's development build hoards timing marks.
     external: ['react-devtools-core'],
     define: { ...shared.define, 'process.env.NODE_ENV': '"production"' },
+  }),
+  build({
+    ...shared,
+    entryPoints: { status: 'client/commands/status.ts' },
+    splitting: true,
+    chunkNames: 'status-[hash]',
   }),
   build({
     ...shared,

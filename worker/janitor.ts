@@ -3,7 +3,7 @@ import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import { closeLaunch } from '../activities/launch/close.ts';
 import { tendFullDisk } from '../activities/launch/full-disk.ts';
 import { setAsideCharterEdit } from '../activities/store/charter.ts';
-import { note, readView } from '../activities/store/journal.ts';
+import { note, readView, viewOf } from '../activities/store/journal.ts';
 import type { Launch } from '../activities/store/launch.ts';
 import { liveRuns } from '../activities/store/runs.ts';
 import { messageOf } from '../core/errors.ts';
@@ -58,7 +58,8 @@ async function checkRun(client: Client, launch: Launch, asleepMs: number, askAlw
     stoppedByDisk ??
     (ask && (await client.withDeadline(Date.now() + 5000, () => whyClosed(client, launch))));
   if (reason) return void (await closeLaunch(launch, { reason }));
-  if (view.iterations.at(-1)?.launch === launch.id && view.stage?.name !== 'orient') setAsideCharterEdit(launch);
+  const { iterations, stage } = viewOf(launch);
+  if (iterations.at(-1)?.launch === launch.id && stage?.name !== 'orient') setAsideCharterEdit(launch);
 
   // The server's timers do not count time asleep.
   const due = Math.min(
@@ -79,7 +80,7 @@ async function whyClosed(client: Client, launch: Launch): Promise<StopReason | n
   if (found?.memo?.launch !== launch.id) return Date.now() - launch.startedAt > START_TIMEOUT_MS ? 'lost' : null;
   switch (found.status.name) {
     case 'COMPLETED':
-      return stopReasonSchema.catch('user').parse(await handle.result());
+      return stopReasonSchema.safeParse(await handle.result()).data ?? 'user';
     case 'TERMINATED':
     case 'CANCELLED':
       return 'user';

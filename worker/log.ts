@@ -1,5 +1,6 @@
-import { closeSync, copyFileSync, fstatSync, openSync, readSync, statSync, truncateSync, writeSync } from 'node:fs';
+import { closeSync, copyFileSync, fstatSync, openSync, statSync, truncateSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
+import { readRange } from '../activities/store/files.ts';
 import { homeFolder, homePath } from '../activities/store/home.ts';
 
 export type LogName = 'host' | 'server' | 'worker';
@@ -51,17 +52,10 @@ export function rotateLogs(): void {
   }
 }
 
+/** The end of what the file has after `from`. If it is shorter than that, it was rotated. */
 function readFrom(file: string, from: number): string {
-  const size = statSync(file, { throwIfNoEntry: false })?.size;
-  if (!size) return '';
-  const start = Math.max(size < from ? 0 : from, size - TAIL_BYTES);
-  const bytes = Buffer.alloc(size - start);
-  const fd = openSync(file, 'r');
-  try {
-    return bytes.toString('utf8', 0, readSync(fd, bytes, 0, bytes.length, start));
-  } finally {
-    closeSync(fd);
-  }
+  const size = statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+  return readRange(file, Math.max(size < from ? 0 : from, size - TAIL_BYTES)).toString();
 }
 
 function plainValue(_key: string, value: unknown): unknown {

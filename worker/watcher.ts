@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { alertContextOf } from '../activities/alerts/alert-context.ts';
 import { type AlertPoll, hasAlertWork, sendAlerts } from '../activities/alerts/send-alerts.ts';
@@ -11,9 +10,8 @@ import {
   watchPath,
 } from '../activities/store/alerts.ts';
 import { hasEnvironment } from '../activities/store/environment.ts';
-import { listFolder, writeJson } from '../activities/store/files.ts';
 import { forgetJournal } from '../activities/store/journal.ts';
-import { claim } from '../activities/store/lock.ts';
+import { ProcessLock } from '../activities/store/lock.ts';
 import { messageOf } from '../core/errors.ts';
 import { tryOrLog } from './host/context.ts';
 import { log } from './log.ts';
@@ -57,14 +55,12 @@ export function unsentAlerts(): { total: number; untried: number } {
 
 /** Keeps the worker and `ouroboros watch` from sending the same message. A lock lapses with its process. */
 export async function withWatchLock<T>(watched: Watched, work: () => T | Promise<T>): Promise<T> {
-  const folder = watchPath(watched, 'lock');
-  while (!claim(folder)) await sleep(100);
-  const claims = listFolder(folder).filter((name) => /^\d+$/.test(name));
+  const lock = new ProcessLock(watchPath(watched, 'lock'));
+  while (!lock.tryTake()) await sleep(100);
   try {
     return await work();
   } finally {
-    // Emptied and not removed, since the numbers of claims must only rise.
-    for (const name of claims) writeJson(join(folder, name), null);
+    lock.release();
   }
 }
 

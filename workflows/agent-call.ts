@@ -1,12 +1,14 @@
+import { patched } from '@temporalio/workflow';
 import { agentLabel, type Role } from '../core/chain.ts';
 import type { Block } from '../core/limits/board.ts';
+import type { Choice } from '../core/limits/choose.ts';
 import { choose } from '../core/limits/choose.ts';
-import type { Call, CallReport, TurnReport } from '../core/run/call.ts';
+import type { Call, Exhausted, TurnReport } from '../core/run/call.ts';
 import { afterCall } from '../core/run/state.ts';
 import { formatSpan } from '../core/text.ts';
 import { nextCall, type Run, update } from './run/run.ts';
 import { failureOf } from './run/run-step.ts';
-import { holdWhilePaused, wait } from './run/wait.ts';
+import { holdWhilePaused, wait, waitForHost } from './run/wait.ts';
 
 interface Request extends Partial<Pick<Call, 'prefer' | 'effort'>> {
   role: Role;
@@ -14,8 +16,9 @@ interface Request extends Partial<Pick<Call, 'prefer' | 'effort'>> {
 }
 
 /**
- * Gets one turn out of a role's chain. Falling back is the activity's retry policy; when the whole chain is blocked,
- * the wait is a durable timer here. `null` means that the rules must stand in, which never happens to the actor.
+ * Gets one turn out of a role's chain. The host chooses the agent, and falls back by the activity's retry policy. When
+ * the whole chain is blocked, the wait is a durable timer here. `null` means that the rules must stand in, which never
+ * happens to the actor.
  */
 export async function callAgent<Report extends TurnReport>(
   run: Run,
@@ -24,31 +27,45 @@ export async function callAgent<Report extends TurnReport>(
 ): Promise<Report | null> {
   for (;;) {
     if (role === 'actor') await holdWhilePaused(run);
-    const { board } = run.state;
-    const chain = run.policy.chains[role];
-    const choice = choose({ role, chain, prefer, board, limits: run.policy.limits, now: Date.now() });
-    if (choice.kind === 'stand_in') return null;
-    if (choice.kind === 'wait') {
-      await wait(run, choice.block.retryAt, choice.block.reason, describe(choice.block));
-      continue;
+    if (run.policy.chains[role].length === 0) return null;
+    if (!patched('host-chooses-agent')) {
+      const choice = await chooseAsIn010(run, role, prefer);
+      if (choice === 'stand_in') return null;
+      if (choice === 'wait') continue;
     }
+
     run.unpublished = true;
+    const { news } = run;
     try {
-      const call = { iteration, call: nextCall(run), board, prefer, effort };
-      const report = await turn(call, `${role} #${iteration} on ${choice.agent.harness}`);
+      const call = { iteration, call: nextCall(run), board: run.state.board, prefer, effort };
+      const report = await turn(call, `${role} #${iteration}`);
       update(run, afterCall(run.state, report, run.policy));
       return report;
     } catch (error) {
-      const exhausted = failureOf(error, 'ChainExhausted');
+      const exhausted = failureOf(error, 'ChainExhausted')?.details?.[0] as Exhausted | undefined;
       if (!exhausted) throw error;
-      update(run, afterCall(run.state, exhausted.details?.[0] as CallReport, run.policy));
+      update(run, afterCall(run.state, exhausted, run.policy));
+      const { next } = exhausted;
+      // After news, such as a refresh, the host's answer is out of date.
+      if (!next || run.news !== news || !patched('host-chooses-agent')) continue;
+      if (next.kind === 'stand_in') return null;
+      await waitForHost(run, next.block, next.ms, describe(next.block, next.block.retryAt - next.ms));
     }
   }
 }
 
-function describe({ harness, model, reason, until, retryAt }: Block): string {
+/** Only for workflows that 0.1.0 began, which looked at the board before each call. */
+async function chooseAsIn010(run: Run, role: Role, prefer: number): Promise<Choice['kind']> {
+  const { chains, limits } = run.policy;
+  const choice = choose({ role, chain: chains[role], prefer, board: run.state.board, limits, now: Date.now() });
+  if (choice.kind === 'wait')
+    await wait(run, choice.block.retryAt, choice.block.reason, describe(choice.block, Date.now()));
+  return choice.kind;
+}
+
+function describe({ harness, model, reason, until, retryAt }: Block, now: number): string {
   const agent = agentLabel({ harness, model, effort: null });
-  if (until === null) return `${agent}: ${reason}; trying again in ${formatSpan(retryAt - Date.now())}`;
+  if (until === null) return `${agent}: ${reason}; trying again in ${formatSpan(retryAt - now)}`;
   // A workflow cannot know the reader's time zone.
-  return `${agent} resets ${new Date(until).toISOString().slice(11, 16)} UTC, in ${formatSpan(until - Date.now())}`;
+  return `${agent} resets ${new Date(until).toISOString().slice(11, 16)} UTC, in ${formatSpan(until - now)}`;
 }

@@ -1,6 +1,6 @@
 import { advanceLoop, delayAfter, streaksAfter } from '../core/loop/advance.ts';
 import { escalation, NO_ESCALATION } from '../core/loop/escalation.ts';
-import { initialLoopState, type LoopState } from '../core/loop/loop-state.ts';
+import { type LoopState, loopStateSchema } from '../core/loop/loop-state.ts';
 import type { RunInput } from '../core/run/state.ts';
 import type { StopReason } from '../core/run/stop.ts';
 import { type Run, update } from './run/run.ts';
@@ -12,7 +12,7 @@ import { act, askScribe, judge } from './three-roles/roles.ts';
 
 /** The three-role loop: an actor makes one change, a critic judges it, a scribe records it. */
 export function ouroboros(input: RunInput<LoopState>): Promise<StopReason> {
-  return runLoop(input, { memory: initialLoopState(), open: reviewHeldWork, iterate });
+  return runLoop(input, { stateSchema: loopStateSchema, open: reviewHeldWork, iterate });
 }
 
 async function iterate(run: Run<LoopState>, iteration: number): Promise<void> {

@@ -1,4 +1,5 @@
-import { type Agent, agentLabel, type ChainEntry, ROLES, type Role } from '../../core/chain.ts';
+import { agentLabel, ROLES, type Role } from '../../core/chain.ts';
+import type { Agent, ChainEntry } from '../../core/chain-schema.ts';
 import type { Config } from '../../core/config/schema.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { Environment } from '../store/environment.ts';

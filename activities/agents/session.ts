@@ -1,7 +1,7 @@
-import type { Agent } from '../../core/chain.ts';
+import type { Agent } from '../../core/chain-schema.ts';
 import type { RunView, TurnView } from '../../core/journal/view.ts';
 import type { TurnRequest } from '../process/turn.ts';
-import type { TurnPlan } from './take-turn.ts';
+import type { TurnPlan } from './call.ts';
 
 /** How far back a kept session is looked for, when a fallback has been working in its place. */
 const ITERATIONS_SEARCHED = 200;

@@ -1,20 +1,19 @@
-import type { ChainEntry } from '../../core/chain.ts';
+import type { ChainEntry } from '../../core/chain-schema.ts';
 import type { TurnEnd } from '../../core/journal/events.ts';
 import { iterationOf } from '../../core/journal/select.ts';
 import type { TurnView } from '../../core/journal/view.ts';
 import { observationOf } from '../../core/limits/observe.ts';
 import { oneLine } from '../../core/text.ts';
+import { stopTurn } from '../process/stop-turn.ts';
 import type { TurnResult, TurnState } from '../process/turn.ts';
 import { redactFor } from '../store/environment.ts';
 import { note, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
 import { turnFolder } from '../store/launch.ts';
-import { occupy, quiesce } from '../workspace/occupant.ts';
-import { enterCheckout, leaveCheckout } from '../workspace/workspace.ts';
+import { type TurnEntry, Workspace } from '../workspace/workspace.ts';
+import { callId, type TurnPlan, triesOf } from './call.ts';
 import { adapterFor, agentOf } from './harness/registry.ts';
 import { sessionToResume } from './session.ts';
-import type { TurnPlan } from './take-turn.ts';
-import { callId, triesOf } from './take-turn.ts';
 
 /** Readies the checkout, writes the prompt, and starts an entry of the chain under a supervisor. */
 export async function beginTry(launch: Launch, plan: TurnPlan, index: number, signal: AbortSignal): Promise<TurnView> {
@@ -25,7 +24,9 @@ export async function beginTry(launch: Launch, plan: TurnPlan, index: number, si
   const id = `${callId(launch, plan)}/${earlier.length + 1}`;
   const access = role === 'actor' ? 'write' : 'read';
 
-  const { partial } = await enterCheckout(launch, { iteration: call.iteration, turn: id, access }, signal);
+  const workspace = new Workspace(launch);
+  const entering: TurnEntry = { id, iteration: call.iteration, access };
+  const { partial } = await workspace.enter(entering, signal);
   const prompt = await plan.prompt({ entry, interrupted: partial });
   const resume = adapterFor(entry.harness).canResume
     ? sessionToResume(viewOf(launch), plan, agent, earlier.at(-1))
@@ -41,9 +42,8 @@ export async function beginTry(launch: Launch, plan: TurnPlan, index: number, si
   });
 
   const { timeout, idle_timeout, keep_background } = launch.config.roles[role];
-  await occupy(launch, id, {
+  await workspace.start(entering, {
     role,
-    iteration: call.iteration,
     request: { entry, access, prompt, asGoal: plan.asGoal ?? false, resume },
     timeoutMs: timeout,
     idleTimeoutMs: idle_timeout,
@@ -64,8 +64,8 @@ const MOST_REVIVALS = 3;
 
 /** Ends whatever is left of a try, takes the checkout back from it, and notes how it went. */
 export async function endTry(launch: Launch, turn: TurnView): Promise<void> {
-  const { state, endedAt } = await quiesce(turnFolder(launch, turn.id));
-  await leaveCheckout(launch);
+  const { state, endedAt } = await stopTurn(turnFolder(launch, turn.id));
+  await new Workspace(launch).leave();
   const end = state.kind === 'finished' ? finished(turn, state.result) : lost(launch, turn, state, endedAt);
   const detail = oneLine(redactFor(launch.runId, end.detail), 400);
   note(launch, { type: 'turn_ended', n: turn.n, id: turn.id, ...end, detail }, turn.id);

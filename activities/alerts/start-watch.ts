@@ -26,5 +26,5 @@ export function savedChannel(launch: Launch): ChannelChoice {
 }
 
 export function newWatch(view: RunView): WatchState {
-  return { version: 1, cursor: newCursor(view, Date.now()), outbox: EMPTY_OUTBOX, failure: null, gone: null };
+  return { cursor: newCursor(view, Date.now()), outbox: EMPTY_OUTBOX, failure: null, gone: null };
 }

@@ -6,7 +6,7 @@ import { digest } from '../store/digest.ts';
 import { note } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
 import { type CommandResult, runCommand } from '../workspace/run-command.ts';
-import { enterCheckout, leaveCheckout } from '../workspace/workspace.ts';
+import { Workspace } from '../workspace/workspace.ts';
 import { type Check, checksOf } from './list.ts';
 
 type Input = StepInput<'runChecks'>;
@@ -18,11 +18,11 @@ type Runner = (check: Check, time: number) => Promise<CommandResult>;
 export async function runChecks(launch: Launch, input: Input, signal: AbortSignal): Promise<Evidence> {
   const { iteration, call, baseline } = input;
   const round = `${launch.id}/${iteration}-checks-${call}`;
-  const enter = (turn: string): Promise<unknown> => enterCheckout(launch, { iteration, turn, access: 'check' }, signal);
+  const workspace = new Workspace(launch);
   const run: Runner = (check, time) => {
     // Checks that have the same command and timeout share one run of it.
     const id = `${round}/${digest(`${check.run}\0${check.timeout}`, 8)}-${time}`;
-    return runCommand(launch, { ...check, id, iteration, enter }, signal);
+    return runCommand(workspace, { ...check, id, iteration }, signal);
   };
 
   note(launch, { type: 'checking' }, `${round}/started`);
@@ -34,7 +34,7 @@ export async function runChecks(launch: Launch, input: Input, signal: AbortSigna
     if (values.length > 0) metric = { id: check.id, values };
   }
   note(launch, { type: 'checked', n: iteration, baseline, checks, metric }, round);
-  await leaveCheckout(launch);
+  await workspace.leave();
   return { results: checks.map(({ id, kind, status }) => ({ id, kind, status })), metric };
 }
 

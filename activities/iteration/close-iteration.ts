@@ -1,11 +1,11 @@
 import type { Ruled } from '../../core/journal/events.ts';
 import { iterationOf } from '../../core/journal/select.ts';
 import { THREE_ROLES } from '../../core/run/flow.ts';
-import { isFinal } from '../agents/take-turn.ts';
+import { isFinal } from '../agents/call.ts';
 import { note, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
-import { checkoutOf } from '../workspace/checkout-of.ts';
 import { revertMadeIn } from '../workspace/revert.ts';
+import { Workspace } from '../workspace/workspace.ts';
 import { commitWork } from './commit-work.ts';
 import { record } from './record.ts';
 import { endRound } from './round.ts';
@@ -30,7 +30,7 @@ export async function salvage(launch: Launch, n: number): Promise<void> {
 
 /** A crash can come between a revert and its line in the journal. */
 async function fateOf(launch: Launch, n: number, changed: boolean): Promise<Fate> {
-  const revert = await revertMadeIn(checkoutOf(launch), n);
+  const revert = await revertMadeIn(new Workspace(launch).checkout, n);
   if (!revert)
     return { verdict: null, action: 'hold', outcome: changed ? 'held' : 'unchanged', alongWith: [], restore: null };
   const alongWith = revert.iterations.filter((other) => other !== n);

@@ -7,18 +7,17 @@ import { reportOf } from '../roles/answer.ts';
 import { savedEnvironment } from '../store/environment.ts';
 import { note, notice } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
-import { checkoutOf } from '../workspace/checkout-of.ts';
 import { commitWork as commit } from '../workspace/commit.ts';
 import { secretsCommitted } from '../workspace/repair/credentials.ts';
-import type { Span } from '../workspace/transaction/ledger.ts';
-import { settleCheckout } from '../workspace/workspace.ts';
+import type { Span } from '../workspace/transaction/ledger-schema.ts';
+import { Workspace } from '../workspace/workspace.ts';
 
 /** Commits what the actor left, with its report as the message. */
 export async function commitWork(launch: Launch, { iteration }: StepInput<'commitWork'>): Promise<Change> {
-  await settleCheckout(launch, iteration);
+  await new Workspace(launch).commitUserEdits(iteration);
   const report = printable(reportOf(launch, iteration));
   const body = clipMiddle(report.replace(/^.*\bSubject\W*:.*$/im, '').trim(), 2000);
-  const work = await commit(checkoutOf(launch), { iteration, subject: subjectOf(report), body });
+  const work = await commit(new Workspace(launch).checkout, { iteration, subject: subjectOf(report), body });
   const { product, productTree, patchId } = work;
   if (work.commit !== null) {
     note(
@@ -32,7 +31,7 @@ export async function commitWork(launch: Launch, { iteration }: StepInput<'commi
 }
 
 /** Tells of what may be a secret, but was too doubtful to be taken out of the actor's work. */
-export async function noteCommittedSecrets(launch: Launch, n: number, span: Span): Promise<void> {
+async function noteCommittedSecrets(launch: Launch, n: number, span: Span): Promise<void> {
   const found = await secretsCommitted(launch.dir, span, namedSecrets(savedEnvironment(launch.runId)));
   if (found.length === 0) return;
   const names = found.map(([name]) => name).join(' and ');

@@ -14,10 +14,9 @@ import { reportOf } from '../roles/answer.ts';
 import { charterInForce } from '../store/charter.ts';
 import { isNoted, note, notice, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
-import { checkoutOf } from '../workspace/checkout-of.ts';
 import { revertWork, tagAccepted } from '../workspace/commit.ts';
 import { markReviewed } from '../workspace/diff/review.ts';
-import { settleCheckout } from '../workspace/workspace.ts';
+import { Workspace } from '../workspace/workspace.ts';
 
 type Fate = Pick<Ruled, 'outcome' | 'alongWith' | 'restore'>;
 
@@ -31,7 +30,7 @@ export async function enforce(
   if (!iteration) throw new Error(`Iteration ${n} is not in the journal.`);
   if (iteration.ruled && isNoted(launch, `${n}/ruled`)) return { outcome: iteration.ruled.outcome };
 
-  await settleCheckout(launch, n);
+  await new Workspace(launch).commitUserEdits(n);
   const { verdict, action, findings } = ruling;
   const reasons = findings.map((finding) => describeFinding(finding, view));
   const fate = await carryOut(launch, iteration, ruling, reasons);
@@ -45,7 +44,7 @@ export async function enforce(
 
 async function carryOut(launch: Launch, iteration: IterationView, ruling: Ruling, reasons: string[]): Promise<Fate> {
   const { n, work } = iteration;
-  const checkout = checkoutOf(launch);
+  const checkout = new Workspace(launch).checkout;
   const held = heldIterations(viewOf(launch))
     .map((each) => each.n)
     .filter((other) => other !== n);

@@ -5,10 +5,10 @@ import type { Policy } from '../../core/run/policy.ts';
 import type { HeldWork } from '../../core/steps.ts';
 import { note, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
-import { checkoutOf } from '../workspace/checkout-of.ts';
 import { applyChange } from '../workspace/git/apply-change.ts';
 import { descends, resolveCommit } from '../workspace/git/refs.ts';
 import { loadLedger } from '../workspace/transaction/ledger.ts';
+import { Workspace } from '../workspace/workspace.ts';
 import { readIterationStart } from './orient.ts';
 import { policyOf } from './settings.ts';
 
@@ -30,7 +30,7 @@ export async function findHeldWork(launch: Launch): Promise<HeldWork | null> {
 async function releaseIfRestarted(launch: Launch): Promise<void> {
   const held = heldIterations(viewOf(launch));
   if (held.length === 0) return;
-  const { opened, head, tree } = await loadLedger(checkoutOf(launch));
+  const { opened, head, tree } = await loadLedger(new Workspace(launch).checkout);
   if (opened?.continued !== false) return;
   for (const { n, work } of held) {
     const merged =

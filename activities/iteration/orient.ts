@@ -10,9 +10,9 @@ import { redactFor } from '../store/environment.ts';
 import { readText, writeWhole } from '../store/files.ts';
 import { note, viewOf } from '../store/journal.ts';
 import { type Launch, runPath } from '../store/launch.ts';
-import { checkoutOf } from '../workspace/checkout-of.ts';
 import { lastUserCommit, productTree } from '../workspace/commit.ts';
-import { writeAndCommit } from '../workspace/own-commit.ts';
+import { Workspace } from '../workspace/workspace.ts';
+import { writeAndCommit } from './commit-own-files.ts';
 import { writeAppliedConfig } from './settings.ts';
 
 export function orient(launch: Launch, { iteration }: StepInput<'orient'>): Promise<IterationStart> {
@@ -25,7 +25,7 @@ export async function readIterationStart(launch: Launch, iteration: number): Pro
   const charter = await adoptChanges(launch, iteration);
   const criteria = noteCharter(launch, charter, criteriaState(launch.dir, charter));
 
-  const checkout = checkoutOf(launch);
+  const checkout = new Workspace(launch).checkout;
   const checks = checksOf(launch);
   // After a person's edit or a move, a red check or a worse metric may be no actor's doing.
   const ground = checks.length > 0 && [launch.dir, await lastUserCommit(checkout)];

@@ -14,7 +14,7 @@ import { scribeAnswer } from '../roles/scribe.ts';
 import { charterInForce } from '../store/charter.ts';
 import { note, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
-import { writeAndCommit } from '../workspace/own-commit.ts';
+import { writeAndCommit } from './commit-own-files.ts';
 
 /** Writes the iteration's one record, and the fold if one is due, commits them, and ends the iteration. */
 export async function record(launch: Launch, { iteration: n }: StepInput<'record'>): Promise<StepOutputs['record']> {

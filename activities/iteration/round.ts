@@ -1,4 +1,4 @@
-import type { ChainEntry } from '../../core/chain.ts';
+import type { ChainEntry } from '../../core/chain-schema.ts';
 import type { OneAgentFlow, Round } from '../../core/flows/flow.ts';
 import { flowNamed } from '../../core/flows/registry.ts';
 import { SHARED_SETTINGS, settingsOf, settingValue } from '../../core/flows/settings.ts';
@@ -9,13 +9,14 @@ import type { IterationOutcome } from '../../core/loop/iteration-outcome.ts';
 import type { TurnReport } from '../../core/run/call.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
 import { clip, oneLine } from '../../core/text.ts';
+import { isFinal, wordsOf } from '../agents/call.ts';
 import { adapterFor, agentOf } from '../agents/harness/registry.ts';
-import { isFinal, takeTurn, wordsOf } from '../agents/take-turn.ts';
+import { takeTurn } from '../agents/take-turn.ts';
 import { redactFor } from '../store/environment.ts';
 import { note, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
-import { checkoutOf } from '../workspace/checkout-of.ts';
 import { forgetSpans } from '../workspace/transaction/ledger.ts';
+import { Workspace } from '../workspace/workspace.ts';
 import { commitWork } from './commit-work.ts';
 
 /** Shows the start of the task as the run's goal, and says what the loop has spent so far. */
@@ -23,7 +24,7 @@ export function openLoop(launch: Launch): StepOutputs['openLoop'] {
   const { line, rest } = headline(redactFor(launch.runId, launch.goal ?? ''));
   note(launch, { type: 'charter', title: line || launch.run, mission: clip(rest, 2000), criteria: [] }, 'task');
   // A loop that was over uses its rounds' numbers again, on the same branch.
-  if (launch.branch !== null && viewOf(launch).iterations.length === 0) forgetSpans(checkoutOf(launch));
+  if (launch.branch !== null && viewOf(launch).iterations.length === 0) forgetSpans(new Workspace(launch).checkout);
   return {
     outputTokens: viewOf(launch).outputTokens,
     rest: settingValue('rest', SHARED_SETTINGS.rest, launch.flowSettings),
@@ -33,7 +34,7 @@ export function openLoop(launch: Launch): StepOutputs['openLoop'] {
 /** A whole round is one step, so that the next agent starts as soon as may be after this one's exit. */
 export async function round(launch: Launch, call: StepInput<'round'>, signal: AbortSignal): Promise<TurnReport> {
   const n = call.iteration;
-  note(launch, { type: 'iteration_started', n }, `${n}/started`);
+
   const flow = flowNamed(launch.flow);
   const facts = factsOf(launch, flow, n);
   const atEffort = (entry: ChainEntry): ChainEntry => ({
@@ -42,7 +43,11 @@ export async function round(launch: Launch, call: StepInput<'round'>, signal: Ab
   });
   const cast = { ...launch, chains: { ...launch.chains, actor: launch.chains.actor.map(atEffort) } };
   const { sessionSpan, asGoal } = flow;
-  const prompt = (): string => flow.prompt(facts);
+  const prompt = (): string => {
+    // A round begins only once an agent is free for it.
+    note(launch, { type: 'iteration_started', n }, `${n}/started`);
+    return flow.prompt(facts);
+  };
 
   const report = await takeTurn(cast, { role: 'actor', call, prompt, sessionSpan, asGoal }, signal);
   await endRound(cast, n);
@@ -84,7 +89,7 @@ function outcomeOf(end: TurnEnd | null, changed: boolean | null): IterationOutco
 const FRONT_MATTER = /^---\n\w+:.*?\n---\n/s;
 
 /** The first line of some Markdown that has words in it, without its marker, and the text after that line. */
-export function headline(text: string): { line: string; rest: string } {
+function headline(text: string): { line: string; rest: string } {
   const lines = text.replace(FRONT_MATTER, '').split('\n');
   const first = lines.findIndex((line) => /[\p{L}\p{N}]/u.test(line));
   const line = (lines[first] ?? '').replace(/^\s*(#+|[-*]( \[.\])?)\s/, '');

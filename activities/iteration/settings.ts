@@ -1,19 +1,23 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import * as z from 'zod/mini';
 import { CONFIG_FILE } from '../../core/config/schema.ts';
+import { textOrNull } from '../../core/fields.ts';
 import { budgetOf } from '../../core/flows/settings.ts';
 import type { Settings } from '../../core/journal/events.ts';
 import type { Policy } from '../../core/run/policy.ts';
 import { adapterFor, agentOf } from '../agents/harness/registry.ts';
-import { readJson, readText, writeJson, writeWhole } from '../store/files.ts';
+import { readText, writeWhole } from '../store/files.ts';
 import { note } from '../store/journal.ts';
-import { amendLaunch, type Launch, type LaunchSettings, runPath } from '../store/launch.ts';
+import { amendLaunch, type Launch, type LaunchSettings, launchSettingsSchema, runPath } from '../store/launch.ts';
+import { readStored, writeStored } from '../store/stored-file.ts';
 
-interface Staged {
-  settings: LaunchSettings;
+const stagedSchema = z.object({
+  settings: launchSettingsSchema,
   /** The config file that they came from, to be committed on the run's branch. */
-  text: string | null;
-}
+  text: textOrNull,
+});
+type Staged = z.infer<typeof stagedSchema>;
 
 export function policyOf({ config, chains, deadline, flowSettings }: LaunchSettings): Policy {
   const { after: _after, until: _until, ...stops } = config.stop;
@@ -42,12 +46,12 @@ export function shownSettings(settings: LaunchSettings): Settings {
 
 /** Leaves new settings on the host's disk, under the id of the signal that tells the run of them. */
 export function stageSettings(launch: Launch, id: string, staged: Staged): void {
-  writeJson(stagedPath(launch, id), staged, { durable: true });
+  writeStored(stagedPath(launch, id), staged);
 }
 
 /** `false` when nothing is staged under that id, as for a signal that did not come from this machine. */
 export function adoptSettings(launch: Launch, id: string): boolean {
-  const staged = readJson<Staged>(stagedPath(launch, id));
+  const staged = readStored(stagedPath(launch, id), stagedSchema);
   if (!staged) return false;
   if (staged.text !== null) writeWhole(filePath(launch), staged.text, { durable: true });
   amendLaunch(launch, staged.settings);

@@ -5,6 +5,7 @@ import type { RunView } from '../../core/journal/view.ts';
 import type { StepInput } from '../../core/steps.ts';
 import { endTry } from '../agents/try.ts';
 import { salvage } from '../iteration/close-iteration.ts';
+import { writeAndCommit } from '../iteration/commit-own-files.ts';
 import { hasUnwrittenConfig, writeAppliedConfig } from '../iteration/settings.ts';
 import { adoptCharter, charterInForce, comingCharter } from '../store/charter.ts';
 import { removeReserve } from '../store/disk-reserve.ts';
@@ -12,10 +13,8 @@ import { redactFor, removeEnvironment } from '../store/environment.ts';
 import { halt } from '../store/halt.ts';
 import { forgetJournal, note, notice, viewOf } from '../store/journal.ts';
 import { type Launch, readLaunch } from '../store/launch.ts';
-import { exclusively } from '../workspace/exclusive.ts';
-import { evict } from '../workspace/occupant.ts';
-import { writeAndCommit } from '../workspace/own-commit.ts';
-import { leaveCheckout } from '../workspace/workspace.ts';
+import { exclusively } from '../workspace/locks.ts';
+import { Workspace } from '../workspace/workspace.ts';
 
 /** Ends a launch, at whatever step it stood: no agent is left running, and no work is lost. It needs only the disk. */
 export async function closeLaunch(launch: Launch, { reason }: StepInput<'closeLaunch'>): Promise<RunView> {
@@ -44,7 +43,7 @@ export async function endAgent(launch: Launch): Promise<void> {
     halt(launch);
   } finally {
     // A full disk must not leave the agent running.
-    await evict(launch);
+    await new Workspace(launch).stopTurn();
   }
 }
 
@@ -52,7 +51,7 @@ async function closeIteration(launch: Launch): Promise<void> {
   try {
     const { turn } = viewOf(launch);
     if (turn) await endTry(launch, turn);
-    await leaveCheckout(launch);
+    await new Workspace(launch).leave();
     const open = currentIteration(viewOf(launch));
     if (open) await salvage(launch, open.n);
     await keepProposals(launch);
@@ -64,7 +63,7 @@ async function closeIteration(launch: Launch): Promise<void> {
 }
 
 /** Commits a charter or config that no iteration came to take in, so that the next launch finds it. */
-export async function keepProposals(launch: Launch): Promise<void> {
+async function keepProposals(launch: Launch): Promise<void> {
   if (launch.charterPath === null) return;
   if (comingCharter(launch).text === charterInForce(launch).text && !hasUnwrittenConfig(launch)) return;
   await writeAndCommit(launch, { iteration: lastEndedNumber(viewOf(launch)), step: 'close' }, () => {

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { checkServer } from '../../client/launch/check-server.ts';
 import type { Charter } from '../../core/charter/charter.ts';
 import { charterWarnings } from '../../core/charter/warnings.ts';
 import { CONFIG_FILE, type Config, defaultConfig } from '../../core/config/schema.ts';
@@ -8,7 +7,6 @@ import { deadlineOf } from '../../core/run/deadline.ts';
 import { THREE_ROLES } from '../../core/run/flow.ts';
 import { commandLine } from '../../core/shell.ts';
 import { plural } from '../../core/text.ts';
-import type { ClusterAccess } from '../../worker/cluster/access.ts';
 import { type Cast, type Prober, proberFor, resolveCast } from '../agents/resolve-chains.ts';
 import type { Environment } from '../store/environment.ts';
 import type { Launch } from '../store/launch.ts';
@@ -33,8 +31,6 @@ export interface Examination {
   cast: Cast | null;
   /** It remembers what it has asked. */
   probe: Prober;
-  /** `null` is the embedded server. */
-  sharedCluster: ClusterAccess | null;
 }
 
 /** The checks of both `run` and `doctor`. They start nothing and change nothing, and only a bad flag throws. */
@@ -70,12 +66,9 @@ export async function examineLaunch(
   if (charter) describeCharter(charter, origin, assumed, findings);
 
   const probe = proberFor({ ...env, PWD: place.here }, assumed.limits.billing);
-  const [cast, sharedCluster] = await Promise.all([
-    config && findings.attempt('harness', () => resolveCast(config, probe)),
-    findings.attempt('server', () => checkServer(findings)),
-  ]);
+  const cast = config && (await findings.attempt('harness', () => resolveCast(config, probe)));
   findings.add('harness', 'note', ...(cast?.notes ?? []));
-  return { findings: findings.all, place, sources, config, dir, repository, charter, cast, probe, sharedCluster };
+  return { findings: findings.all, place, sources, config, dir, repository, charter, cast, probe };
 }
 
 /** The live run that works in this folder, or has this id. */

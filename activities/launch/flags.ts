@@ -1,4 +1,5 @@
-import { type ChainEntry, ROLES } from '../../core/chain.ts';
+import { ROLES } from '../../core/chain.ts';
+import type { ChainEntry } from '../../core/chain-schema.ts';
 import { parseCount, parseDollars, parseDuration, parseFraction } from '../../core/config/quantities.ts';
 import type { RoleConfig } from '../../core/config/roles.ts';
 import { type Config, defaultConfig } from '../../core/config/schema.ts';

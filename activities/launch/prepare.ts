@@ -1,22 +1,96 @@
+import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
+import type { Charter } from '../../core/charter/charter.ts';
+import { UsageError } from '../../core/errors.ts';
 import type { Launched } from '../../core/journal/events.ts';
+import { lastEndedNumber } from '../../core/journal/select.ts';
+import { deadlineOf } from '../../core/run/deadline.ts';
+import type { Cast } from '../agents/resolve-chains.ts';
+import { startWatch } from '../alerts/start-watch.ts';
 import { noteCharter } from '../iteration/orient.ts';
 import { shownSettings } from '../iteration/settings.ts';
 import { criteriaState } from '../memory/charter.ts';
-import { charterInForce } from '../store/charter.ts';
-import { note } from '../store/journal.ts';
-import type { Launch } from '../store/launch.ts';
+import { charterInForce, launchWithCharter } from '../store/charter.ts';
+import { type Environment, saveEnvironment } from '../store/environment.ts';
+import { homeFolder } from '../store/home.ts';
+import { note, viewOf } from '../store/journal.ts';
+import { type Launch, writeLaunch } from '../store/launch.ts';
+import { newLaunchId, workflowIdOf } from '../store/runs.ts';
+import { lockLaunch } from '../workspace/locks.ts';
+import { Workspace } from '../workspace/workspace.ts';
+import { alreadyLiveText } from './examine.ts';
 
-/** What the journal says of a launch that the launch itself does not hold. */
-interface Origins extends Pick<Launched, 'repository' | 'owner' | 'base' | 'pushed'> {
-  cluster: Omit<Launched['temporal'], 'workflowId'>;
+/** A launch that has passed every check, and has changed nothing yet. */
+export interface LaunchPlan
+  extends Pick<Launch, 'runId' | 'run' | 'flow' | 'origin' | 'dir' | 'branch' | 'charterPath' | 'goal' | 'ownerKey'>,
+    Pick<Launch, 'config' | 'fileConfig' | 'flowSettings'> {
+  /** For display. */
+  repository: string;
+  owner: string;
+  charter: Charter | null;
+  cast: Cast;
+  env: Environment;
+  notes: string[];
+  /** On a pool's worker, what the lease has decided already. */
+  leased?: Required<Pick<Launch, 'id' | 'lease' | 'deadline'>>;
 }
 
-/** Opens a launch in the journal, so that views have its goal and criteria before its first step. */
-export function noteLaunch(launch: Launch, { cluster: { address, namespace, uiUrl }, ...origins }: Origins): void {
-  const { id, run, flow, dir, branch, workflowId } = launch;
-  const where = { checkout: dir, host: hostname(), branch, temporal: { address, namespace, workflowId, uiUrl } };
-  note(launch, { type: 'launched', launch: id, run, flow, ...where, ...origins, ...shownSettings(launch) });
+/** Where the launch's workflow runs. */
+export interface LaunchCluster extends Omit<Launched['temporal'], 'workflowId'> {
+  embedded: boolean;
+}
+
+/**
+ * The one way in which a launch is made: the lock, the branch, the run's folder and the journal's first lines. It
+ * needs no terminal and no server. The caller then starts the workflow, or is serving one already.
+ */
+export async function prepareLaunch(plan: LaunchPlan, cluster: LaunchCluster): Promise<Launch> {
+  const launch = launchOf(plan, cluster);
+  const { heldBy, handOver } = lockLaunch(launch);
+  try {
+    if (heldBy) throw new UsageError(alreadyLiveText(heldBy));
+    const workspace = new Workspace(launch);
+    const { base, notes } = await workspace.open();
+    homeFolder('runs', launch.runId);
+    writeLaunch(launch);
+    if (plan.charter) launchWithCharter(launch, plan.charter);
+    saveEnvironment(launch.runId, plan.env);
+    noteLaunch(launch, plan, base, cluster);
+    // A pool's runs send no alerts, and no user has edited its clones.
+    if (launch.lease) return launch;
+    startWatch(launch, plan.env);
+    workspace.report(lastEndedNumber(viewOf(launch)), notes);
+    return launch;
+  } finally {
+    handOver();
+  }
+}
+
+function launchOf(plan: LaunchPlan, cluster: LaunchCluster): Launch {
+  const { runId, run, flow, origin, dir, branch, charterPath, goal, ownerKey, config, fileConfig, flowSettings } = plan;
+  const startedAt = Date.now();
+  return {
+    ...{ runId, run, flow, origin, dir, branch, charterPath, goal, ownerKey, config, fileConfig, flowSettings },
+    ...(plan.leased ?? { id: newLaunchId(), deadline: deadlineOf(config.stop, startedAt, startedAt) }),
+    startedAt,
+    chains: plan.cast.chains,
+    loggedOut: plan.cast.loggedOut,
+    workflowId: workflowIdOf(runId),
+    cluster: cluster.embedded ? null : cluster.address,
+    setupDue: plan.leased !== undefined || !existsSync(dir),
+  };
+}
+
+/** With these lines, views have the run's goal and criteria before its first step. */
+function noteLaunch(launch: Launch, plan: LaunchPlan, base: string | null, cluster: LaunchCluster): void {
+  const { id, run, flow, dir, branch, workflowId, lease } = launch;
+  const { address, namespace, uiUrl } = cluster;
+  note(launch, {
+    type: 'launched',
+    ...{ launch: id, run, flow, owner: plan.owner, repository: plan.repository, ...(lease && { pushed: true }) },
+    ...{ checkout: dir, host: hostname(), branch, base, temporal: { address, namespace, workflowId, uiUrl } },
+    ...shownSettings(launch),
+  });
   const charter = launch.charterPath && charterInForce(launch);
   if (charter) noteCharter(launch, charter, criteriaState(dir, charter));
 }

@@ -1,10 +1,11 @@
 import { realpathSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import * as z from 'zod/mini';
 import { CONFIG_FILE } from '../../core/config/schema.ts';
 import type { PoolRequest } from '../../core/pool/request.ts';
-import type { Stops } from '../../core/run/policy.ts';
-import { readConfig } from '../launch/user-files.ts';
+import { deadlineSchema } from '../../core/run/policy.ts';
 import { homeFolder } from '../store/home.ts';
+import { DamagedFileError, parseStored } from '../store/stored-file.ts';
 import { fields, literal, tryGit } from '../workspace/git/command.ts';
 import { porcelain } from '../workspace/git/porcelain.ts';
 import { descends, resolveCommit, runBranch, runRef } from '../workspace/git/refs.ts';
@@ -15,12 +16,15 @@ export const LEASE_FILE = '.ouroboros/lease.json';
 const CLONE_TIMEOUT_MS = 60 * 60_000;
 
 /** What the lease's commit says. With the config beside it, these are the settings in force. */
-export interface LeaseRecord extends Pick<PoolRequest, 'launch' | 'launchedAt' | 'flags'> {
-  version: 1;
-  epoch: number;
-  host: string;
-  deadline: Stops['deadline'];
-}
+const leaseRecordSchema = z.object({
+  launch: z.string(),
+  launchedAt: z.number(),
+  epoch: z.number(),
+  host: z.string(),
+  flags: z._default(z.record(z.string(), z.optional(z.string())), {}),
+  deadline: deadlineSchema,
+});
+export type LeaseRecord = z.infer<typeof leaseRecordSchema>;
 
 interface Clone {
   dir: string;
@@ -30,7 +34,12 @@ interface Clone {
 }
 
 /** Clones afresh, and goes to where the run was last pushed, or to the ref that it starts from. */
-export async function cloneRun(runId: string, request: PoolRequest, signal: AbortSignal): Promise<Clone> {
+export async function cloneRun(
+  runId: string,
+  request: PoolRequest,
+  charterPathIn: (dir: string) => string,
+  signal: AbortSignal,
+): Promise<Clone> {
   const { repo, ref, runName: run } = request;
   const dir = join(realpathSync(homeFolder('clones')), runId);
   const branch = runBranch(run);
@@ -49,7 +58,7 @@ export async function cloneRun(runId: string, request: PoolRequest, signal: Abor
   const earlier = last?.launch === request.launch ? last : null;
 
   const continued = tip && (earlier || !(await descends(dir, start, tip))) ? tip : null;
-  const edits = continued && !earlier ? await editsOnRef(dir, continued) : [];
+  const edits = continued && !earlier ? await editsOnRef(dir, continued, charterPathIn(dir)) : [];
   await porcelain(dir).checkout(['--quiet', '-B', branch, continued ?? start]);
   if (edits.length > 0) await porcelain(dir).raw(['restore', `--source=${start}`, '--', ...edits.map(literal)]);
   const marks = await restoreJournal({ runId, run, dir });
@@ -60,16 +69,17 @@ export async function cloneRun(runId: string, request: PoolRequest, signal: Abor
 }
 
 /** As in a checkout, a new launch takes the charter and the config that the user has changed since the run began. */
-async function editsOnRef(dir: string, tip: string): Promise<string[]> {
-  const paths = [CONFIG_FILE, readConfig(dir).config.goal].map(literal);
+async function editsOnRef(dir: string, tip: string, charterPath: string): Promise<string[]> {
+  const paths = [CONFIG_FILE, charterPath].map(literal);
   return fields(await tryGit(dir, ['diff', '--name-only', '-z', '--diff-filter=AM', `${tip}...HEAD`, '--', ...paths]));
 }
 
 /** One that a merge has garbled must not keep every worker from the run. */
 function parseLease(text: string): LeaseRecord | null {
   try {
-    return JSON.parse(text) as LeaseRecord;
-  } catch {
-    return null;
+    return parseStored(LEASE_FILE, text, leaseRecordSchema);
+  } catch (error) {
+    if (error instanceof DamagedFileError) return null;
+    throw error;
   }
 }

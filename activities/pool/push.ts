@@ -1,11 +1,12 @@
+import * as z from 'zod/mini';
 import { readText, writeWhole } from '../store/files.ts';
 import { forgetJournal, journalPath } from '../store/journal.ts';
-import type { Launch } from '../store/launch.ts';
-import { checkoutOf } from '../workspace/checkout-of.ts';
+import type { Launch, LeasedLaunch } from '../store/launch.ts';
+import { parseStored } from '../store/stored-file.ts';
 import { git, gitBytes } from '../workspace/git/command.ts';
 import { branchRef, descends, resolveCommit, runRef } from '../workspace/git/refs.ts';
 import { loadLedger } from '../workspace/transaction/ledger.ts';
-import type { LeasedLaunch } from './lease.ts';
+import { Workspace } from '../workspace/workspace.ts';
 import { remoteGit } from './remote.ts';
 
 const PUSH_TIMEOUT_MS = 10 * 60_000;
@@ -13,10 +14,8 @@ const JOURNAL_FILE = 'journal.jsonl';
 const MARKS_FILE = 'marks.json';
 
 /** Where the run's branch began, and how far a critic has read it. */
-interface Marks {
-  base: string;
-  reviewed: string;
-}
+const marksSchema = z.object({ base: z.string(), reviewed: z.string() });
+type Marks = z.infer<typeof marksSchema>;
 
 /**
  * Pushes the run's branch and its journal, both or neither, and never by force.
@@ -24,7 +23,7 @@ interface Marks {
  */
 export async function pushRun(launch: LeasedLaunch): Promise<boolean> {
   const { dir, run, lease } = launch;
-  const { head, base, reviewed, branch } = await loadLedger(checkoutOf(launch));
+  const { head, base, reviewed, branch } = await loadLedger(new Workspace(launch).checkout);
   await commitJournal(launch, { base, reviewed });
   const refs = [`${head}:${branchRef(branch)}`, `${runRef(run, 'journal')}:${branchRef(journalBranch(run))}`];
   const push = ['push', '--atomic', '--porcelain', '--no-follow-tags', '--', lease.repo, ...refs];
@@ -56,7 +55,7 @@ export async function restoreJournal({
   forgetJournal(runId);
   if (!pushed) return null;
   await git(dir, ['update-ref', runRef(run, 'journal'), pushed]);
-  return JSON.parse(String(await read(MARKS_FILE))) as Marks;
+  return parseStored(MARKS_FILE, String(await read(MARKS_FILE)), marksSchema);
 }
 
 /** The journal has a branch of its own, so that it is not merged with the work. */

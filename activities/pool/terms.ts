@@ -1,7 +1,5 @@
 import picomatch from 'picomatch';
-import type { Config } from '../../core/config/schema.ts';
 import type { RunView } from '../../core/journal/view.ts';
-import type { PoolRequest } from '../../core/pool/request.ts';
 
 /** What a worker's operator has agreed to. */
 export interface Terms {
@@ -12,8 +10,6 @@ export interface Terms {
   timeoutMs: number;
   steerable: boolean;
   cluster: Omit<RunView['temporal'], 'workflowId'>;
-  /** Reads a request's flags as `run` reads its own. */
-  withFlags(config: Config, flags: PoolRequest['flags']): Config;
 }
 
 /** `repo` must be a plain address. A `*` stops at a slash, unless it is the whole glob. */

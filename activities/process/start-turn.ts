@@ -50,7 +50,7 @@ export function keepSpareSupervisor(): void {
 }
 
 /** Called while a turn runs, so that a spare is there when it ends, however long it takes. */
-export function renewSpare(): void {
+function renewSpare(): void {
   if (!keepsSpare) return;
   if (spare) {
     spare.expiry.refresh();
@@ -75,7 +75,7 @@ export function takeSpare(): IdleSupervisor | null {
 }
 
 /** It is in a session of its own, and nothing about it keeps this process alive. */
-export function spawnSupervisor(): IdleSupervisor {
+function spawnSupervisor(): IdleSupervisor {
   // Not execa, which would double the CPU time of a start that every turn makes.
   const child = spawn(process.execPath, [builtFile('supervisor.js')], {
     cwd: '/',

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isRunning, type ProcessIdentity, signalProcess } from '../store/process-identity.ts';
 import { findMembers, killAll, type ProcessTree, TERM_GRACE_MS } from './process-tree.ts';
+import type { TurnState } from './turn.ts';
 import { END_SIGNAL } from './turn.ts';
-import { readHeartbeat, readOwner, readResult, writeHeartbeat, writeOwner } from './turn-folder.ts';
+import { readHeartbeat, readOwner, readResult, readTurn, writeHeartbeat, writeOwner } from './turn-folder.ts';
 
 const SUPERVISOR_TIMEOUT_MS = TERM_GRACE_MS + 8000;
 const POLL_MS = 20;
@@ -46,4 +47,16 @@ async function stopSupervisor(supervisor: ProcessIdentity, folder: string): Prom
     signalProcess(supervisor, waited < SUPERVISOR_TIMEOUT_MS ? 'SIGCONT' : 'SIGKILL');
     await sleep(POLL_MS);
   }
+}
+
+/** A supervisor may have outlived its last heartbeat by this much. */
+const HEARTBEAT_SLACK_MS = 1500;
+
+/** Makes sure that nothing of a turn runs any more. `endedAt` is when the tree stopped being the turn's. */
+export async function stopTurn(folder: string): Promise<{ state: TurnState; endedAt: number }> {
+  const { survivors } = readTurn(folder).kind === 'finished' ? { survivors: false } : await endTurn(folder);
+  const state = readTurn(folder);
+  if (state.kind === 'finished') return { state, endedAt: state.result.endedAt };
+  const lastAlive = state.kind === 'lost' && !survivors ? state.lastSeenAt + HEARTBEAT_SLACK_MS : Infinity;
+  return { state, endedAt: Math.min(Date.now(), lastAlive) };
 }

@@ -1,7 +1,7 @@
-import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { hasCode } from '../../core/errors.ts';
-import { readJson, writeJson, writeOnce } from '../store/files.ts';
+import { FORMAT_VERSION, refuseNewer } from '../../core/stored.ts';
+import { readJson, readRange, writeJson, writeOnce } from '../store/files.ts';
 import type { ProcessIdentity } from '../store/process-identity.ts';
 import { isRunning } from '../store/process-identity.ts';
 import type { TurnResult, TurnState } from './turn.ts';
@@ -37,39 +37,44 @@ export interface StoredResult {
 
 /** Only the first caller gets `true`. */
 export function writeOwner(folder: string, owner: TurnOwner): boolean {
-  return writeOnce(join(folder, FILES.owner), `${JSON.stringify({ version: VERSION, ...owner })}\n`, { mode: 0o600 });
+  return writeOnce(join(folder, FILES.owner), `${JSON.stringify({ version: FORMAT_VERSION, ...owner })}\n`, {
+    mode: 0o600,
+  });
 }
 
 export function readOwner(folder: string): TurnOwner | null {
   const file = join(folder, FILES.owner);
   const stat = statSync(file, { throwIfNoEntry: false });
   if (!stat) return null;
-  return readStored<TurnOwner>(file) ?? { kind: 'unreadable', startedAt: Math.round(stat.mtimeMs) };
+  return readTurnFile<TurnOwner>(file) ?? { kind: 'unreadable', startedAt: Math.round(stat.mtimeMs) };
 }
 
 export function writeHeartbeat(folder: string, heartbeat: Heartbeat): void {
-  writeJson(join(folder, FILES.heartbeat), { version: VERSION, ...heartbeat });
+  writeJson(join(folder, FILES.heartbeat), { version: FORMAT_VERSION, ...heartbeat });
 }
 
 export function readHeartbeat(folder: string): Heartbeat | null {
-  return readStored(join(folder, FILES.heartbeat));
+  return readTurnFile(join(folder, FILES.heartbeat));
 }
 
 /** The one file that is flushed: it records up to an hour of paid work. */
 export function writeResult(folder: string, stored: StoredResult): void {
-  writeJson(join(folder, FILES.result), { version: VERSION, ...stored }, { durable: true });
+  writeJson(join(folder, FILES.result), { version: FORMAT_VERSION, ...stored }, { durable: true });
 }
 
 export function readResult(folder: string): StoredResult | null {
-  return readStored(join(folder, FILES.result));
+  return readTurnFile(join(folder, FILES.result));
 }
 
-const VERSION = 1;
-
-/** A power cut can leave a file that was not flushed full of zeros. */
-function readStored<T>(file: string): T | null {
+/**
+ * A power cut can leave a file that was not flushed full of zeros. These files have no schema, because the supervisor
+ * reads them too, and loading one would slow the start of every turn.
+ */
+function readTurnFile<T>(file: string): T | null {
   try {
-    return readJson<T>(file);
+    const json = readJson(file);
+    refuseNewer(file, json);
+    return json as T | null;
   } catch (error) {
     if (error instanceof SyntaxError) return null;
     throw error;
@@ -106,25 +111,8 @@ function readFinished(folder: string): TurnState | null {
 export function outputTail(folder: string, maxChars: number): string {
   // Three bytes a UTF-16 unit at most, and room for a character that the read cuts in two.
   const bytes = maxChars * 3 + 4;
-  const newer = readEnd(join(folder, FILES.output), bytes);
-  const older = readEnd(join(folder, FILES.olderOutput), bytes - newer.length);
+  const newer = readRange(join(folder, FILES.output), -bytes);
+  const older = readRange(join(folder, FILES.olderOutput), newer.length - bytes, bytes - newer.length);
   const text = Buffer.concat([older, newer]).toString('utf8');
   return text.slice(Math.max(0, text.length - maxChars)).replace(/^[\udc00-\udfff]/, '');
-}
-
-function readEnd(file: string, bytes: number): Buffer {
-  let fd: number;
-  try {
-    fd = openSync(file, 'r');
-  } catch (error) {
-    if (hasCode(error, 'ENOENT')) return Buffer.alloc(0);
-    throw error;
-  }
-  try {
-    const { size } = fstatSync(fd);
-    const end = Buffer.alloc(Math.min(size, bytes));
-    return end.subarray(0, readSync(fd, end, 0, end.length, size - end.length));
-  } finally {
-    closeSync(fd);
-  }
 }

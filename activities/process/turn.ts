@@ -1,4 +1,4 @@
-import type { ChainEntry } from '../../core/chain.ts';
+import type { ChainEntry } from '../../core/chain-schema.ts';
 import type { Outcome } from '../../core/outcome.ts';
 import { type Failure, NO_FACTS, type TurnFacts, type UsageWindow } from '../../core/outcome.ts';
 import type { Environment } from '../store/environment.ts';

@@ -7,7 +7,7 @@ import type { Finding } from '../../core/loop/finding.ts';
 import type { TurnReport } from '../../core/run/call.ts';
 import type { StepInput } from '../../core/steps.ts';
 import { formatSpan } from '../../core/text.ts';
-import type { Occasion } from '../agents/take-turn.ts';
+import type { Occasion } from '../agents/call.ts';
 import { takeTurn } from '../agents/take-turn.ts';
 import { orient } from '../memory/orient.ts';
 import { charterInForce } from '../store/charter.ts';

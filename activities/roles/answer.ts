@@ -3,7 +3,7 @@ import { iterationOf, lastTurn } from '../../core/journal/select.ts';
 import type { TurnView } from '../../core/journal/view.ts';
 import type { Parsed } from '../../core/parse-answer.ts';
 import { clipMiddle } from '../../core/text.ts';
-import { isFinal, wordsOf } from '../agents/take-turn.ts';
+import { isFinal, wordsOf } from '../agents/call.ts';
 import { notice, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
 import { BUDGET, paragraphs, quoted } from './prompt.ts';

@@ -12,8 +12,8 @@ import { frontier } from '../memory/orient.ts';
 import { charterInForce } from '../store/charter.ts';
 import { note, notice, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
-import { checkoutOf } from '../workspace/checkout-of.ts';
 import { describeChanges } from '../workspace/diff/review.ts';
+import { Workspace } from '../workspace/workspace.ts';
 import { latestAnswer, noteBadAnswer, quotedReport, type Reader, reportOf } from './answer.ts';
 import { checksText, latestChecksText, metricText } from './check-results.ts';
 import {
@@ -70,7 +70,7 @@ function noteOpinion(launch: Launch, n: number, by: Opinion['by'], answer: Criti
 }
 
 async function criticPrompt(launch: Launch, { iteration: n, findings, counters }: Input): Promise<string> {
-  const changes = await describeChanges(checkoutOf(launch), BUDGET.criticDiff);
+  const changes = await describeChanges(new Workspace(launch).checkout, BUDGET.criticDiff);
   const weakened = changes.weakenedTests.slice(0, 20);
   if (weakened.length > 0)
     notice(launch, n, {

@@ -8,7 +8,7 @@ import { redactFor } from '../store/environment.ts';
 import { refuseIfHalted } from '../store/halt.ts';
 import { note, readView } from '../store/journal.ts';
 import { bindExecution, type Launch, readLaunch } from '../store/launch.ts';
-import { exclusively } from '../workspace/exclusive.ts';
+import { exclusively } from '../workspace/locks.ts';
 
 /** A step, as a plain function. On `signal` it stops watching; it never ends an agent because of it. */
 export type Step<Name extends StepName> = (

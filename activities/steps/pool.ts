@@ -1,14 +1,14 @@
 import { hostname } from 'node:os';
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { messageOf } from '../../core/errors.ts';
+import { count } from '../../core/fields.ts';
 import type { LeaseSteps } from '../../core/pool/lease.ts';
 import { type PoolRequest, parseRequest } from '../../core/pool/request.ts';
 import { redact } from '../../core/redact.ts';
-import { count } from '../../core/run/call.ts';
 import { runRefSchema } from '../../core/run/state.ts';
 import { oneLine } from '../../core/text.ts';
 import { claimRun, type LeaseClaim } from '../launch/pool-launch.ts';
-import { closeAndPush, recordAndPush } from '../pool/lease.ts';
+import { closeAndPush, recordAndPush } from '../launch/pool-lease.ts';
 import { isAllowed, type Terms } from '../pool/terms.ts';
 import { hasEnvironment, ownEnvironment } from '../store/environment.ts';
 import { hostQueue } from '../store/home.ts';
@@ -53,7 +53,7 @@ function claimOf(payload: unknown, after: unknown, terms: Terms): LeaseClaim {
   if (!isAllowed(terms, request.repo)) throw passOn(`it does not allow ${request.repo}.`);
   if (claiming.has(runId)) throw passOn('it is still at an earlier claim.');
   // An attempt that pushed and then died must be outbid by the next.
-  return { runId, workflowId, request, epoch: last + attempt };
+  return { runId, request, epoch: last + attempt };
 }
 
 async function grant(claim: LeaseClaim, terms: Terms): ReturnType<LeaseSteps['claimRun']> {

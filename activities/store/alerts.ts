@@ -1,23 +1,37 @@
 import { existsSync, rmSync } from 'node:fs';
-import type { Cursor } from '../../core/alerts/due.ts';
-import type { Outbox } from '../../core/alerts/outbox.ts';
+import * as z from 'zod/mini';
+import type { Message } from '../../core/alerts/message.ts';
+import { flagOrFalse, listOf, numberOrNull, openWord, textOrNull } from '../../core/fields.ts';
 import type { Environment } from './environment.ts';
-import { listFolder, readJson, writeJson } from './files.ts';
+import { listFolder } from './files.ts';
 import { homePath } from './home.ts';
 import { type Launch, runPath } from './launch.ts';
+import { readStored, writeStored } from './stored-file.ts';
 
 /** Each launch has a watch of its own, so that its last digest can go out after the next has begun. */
 export type Watched = Pick<Launch, 'runId' | 'id'>;
 
-export interface WatchState {
-  version: 1;
-  cursor: Cursor;
-  outbox: Outbox;
+const kind = openWord<Message['kind']>();
+const watchStateSchema = z.object({
+  cursor: z.object({
+    iteration: z.number(),
+    streak: listOf(kind),
+    conditions: z.record(z.string(), numberOrNull),
+    digestAt: z.number(),
+    ended: flagOrFalse,
+  }),
+  outbox: z.object({
+    waiting: listOf(z.object({ kind, title: z.string(), body: z.string(), at: z.number() })),
+    tries: z.number(),
+    notBefore: z.number(),
+  }),
   /** Why the last try failed, or `null` if it did not. */
-  failure: string | null;
+  failure: textOrNull,
   /** The service that said the address is no good. Nothing is sent to it until it is set again. */
-  gone: string | null;
-}
+  gone: textOrNull,
+});
+export type WatchState = z.infer<typeof watchStateSchema>;
+const variablesSchema = z.object({ variables: z.record(z.string(), z.string()) });
 
 /** The launches that are watched: those whose variables are still kept. It is cheap enough to poll. */
 export function watches(): Watched[] {
@@ -26,11 +40,11 @@ export function watches(): Watched[] {
 
 /** Keeps the variables, readable by their owner alone, until the last message has had its chance. */
 export function keepVariables(watched: Watched, variables: Environment): void {
-  writeJson(watchPath(watched, 'variables'), { version: 1, variables }, { durable: true });
+  writeStored(watchPath(watched, 'variables'), { variables });
 }
 
 export function keptVariables(watched: Watched): Environment | null {
-  return readJson<{ variables: Environment }>(watchPath(watched, 'variables'))?.variables ?? null;
+  return readStored(watchPath(watched, 'variables'), variablesSchema)?.variables ?? null;
 }
 
 /** What must be redacted from a run's text besides its environment, since it may have come from `.env`. */
@@ -43,11 +57,11 @@ export function removeVariables(watched: Watched): void {
 }
 
 export function readWatch(watched: Watched): WatchState | null {
-  return readJson<WatchState>(watchPath(watched, 'state'));
+  return readStored(watchPath(watched, 'state'), watchStateSchema);
 }
 
 export function writeWatch(watched: Watched, state: WatchState): void {
-  writeJson(watchPath(watched, 'state'), state, { durable: true });
+  writeStored(watchPath(watched, 'state'), state);
 }
 
 export function watchPath({ runId, id }: Watched, part: 'variables' | 'state' | 'lock'): string {

@@ -1,36 +1,50 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import * as z from 'zod/mini';
 import type { Charter } from '../../core/charter/charter.ts';
-import { MAX_CHARTER_BYTES } from '../../core/charter/charter.ts';
+import { EXHAUSTION_POLICIES, MAX_CHARTER_BYTES } from '../../core/charter/charter.ts';
 import { withIds } from '../../core/charter/ids.ts';
+import { flagOrFalse, listOf, numberOrNull } from '../../core/fields.ts';
 import { digest } from './digest.ts';
-import { readJson, writeJson, writeWhole } from './files.ts';
+import { writeWhole } from './files.ts';
 import { note, viewOf } from './journal.ts';
 import { type Launch, runPath } from './launch.ts';
+import { readStored, writeStored } from './stored-file.ts';
 import { readUserText } from './user-text.ts';
+
+const charterSchema: z.ZodMiniType<Charter> = z.object({
+  ...{ text: z.string(), title: z.string(), mission: z.string(), ladder: z.string() },
+  exhaustion: z.enum(EXHAUSTION_POLICIES),
+  criteria: listOf(
+    z.object({
+      ...{ id: z.string(), text: z.string(), ticked: flagOrFalse, line: z.number() },
+      check: z.nullable(z.object({ run: z.string(), timeout: numberOrNull })),
+    }),
+  ),
+});
 
 /** The charter lives with the run, where no agent's edit reaches it. */
 export function charterInForce({ runId }: Launch): Charter {
-  const charter = readJson<Charter>(runPath(runId, 'charter.json'));
+  const charter = readStored(runPath(runId, 'charter.json'), charterSchema);
   if (!charter) throw new Error('The run has no charter.');
   return charter;
 }
 
 export function launchWithCharter({ runId }: Launch, charter: Charter): void {
-  const earlier = readJson<Charter>(runPath(runId, 'charter.json'));
+  const earlier = readStored(runPath(runId, 'charter.json'), charterSchema);
   rmSync(nextPath(runId), { force: true });
   rmSync(editedCharterPath(runId), { force: true });
-  writeJson(runPath(runId, 'charter.json'), succeeding(earlier, charter), { durable: true });
+  writeStored(runPath(runId, 'charter.json'), succeeding(earlier, charter));
 }
 
 /** Keeps a new charter until the next iteration begins. */
 export function proposeCharter(launch: Launch, charter: Charter): void {
-  writeJson(nextPath(launch.runId), succeeding(charterInForce(launch), charter), { durable: true });
+  writeStored(nextPath(launch.runId), succeeding(charterInForce(launch), charter));
 }
 
 /** The charter that the next iteration will have. */
 export function comingCharter(launch: Launch): Charter {
-  return readJson<Charter>(nextPath(launch.runId)) ?? charterInForce(launch);
+  return readStored(nextPath(launch.runId), charterSchema) ?? charterInForce(launch);
 }
 
 /** Puts a proposed charter in force, and makes the checkout's file say the same. */

@@ -1,8 +1,10 @@
 import { existsSync, rmSync } from 'node:fs';
+import * as z from 'zod/mini';
 import { redact } from '../../core/redact.ts';
 import { alertSecrets } from './alerts.ts';
-import { readJson, writeJson } from './files.ts';
+import { writeJson } from './files.ts';
 import { runPath } from './launch.ts';
+import { readStored } from './stored-file.ts';
 
 /** Keeps the launching shell's environment for the agents, readable by its owner alone, until the run ends. */
 export function saveEnvironment(runId: string, env: Environment): void {
@@ -10,7 +12,7 @@ export function saveEnvironment(runId: string, env: Environment): void {
 }
 
 export function savedEnvironment(runId: string): Environment {
-  return readJson<Environment>(fileOf(runId)) ?? {};
+  return readStored(fileOf(runId), z.record(z.string(), z.string())) ?? {};
 }
 
 /** Whatever an agent, a check or an error says passes through here before it is stored or shared. */

@@ -7,8 +7,10 @@ import {
   openSync,
   readdirSync,
   readFileSync,
+  readSync,
   renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
@@ -22,13 +24,13 @@ interface WriteOptions {
 
 /** Writes by rename, so that a reader or a crash finds the old content or the new, never a part. */
 export function writeWhole(file: string, content: string | Uint8Array, options: WriteOptions = {}): void {
-  withDraft(file, content, options, (draft) => renameSync(draft, file));
+  withTemporaryFile(file, content, options, (temporary) => renameSync(temporary, file));
 }
 
 /** Creates the file, whole, unless it exists. Of several processes that try at once, one gets `true`. */
 export function writeOnce(file: string, content: string, options: WriteOptions = {}): boolean {
   try {
-    withDraft(file, content, options, (draft) => linkSync(draft, file));
+    withTemporaryFile(file, content, options, (temporary) => linkSync(temporary, file));
     return true;
   } catch (error) {
     if (hasCode(error, 'EEXIST')) return false;
@@ -50,9 +52,23 @@ export function readText(file: string): string | null {
 }
 
 /** Reads a file that `writeJson` wrote. One that a power cut left empty counts as absent. */
-export function readJson<T>(file: string): T | null {
+export function readJson(file: string): unknown {
   const text = readText(file);
-  return text ? (JSON.parse(text) as T) : null;
+  return text ? JSON.parse(text) : null;
+}
+
+/** The bytes from `start` to the end of the file, or at most `length`. A negative start counts from the end. */
+export function readRange(file: string, start: number, length = Infinity): Buffer {
+  const size = statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+  const from = start < 0 ? Math.max(0, size + start) : start;
+  const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(length, size - from)));
+  if (bytes.length === 0) return bytes;
+  const fd = openSync(file, 'r');
+  try {
+    return bytes.subarray(0, readSync(fd, bytes, 0, bytes.length, from));
+  } finally {
+    closeSync(fd);
+  }
 }
 
 export function listFolder(folder: string): string[] {
@@ -64,24 +80,24 @@ export function listFolder(folder: string): string[] {
   }
 }
 
-function withDraft(
+function withTemporaryFile(
   file: string,
   content: string | Uint8Array,
   options: WriteOptions,
-  publish: (draft: string) => void,
+  putInPlace: (temporary: string) => void,
 ): void {
   mkdirSync(dirname(file), { recursive: true });
-  const draft = `${file}.${randomBytes(4).toString('hex')}.tmp`;
+  const temporary = `${file}.${randomBytes(4).toString('hex')}.tmp`;
   try {
-    const fd = openSync(draft, 'wx', options.mode);
+    const fd = openSync(temporary, 'wx', options.mode);
     try {
       writeFileSync(fd, content);
       if (options.durable) fsyncSync(fd);
     } finally {
       closeSync(fd);
     }
-    publish(draft);
+    putInPlace(temporary);
   } finally {
-    rmSync(draft, { force: true });
+    rmSync(temporary, { force: true });
   }
 }

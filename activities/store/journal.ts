@@ -1,15 +1,17 @@
-import { closeSync, fdatasyncSync, openSync, readSync, statSync, writeFileSync } from 'node:fs';
+import { closeSync, fdatasyncSync, openSync, writeFileSync } from 'node:fs';
 import { hasCode } from '../../core/errors.ts';
-import { JOURNAL_VERSION, type JournalEvent, type JournalLine, type Notice } from '../../core/journal/events.ts';
-import { reduce } from '../../core/journal/reduce.ts';
+import { type JournalEvent, type JournalLine, journalLineSchema, type Notice } from '../../core/journal/events.ts';
+import { viewAfter } from '../../core/journal/reduce.ts';
 import type { RunView } from '../../core/journal/view.ts';
+import { FORMAT_VERSION, refuseNewer } from '../../core/stored.ts';
 import { digest } from './digest.ts';
 import { releaseReserve } from './disk-reserve.ts';
+import { readRange } from './files.ts';
 import type { Launch } from './launch.ts';
 import { runPath } from './launch.ts';
 
 /** How far this process has read one journal, and what it has made of it. */
-export interface Reading {
+interface Reading {
   offset: number;
   /** The file ends in part of a line: a writer is at work, or died in the middle. */
   torn: boolean;
@@ -25,20 +27,17 @@ export function journalPath(runId: string): string {
   return runPath(runId, 'journal.jsonl');
 }
 
-/** The run as its journal has it now. Only new lines are read, and the same object is updated from call to call. */
+/** The run as its journal has it now. Only new lines are read. A view never changes: read again for news. */
 export function readView(runId: string): RunView | null {
   return catchUp(runId).view;
 }
 
-export function catchUp(runId: string): Reading {
+function catchUp(runId: string): Reading {
   const reading = readings.get(runId) ?? { offset: 0, torn: false, view: null, keys: new Set() };
   readings.set(runId, reading);
   const { lines, offset, torn } = readLines(runId, reading.offset);
-  for (const line of lines) {
-    if (line.key && reading.keys.has(line.key)) continue;
-    if (line.key) reading.keys.add(line.key);
-    reading.view = reduce(reading.view, line);
-  }
+  const fresh = lines.filter(({ key }) => !key || (!reading.keys.has(key) && reading.keys.add(key)));
+  if (fresh.length > 0) reading.view = viewAfter(reading.view, fresh);
   for (const key of reading.keys) {
     if (reading.keys.size <= KEYS_KEPT) break;
     reading.keys.delete(key);
@@ -51,30 +50,25 @@ export function forgetJournal(runId: string): void {
   readings.delete(runId);
 }
 
-/** The whole lines from a byte offset on, and the offset to go on from. What a crash left half written is passed over. */
+/** The whole lines from a byte offset on, and the offset to go on from. A half-written or damaged line is skipped. */
 export function readLines(runId: string, from: number): { lines: JournalLine[]; offset: number; torn: boolean } {
   const file = journalPath(runId);
-  const bytes = Buffer.allocUnsafe(Math.max(0, (statSync(file, { throwIfNoEntry: false })?.size ?? 0) - from));
-  if (bytes.length === 0) return { lines: [], offset: from, torn: false };
-  const fd = openSync(file, 'r');
-  try {
-    const read = bytes.subarray(0, readSync(fd, bytes, 0, bytes.length, from));
-    const end = read.lastIndexOf('\n') + 1;
-    const lines = read.toString('utf8', 0, end).split('\n').flatMap(parseLine);
-    if (lines.some(({ v }) => v > JOURNAL_VERSION))
-      throw new Error(`${file} is from a newer Ouroboros. Upgrade to read it.`);
-    return { lines, offset: from + end, torn: end < read.length };
-  } finally {
-    closeSync(fd);
-  }
+  const bytes = readRange(file, from);
+  const end = bytes.lastIndexOf('\n') + 1;
+  const texts = bytes.toString('utf8', 0, end).split('\n');
+  return { lines: texts.flatMap((text) => parseLine(file, text)), offset: from + end, torn: end < bytes.length };
 }
 
-function parseLine(text: string): JournalLine[] {
+function parseLine(file: string, text: string): JournalLine[] {
+  let json: unknown;
   try {
-    return text.startsWith('{') ? [JSON.parse(text)] : [];
+    json = text && JSON.parse(text);
   } catch {
     return [];
   }
+  refuseNewer(file, json, 'v');
+  const { data } = journalLineSchema.safeParse(json, { jitless: true });
+  return data ? [data] : [];
 }
 
 type Launched = Pick<Launch, 'runId' | 'id'>;
@@ -83,7 +77,7 @@ const ROOM_FOR_A_LINE = 32 * 1024;
 
 /** Appends an event. With a `key`, a step that is repeated within the launch writes it only once. */
 export function note({ runId, id }: Launched, event: JournalEvent, key?: string): void {
-  const line = { v: JOURNAL_VERSION, at: Date.now(), key: key && `${id}/${key}`, ...event };
+  const line = { v: FORMAT_VERSION, at: Date.now(), key: key && `${id}/${key}`, ...event };
   try {
     append(runId, line);
   } catch (error) {

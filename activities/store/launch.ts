@@ -1,56 +1,71 @@
 import { join } from 'node:path';
-import type { Agent, ChainEntry, Role } from '../../core/chain.ts';
-import type { Config } from '../../core/config/schema.ts';
-import type { FlowSettings } from '../../core/flows/settings.ts';
-import type { Lease } from '../../core/pool/lease.ts';
-import type { Stops } from '../../core/run/policy.ts';
-import { readJson, readText, writeJson, writeOnce } from './files.ts';
+import * as z from 'zod/mini';
+import { agentSchema, chainEntrySchema, perRole } from '../../core/chain-schema.ts';
+import { storedConfigSchema } from '../../core/config/stored.ts';
+import { flagOrFalse, listOf, textOrNull } from '../../core/fields.ts';
+import { deadlineSchema } from '../../core/run/policy.ts';
+import { readText, writeOnce } from './files.ts';
 import { homePath } from './home.ts';
+import { readStored, writeStored } from './stored-file.ts';
 
 /** What `config apply` may replace while a run is live. */
-export interface LaunchSettings {
-  config: Config;
+export const launchSettingsSchema = z.object({
+  config: storedConfigSchema,
   /** A role that the rules play has an empty chain. */
-  chains: Record<Role, ChainEntry[]>;
-  deadline: Stops['deadline'];
+  chains: perRole(listOf(chainEntrySchema)),
+  deadline: deadlineSchema,
   /** The config as its file had it, before any flag. `config apply` adopts only what has changed since. */
-  fileConfig: Config;
+  fileConfig: storedConfigSchema,
   /** When `config apply` last replaced these. */
-  appliedAt?: number;
+  appliedAt: z.optional(z.number()),
   /** Only a one-agent loop has them. */
-  flowSettings?: FlowSettings;
-}
+  flowSettings: z.optional(
+    z.object({ written: z.record(z.string(), z.string()), command: chainEntrySchema.shape.command }),
+  ),
+});
+export type LaunchSettings = z.infer<typeof launchSettingsSchema>;
+
+/** What a pool's worker knows of a run that it has taken. */
+const leaseSchema = z.object({
+  /** The launch that the user made. The worker's own launch is named after it and the epoch. */
+  launch: z.string(),
+  epoch: z.number(),
+  repo: z.string(),
+  since: z.number(),
+  steerable: z.boolean(),
+});
 
 /** A run's latest launch, frozen in its folder. A worker takes paths and commands from here, never from a payload. */
-export interface Launch extends LaunchSettings {
-  version: 1;
+const launchSchema = z.extend(launchSettingsSchema, {
   /** Names the run's folder. */
-  runId: string;
-  id: string;
-  run: string;
-  flow: string;
-  startedAt: number;
+  runId: z.string(),
+  id: z.string(),
+  run: z.string(),
+  flow: z.string(),
+  startedAt: z.number(),
   /** The only workflow that the folder serves, and the cluster it is on: an address, or `null` for the embedded one. */
-  workflowId: string;
-  cluster: string | null;
+  workflowId: z.string(),
+  cluster: textOrNull,
   /** The checkout that the user launched from, and the one that the agents work in. They differ in a worktree. */
-  origin: string;
-  dir: string;
+  origin: z.string(),
+  dir: z.string(),
   /** `null` for a flow that does not commit. */
-  branch: string | null;
+  branch: z.nullable(z.string()),
   /** From the root of the checkout. `null` for a flow that has no charter. */
-  charterPath: string | null;
+  charterPath: textOrNull,
   /** `worktree.setup` has yet to run in `dir`. */
-  setupDue: boolean;
+  setupDue: flagOrFalse,
   /** The goal that was typed in place of a charter, or a one-agent flow's task. */
-  goal: string | null;
+  goal: textOrNull,
   /** Agents that were logged out at the launch. They start blocked, and are tried again later. */
-  loggedOut: Agent[];
+  loggedOut: listOf(agentSchema),
   /** The public key that signs steering and charters. `null` when the run is shared, and takes them from anyone. */
-  ownerKey: string | null;
+  ownerKey: z.nullable(z.string()),
   /** Only on a pool's worker, where each lease is a launch of its own. */
-  lease?: Lease;
-}
+  lease: z.optional(leaseSchema),
+});
+export type Launch = z.infer<typeof launchSchema>;
+export type LeasedLaunch = Launch & { lease: z.infer<typeof leaseSchema> };
 
 export function runPath(runId: string, ...parts: string[]): string {
   return homePath('runs', runId, ...parts);
@@ -61,11 +76,11 @@ export function turnFolder({ runId }: Pick<Launch, 'runId'>, turnId: string): st
 }
 
 export function readLaunch(runId: string): Launch | null {
-  return readJson<Launch>(runPath(runId, 'launch.json'));
+  return readStored(runPath(runId, 'launch.json'), launchSchema);
 }
 
 export function writeLaunch(launch: Launch): void {
-  writeJson(runPath(launch.runId, 'launch.json'), launch, { durable: true });
+  writeStored(runPath(launch.runId, 'launch.json'), launch);
 }
 
 /** Changes the stored launch, which another step may have changed since this copy was read, and this copy with it. */
@@ -81,4 +96,8 @@ export function bindExecution({ runId, id }: Launch, execution: string): boolean
   const file = runPath(runId, 'executions', id);
   if (readText(file) === null) writeOnce(file, execution, { durable: true });
   return readText(file) === execution;
+}
+
+export function isLeased(launch: Launch | null): launch is LeasedLaunch {
+  return launch?.lease !== undefined;
 }

@@ -1,45 +1,88 @@
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import { listFolder, readJson, writeOnce } from './files.ts';
-import { identify, isRunning, type ProcessIdentity } from './process-identity.ts';
+import * as z from 'zod/mini';
+import { listFolder, writeJson, writeOnce } from './files.ts';
+import { isRunning, ownIdentity, type ProcessIdentity } from './process-identity.ts';
+import { readStored } from './stored-file.ts';
+
+export const processSchema: z.ZodMiniType<ProcessIdentity> = z.object({
+  pid: z.number(),
+  started: z.string(),
+  boot: z.string(),
+});
 
 /**
- * Takes a folder's lock for as long as this process lives. Claims are numbered and the highest one counts, so a
- * stale lock is never removed, only outbid, and of several that find it stale just one can make the next number.
+ * A lock between processes. Its folder holds numbered files, and the highest names the holder. A stale lock is never
+ * removed: it is taken over by creating the next number, which only one process can do.
  */
-export function claim(folder: string): boolean {
-  const last = lastClaim(folder);
-  if (livingClaimant(folder, last)) return false;
-  const mine = last + 1;
-  if (!writeOnce(join(folder, String(mine)), JSON.stringify(identify(process.pid)))) return false;
-  // A slow process may have made a number again that was already outbid and cleared away.
-  if (lastClaim(folder) !== mine) return false;
-  for (const old of claims(folder)) if (old < mine) rmSync(join(folder, String(old)), { force: true });
-  return true;
+export class FileLock<Holder> {
+  private readonly folder: string;
+  private readonly schema: z.ZodMiniType<Holder | null>;
+  private readonly isLive: (holder: Holder) => boolean;
+
+  constructor(folder: string, schema: z.ZodMiniType<Holder>, isLive: (holder: Holder) => boolean) {
+    this.folder = folder;
+    this.schema = z.nullable(schema);
+    this.isLive = isLive;
+  }
+
+  holder(): Holder | null {
+    return this.holderOf(this.highest());
+  }
+
+  /** Returns the holder that is in the way, or `null` once the lock is `self`'s. */
+  take(self: Holder): Holder | null {
+    for (;;) {
+      const last = this.highest();
+      const other = this.holderOf(last);
+      if (other) return other;
+      // A slow process may create a number again that has since been passed and deleted.
+      if (!writeOnce(this.file(last + 1), JSON.stringify(self)) || this.highest() !== last + 1) continue;
+      for (const old of this.numbers()) if (old <= last) rmSync(this.file(old), { force: true });
+      return null;
+    }
+  }
+
+  /** Only for the holder. The file is emptied and not deleted, because the numbers must only rise. */
+  release(): void {
+    const file = this.file(this.highest());
+    if (existsSync(file)) truncateSync(file);
+  }
+
+  /** Only for the holder. */
+  update(self: Holder): void {
+    writeJson(this.file(this.highest()), self);
+  }
+
+  private holderOf(number: number): Holder | null {
+    const holder = readStored(this.file(number), this.schema);
+    return holder !== null && this.isLive(holder) ? holder : null;
+  }
+
+  private highest(): number {
+    return Math.max(0, ...this.numbers());
+  }
+
+  private numbers(): number[] {
+    return listFolder(this.folder).map(Number).filter(Number.isInteger);
+  }
+
+  private file(number: number): string {
+    return join(this.folder, String(number));
+  }
 }
 
-export function claimant(folder: string): ProcessIdentity | null {
-  return livingClaimant(folder, lastClaim(folder));
-}
+/** A lock that lapses when the process that holds it ends. */
+export class ProcessLock extends FileLock<ProcessIdentity> {
+  constructor(folder: string, isLive: (holder: ProcessIdentity) => boolean = isRunning) {
+    super(folder, processSchema, isLive);
+  }
 
-/** Whether this process has the lock, which it loses only if the folder is deleted. */
-export function holdsClaim(folder: string): boolean {
-  return readClaim(folder, lastClaim(folder))?.pid === process.pid;
-}
+  tryTake(): boolean {
+    return this.take(ownIdentity()) === null;
+  }
 
-function readClaim(folder: string, number: number): ProcessIdentity | null {
-  return readJson<ProcessIdentity>(join(folder, String(number)));
-}
-
-function livingClaimant(folder: string, number: number): ProcessIdentity | null {
-  const identity = readClaim(folder, number);
-  return identity && isRunning(identity) ? identity : null;
-}
-
-function lastClaim(folder: string): number {
-  return Math.max(0, ...claims(folder));
-}
-
-function claims(folder: string): number[] {
-  return listFolder(folder).map(Number).filter(Number.isInteger);
+  isMine(): boolean {
+    return this.holder()?.pid === process.pid;
+  }
 }

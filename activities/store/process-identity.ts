@@ -63,3 +63,11 @@ function fromPs(pid: number): (string | undefined)[] {
   const [state, ...started] = line.trim().split(/\s+/);
   return [state, started.join(' ')];
 }
+
+let own: ProcessIdentity | null = null;
+
+export function ownIdentity(): ProcessIdentity {
+  own ??= identify(process.pid);
+  if (!own) throw new Error('This process cannot find itself in the table of processes.');
+  return own;
+}

@@ -1,8 +1,10 @@
 import { randomBytes } from 'node:crypto';
+import { realpathSync } from 'node:fs';
+import { join } from 'node:path';
 import { digest } from './digest.ts';
 import { hasEnvironment } from './environment.ts';
 import { listFolder } from './files.ts';
-import { homePath, machineId } from './home.ts';
+import { homeFolder, homePath, machineId } from './home.ts';
 import { readView } from './journal.ts';
 import { type Launch, readLaunch } from './launch.ts';
 
@@ -56,4 +58,9 @@ function idIn(place: string, run: string): string {
 /** Launched, and not stopped. A closed run has no environment, so its journal, which may be long, is not read. */
 export function isLive({ runId }: Launch): boolean {
   return hasEnvironment(runId) && readView(runId)?.stopped === null;
+}
+
+/** A real path, as git reports it and as locks are keyed. */
+export function worktreePath(runId: string): string {
+  return join(realpathSync(homeFolder('worktrees')), runId);
 }

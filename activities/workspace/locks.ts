@@ -1,56 +1,101 @@
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod/mini';
+import { hasCode } from '../../core/errors.ts';
 import { digest } from '../store/digest.ts';
 import { hasEnvironment } from '../store/environment.ts';
-import { listFolder, readJson, writeOnce } from '../store/files.ts';
 import { homeFolder } from '../store/home.ts';
 import { readView } from '../store/journal.ts';
-import { type Launch, readLaunch } from '../store/launch.ts';
-import { identify, isRunning, type ProcessIdentity } from '../store/process-identity.ts';
+import { readLaunch, runPath } from '../store/launch.ts';
+import { FileLock, ProcessLock, processSchema } from '../store/lock.ts';
+import { isRunning, ownIdentity, type ProcessIdentity } from '../store/process-identity.ts';
 
-type Claimant = Pick<Launch, 'runId' | 'id' | 'run' | 'dir'>;
+const holderSchema = z.object({
+  runId: z.string(),
+  id: z.string(),
+  run: z.string(),
+  dir: z.string(),
+  /** The process that is preparing the launch. It holds the lock until the launch is in the journal. */
+  launcher: z.nullable(processSchema),
+});
+type Holder = z.infer<typeof holderSchema>;
 
-interface Claim extends Claimant {
-  /** The command that is launching it, which holds the lock until the launch is in the journal. */
-  launcher: ProcessIdentity | null;
-}
+/** A process that holds a run's step lock for longer than this is frozen, and must not keep the run from stopping. */
+const STEP_LOCK_TIMEOUT_MS = 30_000;
+const POLL_MS = 50;
 
-/**
- * Admits one live launch to a checkout, and one to a run. Gives the name of the run in the way, or `null` on success.
- * A lock is never released: it lapses when its launch has stopped or moved.
- */
-export function lock({ runId, id, run, dir }: Claimant): string | null {
-  const claim = { runId, id, run, dir, launcher: identify(process.pid) };
-  const holds = (other: Claim): boolean =>
-    (readLaunch(other.runId)?.id === other.id ? readLaunch(other.runId)?.dir : other.dir) === dir;
-  return take(checkoutFolder(dir), claim, holds) ?? take(homeFolder('locks', runId), claim, () => true);
-}
+const stepQueues = new Map<string, Promise<unknown>>();
 
 /** The folder for what is known of a checkout, whichever run is in it. */
 export function checkoutFolder(dir: string): string {
   return homeFolder('locks', digest(dir, 16));
 }
 
-/** Claims are numbered, and only one process can create the next number, so taking over a lapsed lock has no race. */
-function take(folder: string, claim: Claim, holds: (other: Claim) => boolean): string | null {
-  for (;;) {
-    const last = Math.max(
-      0,
-      ...listFolder(folder)
-        .filter((name) => /^\d+$/.test(name))
-        .map(Number),
-    );
-    const other = readJson<Claim>(join(folder, String(last)));
-    if (other && other.id !== claim.id && isLive(other) && holds(other)) return other.run;
-    if (writeOnce(join(folder, String(last + 1)), JSON.stringify(claim))) {
-      rmSync(join(folder, String(last - 10)), { force: true });
-      return null;
-    }
+/**
+ * Admits one live launch to a checkout, and one to a run. `heldBy` names the run that is in the way. `handOver`
+ * passes the locks from this process to the launch, after which they lapse when the launch stops or moves.
+ */
+export function lockLaunch({ runId, id, run, dir }: Omit<Holder, 'launcher'>): {
+  heldBy: string | null;
+  handOver(): void;
+} {
+  const self = { runId, id, run, dir, launcher: ownIdentity() };
+  const isOther = (holder: Holder): boolean => holder.id !== id && isLive(holder);
+  const taken: FileLock<Holder>[] = [];
+  const handOver = (): void => {
+    for (const lock of taken) lock.update({ ...self, launcher: null });
+  };
+  for (const lock of [
+    new FileLock(checkoutFolder(dir), holderSchema, (holder) => isOther(holder) && currentDir(holder) === dir),
+    new FileLock(homeFolder('locks', runId), holderSchema, isOther),
+  ]) {
+    const other = lock.take(self);
+    if (other) return { heldBy: other.run, handOver };
+    taken.push(lock);
+  }
+  return { heldBy: null, handOver };
+}
+
+/**
+ * Runs one step of a run at a time, in order of arrival. After a missed heartbeat Temporal starts a second attempt
+ * while the first may still be in the middle of a git command.
+ */
+export function exclusively<T>(runId: string, step: () => T | Promise<T>): Promise<T> {
+  const result = (stepQueues.get(runId) ?? Promise.resolve()).then(() => withStepLock(runId, step));
+  const settled = result.catch(() => {});
+  stepQueues.set(runId, settled);
+  void settled.then(() => stepQueues.get(runId) === settled && stepQueues.delete(runId));
+  return result;
+}
+
+/** With no server to signal, `stop --now` closes the run from its own process, beside a worker that may be mid-step. */
+async function withStepLock<T>(runId: string, step: () => T | Promise<T>): Promise<T> {
+  let waited = 0;
+  const isLive = (holder: ProcessIdentity): boolean =>
+    holder.pid !== process.pid && waited < STEP_LOCK_TIMEOUT_MS && isRunning(holder);
+  const lock = new ProcessLock(runPath(runId, 'step-lock'), isLive);
+  if (!existsSync(runPath(runId))) return step();
+  try {
+    for (; !lock.tryTake(); waited += POLL_MS) await sleep(POLL_MS);
+  } catch (error) {
+    // A run must be able to stop on a full disk.
+    if (hasCode(error, 'ENOSPC', 'EDQUOT')) return step();
+    throw error;
+  }
+  try {
+    return await step();
+  } finally {
+    lock.release();
   }
 }
 
-function isLive({ runId, id, launcher }: Claim): boolean {
+function isLive({ runId, id, launcher }: Holder): boolean {
   const view = readView(runId);
   if (view?.launch === id) return !view.stopped && hasEnvironment(runId);
   return launcher !== null && isRunning(launcher);
+}
+
+function currentDir({ runId, id, dir }: Holder): string {
+  const launch = readLaunch(runId);
+  return launch?.id === id ? launch.dir : dir;
 }

@@ -1,12 +1,13 @@
-import type { ChainEntry } from '../../core/chain.ts';
 import { COMMAND_HARNESS } from '../../core/chain.ts';
+import type { ChainEntry } from '../../core/chain-schema.ts';
 import type { CheckResult } from '../../core/loop/check-state.ts';
 import { printable } from '../../core/text.ts';
 import { watchTurn } from '../process/start-turn.ts';
+import { stopTurn } from '../process/stop-turn.ts';
 import { outputTail, readTurn } from '../process/turn-folder.ts';
 import { redactFor } from '../store/environment.ts';
-import { type Launch, turnFolder } from '../store/launch.ts';
-import { occupy, quiesce } from './occupant.ts';
+import { turnFolder } from '../store/launch.ts';
+import type { TurnEntry, Workspace } from './workspace.ts';
 
 export interface ShellCommand {
   /** Its folder, below the run's `turns/`. A repeat with the same id finds the first one's result. */
@@ -14,8 +15,6 @@ export interface ShellCommand {
   iteration: number;
   run: string;
   timeout: number | null;
-  /** Readies the checkout for a try that is about to start. */
-  enter(turn: string): Promise<unknown>;
 }
 
 export interface CommandResult {
@@ -31,19 +30,20 @@ const MOST_TRIES = 4;
 
 /** Runs one of the user's commands under a supervisor, like a turn. One that a reboot cut off is run again. */
 export async function runCommand(
-  launch: Launch,
-  { id, iteration, run, timeout, enter }: ShellCommand,
+  workspace: Workspace,
+  { id, iteration, run, timeout }: ShellCommand,
   signal: AbortSignal,
+  enter = (turn: TurnEntry): Promise<unknown> => workspace.enter(turn, signal),
 ): Promise<CommandResult> {
+  const { launch } = workspace;
   for (let attempt = 1; attempt <= MOST_TRIES; attempt++) {
-    const turn = `${id}/${attempt}`;
-    const folder = turnFolder(launch, turn);
+    const turn: TurnEntry = { id: `${id}/${attempt}`, iteration, access: 'check' };
+    const folder = turnFolder(launch, turn.id);
     if (readTurn(folder).kind === 'absent') {
       await enter(turn);
       const request = { entry: shellEntry(run), access: 'write' as const, prompt: '', asGoal: false, resume: null };
-      await occupy(launch, turn, {
+      await workspace.start(turn, {
         role: 'check',
-        iteration,
         request,
         timeoutMs: timeout,
         idleTimeoutMs: null,
@@ -51,7 +51,7 @@ export async function runCommand(
       });
     }
     await watchTurn(folder, signal);
-    const { state, endedAt } = await quiesce(folder);
+    const { state, endedAt } = await stopTurn(folder);
     if (state.kind !== 'finished' || state.result.cutShort) continue;
     const { outcome, startedAt, asleepMs } = state.result;
     return {

@@ -3,7 +3,8 @@ import { clearLocks, operationIn } from './git/git-folder.ts';
 import { branchRef, readRefs } from './git/refs.ts';
 import { readStatus } from './git/status.ts';
 import { closeAbandonedTurn, reconcileTurn } from './repair/reconcile-turn.ts';
-import { loadLedger, recall, remember } from './transaction/ledger.ts';
+import { loadLedger, readLedger, recall, remember } from './transaction/ledger.ts';
+import type { TurnWindow } from './transaction/ledger-schema.ts';
 import { beginTransaction, commitTransaction, takeNotes } from './transaction/transaction.ts';
 import { commitUserEdits, isOnRunBranch } from './user-edits/user-edits.ts';
 
@@ -70,4 +71,19 @@ export async function isOnBranch(checkout: Checkout): Promise<boolean> {
   if (operationIn(checkout.dir)) return false;
   const [{ current }, { branch }] = await Promise.all([readRefs(checkout.dir), loadLedger(checkout)]);
   return current === branch;
+}
+
+/** The window that is open, and what the last opening or closing had to say. It runs no git command. */
+export function readWindow(checkout: Checkout): {
+  window: TurnWindow | null;
+  lastNotes: { iteration: number; notes: GitNote[] };
+} {
+  const ledger = readLedger(checkout);
+  const [key = '', answer] = ledger?.answers.at(-1) ?? [];
+  const [step, iteration] = key.split(' ');
+  const notes = step === 'close' ? (answer as GitNote[]) : step === 'open' ? (answer as Ready).notes : [];
+  return {
+    window: ledger?.turn ?? ledger?.pending?.next.turn ?? null,
+    lastNotes: { iteration: Number(iteration), notes },
+  };
 }

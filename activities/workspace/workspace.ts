@@ -1,144 +1,244 @@
 import { randomBytes } from 'node:crypto';
-import { rmSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import type { Role } from '../../core/chain.ts';
+import { CONFIG_FILE } from '../../core/config/schema.ts';
+import { credentialsIn } from '../../core/redact.ts';
+import { startTurn } from '../process/start-turn.ts';
+import { stopTurn } from '../process/stop-turn.ts';
+import type { TurnRequest, TurnSpec } from '../process/turn.ts';
 import { readTurn } from '../process/turn-folder.ts';
 import { setAsideCharterEdit } from '../store/charter.ts';
-import { readJson, writeJson } from '../store/files.ts';
+import { commandFolder } from '../store/command-shim.ts';
+import { keepReserve } from '../store/disk-reserve.ts';
+import { savedEnvironment } from '../store/environment.ts';
+import { readText, writeWhole } from '../store/files.ts';
+import { refuseIfHalted } from '../store/halt.ts';
+import { homePath } from '../store/home.ts';
 import { note, notice } from '../store/journal.ts';
 import { amendLaunch, type Launch, runPath, turnFolder } from '../store/launch.ts';
-import { moveToWorktree } from './branch/worktree.ts';
-import { checkoutOf, worktreePath } from './checkout-of.ts';
-import type { Access, GitNote } from './git/checkout.ts';
-import { lock } from './locks.ts';
-import { quiesce } from './occupant.ts';
+import { worktreePath } from '../store/runs.ts';
+import { openBranch } from './branch/open-branch.ts';
+import { addWorktree, moveToWorktree } from './branch/worktree.ts';
+import type { Access, Checkout, GitNote } from './git/checkout.ts';
+import { checkoutFolder, lockLaunch } from './locks.ts';
 import { runCommand } from './run-command.ts';
 import { readSpans } from './transaction/ledger.ts';
-import { closeTurn, openTurn } from './turn-window.ts';
+import { closeTurn, openTurn, readWindow } from './turn-window.ts';
 
-/** Who has the checkout. What changes inside a bracket is the turn's, and what changes outside is the person's. */
-interface Bracket {
+/** A turn or a command, as it is about to start. `id` names its folder, below the run's `turns/`. */
+export interface TurnEntry {
+  id: string;
   iteration: number;
-  /** The turn or command that is about to start. */
-  turn: string;
   access: Access;
 }
 
-interface OpenBracket extends Bracket {
-  /** What git knows it by. A turn that is entered again, after a crash, gets another. */
-  id: string;
-  /** When `turn` was let in. If it never started, that is when the bracket ended. */
-  enteredAt: number;
+export interface TurnOptions extends Pick<TurnSpec, 'idleTimeoutMs' | 'keepBackground'> {
+  role: Role | 'check';
+  request: Omit<TurnRequest, 'billing' | 'allowOverage'>;
+  timeoutMs: number | null;
 }
 
 const SETUP_TIMEOUT_MS = 30 * 60_000;
-/** Within this long of a turn's end, a person's edit could not be told from the turn's anyway. */
-const FRESH_MS = 1000;
+/** Within this long of a turn's end, an edit of the user's could not be told from the turn's anyway. */
+const JUST_ENDED_MS = 1000;
 /** A check that starts this soon after another finds what that one built. */
 const BETWEEN_CHECKS_MS = 3000;
-const lastKnown = new Map<string, number>();
 
-/** Hands the checkout to a turn that is about to start. `partial`: an earlier try has left work in it. */
-export async function enterCheckout(
-  launch: Launch,
-  bracket: Bracket,
-  signal: AbortSignal,
-): Promise<{ partial: boolean }> {
-  if (launch.branch === null) return { partial: false };
-  const open = readJson<OpenBracket>(fileOf(launch));
-  if (open && bracket.access === 'check' && isFreshCheck(launch, open)) {
-    keep(launch, { ...open, turn: bracket.turn });
-    return { partial: false };
+const lastTurnEnds = new Map<string, number>();
+
+/**
+ * A launch's checkout, with its lock, its ledger and the turn that is open in it. What changes between `enter` and
+ * `leave` is the turn's, and what changes at other times is the user's.
+ */
+export class Workspace {
+  readonly launch: Launch;
+
+  constructor(launch: Launch) {
+    this.launch = launch;
   }
-  if (launch.setupDue) await setUp(launch, bracket.iteration, signal);
-  const { partial } = await reclaim(launch, bracket.iteration, bracket);
-  if (launch.setupDue) return enterCheckout(launch, bracket, signal);
-  // That work has been committed if the actor did so itself, or a person edited on top of it.
-  return { partial: partial || Boolean(readSpans(checkoutOf(launch), bracket.iteration)?.length) };
-}
 
-/** Takes the checkout back from whichever turn has it, as of that turn's end, and mends what the turn did to it. */
-export async function leaveCheckout(launch: Launch): Promise<void> {
-  const open = readJson<OpenBracket>(fileOf(launch));
-  if (!open) return;
-  const { iteration, id, access, enteredAt } = open;
-  const folder = turnFolder(launch, open.turn);
-  const endedAt = readTurn(folder).kind === 'absent' ? enteredAt : (await quiesce(folder)).endedAt;
-  setAsideCharterEdit(launch);
-  const { notes } = await closeTurn(checkoutOf(launch), { iteration, turn: id, access, endedAt });
-  tell(launch, iteration, notes);
-  rmSync(fileOf(launch), { force: true });
-  lastKnown.set(launch.runId, endedAt);
-}
-
-/** Commits what a person has changed, before the loop itself touches the tree. Hours can pass between two steps. */
-export async function settleCheckout(launch: Launch, iteration: number): Promise<void> {
-  if (launch.branch === null || Date.now() - (lastKnown.get(launch.runId) ?? 0) < FRESH_MS) return;
-  await reclaim(launch, iteration, null);
-}
-
-function isFreshCheck(launch: Launch, { access, turn }: OpenBracket): boolean {
-  const state = readTurn(turnFolder(launch, turn));
-  const result = access === 'check' && state.kind === 'finished' ? state.result : null;
-  return result !== null && !result.cutShort && Date.now() - result.endedAt < BETWEEN_CHECKS_MS;
-}
-
-/** If the person has left the checkout on another branch, it is theirs, and the run moves out. */
-async function reclaim(launch: Launch, iteration: number, next: Bracket | null): Promise<{ partial: boolean }> {
-  await leaveCheckout(launch);
-  setAsideCharterEdit(launch);
-  const open = (): ReturnType<typeof openTurn> => {
-    const bracket = next && { ...next, id: `${next.turn.replaceAll('/', '-')}-${randomBytes(3).toString('hex')}` };
-    // Kept first, so that git never has a turn open whose end cannot be dated.
-    if (bracket) keep(launch, bracket);
-    return openTurn(checkoutOf(launch), { iteration, turn: bracket?.id ?? null, access: next?.access });
-  };
-  let opened = await open();
-  if (opened.kind === 'left' && launch.dir === launch.origin) {
-    await moveOut(launch, iteration);
-    opened = await open();
+  /** The launch, as the git layer needs to know it. */
+  get checkout(): Checkout {
+    const { runId, id, run, dir, branch, charterPath, config } = this.launch;
+    if (branch === null) throw new Error('This run does not use git.');
+    return {
+      dir,
+      run,
+      branch,
+      launch: id,
+      stateDir: runPath(runId, 'git'),
+      charterPath: charterPath ?? CONFIG_FILE,
+      protect: config.protect,
+      bookkeeping: config.loop.bookkeeping,
+      credentials: credentialsIn(savedEnvironment(runId)),
+    };
   }
-  if (opened.kind === 'left')
-    throw new Error(`The run's worktree, ${launch.dir}, is not on ${launch.branch}. Switch it back.`);
-  tell(launch, iteration, opened.notes);
-  return opened;
-}
 
-async function moveOut(launch: Launch, iteration: number): Promise<void> {
-  const dir = worktreePath(launch.runId);
-  const { branch } = await moveToWorktree(checkoutOf(launch), dir, { copy: launch.config.worktree.copy });
-  lock({ ...launch, dir });
-  note(launch, { type: 'moved', checkout: dir, branch }, 'moved');
-  notice(launch, iteration, {
-    kind: 'moved',
-    text: `The checkout was left on another branch, so the run moved to a worktree: ${dir}`,
-  });
-  amendLaunch(launch, { dir, branch, setupDue: true });
-}
-
-async function setUp(launch: Launch, iteration: number, signal: AbortSignal): Promise<void> {
-  const run = launch.config.worktree.setup;
-  if (run !== null) {
-    const command = { id: `${launch.id}/setup`, iteration, run, timeout: SETUP_TIMEOUT_MS };
-    const enter = (turn: string): Promise<unknown> => reclaim(launch, iteration, { iteration, turn, access: 'check' });
-    const { status, output } = await runCommand(launch, { ...command, enter }, signal);
-    await leaveCheckout(launch);
-    if (status !== 'passed')
-      notice(launch, iteration, {
-        kind: 'repaired',
-        text: `worktree.setup did not succeed, and the run goes on without it: ${output.slice(-300)}`,
-      });
+  /** The folder of the last turn that was let into this checkout, by any run. This is the one record of it. */
+  get openTurn(): string | null {
+    return readText(this.openTurnFile);
   }
-  amendLaunch(launch, { setupDue: false });
-}
 
-/** An edit to the charter has its own notice already. */
-export function tell(launch: Launch, iteration: number, notes: GitNote[]): void {
-  for (const each of notes) if (each.kind !== 'charter_edit') notice(launch, iteration, each);
-}
+  /** Puts the checkout, or a new worktree, on the run's branch. */
+  async open(): Promise<{ base: string | null; notes: GitNote[] }> {
+    const { branch, dir, origin, config } = this.launch;
+    if (branch === null) return { base: null, notes: [] };
+    const users = { ...this.checkout, dir: origin };
+    return dir === origin ? openBranch(users) : addWorktree(users, dir, config.worktree);
+  }
 
-function keep(launch: Launch, bracket: Omit<OpenBracket, 'enteredAt'>): void {
-  writeJson(fileOf(launch), { ...bracket, enteredAt: Date.now() }, { durable: true });
-}
+  /** Hands the checkout to a turn. `partial`: an earlier try has left work in it. */
+  async enter(turn: TurnEntry, signal: AbortSignal): Promise<{ partial: boolean }> {
+    if (this.launch.branch === null || (turn.access === 'check' && this.hasJustChecked())) {
+      await this.admit(turn);
+      return { partial: false };
+    }
+    if (this.launch.setupDue) await this.setUp(turn.iteration, signal);
+    const { partial } = await this.takeInUserEdits(turn.iteration, turn);
+    if (this.launch.setupDue) return this.enter(turn, signal);
+    // The work is already committed if the actor did so itself, or the user edited on top of it.
+    return { partial: partial || Boolean(readSpans(this.checkout, turn.iteration)?.length) };
+  }
 
-function fileOf({ runId, id }: Launch): string {
-  return runPath(runId, 'turns', id, 'bracket.json');
+  /** Starts the turn that has entered. */
+  async start({ id, iteration }: TurnEntry, { role, request, timeoutMs, ...rest }: TurnOptions): Promise<void> {
+    const { launch } = this;
+    if (!existsSync(launch.dir)) throw new Error(`The run's folder is gone: ${launch.dir}`);
+    keepReserve(launch.runId);
+    // The turn is on record by now, so `stop --now` either finds it or is found here.
+    refuseIfHalted(launch);
+
+    const saved = savedEnvironment(launch.runId);
+    const env = {
+      ...saved,
+      PATH: [commandFolder(), saved.PATH].filter(Boolean).join(delimiter),
+      PWD: launch.dir,
+      OUROBOROS_HOME: homePath(),
+      OUROBOROS_ROLE: role,
+      OUROBOROS_RUN: launch.run,
+      OUROBOROS_ITERATION: String(iteration),
+    };
+    const { billing, allow_overage: allowOverage } = launch.config.limits;
+    await startTurn(turnFolder(launch, id), {
+      ...rest,
+      request: { ...request, billing, allowOverage },
+      cwd: launch.dir,
+      env,
+      timeoutMs: timeoutMs ?? Number.MAX_SAFE_INTEGER,
+    });
+  }
+
+  /** Takes the checkout back from the open turn, as of that turn's end, and repairs what the turn did to it. */
+  async leave(): Promise<void> {
+    if (this.launch.branch === null) return;
+    const { checkout } = this;
+    const { window, lastNotes } = readWindow(checkout);
+    // A crash may have kept these out of the journal.
+    if (!window) return this.report(lastNotes.iteration, lastNotes.notes);
+
+    const { id, iteration, access, openedAt } = window;
+    const endedAt = Math.max(openedAt, await this.endOpenTurn());
+    setAsideCharterEdit(this.launch);
+    this.report(iteration, (await closeTurn(checkout, { iteration, turn: id, access, endedAt })).notes);
+    lastTurnEnds.set(this.launch.runId, endedAt);
+  }
+
+  /** Commits what the user has changed, before the loop itself touches the tree. Hours can pass between two steps. */
+  async commitUserEdits(iteration: number): Promise<void> {
+    const { branch, runId } = this.launch;
+    if (branch === null || Date.now() - (lastTurnEnds.get(runId) ?? 0) < JUST_ENDED_MS) return;
+    await this.takeInUserEdits(iteration, null);
+  }
+
+  /** Ends the launch's turn, if it has one. */
+  async stopTurn(): Promise<void> {
+    const folder = this.ownTurn();
+    if (folder && existsSync(runPath(this.launch.runId))) await stopTurn(folder);
+  }
+
+  /** Puts the git layer's notes in the journal. An edit to the charter has its own notice already. */
+  report(iteration: number, notes: GitNote[]): void {
+    for (const each of notes) if (each.kind !== 'charter_edit') notice(this.launch, iteration, each);
+  }
+
+  private get openTurnFile(): string {
+    return join(checkoutFolder(this.launch.dir), 'turn');
+  }
+
+  private ownTurn(): string | null {
+    const folder = this.openTurn;
+    return folder?.startsWith(turnFolder(this.launch, this.launch.id)) ? folder : null;
+  }
+
+  /** Makes this the only turn in the checkout. */
+  private async admit({ id }: TurnEntry): Promise<void> {
+    const [folder, other] = [turnFolder(this.launch, id), this.openTurn];
+    if (other && other !== folder && existsSync(other)) await stopTurn(other);
+    // After a power cut, it is how the turn's edits are told from the user's.
+    writeWhole(this.openTurnFile, folder, { durable: this.launch.branch !== null });
+  }
+
+  /** Returns when it ended. One that never started ended as it was let in. */
+  private async endOpenTurn(): Promise<number> {
+    const folder = this.ownTurn();
+    if (folder && readTurn(folder).kind !== 'absent') return (await stopTurn(folder)).endedAt;
+    return Math.floor(statSync(this.openTurnFile, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+  }
+
+  private hasJustChecked(): boolean {
+    const folder = readWindow(this.checkout).window?.access === 'check' ? this.ownTurn() : null;
+    const state = folder ? readTurn(folder) : null;
+    return (
+      state?.kind === 'finished' && !state.result.cutShort && Date.now() - state.result.endedAt < BETWEEN_CHECKS_MS
+    );
+  }
+
+  /** Then opens the window of `next`. If the user has left the checkout on another branch, the run moves out. */
+  private async takeInUserEdits(iteration: number, next: TurnEntry | null): Promise<{ partial: boolean }> {
+    const { launch } = this;
+    await this.leave();
+    setAsideCharterEdit(launch);
+    const open = async (): ReturnType<typeof openTurn> => {
+      // First, so that git never has a window open whose end cannot be dated.
+      if (next) await this.admit(next);
+      // A turn that enters again, after a crash, gets another window.
+      const turn = next && `${next.id.replaceAll('/', '-')}-${randomBytes(3).toString('hex')}`;
+      return openTurn(this.checkout, { iteration, turn, access: next?.access });
+    };
+    let opened = await open();
+    if (opened.kind === 'left' && launch.dir === launch.origin) {
+      await this.moveToWorktree(iteration);
+      opened = await open();
+    }
+    if (opened.kind === 'left')
+      throw new Error(`The run's worktree, ${launch.dir}, is not on ${launch.branch}. Switch it back.`);
+    this.report(iteration, opened.notes);
+    return opened;
+  }
+
+  private async moveToWorktree(iteration: number): Promise<void> {
+    const { launch } = this;
+    const dir = worktreePath(launch.runId);
+    const { branch } = await moveToWorktree(this.checkout, dir, launch.config.worktree);
+    lockLaunch({ ...launch, dir }).handOver();
+    note(launch, { type: 'moved', checkout: dir, branch }, 'moved');
+    const text = `The checkout was left on another branch, so the run moved to a worktree: ${dir}`;
+    notice(launch, iteration, { kind: 'moved', text });
+    amendLaunch(launch, { dir, branch, setupDue: true });
+  }
+
+  private async setUp(iteration: number, signal: AbortSignal): Promise<void> {
+    const { launch } = this;
+    const run = launch.config.worktree.setup;
+    if (run !== null) {
+      const command = { id: `${launch.id}/setup`, iteration, run, timeout: SETUP_TIMEOUT_MS };
+      const enter = (turn: TurnEntry): Promise<unknown> => this.takeInUserEdits(iteration, turn);
+      const { status, output } = await runCommand(this, command, signal, enter);
+      await this.leave();
+      const text = `worktree.setup did not succeed, and the run goes on without it: ${output.slice(-300)}`;
+      if (status !== 'passed') notice(launch, iteration, { kind: 'repaired', text });
+    }
+    amendLaunch(launch, { setupDue: false });
+  }
 }

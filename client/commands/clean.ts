@@ -8,7 +8,7 @@ import { allRuns } from '../../activities/store/runs.ts';
 import { removeWorktree } from '../../activities/workspace/branch/worktree.ts';
 import { isEnvFile, listPaths, within } from '../../activities/workspace/git/paths.ts';
 import { readStatus } from '../../activities/workspace/git/status.ts';
-import { lock } from '../../activities/workspace/locks.ts';
+import { lockLaunch } from '../../activities/workspace/locks.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';
 import { findRun } from '../runs/find.ts';
 import { refuseAgents } from '../runs/guard.ts';
@@ -49,7 +49,7 @@ async function cleanRun(launch: Launch, dryRun: boolean): Promise<string[]> {
   // The lock keeps the run from being launched again until this command has ended.
   const live = dryRun
     ? liveRunIn(worktree, runId)?.run
-    : lock({ runId, id: randomUUID(), run, dir: worktree ?? turns });
+    : lockLaunch({ runId, id: randomUUID(), run, dir: worktree ?? turns }).heldBy;
   if (live)
     return [`Kept everything of "${run}": ${live === run ? 'it is live' : `"${live}" is live in its worktree`}.`];
 

@@ -2,7 +2,7 @@ import { mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { isInstalled } from '../../activities/agents/harness/program.ts';
-import { planLaunch } from '../../activities/launch/plan-run.ts';
+import { planRun } from '../../activities/launch/plan-run.ts';
 import { commandFolder } from '../../activities/store/command-shim.ts';
 import { ownEnvironment } from '../../activities/store/environment.ts';
 import { writeWhole } from '../../activities/store/files.ts';
@@ -10,18 +10,19 @@ import { builtFile } from '../../activities/store/installation.ts';
 import { porcelain } from '../../activities/workspace/git/porcelain.ts';
 import { CONFIG_FILE } from '../../core/config/schema.ts';
 import { commandLine } from '../../core/shell.ts';
-import { startLaunch } from '../../worker/start-run.ts';
+import { startRun } from '../../worker/start-run.ts';
 import { CHARTER, configFor, PROJECT } from '../demo/project.ts';
+import { examineWithServer } from '../launch/check-server.ts';
 import { follow } from '../logs/follow.ts';
 import { localRun } from '../runs/find.ts';
-import { say, styled } from '../terminal/output.ts';
+import { say, styled, warn } from '../terminal/output.ts';
 
 export async function demo(): Promise<void> {
   say(styled('bold', 'The agent in this demo is scripted:'), ' no model is called, and nothing is spent.');
   say('The rest is the real product: Temporal, git, the checks and the memory.\n');
   const root = await scratchRepository();
   const env = { ...ownEnvironment(), PATH: [dirname(process.execPath), process.env.PATH].join(delimiter) };
-  const launch = await startLaunch(await planLaunch(root, undefined, {}, env));
+  const launch = await startRun(planRun(await examineWithServer(root, undefined, {}, env), {}, env), warn);
   const { stopped } = await follow(localRun(launch), {});
   if (stopped?.reason !== 'on_done_accepted')
     throw new Error(`The demo did not reach its end. Run "ouroboros report" in ${root}.`);

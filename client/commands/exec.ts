@@ -4,7 +4,7 @@ import { viewOf } from '../../activities/store/journal.ts';
 import { type Launch, readLaunch } from '../../activities/store/launch.ts';
 import { budgetOf } from '../../core/flows/settings.ts';
 import { formatCount } from '../../core/text.ts';
-import { startLaunch } from '../../worker/start-run.ts';
+import { startRun } from '../../worker/start-run.ts';
 import { attach } from '../exec/attach.ts';
 import { listenForStop } from '../exec/keys.ts';
 import { type ExecFlags, planLoop, readWish, type Wish } from '../exec/plan.ts';
@@ -30,7 +30,7 @@ export async function exec(words: string[], flags: ExecFlags): Promise<void> {
 async function start(wish: Wish): Promise<Launch> {
   const plan = await planLoop(wish, ownEnvironment());
   for (const note of plan.notes) warn(note);
-  const launch = await startLaunch(plan);
+  const launch = await startRun(plan, warn);
   const budget = budgetOf(wish.flowSettings);
   const { outputTokens } = viewOf(launch);
   const spent = outputTokens > 0 ? ` (${formatCount(outputTokens)} spent so far)` : '';

@@ -1,9 +1,10 @@
 import { alertVariables } from '../../activities/alerts/variables.ts';
-import { planLaunch } from '../../activities/launch/plan-run.ts';
+import { planRun } from '../../activities/launch/plan-run.ts';
 import { ownEnvironment } from '../../activities/store/environment.ts';
 import { commandLine } from '../../core/shell.ts';
-import { startLaunch } from '../../worker/start-run.ts';
+import { startRun } from '../../worker/start-run.ts';
 import { announce } from '../launch/announce.ts';
+import { examineWithServer } from '../launch/check-server.ts';
 import type { PoolFlags } from '../launch/pool.ts';
 import { follow } from '../logs/follow.ts';
 import { type FoundRun, localRun } from '../runs/find.ts';
@@ -22,9 +23,10 @@ export async function run(goal: string | undefined, flags: PoolFlags): Promise<v
 }
 
 async function runHere(goal: string | undefined, flags: PoolFlags): Promise<FoundRun> {
-  const plan = await planLaunch(process.cwd(), goal, flags, ownEnvironment());
+  const env = ownEnvironment();
+  const plan = planRun(await examineWithServer(process.cwd(), goal, flags, env), flags, env);
   for (const note of plan.notes) warn(note);
-  const launch = await startLaunch(plan);
+  const launch = await startRun(plan, warn);
   announce(launch, plan.cast);
   if (!flags.foreground) say('You can close this terminal. Look in with "ouroboros status", "top" or "view".');
   return localRun(launch);

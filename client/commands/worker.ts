@@ -1,5 +1,5 @@
 import { isAbsolute } from 'node:path';
-import { flagValue, withRunFlags } from '../../activities/launch/flags.ts';
+import { flagValue } from '../../activities/launch/flags.ts';
 import { parseCount, parseDuration } from '../../core/config/quantities.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';
 import { poolQueue } from '../../core/pool/request.ts';
@@ -29,7 +29,7 @@ export async function worker({ pool, allow, steering, ...options }: WorkerOption
   if (timeoutMs < SHORTEST_LEASE_MS) throw new UsageError(`--lease: expected 3s or more, found "${options.lease}".`);
   const cluster = await sharedCluster();
   const { address, namespace, uiUrl } = cluster;
-  const terms = { allow, slots, timeoutMs, steerable: steering, withFlags: withRunFlags };
+  const terms = { allow, slots, timeoutMs, steerable: steering };
   try {
     await servePool(pool, cluster, { ...terms, cluster: { address, namespace, uiUrl } });
   } catch (error) {

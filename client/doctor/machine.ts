@@ -8,11 +8,12 @@ import { messageOf } from '../../core/errors.ts';
 import type { ClusterAccess } from '../../worker/cluster/access.ts';
 import { clusterAt } from '../../worker/cluster/cluster.ts';
 import { serviceState } from '../../worker/service/state.ts';
+import type { MachineExamination } from '../launch/check-server.ts';
 
 const TIMEOUT_MS = 5000;
 
 /** The checks that `doctor` adds to a launch's: harnesses, cluster, boot service and alerts. */
-export async function describeMachine(examination: Examination, env: Environment): Promise<Finding[]> {
+export async function describeMachine(examination: MachineExamination, env: Environment): Promise<Finding[]> {
   const findings = gatherFindings();
   await describeHarnesses(examination, findings);
   if (examination.sharedCluster) await reachCluster(examination.sharedCluster, findings);

@@ -1,5 +1,5 @@
 import { adapterFor, HARNESS_NAMES, parseAgent } from '../../activities/agents/harness/registry.ts';
-import type { ChainEntry } from '../../core/chain.ts';
+import type { ChainEntry } from '../../core/chain-schema.ts';
 import type { RoleConfig } from '../../core/config/roles.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { OneAgentFlow } from '../../core/flows/flow.ts';

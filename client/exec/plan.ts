@@ -3,10 +3,11 @@ import { basename, join } from 'node:path';
 import { proberFor, resolveCast } from '../../activities/agents/resolve-chains.ts';
 import { liveLoopBelow, nameTakenText } from '../../activities/launch/examine.ts';
 import { checkedName, type StopFlags, withStopFlags } from '../../activities/launch/flags.ts';
-import type { LaunchPlan } from '../../activities/launch/plan-run.ts';
+import type { LaunchPlan } from '../../activities/launch/prepare.ts';
 import { readConfig } from '../../activities/launch/user-files.ts';
 import type { Environment } from '../../activities/store/environment.ts';
 import { type Launch, readLaunch } from '../../activities/store/launch.ts';
+import { ownerKey, ownerName } from '../../activities/store/owner-key.ts';
 import { isLive, liveRuns, runIdOf } from '../../activities/store/runs.ts';
 import { checkBranch, findRoot, inspectRepository } from '../../activities/workspace/branch/inspect-repository.ts';
 import { within } from '../../activities/workspace/git/paths.ts';
@@ -33,8 +34,8 @@ export interface ExecFlags extends StopFlags {
 }
 
 /** The loop that a command line asks for. It may be live already. */
-export interface Wish extends Pick<LaunchPlan, 'run' | 'flow' | 'dir' | 'branch' | 'goal' | 'config' | 'fileConfig'> {
-  runId: string;
+export interface Wish
+  extends Pick<LaunchPlan, 'runId' | 'run' | 'flow' | 'dir' | 'branch' | 'goal' | 'config' | 'fileConfig'> {
   flowSettings: FlowSettings;
   notes: string[];
 }
@@ -68,7 +69,7 @@ export async function readWish(words: string[], flags: ExecFlags): Promise<Wish>
 }
 
 /** Checks that the loop can start here, changing nothing. */
-export async function planLoop({ runId: _runId, ...wish }: Wish, env: Environment): Promise<LaunchPlan> {
+export async function planLoop(wish: Wish, env: Environment): Promise<LaunchPlan> {
   const { dir, branch, config } = wish;
   const other =
     liveRuns().find((launch) => holds(launch, dir) && isLive(launch)) ??
@@ -80,7 +81,18 @@ export async function planLoop({ runId: _runId, ...wish }: Wish, env: Environmen
   if (branch !== null) await checkBranch(dir, branch);
   const cast = await resolveCast(config, proberFor({ ...env, PWD: dir }, config.limits.billing), ['actor']);
   const notes = [...wish.notes, ...cast.notes];
-  return { ...wish, origin: dir, repository, charterPath: null, charter: null, cast, shared: false, env, notes };
+  return {
+    ...wish,
+    origin: dir,
+    repository,
+    charterPath: null,
+    charter: null,
+    cast,
+    owner: ownerName(),
+    ownerKey: ownerKey(),
+    env,
+    notes,
+  };
 }
 
 /** The config's stops, checks and branch are those of its three-role run. */

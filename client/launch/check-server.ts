@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
+import { type Examination, examineLaunch } from '../../activities/launch/examine.ts';
 import type { Findings } from '../../activities/launch/findings.ts';
+import { gatherFindings } from '../../activities/launch/findings.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';
 import type { ClusterAccess } from '../../worker/cluster/access.ts';
 import { chosenCluster } from '../../worker/host/plan.ts';
@@ -10,8 +12,23 @@ import { databaseBinary } from '../../worker/server/database.ts';
 import { cachedBinary } from '../../worker/server/install.ts';
 import { findPrograms } from '../../worker/server/programs.ts';
 
+export interface MachineExamination extends Examination {
+  /** `null` is the embedded server. */
+  sharedCluster: ClusterAccess | null;
+}
+
+/** A launch's checks, and the server's. */
+export async function examineWithServer(...args: Parameters<typeof examineLaunch>): Promise<MachineExamination> {
+  const server = gatherFindings();
+  const [examination, sharedCluster] = await Promise.all([
+    examineLaunch(...args),
+    server.attempt('server', () => checkServer(server)),
+  ]);
+  return { ...examination, findings: [...examination.findings, ...server.all], sharedCluster };
+}
+
 /** Checks what this machine knows of the server, starting and installing nothing. Gives the shared cluster, if any. */
-export async function checkServer(findings: Findings): Promise<ClusterAccess | null> {
+async function checkServer(findings: Findings): Promise<ClusterAccess | null> {
   const access = chosenCluster();
   const { cluster, fault } = hostState();
   if (fault) findings.add('server', 'note', `The host is in trouble: ${fault} See ${logFile('host')}.`);

@@ -6,13 +6,13 @@ import { newLaunchId, poolRunIdOf, workflowIdOf } from '../../activities/store/r
 import { runBranch } from '../../activities/workspace/git/refs.ts';
 import { type Config, defaultConfig } from '../../core/config/schema.ts';
 import { UsageError } from '../../core/errors.ts';
-import { JOURNAL_VERSION } from '../../core/journal/events.ts';
 import { reduce } from '../../core/journal/reduce.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import { type PoolRequest, parseRequest, poolQueue } from '../../core/pool/request.ts';
 import { deadlineOf } from '../../core/run/deadline.ts';
 import { THREE_ROLES } from '../../core/run/flow.ts';
 import type { RunInput } from '../../core/run/state.ts';
+import { FORMAT_VERSION } from '../../core/stored.ts';
 import type { Cluster } from '../../worker/cluster/cluster.ts';
 import { connect } from '../../worker/cluster/connect.ts';
 import { sharedCluster } from '../../worker/cluster/namespace.ts';
@@ -86,7 +86,7 @@ function queuedView(request: PoolRequest, config: Config, cluster: Cluster, work
   const deadline = deadlineOf(config.stop, at, at);
   const chains = { actor: [], critic: [], scribe: [] };
   return reduce(null, {
-    ...{ v: JOURNAL_VERSION, at, type: 'launched', launch, run, flow: THREE_ROLES, repository, owner, chains },
+    ...{ v: FORMAT_VERSION, at, type: 'launched', launch, run, flow: THREE_ROLES, repository, owner, chains },
     ...{ host: '', checkout: '', branch: runBranch(run), base: null, pushed: true, metricGoal: null },
     temporal: { address, namespace, uiUrl, workflowId },
     stops: policyOf({ config, fileConfig: config, chains, deadline }).stops,

@@ -1,10 +1,10 @@
 import type { Graph } from '../../activities/memory/graph.ts';
-import type { Verdict } from '../../core/answers.ts';
 import type { Role } from '../../core/chain.ts';
 import type { CheckEntry, WorkEntry } from '../../core/journal/events.ts';
 import type { RunStatus } from '../../core/journal/select.ts';
 import type { IterationView, RunView, TurnView, Wait } from '../../core/journal/view.ts';
 import type { IterationOutcome } from '../../core/loop/iteration-outcome.ts';
+import type { Verdict } from '../../core/loop/verdict.ts';
 
 /** The page's data. The parts change at different rates, and a live page is sent only the changed ones. */
 export interface Parts {

@@ -2,8 +2,8 @@ import type { Client } from '@temporalio/client';
 import { defaultPayloadConverter, type Payload } from '@temporalio/common';
 import * as z from 'zod';
 import { statusOf } from '../../core/journal/select.ts';
-import { snapshotSchema } from '../../core/journal/snapshot-schema.ts';
 import type { RunView } from '../../core/journal/view.ts';
+import { runViewSchema } from '../../core/journal/view.ts';
 import { stopReasonSchema } from '../../core/run/stop.ts';
 import type { RunNow } from './find.ts';
 
@@ -13,9 +13,9 @@ export type Execution = NonNullable<Description['workflowExecutionInfo']>;
 
 const memoSchema = z.object({
   launch: z.string(),
-  snapshot: snapshotSchema,
+  snapshot: runViewSchema,
   ownerKey: z.string().optional(),
-  stopReason: stopReasonSchema.optional(),
+  stopReason: z.optional(stopReasonSchema),
 });
 export type Memo = z.infer<typeof memoSchema>;
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { ChainEntry } from '../chain.ts';
+import type { ChainEntry } from '../chain-schema.ts';
 import {
   aboveZero,
   argument,

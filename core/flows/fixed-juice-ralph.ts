@@ -1,4 +1,4 @@
-import type { Agent } from '../chain.ts';
+import type { Agent } from '../chain-schema.ts';
 import { expected, parseCount, parseDuration, parseFraction } from '../config/quantities.ts';
 import type { TurnEnd } from '../journal/events.ts';
 import type { OneAgentFlow, Round } from './flow.ts';

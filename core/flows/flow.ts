@@ -1,4 +1,4 @@
-import type { Agent } from '../chain.ts';
+import type { Agent } from '../chain-schema.ts';
 import type { IterationView } from '../journal/view.ts';
 
 /** Defines a one-agent loop. It is plain data, so both the CLI and the host can read it. */

@@ -1,13 +1,15 @@
+import * as z from 'zod';
 import { rung } from '../limits/backoff.ts';
 import type { TurnReport } from '../run/call.ts';
 
 /** A one-agent loop's own part of the run state. */
-export interface Pace {
+export const paceSchema = z.object({
   /** The pause between any two rounds. */
-  rest: number;
+  rest: z.number().default(0),
   /** Rounds in a row that failed or returned nothing. */
-  fruitless: number;
-}
+  fruitless: z.number().default(0),
+});
+export type Pace = z.infer<typeof paceSchema>;
 
 export function paceAfter(pace: Pace, { ending, silent }: TurnReport): Pace {
   return { ...pace, fruitless: ending === 'ok' && !silent ? 0 : pace.fruitless + 1 };

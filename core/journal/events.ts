@@ -1,169 +1,214 @@
-import type { CriticAnswer, ScribeAnswer, Verdict } from '../answers.ts';
-import type { Agent, Role } from '../chain.ts';
-import type { Block, Observation } from '../limits/board.ts';
-import type { CheckResult } from '../loop/check-state.ts';
-import type { Finding } from '../loop/finding.ts';
-import type { IterationOutcome } from '../loop/iteration-outcome.ts';
-import type { Opinion, Ruling } from '../loop/ruling.ts';
-import type { Outcome } from '../outcome.ts';
+// The journal's events. `n` is an iteration's number. A reader skips types and fields that it does not know, and a
+// new field needs a default, for the lines that older releases wrote.
+
+import * as z from 'zod/mini';
+import { ROLES } from '../chain.ts';
+import { agentSchema, perRole } from '../chain-schema.ts';
+import { flagOrFalse, listOf, momentSchema, numberOrNull, openWord, textOrNull } from '../fields.ts';
+import { blockReasonSchema, blockSchema, observationSchema } from '../limits/board.ts';
+import { findingSchema } from '../loop/finding.ts';
+import { ITERATION_OUTCOMES } from '../loop/iteration-outcome.ts';
+import { verdictSchema } from '../loop/verdict.ts';
 import type { Control } from '../run/control.ts';
-import type { Stops } from '../run/policy.ts';
-import type { StopReason } from '../run/stop.ts';
+import { stopsSchema } from '../run/policy.ts';
+import { stopReasonSchema } from '../run/stop.ts';
 
-export const JOURNAL_VERSION = 1;
+const { array, boolean, nullable, number, object, optional, string } = z;
+const text = string();
+const amount = number();
+/** What is only shown may be absent, so that no line is skipped for want of it. */
+const words = z._default(text, '');
+const tally = z._default(amount, 0);
 
-/** One line of the journal. A step that is repeated writes no second event with the same `key`. */
-export type JournalLine = JournalEvent & { v: number; at: number; key?: string };
-
-export type LineOf<Type> = Extract<JournalLine, { type: Type }>;
-
-/** `n` is an iteration's number. Readers pass over types and fields that they do not know. */
-export type JournalEvent =
-  | ({ type: 'launched' } & Launched & Settings)
-  | ({ type: 'settings' } & Settings)
-  | { type: 'charter'; title: string; mission: string; criteria: CriterionEntry[] }
-  | { type: 'moved'; checkout: string; branch: string }
-  | { type: 'iteration_started'; n: number }
-  | { type: 'steered'; n: number; ids: string[] }
-  | ({ type: 'turn_started'; n: number } & TurnStart)
-  | ({ type: 'turn_ended'; n: number; id: string } & TurnEnd)
-  | { type: 'blocks'; blocks: Block[] }
-  | { type: 'work'; n: number; work: WorkEntry }
-  | { type: 'checking' }
-  | { type: 'checked'; n: number; baseline: boolean; checks: CheckEntry[]; metric: MetricEntry | null }
-  | { type: 'judged'; n: number; by: Opinion['by']; answer: CriticAnswer }
-  | ({ type: 'ruled'; n: number } & Ruled)
-  | ({ type: 'recorded'; n: number } & Recorded)
-  | { type: 'iteration_ended'; n: number; outcome?: IterationOutcome; did?: string }
-  | { type: 'iteration_dropped'; n: number }
-  | { type: 'waiting'; until: number; reason: WaitReason }
-  | { type: 'paused' }
-  | { type: 'control'; id: string; kind: Control['kind']; text?: string }
-  | ({ type: 'notice' } & Notice)
-  | { type: 'slept'; ms: number }
-  | { type: 'fault'; step: string; message: string }
-  | { type: 'stopped'; reason: StopReason };
-
-export interface Launched {
-  launch: string;
-  run: string;
-  flow: string;
+export const launchedSchema = object({
+  launch: text,
+  run: text,
+  flow: text,
   /** The folder that the agents work in. */
-  checkout: string;
-  repository: string;
-  owner: string;
-  host: string;
+  checkout: text,
+  repository: words,
+  owner: words,
+  host: words,
   /** Both `null` for a flow that does not commit. `base` is the commit at which the branch began. */
-  branch: string | null;
-  base: string | null;
+  branch: textOrNull,
+  base: textOrNull,
   /** A pool's worker pushes the branch to `repository`, and its own clone does not last. */
-  pushed?: boolean;
-  temporal: { address: string; namespace: string; workflowId: string; uiUrl: string | null };
-}
+  pushed: optional(boolean()),
+  temporal: object({ address: text, namespace: text, workflowId: text, uiUrl: textOrNull }),
+});
+export type Launched = z.infer<typeof launchedSchema>;
 
-export interface Settings {
-  chains: Record<Role, Agent[]>;
-  stops: Stops;
+export const settingsSchema = object({
+  chains: perRole(array(agentSchema)),
+  stops: stopsSchema,
   /** Which way the metric should move. */
-  metricGoal: 'max' | 'min' | null;
-}
+  metricGoal: z._default(nullable(z.enum(['max', 'min'])), null),
+});
+export type Settings = z.infer<typeof settingsSchema>;
 
-export interface CriterionEntry {
-  id: string;
-  text: string;
-  met: boolean;
-  checked: boolean;
-}
+export const criterionEntrySchema = object({ id: text, text, met: boolean(), checked: flagOrFalse });
+export type CriterionEntry = z.infer<typeof criterionEntrySchema>;
 
-export interface TurnStart {
+export const turnStartSchema = object({
   /** The turn's folder, below the run's `turns/`: `<launch>/<n>-<role>-<call>/<try>`. */
-  id: string;
-  role: Role;
-  agent: Agent;
-  promptChars: number;
+  id: text,
+  role: z.enum(ROLES),
+  agent: agentSchema,
+  promptChars: tally,
   /** The session that it continues. */
-  resumes: string | null;
-}
+  resumes: textOrNull,
+});
 
-export interface TurnEnd
-  extends Pick<Outcome, 'session' | 'outputTokens' | 'sessionOutputTokens' | 'requests' | 'costUsd'> {
+export const turnEndSchema = object({
   /** `lost`: its supervisor died. `cut`: it was ended from outside. `stale`: its session could not go on. */
-  ending: Outcome['kind'] | 'lost' | 'cut' | 'stale';
-  detail: string;
-  silent: boolean;
+  ending: z.enum(['ok', 'limit', 'auth', 'credits', 'transient', 'timeout', 'error', 'lost', 'cut', 'stale']),
+  detail: words,
+  silent: flagOrFalse,
   /** Time awake, and time asleep. */
-  ms: number;
-  asleepMs: number;
-  observation: Observation;
-}
+  ms: amount,
+  asleepMs: tally,
+  session: textOrNull,
+  outputTokens: tally,
+  sessionOutputTokens: numberOrNull,
+  requests: tally,
+  costUsd: numberOrNull,
+  observation: observationSchema,
+});
+export type TurnEnd = z.infer<typeof turnEndSchema>;
 
 /** An iteration's own change: the commits after `from`, up to `commit`. */
-export interface WorkEntry {
-  from: string;
-  commit: string;
-  files: string[];
-  fileCount: number;
-  insertions: number;
-  deletions: number;
-  product: boolean;
-  productTree: string;
-  patchId: string | null;
-}
+export const workSchema = object({
+  from: text,
+  commit: text,
+  files: listOf(text),
+  fileCount: tally,
+  insertions: tally,
+  deletions: tally,
+  product: flagOrFalse,
+  productTree: words,
+  patchId: textOrNull,
+});
+export type WorkEntry = z.infer<typeof workSchema>;
 
-export interface CheckEntry extends CheckResult {
-  name: string;
-  ms: number;
+export const checkEntrySchema = object({
+  id: text,
+  kind: z.enum(['check', 'criterion', 'metric']),
+  name: text,
+  status: z.enum(['passed', 'failed', 'timeout']),
+  ms: amount,
   /** The end of its output, when it did not pass. */
-  output: string;
-}
+  output: words,
+});
+export type CheckEntry = z.infer<typeof checkEntrySchema>;
 
-export interface MetricEntry {
-  id: string;
-  values: number[];
-}
+export const metricEntrySchema = object({ id: text, values: array(amount).check(z.minLength(1)) });
+export type MetricEntry = z.infer<typeof metricEntrySchema>;
 
-export interface Ruled {
+export const criticKindSchema = z.enum(['agent', 'rules', 'stand_in']);
+
+export const storedAnswerSchema = object({
+  verdict: verdictSchema,
+  ...{ reason: words, reply: words, did: words, doing: words, question: words, fix_first: words },
+  met: listOf(text),
+  unmet: listOf(text),
+});
+
+export const outcomeSchema = z.enum(ITERATION_OUTCOMES);
+
+export const ruledSchema = object({
   /** `null` when the run stopped before any critic had spoken. */
-  verdict: Verdict | null;
-  action: Ruling['action'];
-  findings: Finding[];
+  verdict: nullable(verdictSchema),
+  action: z.enum(['keep', 'hold', 'revert']),
+  findings: listOf(findingSchema),
   /** The findings in words. */
-  reasons: string[];
-  outcome: IterationOutcome;
-  /** Earlier iterations, held until now, that share this one's fate. */
-  alongWith: number[];
+  reasons: listOf(text),
+  outcome: outcomeSchema,
+  /** Earlier iterations, held until now, that are kept or reverted with this one. */
+  alongWith: listOf(amount),
   /** The command that brings reverted work back. */
-  restore: string | null;
-  criteria: { id: string; met: boolean; evidence: string }[];
-  foldDue: boolean;
-}
+  restore: textOrNull,
+  criteria: listOf(object({ id: text, met: boolean(), evidence: text })),
+  foldDue: flagOrFalse,
+});
+export type Ruled = z.infer<typeof ruledSchema>;
 
-export interface Recorded extends Pick<ScribeAnswer, 'title' | 'summary' | 'figures'> {
-  record: string;
-  by: 'agent' | 'rules';
-  fold: { id: string; folded: string[] } | null;
-}
+export const recordedSchema = object({
+  record: text,
+  title: text,
+  by: z._default(z.enum(['agent', 'rules']), 'agent'),
+  fold: nullable(object({ id: text, folded: array(text) })),
+  summary: words,
+  figures: listOf(object({ path: text, caption: text })),
+});
+export type Recorded = z.infer<typeof recordedSchema>;
 
-export type WaitReason = Block['reason'] | 'idle' | 'backoff' | 'rest';
+export const waitReasonSchema = z.enum([...blockReasonSchema.options, 'idle', 'backoff', 'rest']);
+export type WaitReason = z.infer<typeof waitReasonSchema>;
+
+type NoticeKind =
+  | 'person_edit'
+  | 'restored'
+  | 'charter_edit'
+  | 'undone'
+  | 'repaired'
+  | 'left_out'
+  | 'moved'
+  | 'weakened_tests'
+  | 'secret'
+  | 'looping'
+  | 'escalated'
+  | 'bad_answer'
+  | 'refused';
 
 /** Something that the user may want to know of, in a sentence. */
-export interface Notice {
-  kind:
-    | 'person_edit'
-    | 'restored'
-    | 'charter_edit'
-    | 'undone'
-    | 'repaired'
-    | 'left_out'
-    | 'moved'
-    | 'weakened_tests'
-    | 'secret'
-    | 'looping'
-    | 'escalated'
-    | 'bad_answer'
-    | 'refused';
-  n: number;
-  text: string;
+export const noticeSchema = object({
+  kind: openWord<NoticeKind>(),
+  n: amount,
+  text,
   /** The command that brings back what was set aside. */
-  restore: string | null;
+  restore: textOrNull,
+});
+export type Notice = z.infer<typeof noticeSchema>;
+
+/** A step that is repeated writes no second line with the same `key`. */
+const header = { v: amount, at: momentSchema, key: optional(text) };
+
+function line<Type extends string, Shape extends z.core.$ZodLooseShape>(
+  type: Type,
+  shape: Shape,
+): z.ZodMiniObject<typeof header & { type: z.ZodMiniLiteral<Type> } & Shape> {
+  return object({ ...header, type: z.literal(type), ...shape }) as never;
 }
+
+const n = amount;
+export const journalLineSchema = z.discriminatedUnion('type', [
+  line('launched', { ...launchedSchema.shape, ...settingsSchema.shape }),
+  line('settings', settingsSchema.shape),
+  line('charter', { title: text, mission: words, criteria: array(criterionEntrySchema) }),
+  line('moved', { checkout: text, branch: text }),
+  line('iteration_started', { n }),
+  line('steered', { n, ids: array(text) }),
+  line('turn_started', { n, ...turnStartSchema.shape }),
+  line('turn_ended', { n, id: text, ...turnEndSchema.shape }),
+  line('blocks', { blocks: array(blockSchema) }),
+  line('work', { n, work: workSchema }),
+  line('checking', {}),
+  line('checked', { n, baseline: boolean(), checks: array(checkEntrySchema), metric: nullable(metricEntrySchema) }),
+  line('judged', { n, by: criticKindSchema, answer: storedAnswerSchema }),
+  line('ruled', { n, ...ruledSchema.shape }),
+  line('recorded', { n, ...recordedSchema.shape }),
+  line('iteration_ended', { n, outcome: optional(outcomeSchema), did: optional(text) }),
+  line('iteration_dropped', { n }),
+  line('waiting', { until: momentSchema, reason: waitReasonSchema }),
+  line('paused', {}),
+  line('control', { id: text, kind: openWord<Control['kind']>(), text: optional(text) }),
+  line('notice', noticeSchema.shape),
+  line('slept', { ms: amount }),
+  line('fault', { step: text, message: text }),
+  line('stopped', { reason: stopReasonSchema }),
+]);
+export type JournalLine = z.infer<typeof journalLineSchema>;
+export type LineOf<Type> = Extract<JournalLine, { type: Type }>;
+
+type WithoutHeader<Line> = Line extends unknown ? Omit<Line, keyof typeof header> : never;
+export type JournalEvent = WithoutHeader<JournalLine>;

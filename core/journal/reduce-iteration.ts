@@ -1,10 +1,10 @@
 import type { JournalLine, LineOf, Recorded, Ruled, TurnEnd } from './events.ts';
 import { iterationOf } from './select.ts';
-import type { IterationView, RunView } from './view.ts';
+import type { IterationDraft, ViewDraft } from './view.ts';
 
 /** The part of the reduction that follows an iteration through its steps. */
-export function reduceIteration(view: RunView, line: JournalLine): void {
-  const enter = (name: NonNullable<RunView['stage']>['name']): void => {
+export function reduceIteration(view: ViewDraft, line: JournalLine): void {
+  const enter = (name: NonNullable<ViewDraft['stage']>['name']): void => {
     view.stage = { name, since: line.at };
   };
   if (line.type === 'checking') enter('checks');
@@ -13,14 +13,14 @@ export function reduceIteration(view: RunView, line: JournalLine): void {
     view.iterations.push(newIteration(line.n, view.launch, line.at));
     enter('orient');
   }
-  const iteration = iterationOf(view, line.n);
+  const iteration: IterationDraft | undefined = iterationOf(view, line.n);
   if (!iteration) return;
 
   switch (line.type) {
     case 'turn_started': {
       const { id, n, role, agent, promptChars, resumes } = line;
       view.turn = { id, n, role, agent, promptChars, resumes, startedAt: line.at, end: null };
-      iteration.turns = [...iteration.turns.filter((turn) => turn.id !== id), view.turn];
+      iteration.turns = [...iteration.turns.filter((turn) => turn.id !== id), { ...view.turn }];
       enter(role);
       break;
     }
@@ -63,12 +63,12 @@ export function reduceIteration(view: RunView, line: JournalLine): void {
   }
 }
 
-function newIteration(n: number, launch: string, startedAt: number): IterationView {
+function newIteration(n: number, launch: string, startedAt: number): IterationDraft {
   const blank = { work: null, metric: null, critic: null, ruled: null, outcome: null, record: null, fold: null };
   return { n, launch, startedAt, endedAt: null, turns: [], checks: [], did: '', ...blank };
 }
 
-function spend(view: RunView, { outputTokens, costUsd, asleepMs, observation }: TurnEnd): void {
+function spend(view: ViewDraft, { outputTokens, costUsd, asleepMs, observation }: TurnEnd): void {
   view.outputTokens += outputTokens;
   view.asleepMs += asleepMs;
   if (costUsd !== null) view.costUsd = (view.costUsd ?? 0) + costUsd;
@@ -87,7 +87,7 @@ function spend(view: RunView, { outputTokens, costUsd, asleepMs, observation }: 
   }
 }
 
-function baseline(view: RunView, { n, checks, metric }: LineOf<'checked'>): void {
+function baseline(view: ViewDraft, { n, checks, metric }: LineOf<'checked'>): void {
   const sameMetric = !metric || metric.id === view.baseline.metric?.id;
   view.baseline = { checks, metric: sameMetric ? view.baseline.metric : metric, latest: { n, metric } };
   for (const criterion of view.criteria) {
@@ -97,11 +97,11 @@ function baseline(view: RunView, { n, checks, metric }: LineOf<'checked'>): void
   }
 }
 
-function applyRuling(view: RunView, iteration: IterationView, ruled: Ruled): void {
+function applyRuling(view: ViewDraft, iteration: IterationDraft, ruled: Ruled): void {
   iteration.ruled = ruled;
   iteration.outcome = ruled.outcome;
   for (const n of ruled.alongWith) {
-    const earlier = iterationOf(view, n);
+    const earlier: IterationDraft | undefined = iterationOf(view, n);
     if (earlier) earlier.outcome = ruled.action === 'keep' ? 'kept' : 'reverted';
   }
   for (const { id, met, evidence } of ruled.criteria) {
@@ -112,8 +112,8 @@ function applyRuling(view: RunView, iteration: IterationView, ruled: Ruled): voi
 }
 
 function applyRecord(
-  view: RunView,
-  iteration: IterationView,
+  view: ViewDraft,
+  iteration: IterationDraft,
   { record, title, by, fold, summary, figures }: Recorded,
 ): void {
   iteration.record = { id: record, title, by, folded: false };

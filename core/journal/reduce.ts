@@ -1,20 +1,31 @@
+import { freeze, produce } from 'immer';
 import { covers } from '../limits/block.ts';
 import { isSpent } from '../run/stop.ts';
 import type { JournalLine, LineOf } from './events.ts';
 import { reduceIteration } from './reduce-iteration.ts';
 import { currentIteration, lastEndedNumber } from './select.ts';
-import type { RunView } from './view.ts';
+import type { RunView, ViewDraft } from './view.ts';
 
 /** These say nothing of whether the run is getting on. */
 const ASIDES: JournalLine['type'][] = ['control', 'notice', 'slept', 'fault', 'blocks', 'settings'];
 
-/** Applies one line, in place, so that a long journal costs no more per line than a short one. */
-export function reduce(before: RunView | null, line: JournalLine): RunView | null {
+/** The view after more lines. It is frozen, and `before` stays as it was. */
+export function viewAfter(before: RunView | null, lines: JournalLine[]): RunView | null {
+  if (!before) return freeze(lines.reduce(reduce, null), true);
+  const next = produce<{ view: ViewDraft | null }>({ view: before }, (draft) => {
+    draft.view = lines.reduce(reduce, draft.view);
+  });
+  return next.view;
+}
+
+/** Applies one line in place, for a reader that replays a journal by itself. */
+export function reduce(before: ViewDraft | null, line: JournalLine): ViewDraft | null {
   const view = line.type === 'launched' ? launched(continued(before), line) : before;
   if (!view) return null;
   view.lastEventAt = line.at;
   if (!ASIDES.includes(line.type)) {
-    if (view.waiting) view.waiting.until = line.at;
+    const wait = view.waiting && view.waits.at(-1);
+    if (wait) wait.until = line.at;
     view.waiting = null;
     view.fault = null;
   }
@@ -23,7 +34,7 @@ export function reduce(before: RunView | null, line: JournalLine): RunView | nul
   return view;
 }
 
-function reduceRun(view: RunView, line: JournalLine): void {
+function reduceRun(view: ViewDraft, line: JournalLine): void {
   switch (line.type) {
     case 'settings':
       Object.assign(view, { chains: line.chains, stops: line.stops, metricGoal: line.metricGoal });
@@ -54,7 +65,7 @@ function reduceRun(view: RunView, line: JournalLine): void {
       break;
     case 'waiting':
       view.waiting = { reason: line.reason, since: line.at, until: line.until, after: lastEndedNumber(view) };
-      view.waits.push(view.waiting);
+      view.waits.push({ ...view.waiting });
       break;
     case 'paused':
       // A quick `resume` can be noted first.
@@ -90,7 +101,7 @@ function reduceRun(view: RunView, line: JournalLine): void {
   }
 }
 
-function control(view: RunView, { kind, id, at, text = '' }: LineOf<'control'>): void {
+function control(view: ViewDraft, { kind, id, at, text = '' }: LineOf<'control'>): void {
   if (kind === 'stop' || kind === 'stop_now') view.stopping = !view.stopped;
   if (kind === 'pause') view.pause ??= 'asked';
   if (kind === 'resume') view.pause = null;
@@ -100,14 +111,14 @@ function control(view: RunView, { kind, id, at, text = '' }: LineOf<'control'>):
 }
 
 /** A loop that has spent its budget is over, and its next launch begins with nothing. */
-function continued(before: RunView | null): RunView | null {
+function continued(before: ViewDraft | null): ViewDraft | null {
   return before && isSpent(before.outputTokens, before.stops) ? null : before;
 }
 
 function launched(
-  before: RunView | null,
+  before: ViewDraft | null,
   { type: _type, v: _v, key: _key, at, ...launch }: LineOf<'launched'>,
-): RunView {
+): ViewDraft {
   // An iteration that its launch could not close is done again under the same number.
   if (before && currentIteration(before)) before.iterations.pop();
   const lasting = before ?? {

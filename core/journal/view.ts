@@ -1,103 +1,125 @@
-import type { CriticAnswer, ScribeAnswer } from '../answers.ts';
-import type { Role } from '../chain.ts';
-import type { Block, UsageReading } from '../limits/board.ts';
-import type { IterationOutcome } from '../loop/iteration-outcome.ts';
-import type { Opinion } from '../loop/ruling.ts';
-import type { StopReason } from '../run/stop.ts';
-import type {
-  CheckEntry,
-  CriterionEntry,
-  Launched,
-  MetricEntry,
-  Notice,
-  Ruled,
-  Settings,
-  TurnEnd,
-  TurnStart,
-  WaitReason,
-  WorkEntry,
+import * as z from 'zod/mini';
+import { ROLES } from '../chain.ts';
+import { momentSchema, numberOrNull, textOrNull } from '../fields.ts';
+import { blockSchema, usageReadingSchema } from '../limits/board.ts';
+import { stopReasonSchema } from '../run/stop.ts';
+import {
+  checkEntrySchema,
+  criterionEntrySchema,
+  criticKindSchema,
+  launchedSchema,
+  metricEntrySchema,
+  noticeSchema,
+  outcomeSchema,
+  recordedSchema,
+  ruledSchema,
+  settingsSchema,
+  storedAnswerSchema,
+  turnEndSchema,
+  turnStartSchema,
+  waitReasonSchema,
+  workSchema,
 } from './events.ts';
 
-/** The one reduction of a run's journal, over all its launches. Plain data. */
-export interface RunView extends Launched, Settings {
-  firstLaunchedAt: number;
-  launchedAt: number;
-  lastEventAt: number;
-  /** Time from launch to stop, summed over the earlier launches. */
-  earlierMs: number;
-  goal: { title: string; mission: string };
-  criteria: CriterionView[];
-  stage: { name: Role | 'orient' | 'checks' | 'record'; since: number } | null;
-  /** The turn that is running. It is also in its iteration's list. */
-  turn: TurnView | null;
-  waiting: Wait | null;
-  /** `asked` until the iteration in flight has ended. */
-  pause: 'asked' | 'paused' | null;
-  stopping: boolean;
-  stopped: { at: number; reason: StopReason } | null;
-  /** A step that keeps failing. Any progress clears it. */
-  fault: { step: string; message: string; since: number; count: number } | null;
-  /** Oldest first. The last may be in flight. */
-  iterations: IterationView[];
-  /** How many earlier iterations a snapshot leaves out. */
-  omitted: number;
-  /** The latest baseline of the checks, and the first of the metric. The latest was taken as iteration `n` began. */
-  baseline: { checks: CheckEntry[]; metric: MetricEntry | null; latest: { n: number; metric: MetricEntry | null } };
-  blocks: (Block & { detail: string })[];
-  refreshedAt: number;
-  /** `share` is how much of the window was used while this run watched it, over all its resets. */
-  usage: (UsageReading & { share: number })[];
-  outputTokens: number;
-  /** `null` while no harness has reported a cost. */
-  costUsd: number | null;
-  asleepMs: number;
-  waits: Wait[];
-  notices: (Notice & { at: number })[];
-  /** `n` is the iteration whose actor got the message, or `null` while it waits for one. */
-  steering: { id: string; at: number; text: string; n: number | null }[];
-  /** An edit to the charter file has been set aside, and not adopted. */
-  charterEdited: boolean;
-  summary: string;
-  figures: ScribeAnswer['figures'];
-}
+const { array, boolean, extend, nullable, number, object, string } = z;
+const text = string();
+const amount = number();
+const moment = momentSchema;
 
-export interface CriterionView extends CriterionEntry {
+const criterionViewSchema = extend(criterionEntrySchema, {
   /** The iteration that met it; `null` if it is open, or was met from the start. */
-  metIn: number | null;
-  evidence: string;
-}
+  metIn: numberOrNull,
+  evidence: text,
+});
 
 /** `until` is the planned end while it lasts, and the true end afterwards. `after` is the last iteration to end before it. */
-export interface Wait {
-  reason: WaitReason;
-  since: number;
-  until: number;
-  after: number;
-}
+const waitSchema = object({ reason: waitReasonSchema, since: moment, until: moment, after: amount });
 
-export interface TurnView extends TurnStart {
-  n: number;
-  startedAt: number;
-  end: TurnEnd | null;
-}
+const turnViewSchema = extend(turnStartSchema, { n: amount, startedAt: moment, end: nullable(turnEndSchema) });
 
-export interface IterationView {
-  n: number;
-  launch: string;
-  startedAt: number;
-  endedAt: number | null;
+const iterationViewSchema = object({
+  n: amount,
+  launch: text,
+  startedAt: moment,
+  endedAt: nullable(moment),
   /** Every try of every role, in order. */
-  turns: TurnView[];
-  work: WorkEntry | null;
-  checks: CheckEntry[];
-  metric: MetricEntry | null;
-  critic: (CriticAnswer & { by: Opinion['by'] }) | null;
-  ruled: Ruled | null;
+  turns: array(turnViewSchema),
+  work: nullable(workSchema),
+  checks: array(checkEntrySchema),
+  metric: nullable(metricEntrySchema),
+  critic: nullable(extend(storedAnswerSchema, { by: criticKindSchema })),
+  ruled: nullable(ruledSchema),
   /** It changes from `held` when a later critic passes or rejects the work. */
-  outcome: IterationOutcome | null;
+  outcome: nullable(outcomeSchema),
   /** What happened, in a line: the critic's words, else the record's title or a round's last words. */
-  did: string;
-  record: { id: string; title: string; by: 'agent' | 'rules'; folded: boolean } | null;
+  did: text,
+  record: nullable(object({ id: text, title: text, by: recordedSchema.shape.by, folded: boolean() })),
   /** The fold that was written with its record. */
-  fold: string | null;
-}
+  fold: textOrNull,
+});
+
+/**
+ * The one reduction of a run's journal, over all its launches. It is parsed when it comes from a workflow's memo,
+ * where anyone on the cluster may have written anything, and an older release may have left new fields out.
+ */
+export const runViewSchema = object({
+  ...launchedSchema.shape,
+  ...settingsSchema.shape,
+  firstLaunchedAt: moment,
+  launchedAt: moment,
+  lastEventAt: moment,
+  /** Time from launch to stop, summed over the earlier launches. */
+  earlierMs: amount,
+  goal: object({ title: text, mission: text }),
+  criteria: array(criterionViewSchema),
+
+  stage: nullable(object({ name: z.enum([...ROLES, 'orient', 'checks', 'record']), since: moment })),
+  /** The turn that is running. It is also in its iteration's list. */
+  turn: nullable(turnViewSchema),
+  waiting: nullable(waitSchema),
+  /** `asked` until the iteration in flight has ended. */
+  pause: nullable(z.enum(['asked', 'paused'])),
+  stopping: boolean(),
+  stopped: nullable(object({ at: moment, reason: stopReasonSchema })),
+  /** A step that keeps failing. Any progress clears it. */
+  fault: nullable(object({ step: text, message: text, since: moment, count: amount })),
+
+  /** Oldest first. The last may be in flight. */
+  iterations: array(iterationViewSchema),
+  /** How many earlier iterations a snapshot leaves out. */
+  omitted: amount,
+  /** The latest baseline of the checks, and the first of the metric. The latest was taken as iteration `n` began. */
+  baseline: object({
+    checks: array(checkEntrySchema),
+    metric: nullable(metricEntrySchema),
+    latest: object({ n: amount, metric: nullable(metricEntrySchema) }),
+  }),
+
+  blocks: array(extend(blockSchema, { detail: text })),
+  refreshedAt: moment,
+  /** `share` is how much of the window was used while this run watched it, over all its resets. */
+  usage: array(extend(usageReadingSchema, { share: amount })),
+  outputTokens: amount,
+  /** `null` while no harness has reported a cost. */
+  costUsd: numberOrNull,
+  asleepMs: amount,
+  waits: array(waitSchema),
+
+  notices: array(extend(noticeSchema, { at: moment })),
+  /** `n` is the iteration whose actor got the message, or `null` while it waits for one. */
+  steering: array(object({ id: text, at: moment, text, n: numberOrNull })),
+  /** An edit to the charter file has been set aside, and not adopted. */
+  charterEdited: boolean(),
+  summary: text,
+  figures: recordedSchema.shape.figures,
+});
+
+export type RunView = Readonly<z.infer<typeof runViewSchema>>;
+export type IterationView = Readonly<z.infer<typeof iterationViewSchema>>;
+export type TurnView = Readonly<z.infer<typeof turnViewSchema>>;
+export type CriterionView = Readonly<z.infer<typeof criterionViewSchema>>;
+export type Wait = Readonly<z.infer<typeof waitSchema>>;
+
+/** Only the reduction changes a view, and only its own copy. */
+export type ViewDraft = z.infer<typeof runViewSchema>;
+export type IterationDraft = z.infer<typeof iterationViewSchema>;

@@ -1,4 +1,4 @@
-import type { Agent } from '../chain.ts';
+import type { Agent } from '../chain-schema.ts';
 import type { UsageWindow } from '../outcome.ts';
 import type { Block } from './board.ts';
 

@@ -1,7 +1,6 @@
-import * as z from 'zod';
-import type { Agent } from '../chain.ts';
-import type { UsageWindow } from '../outcome.ts';
-import { momentSchema } from '../run/moment.ts';
+import * as z from 'zod/mini';
+import { agentSchema } from '../chain-schema.ts';
+import { listOf, momentSchema, textOrNull } from '../fields.ts';
 
 /**
  * `transient` is the short pause after a passing error, and `failing` only lowers an agent's rank.
@@ -19,34 +18,36 @@ export const blockReasonSchema = z.enum([
 ]);
 export type BlockReason = z.infer<typeof blockReasonSchema>;
 
-const block = z.object({
+export const blockSchema = z.object({
   harness: z.string(),
   account: z.string(),
   scope: z.enum(['account', 'model']),
-  model: z.string().nullable(),
+  model: textOrNull,
   reason: blockReasonSchema,
   since: momentSchema,
   /** The reset as the harness stated it. */
-  until: momentSchema.nullable(),
+  until: z.nullable(momentSchema),
   retryAt: momentSchema,
 });
-export type Block = z.infer<typeof block>;
+export type Block = z.infer<typeof blockSchema>;
 
-const reading = z.object({
-  harness: z.string(),
-  account: z.string(),
+const usageWindowSchema = z.object({
   window: z.string(),
   minutes: z.number(),
   fraction: z.number(),
-  resetsAt: momentSchema.nullable(),
+  resetsAt: z.nullable(momentSchema),
+});
+
+/** The latest that a harness said of one usage window. */
+export const usageReadingSchema = z.extend(usageWindowSchema, {
+  harness: z.string(),
+  account: z.string(),
   at: momentSchema,
 });
-/** The latest that a harness said of one usage window. */
-export type UsageReading = z.infer<typeof reading>;
 
 export const boardSchema = z.object({
-  blocks: z.array(block),
-  usage: z.array(reading),
+  blocks: z.array(blockSchema),
+  usage: z.array(usageReadingSchema),
   /** For each agent since it last worked: errors in a row, and blocks in a row. */
   strikes: z.record(z.string(), z.number()),
   relapses: z.record(z.string(), z.number()),
@@ -56,15 +57,16 @@ export const boardSchema = z.object({
 export type Board = z.infer<typeof boardSchema>;
 
 /** What one try showed about its agent. It holds no text, so it may enter the workflow's history. */
-export interface Observation {
-  agent: Agent;
-  at: number;
+export const observationSchema = z.object({
+  agent: agentSchema,
+  at: momentSchema,
   /** `null` says nothing either way, as when a reboot cut the try off. */
-  sign: 'worked' | Exclude<BlockReason, 'reserve'> | null;
-  scope: Block['scope'];
-  resetsAt: number | null;
-  usage: UsageWindow[];
-}
+  sign: z.nullable(z.enum(['worked', ...blockReasonSchema.options])),
+  scope: blockSchema.shape.scope,
+  resetsAt: z.nullable(momentSchema),
+  usage: listOf(usageWindowSchema),
+});
+export type Observation = z.infer<typeof observationSchema>;
 
 /** A board that knows nothing, and ignores whatever was observed before `at`. */
 export function clearedBoard(at: number): Board {

@@ -1,4 +1,5 @@
-import type { Agent, Role } from '../chain.ts';
+import type { Role } from '../chain.ts';
+import type { Agent } from '../chain-schema.ts';
 import { covers, isLong, needsPerson } from './block.ts';
 import type { Block, Board } from './board.ts';
 import type { Limits } from './observe.ts';

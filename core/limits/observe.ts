@@ -1,4 +1,4 @@
-import type { Agent } from '../chain.ts';
+import type { Agent } from '../chain-schema.ts';
 import type { Config } from '../config/schema.ts';
 import type { Outcome } from '../outcome.ts';
 import { rung } from './backoff.ts';

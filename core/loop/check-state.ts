@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import type { Policy } from '../run/policy.ts';
 import type { Finding } from './finding.ts';
 import { median } from './metric.ts';
@@ -16,14 +17,15 @@ export interface Evidence {
   metric: { id: string; values: number[] } | null;
 }
 
-/** What the checks have shown about the current tree. */
-export interface CheckState {
+/** What the checks have shown of the tree as it stands. */
+export const checkStateSchema = z.object({
   /** Checks that are guarded: they have passed, and a change that breaks one is rejected. */
-  green: string[];
+  green: z.array(z.string()).default([]),
   /** Criteria with a check, by whether it passes. */
-  criteria: Record<string, boolean>;
-  metric: { id: string; best: number; noise: number } | null;
-}
+  criteria: z.record(z.string(), z.boolean()).default({}),
+  metric: z.object({ id: z.string(), best: z.number(), noise: z.number() }).nullable().default(null),
+});
+export type CheckState = z.infer<typeof checkStateSchema>;
 
 export const EMPTY_CHECK_STATE: CheckState = { green: [], criteria: {}, metric: null };
 

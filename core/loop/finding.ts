@@ -1,7 +1,7 @@
-import * as z from 'zod';
-import { count } from '../run/call.ts';
+import * as z from 'zod/mini';
+import { count } from '../fields.ts';
 
-export const idSchema = z.string().max(200);
+export const idSchema = z.string().check(z.maxLength(200));
 
 /** A fact that the loop established itself, as ids and numbers. `describeFinding` gives the text. */
 export const findingSchema = z.union([

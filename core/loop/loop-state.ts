@@ -1,49 +1,35 @@
+import * as z from 'zod';
+import { flagOrFalse, listOf, textOrNull } from '../fields.ts';
 import type { Policy } from '../run/policy.ts';
-import { type CheckState, EMPTY_CHECK_STATE, type Evidence, metricMove, withBaseline } from './check-state.ts';
+import { checkStateSchema, type Evidence, metricMove, withBaseline } from './check-state.ts';
+
+const seenHashSchema = z.object({ hash: z.string(), iteration: z.number() });
+type SeenHash = z.infer<typeof seenHashSchema>;
 
 /** The three-role loop's state between iterations, stored as `state.memory`. Every list is bounded. */
-export interface LoopState {
-  proof: CheckState;
+export const loopStateSchema = z.object({
+  proof: checkStateSchema.prefault({}),
   /** Digests of the checks and the metric at their last baseline. `null` forces a new baseline. */
-  checksKey: string | null;
-  metricKey: string | null;
+  checksKey: textOrNull,
+  metricKey: textOrNull,
   /** Several changes in a row fell short of the best, which the tree itself may no longer reach. */
-  bestInDoubt: boolean;
+  bestInDoubt: flagOrFalse,
   /** The tree holds work that the evidence rejected, and that `revert_on_reject: false` left there. */
-  unsound: boolean;
+  unsound: flagOrFalse,
   /** Iterations in a row that kept no product change, that moved no claim, and that were rejected. */
-  noProduct: number;
-  noFrontier: number;
-  rejects: number;
+  noProduct: z.number().default(0),
+  noFrontier: z.number().default(0),
+  rejects: z.number().default(0),
   /** Hashes of the product after recent iterations, and of rejected patches. */
-  trees: SeenHash[];
-  rejectedPatches: SeenHash[];
-}
-
-export interface SeenHash {
-  hash: string;
-  iteration: number;
-}
+  trees: listOf(seenHashSchema),
+  rejectedPatches: listOf(seenHashSchema),
+});
+export type LoopState = z.infer<typeof loopStateSchema>;
 
 type Keys = Pick<LoopState, 'checksKey' | 'metricKey'>;
 
 const MAX_HASHES = 100;
 const MEASUREMENTS_FOR_NOISE = 5;
-
-export function initialLoopState(): LoopState {
-  return {
-    proof: EMPTY_CHECK_STATE,
-    checksKey: null,
-    metricKey: null,
-    bestInDoubt: false,
-    unsound: false,
-    noProduct: 0,
-    noFrontier: 0,
-    rejects: 0,
-    trees: [],
-    rejectedPatches: [],
-  };
-}
 
 /** Adds a hash unless it is known, since findings name the first iteration that had it. */
 export function withHash(seen: SeenHash[], hash: string | null, iteration: number): SeenHash[] {

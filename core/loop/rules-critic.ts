@@ -1,7 +1,8 @@
-import type { CriticAnswer, Verdict } from '../answers.ts';
+import type { CriticAnswer } from '../answers.ts';
 import type { CriterionEntry } from '../journal/events.ts';
 import { oneLine } from '../text.ts';
 import { questionOf, saysDone, subjectOf } from './actor-report.ts';
+import type { Verdict } from './verdict.ts';
 
 /** The critic that uses no model. It cannot weigh evidence, so it never accepts "done" or rejects. */
 export function rulesCritic(report: string, changed: boolean, criteria: CriterionEntry[]): CriticAnswer {

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { type Verdict, verdictSchema } from '../answers.ts';
 import type { Policy } from '../run/policy.ts';
 import { type CheckState, type Evidence, objections, withEvidence } from './check-state.ts';
 import { type Finding, findingSchema, forcesReject, idSchema } from './finding.ts';
 import type { LoopState } from './loop-state.ts';
+import { type Verdict, verdictSchema } from './verdict.ts';
 
 export interface CriterionState {
   id: string;

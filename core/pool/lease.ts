@@ -11,16 +11,6 @@ export interface PoolState {
   said: Worded[];
 }
 
-/** What a worker knows of a run that it has leased. */
-export interface Lease {
-  /** The launch that the user made. The worker's own launch is named after it and the epoch. */
-  launch: string;
-  epoch: number;
-  repo: string;
-  since: number;
-  steerable: boolean;
-}
-
 /** The activities that only a pool's worker has. */
 export interface LeaseSteps {
   /** `after` is the last epoch that the workflow knows of. */

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { runName } from '../config/values.ts';
 import { UsageError } from '../errors.ts';
-import { momentSchema } from '../run/moment.ts';
+import { momentSchema } from '../fields.ts';
 import { folderName } from '../run/state.ts';
 import { isPlainRepository } from './repository.ts';
 

@@ -1,7 +1,6 @@
 import * as z from 'zod';
-import { boardSchema, type Observation } from '../limits/board.ts';
-
-export const count = z.number().int().nonnegative();
+import { count } from '../fields.ts';
+import { type Block, boardSchema, type Observation } from '../limits/board.ts';
 
 /** What the workflow says of any agent call. The prompt is made on the host, from the host's disk. */
 export const callSchema = z.object({
@@ -28,4 +27,10 @@ export interface TurnReport extends CallReport {
   ending: 'ok' | 'timeout' | 'error';
   /** It ended without a word. */
   silent: boolean;
+}
+
+/** A call that found no agent free. The host alone chooses, by its own clock, so it also says what comes next. */
+export interface Exhausted extends CallReport {
+  /** Absent in the histories of 0.1.0, whose workflow chose for itself. */
+  next?: { kind: 'stand_in' } | { kind: 'wait'; block: Block; ms: number };
 }

@@ -1,4 +1,4 @@
-import type { CallReport } from './call.ts';
+import type { Exhausted } from './call.ts';
 
 /**
  * How a step fails, as Temporal's UI shows it.
@@ -13,9 +13,9 @@ export type FailureType = 'Fallback' | 'ChainExhausted' | 'Halted' | 'Refused' |
 /** Thrown by a step to tell the workflow something other than a fault. */
 export class StepFailure extends Error {
   readonly type: FailureType;
-  readonly report: CallReport | null;
+  readonly report: Exhausted | null;
 
-  constructor(type: FailureType, message: string, report: CallReport | null = null) {
+  constructor(type: FailureType, message: string, report: Exhausted | null = null) {
     super(message);
     this.type = type;
     this.report = report;

@@ -1,23 +1,33 @@
-import type { Agent, Role } from '../chain.ts';
-import type { Config } from '../config/schema.ts';
+import * as z from 'zod/mini';
+import { agentSchema, perRole } from '../chain-schema.ts';
+import { storedCounts, storedLimits, storedLoop, storedMetric } from '../config/stored.ts';
+import { momentSchema } from '../fields.ts';
+
+export const deadlineSchema = z._default(
+  z.nullable(z.object({ at: momentSchema, reason: z.enum(['after', 'until']) })),
+  null,
+);
 
 /** The stop conditions, with `after` and `until` resolved to the earlier moment. */
-export interface Stops extends Omit<Config['stop'], 'after' | 'until'> {
-  deadline: { at: number; reason: 'after' | 'until' } | null;
+export const stopsSchema = z.object({
+  ...storedCounts,
+  deadline: deadlineSchema,
   /** The output tokens that a one-agent loop may spend, over all its launches. */
-  budget?: number;
-}
+  budget: z.optional(z.number()),
+});
+export type Stops = z.infer<typeof stopsSchema>;
 
 /** The settings that a workflow decides by. Commands, arguments and paths stay on the host's disk. */
-export interface Policy {
+export const policySchema = z.object({
   /** A role that the rules play has an empty chain. */
-  chains: Record<Role, Agent[]>;
-  /** The effort ladder of the actor's first harness. */
-  efforts: readonly string[];
-  stops: Stops;
-  limits: Config['limits'];
-  loop: Omit<Config['loop'], 'bookkeeping'>;
-  metric: Pick<NonNullable<Config['metric']>, 'goal' | 'margin' | 'require_gain'> | null;
-  idleInterval: number;
-  revertOnReject: boolean;
-}
+  chains: perRole(z.array(agentSchema)),
+  /** The efforts of the actor's first harness, from least to most. */
+  efforts: z.readonly(z.array(z.string())),
+  stops: stopsSchema,
+  limits: storedLimits,
+  loop: z.object(storedLoop),
+  metric: z.nullable(z.object(storedMetric)),
+  idleInterval: z.number(),
+  revertOnReject: z.boolean(),
+});
+export type Policy = z.infer<typeof policySchema>;

@@ -1,7 +1,9 @@
 import * as z from 'zod';
-import { type Board, clearedBoard } from '../limits/board.ts';
+import { flagOrFalse } from '../fields.ts';
+import { boardSchema, clearedBoard } from '../limits/board.ts';
 import { observeAll } from '../limits/observe.ts';
 import type { PoolState } from '../pool/lease.ts';
+import { FORMAT_VERSION, refuseNewer } from '../stored.ts';
 import type { CallReport } from './call.ts';
 import { type Control, controlSchema } from './control.ts';
 import type { Policy } from './policy.ts';
@@ -22,29 +24,31 @@ export interface Placement {
   epoch: number;
 }
 
-/** Everything that a workflow knows, and carries across continue-as-new. `Memory` is its flow's own part. */
-export interface RunState<FlowState = unknown> {
-  version: 1;
+/** What a workflow knows of any kind of run, and carries across continue-as-new. */
+const sharedStateSchema = z.object({
+  version: z.number().default(FORMAT_VERSION),
   /** The last finished iteration. Numbers go on across launches, and `worked` counts this launch alone. */
-  iteration: number;
-  worked: number;
+  iteration: z.number().default(0),
+  worked: z.number().default(0),
   /** Numbers each agent call and each run of the checks, so that no two share a turn folder. */
-  calls: number;
-  board: Board;
-  outputTokens: number;
-  costUsd: number;
-  doneStreak: number;
-  stuckStreak: number;
+  calls: z.number().default(0),
+  board: z.prefault(boardSchema, clearedBoard(0)),
+  outputTokens: z.number().default(0),
+  costUsd: z.number().default(0),
+  doneStreak: z.number().default(0),
+  stuckStreak: z.number().default(0),
   /** Steering or a charter has come since the last iteration began. */
-  redirected: boolean;
-  budgetSpent: boolean;
-  stop: 'after_iteration' | 'now' | null;
-  paused: boolean;
+  redirected: flagOrFalse,
+  budgetSpent: flagOrFalse,
+  stop: z.enum(['after_iteration', 'now']).nullable().default(null),
+  paused: flagOrFalse,
   /** Messages that the host has yet to note, and the ids of the latest, to drop repeats. */
-  inbox: Control[];
-  seen: string[];
-  memory: FlowState;
-}
+  inbox: z.array(controlSchema).default([]),
+  seen: z.array(z.string()).default([]),
+});
+
+/** `memory` is the flow's own part. */
+export type RunState<FlowState = unknown> = z.infer<typeof sharedStateSchema> & { memory: FlowState };
 
 /** A change to the part of the state that all flows share. */
 export type StateChange = Partial<Omit<RunState, 'memory'>>;
@@ -60,25 +64,13 @@ export interface RunInput<FlowState = unknown> {
 
 const IDS_REMEMBERED = 200;
 
-export function initialState<FlowState>(memory: FlowState): RunState<FlowState> {
-  return {
-    version: 1,
-    iteration: 0,
-    worked: 0,
-    calls: 0,
-    board: clearedBoard(0),
-    outputTokens: 0,
-    costUsd: 0,
-    doneStreak: 0,
-    stuckStreak: 0,
-    redirected: false,
-    budgetSpent: false,
-    stop: null,
-    paused: false,
-    inbox: [],
-    seen: [],
-    memory,
-  };
+/** The state that an earlier execution carried over, perhaps on an older release; with none, the initial one. */
+export function parseState<FlowState>(
+  carried: RunState | undefined,
+  flowStateSchema: z.core.$ZodType<FlowState>,
+): RunState<FlowState> {
+  refuseNewer("The workflow's state", carried);
+  return { ...sharedStateSchema.parse(carried ?? {}), memory: z.parse(flowStateSchema, carried?.memory ?? {}) };
 }
 
 /** What a signal changes. One that is malformed or repeated changes nothing, and gives `null`. */

@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { isLong } from '../limits/block.ts';
 import type { Stops } from './policy.ts';
 import type { RunState } from './state.ts';

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { identify } from '../../activities/store/process-identity.ts';
-import { checkoutOf } from '../../activities/workspace/checkout-of.ts';
 import { revertWork } from '../../activities/workspace/revert.ts';
+import { Workspace } from '../../activities/workspace/workspace.ts';
 import { CHARTER, night } from '../support/night.ts';
 import { writeFiles } from '../support/scratch.ts';
 
@@ -72,7 +72,12 @@ test('work that was reverted just before a crash and a stop is not held', async 
   vi.stubEnv('OUROBOROS_HOME', run.home.folder);
   onTestFinished(() => vi.unstubAllEnvs());
   // As far as the step gets before it writes to the journal.
-  await revertWork(checkoutOf(run.launch()), { iterations: [1], iteration: 1, subject: 'Revert', reason: '' });
+  await revertWork(new Workspace(run.launch()).checkout, {
+    iterations: [1],
+    iteration: 1,
+    subject: 'Revert',
+    reason: '',
+  });
 
   await run.ouroboros('stop');
 

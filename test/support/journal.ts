@@ -4,7 +4,7 @@ import { journalPath } from '../../activities/store/journal.ts';
 import { writeLaunch } from '../../activities/store/launch.ts';
 import { runIdOf } from '../../activities/store/runs.ts';
 import { defaultConfig } from '../../core/config/schema.ts';
-import { JOURNAL_VERSION } from '../../core/journal/events.ts';
+import { FORMAT_VERSION } from '../../core/stored.ts';
 import { CLAUDE, CODEX, tellRun } from './story.ts';
 
 /**
@@ -67,7 +67,7 @@ export function writeRun({
     branch: launched.branch,
     charterPath: threeRoles ? '.ouroboros/goal.md' : null,
     setupDue: false,
-    fileConfig: null,
+    fileConfig: defaultConfig(),
     ownerKey: null,
     config: defaultConfig(),
     chains: { actor: entries(chains.actor), critic: entries(chains.critic), scribe: entries(chains.scribe) },
@@ -81,7 +81,7 @@ export function writeRun({
 }
 
 function appendLines(runId, events) {
-  const lines = events.map((event) => `${JSON.stringify({ v: JOURNAL_VERSION, at: Date.now(), ...event })}\n`);
+  const lines = events.map((event) => `${JSON.stringify({ v: FORMAT_VERSION, at: Date.now(), ...event })}\n`);
   appendFileSync(journalPath(runId), lines.join(''));
 }
 

@@ -3,11 +3,11 @@ import { onTestFinished, vi } from 'vitest';
 import { writeHeartbeat, writeOwner } from '../../activities/process/turn-folder.ts';
 import { homePath } from '../../activities/store/home.ts';
 import { turnFolder } from '../../activities/store/launch.ts';
-import { claim } from '../../activities/store/lock.ts';
 import { identify } from '../../activities/store/process-identity.ts';
 import { localRun } from '../../client/runs/find.ts';
 import { statusOf } from '../../core/journal/select.ts';
 import { snapshotOf } from '../../core/journal/snapshot.ts';
+import { hostLock } from '../../worker/host/state.ts';
 import { writeRun } from './journal.ts';
 import { scratchFolder } from './scratch.ts';
 
@@ -21,7 +21,7 @@ export function madeUpRun(options = {}) {
   const { launch, append } = writeRun({ checkout: scratchFolder(), ...options });
   const run = localRun(launch);
   const host = {
-    up: () => claim(homePath('host', 'lock')),
+    up: () => hostLock().tryTake(),
     down: () => rmSync(homePath('host'), { recursive: true }),
   };
   host.up();

@@ -1,18 +1,25 @@
 import { loadClientConnectConfig } from '@temporalio/envconfig';
 import type { NativeConnectionOptions } from '@temporalio/worker';
-import { readJson } from '../../activities/store/files.ts';
+import * as z from 'zod/mini';
 import { homePath } from '../../activities/store/home.ts';
+import { readStored } from '../../activities/store/stored-file.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';
 import type { Cluster } from './cluster.ts';
 
-/** How to get into a shared cluster. It holds keys: never log it. Certificates are PEM text, so that it is JSON. */
-export interface ClusterAccess {
-  address: string;
-  namespace: string;
-  apiKey?: string;
-  metadata?: Record<string, string>;
-  tls: false | { serverName?: string; authority?: string; certificate?: string; key?: string };
-}
+const optionalText = z.optional(z.string());
+
+/** How to connect to a shared cluster. It holds keys: never log it. Certificates are PEM text, so that it is JSON. */
+const accessSchema = z.object({
+  address: z.string(),
+  namespace: z.string(),
+  apiKey: optionalText,
+  metadata: z.optional(z.record(z.string(), z.string())),
+  tls: z.union([
+    z.literal(false),
+    z.object({ serverName: optionalText, authority: optionalText, certificate: optionalText, key: optionalText }),
+  ]),
+});
+export type ClusterAccess = z.infer<typeof accessSchema>;
 
 type ConnectionOptions = Pick<NativeConnectionOptions, 'address' | 'apiKey' | 'metadata' | 'tls'>;
 
@@ -40,7 +47,7 @@ export function configuredCluster(): ClusterAccess | null {
 
 /** The cluster that this home's host last served, or `null` for the embedded server. */
 export function rememberedCluster(): ClusterAccess | null {
-  return readJson<{ access: ClusterAccess | null }>(homePath('host', 'cluster.json'))?.access ?? null;
+  return readStored(homePath('host', 'cluster.json'), z.object({ access: z.nullable(accessSchema) }))?.access ?? null;
 }
 
 export function isSameCluster(a: Place | null, b: Place | null): boolean {

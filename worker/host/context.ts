@@ -1,13 +1,13 @@
 import type { ChildProcess } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { writeJson } from '../../activities/store/files.ts';
 import { homePath } from '../../activities/store/home.ts';
 import { currentBuild } from '../../activities/store/installation.ts';
-import { holdsClaim } from '../../activities/store/lock.ts';
 import type { ProcessIdentity } from '../../activities/store/process-identity.ts';
+import { writeStored } from '../../activities/store/stored-file.ts';
 import { messageOf } from '../../core/errors.ts';
 import { causeIn, log } from '../log.ts';
 import type { HostRecord } from './state.ts';
+import { hostLock } from './state.ts';
 
 const HEALTHY_MS = 10_000;
 const BACKOFF_MS = [0, 250, 1000, 2000, 5000, 15_000, 30_000];
@@ -23,20 +23,20 @@ export interface HostContext {
 
 export function newContext(host: ProcessIdentity): HostContext {
   const empty = { server: null, worker: null, cluster: null, workerReady: false, faults: {} };
-  const record: HostRecord = { version: 1, build: currentBuild(), host, ...empty };
+  const record: HostRecord = { build: currentBuild(), host, ...empty };
   return { record, ending: new AbortController(), listeners: new Set() };
 }
 
 /** Changes the record and writes it, unless that would recreate a deleted home. */
 export function updateRecord(host: HostContext, change: Partial<HostRecord>): void {
   Object.assign(host.record, change);
-  if (hasHome()) writeJson(homePath('host', 'state.json'), host.record);
+  if (hasHome()) writeStored(homePath('host', 'state.json'), host.record, { durable: false });
   for (const listener of host.listeners) listener();
 }
 
 /** False once the home is deleted, even if another host has since recreated it. */
 export function hasHome(): boolean {
-  return holdsClaim(homePath('host', 'lock'));
+  return hostLock().isMine();
 }
 
 /** Restarts a child, with backoff, until the host ends. `runOnce` resolves with the cause of its exit. */

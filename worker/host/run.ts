@@ -1,9 +1,8 @@
 import { once } from 'node:events';
 import { commandFolder } from '../../activities/store/command-shim.ts';
-import { writeJson } from '../../activities/store/files.ts';
 import { homeFolder, homePath } from '../../activities/store/home.ts';
-import { claim } from '../../activities/store/lock.ts';
-import { identify, type ProcessIdentity } from '../../activities/store/process-identity.ts';
+import { ownIdentity } from '../../activities/store/process-identity.ts';
+import { writeStored } from '../../activities/store/stored-file.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { ClusterAccess } from '../cluster/access.ts';
 import type { Cluster } from '../cluster/cluster.ts';
@@ -14,7 +13,7 @@ import { watchIdleness } from './idle.ts';
 import { wakeLock } from './power.ts';
 import { keepServer } from './server.ts';
 import { pruneBuilds, stageBuild } from './stage.ts';
-import { endChildren, endOrphans } from './state.ts';
+import { endChildren, endOrphans, hostLock } from './state.ts';
 import { keepWorker } from './worker.ts';
 
 /** What a host is to serve. It may hold keys, so it is sent through a pipe. */
@@ -22,15 +21,16 @@ export type HostPlan = { access: null; binary: ServerBinary } | { access: Cluste
 
 /** Makes this process the home's host, unless there is one, and resolves with its exit code when it should end. */
 export async function runHost(plan: HostPlan): Promise<number> {
-  if (!claim(homeFolder('host', 'lock'))) return 0;
-  const host = newContext(identify(process.pid) as ProcessIdentity);
+  homeFolder('host');
+  if (!hostLock().tryTake()) return 0;
+  const host = newContext(ownIdentity());
   const { signal } = host.ending;
   for (const name of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(name, () => host.ending.abort(`it got ${name}`));
   log('info', 'Host starting', { pid: process.pid, build: host.record.build });
 
   await endOrphans();
   // Readable only by the user. The worker connects with it, and `up` finds the cluster by it after a reboot.
-  writeJson(homePath('host', 'cluster.json'), { version: 1, access: plan.access }, { durable: true });
+  writeStored(homePath('host', 'cluster.json'), { access: plan.access });
   updateRecord(host, { cluster: plan.access ? plan.cluster : null });
   if (!plan.access) void keepServer(host, plan.binary);
   superviseWorker(host);

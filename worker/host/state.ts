@@ -1,24 +1,26 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readJson } from '../../activities/store/files.ts';
+import * as z from 'zod/mini';
 import { homePath } from '../../activities/store/home.ts';
-import type { Build } from '../../activities/store/installation.ts';
-import { claimant } from '../../activities/store/lock.ts';
+import { ProcessLock, processSchema } from '../../activities/store/lock.ts';
 import { isRunning, type ProcessIdentity, signalProcess } from '../../activities/store/process-identity.ts';
+import { readStored } from '../../activities/store/stored-file.ts';
+import { flagOrFalse } from '../../core/fields.ts';
 import type { Cluster } from '../cluster/cluster.ts';
+import { clusterSchema } from '../cluster/cluster.ts';
 
-/** `host/state.json`, which only the holder of the host's lock writes. The next host finds orphans by it. */
-export interface HostRecord {
-  version: 1;
-  build: Build;
-  host: ProcessIdentity;
-  server: ProcessIdentity | null;
-  worker: ProcessIdentity | null;
+/** `host/state.json`, which only the holder of the host's lock writes. It outlives the host, to name its orphans. */
+const hostRecordSchema = z.object({
+  build: z.object({ id: z.string(), version: z.string() }),
+  host: processSchema,
+  server: z.nullable(processSchema),
+  worker: z.nullable(processSchema),
   /** Set while workflows can be started. */
-  cluster: Cluster | null;
-  workerReady: boolean;
-  /** Why the server or the worker keeps dying. */
-  faults: { server?: string; worker?: string };
-}
+  cluster: z.nullable(clusterSchema),
+  workerReady: flagOrFalse,
+  /** Why the server or the worker keeps exiting. */
+  faults: z._default(z.object({ server: z.optional(z.string()), worker: z.optional(z.string()) }), {}),
+});
+export type HostRecord = z.infer<typeof hostRecordSchema>;
 
 export interface HostState {
   running: boolean;
@@ -35,7 +37,7 @@ export interface HostState {
 
 /** Reads two small files, and starts nothing. */
 export function hostState(): HostState {
-  const host = runningHost();
+  const host = hostLock().holder();
   const record = hostRecord();
   const own = host && isRecordOf(host, record) ? record : null;
   const pids = { host: host?.pid ?? null, server: runningPid(record?.server), worker: runningPid(record?.worker) };
@@ -53,7 +55,7 @@ export function hostState(): HostState {
 /** Ends the host, or what a killed one left, and says whether there was any. Agents' turns go on. */
 export async function stopHost(): Promise<boolean> {
   const found = Object.values(hostState().pids).some(Boolean);
-  await endProcess(runningHost(), 10_000);
+  await endProcess(hostLock().holder(), 10_000);
   await endOrphans();
   return found;
 }
@@ -79,12 +81,12 @@ export async function endProcess(identity: ProcessIdentity | null, graceMs: numb
   }
 }
 
-function runningHost(): ProcessIdentity | null {
-  return claimant(homePath('host', 'lock'));
+export function hostLock(): ProcessLock {
+  return new ProcessLock(homePath('host', 'lock'));
 }
 
 export function hostRecord(): HostRecord | null {
-  return readJson<HostRecord>(homePath('host', 'state.json'));
+  return readStored(homePath('host', 'state.json'), hostRecordSchema);
 }
 
 function isRecordOf(host: ProcessIdentity, record: HostRecord | null): boolean {

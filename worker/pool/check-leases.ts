@@ -1,10 +1,10 @@
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
-import { closeAndPush, dropLease, isLeased, type LeasedLaunch } from '../../activities/pool/lease.ts';
+import { closeAndPush, dropLease } from '../../activities/launch/pool-lease.ts';
 import { isSuperseded } from '../../activities/pool/push.ts';
 import { claiming } from '../../activities/steps/pool.ts';
-import { readLaunch } from '../../activities/store/launch.ts';
+import { isLeased, type LeasedLaunch, readLaunch } from '../../activities/store/launch.ts';
 import { liveRuns } from '../../activities/store/runs.ts';
-import { evict } from '../../activities/workspace/occupant.ts';
+import { Workspace } from '../../activities/workspace/workspace.ts';
 import { messageOf } from '../../core/errors.ts';
 import { tryOrLog } from '../host/context.ts';
 import { log } from '../log.ts';
@@ -28,7 +28,7 @@ export function checkLeases(client: Client, timeoutMs: number): void {
       const since = unknownSince.get(runId) ?? Date.now();
       unknownSince.set(runId, since);
       // This machine is cut off, so another worker has probably taken the run. If not, the turn is resumed.
-      if (Date.now() - since > timeoutMs) await evict(launch);
+      if (Date.now() - since > timeoutMs) await new Workspace(launch).stopTurn();
       return;
     }
     unknownSince.delete(runId);

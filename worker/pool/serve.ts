@@ -4,15 +4,15 @@ import { keepSpareSupervisor } from '../../activities/process/start-turn.ts';
 import { leasedActivities, poolActivities } from '../../activities/steps/pool.ts';
 import { homeFolder, hostQueue } from '../../activities/store/home.ts';
 import { currentBuild } from '../../activities/store/installation.ts';
-import { claim } from '../../activities/store/lock.ts';
 import { liveRuns } from '../../activities/store/runs.ts';
-import { evict } from '../../activities/workspace/occupant.ts';
+import { Workspace } from '../../activities/workspace/workspace.ts';
 import { UsageError } from '../../core/errors.ts';
 import { poolQueue } from '../../core/pool/request.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { connect } from '../cluster/connect.ts';
 import { createWorker } from '../create.ts';
 import { tryOrLog } from '../host/context.ts';
+import { hostLock } from '../host/state.ts';
 import { log } from '../log.ts';
 import { installRuntime } from '../runtime.ts';
 import { checkLeases } from './check-leases.ts';
@@ -26,7 +26,7 @@ export async function servePool(pool: string, cluster: Cluster, terms: Terms): P
   const queue = poolQueue(pool);
   // A home of its own keeps its runs and its queue apart from those of a personal host on the same machine.
   process.env.OUROBOROS_HOME = homeFolder('pools', pool);
-  if (!claim(homeFolder('host', 'lock')))
+  if (!hostLock().tryTake())
     throw new UsageError(`This home already has a worker for the pool "${pool}". Give that one more --slots.`);
   installRuntime();
 
@@ -47,7 +47,7 @@ export async function servePool(pool: string, cluster: Cluster, terms: Terms): P
     await Promise.all(workers.map((worker) => worker.run()));
   } finally {
     // After a takeover nothing would end these agents. A worker that restarts in time resumes their turns.
-    await Promise.allSettled(liveRuns().map(evict));
+    await Promise.allSettled(liveRuns().map((launch) => new Workspace(launch).stopTurn()));
   }
 }
 

@@ -1,15 +1,16 @@
 import { existsSync, rmSync } from 'node:fs';
-import { readJson, writeJson } from '../../activities/store/files.ts';
+import * as z from 'zod/mini';
 import { homeFolder, homePath } from '../../activities/store/home.ts';
+import { readStored, writeStored } from '../../activities/store/stored-file.ts';
 import type { ServerBinary } from './binary.ts';
 
 /** Kept beside the database. */
-interface DatabaseRecord {
-  version: 1;
-  /** False until the first start has succeeded. A server killed before that leaves a file with half a schema. */
-  usable: boolean;
-  binary: ServerBinary;
-}
+const recordSchema = z.object({
+  /** False until the first start is through. A server killed before that leaves a file with half a schema. */
+  usable: z.boolean(),
+  binary: z.object({ path: z.string(), serverVersion: z.string(), stamp: z.string() }),
+});
+type DatabaseRecord = z.infer<typeof recordSchema>;
 
 /** The server that last ran on this home's database, if there is a database. */
 export function databaseBinary(): ServerBinary | null {
@@ -22,14 +23,14 @@ export function prepareDatabase(binary: ServerBinary): string {
   homeFolder('server');
   const file = databaseFile();
   if (!existsSync(file) || readRecord()?.usable === false) {
-    writeRecord({ version: 1, usable: false, binary });
+    writeRecord({ usable: false, binary });
     for (const suffix of ['', '-wal', '-shm', '-journal']) rmSync(file + suffix, { force: true });
   }
   return file;
 }
 
 export function markDatabaseUsable(binary: ServerBinary): void {
-  const record: DatabaseRecord = { version: 1, usable: true, binary };
+  const record: DatabaseRecord = { usable: true, binary };
   if (JSON.stringify(record) !== JSON.stringify(readRecord())) writeRecord(record);
 }
 
@@ -38,9 +39,9 @@ function databaseFile(): string {
 }
 
 function readRecord(): DatabaseRecord | null {
-  return readJson<DatabaseRecord>(homePath('server', 'database.json'));
+  return readStored(homePath('server', 'database.json'), recordSchema);
 }
 
 function writeRecord(record: DatabaseRecord): void {
-  writeJson(homePath('server', 'database.json'), record, { durable: true });
+  writeStored(homePath('server', 'database.json'), record);
 }

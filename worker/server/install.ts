@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listFolder } from '../../activities/store/files.ts';
-import { claim, holdsClaim } from '../../activities/store/lock.ts';
+import { ProcessLock } from '../../activities/store/lock.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Report } from '../host/plan.ts';
 import { findPrograms, runProgram } from './programs.ts';
@@ -24,10 +24,10 @@ export function cachedBinary(): string {
 /** Fills the cache from the first source that works. Of several commands at once, one installs and the rest wait. */
 export async function installBinary(report: Report, sources: Source[] = [...condaSources(), RELEASE]): Promise<void> {
   const folder = dirname(cachedBinary());
-  const lock = join(folder, 'lock');
+  const lock = new ProcessLock(join(folder, 'lock'));
   mkdirSync(folder, { recursive: true });
   for (let waits = 0; !existsSync(cachedBinary()); waits++) {
-    if (holdsClaim(lock) || claim(lock)) return installFirst(sources, folder, report);
+    if (lock.isMine() || lock.tryTake()) return installFirst(sources, folder, report);
     if (waits === 0) report('Waiting for another command to install the Temporal server.');
     await sleep(200);
   }

@@ -1,7 +1,8 @@
 import { randomInt } from 'node:crypto';
 import { createServer, type Server } from 'node:net';
-import { readJson, writeJson } from '../../activities/store/files.ts';
+import * as z from 'zod/mini';
 import { homePath } from '../../activities/store/home.ts';
+import { readStored, writeStored } from '../../activities/store/stored-file.ts';
 
 export interface Ports {
   grpc: number;
@@ -16,14 +17,14 @@ let guard: Server | null = null;
  */
 export async function reservePorts(): Promise<Ports> {
   const file = homePath('server', 'ports.json');
-  const last = readJson<Ports>(file)?.grpc;
+  const last = readStored(file, z.object({ grpc: z.number() }))?.grpc;
   const others = Array.from({ length: 100 }, () => randomInt(17_000, 18_000));
   for (const grpc of [last ?? 7233, 7233, ...others]) {
     await close(guard);
     guard = await listen(grpc + 2000);
     const ports = { grpc, ui: grpc + 1000 };
     if (!guard || !(await isFree(ports.grpc)) || !(await isFree(ports.ui))) continue;
-    if (grpc !== last) writeJson(file, { version: 1, ...ports });
+    if (grpc !== last) writeStored(file, ports);
     return ports;
   }
   throw new Error('no port is free on 127.0.0.1');

@@ -1,5 +1,5 @@
 import { workflowInfo } from '@temporalio/workflow';
-import { type Pace, paceAfter, pauseAt } from '../../core/flows/pace.ts';
+import { type Pace, paceAfter, paceSchema, pauseAt } from '../../core/flows/pace.ts';
 import { flowNamed } from '../../core/flows/registry.ts';
 import type { RunInput } from '../../core/run/state.ts';
 import type { StopReason } from '../../core/run/stop.ts';
@@ -14,7 +14,7 @@ import { rest } from '../run/wait.ts';
 export function oneAgent(input: RunInput<Pace>): Promise<StopReason> {
   // Any other type fails its task, as it would with no default, and so waits for a worker that knows it.
   flowNamed(workflowInfo().workflowType);
-  return runLoop(input, { memory: { rest: 0, fruitless: 0 }, open, iterate });
+  return runLoop(input, { stateSchema: paceSchema, open, iterate });
 }
 
 /** The budget is shared with the loop's earlier launches. */

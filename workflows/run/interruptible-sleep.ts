@@ -9,11 +9,12 @@ export async function interruptibleSleep(
   run: OpeningRun,
   until: number | null,
   summary: string,
-  news = run.news,
+  hasNews?: () => boolean,
 ): Promise<void> {
+  const { news } = run;
   const end = Math.min(until ?? Infinity, run.policy?.stops.deadline?.at ?? Infinity);
   // The clock is read too, because the server's timers can be late after the machine has slept.
-  const woken = (): boolean => run.news !== news || reasonToStop(run) !== null || Date.now() >= end;
+  const woken = (): boolean => (hasNews?.() ?? run.news !== news) || reasonToStop(run) !== null || Date.now() >= end;
   if (end === Infinity) await condition(woken);
   else if (!woken()) await condition(woken, end - Date.now(), { summary });
   if (reasonToStop(run)) throw new Stopping();

@@ -6,10 +6,12 @@ import {
   sleep,
   workflowInfo,
 } from '@temporalio/workflow';
+import type * as z from 'zod';
 import { faultBackoff } from '../../core/limits/backoff.ts';
 import { observeAll } from '../../core/limits/observe.ts';
 import { batchOf } from '../../core/run/control.ts';
-import { initialState, type RunInput, runRefSchema } from '../../core/run/state.ts';
+import { policySchema } from '../../core/run/policy.ts';
+import { parseState, type RunInput, runRefSchema } from '../../core/run/state.ts';
 import type { StopReason } from '../../core/run/stop.ts';
 import { onLeases, underLease } from '../pool/leases.ts';
 import { publishForever, show, showStopped } from './publish.ts';
@@ -20,7 +22,8 @@ import { holdWhilePaused } from './wait.ts';
 
 /** What makes one kind of loop differ from another. */
 export interface Flow<FlowState> {
-  memory: FlowState;
+  /** The flow's own part of the run state. Its defaults are the initial values. */
+  stateSchema: z.core.$ZodType<FlowState>;
   /** Runs once for each launch, before its first iteration. */
   open?(run: Run<FlowState>): Promise<void>;
   /** Runs iteration `n`, calls `finishIteration`, and rests if it should. */
@@ -39,9 +42,10 @@ export async function runLoop<FlowState>(input: RunInput<FlowState>, flow: Flow<
     ref,
     placement,
     pool,
-    state: initialState(flow.memory),
-    ...carried,
+    state: parseState(carried?.state, flow.stateSchema),
+    policy: carried && policySchema.parse(carried.policy),
     news: 0,
+    wakes: 0,
     unpublished: true,
   };
   const work = new CancellationScope();
@@ -96,7 +100,8 @@ async function iterate<FlowState>(
 }
 
 async function open(run: OpeningRun): Promise<Run['policy']> {
-  const { policy, iteration, observations } = await runStep(run, 'openLaunch', {}, 'open the launch');
+  const { iteration, observations, ...opened } = await runStep(run, 'openLaunch', {}, 'open the launch');
+  const policy = policySchema.parse(opened.policy);
   // A worker that died may have pushed an iteration of which it did not live to tell.
   if (run.policy) update(run, { worked: run.state.worked + Math.max(0, iteration - run.state.iteration) });
   update(run, { iteration, board: observeAll(run.state.board, observations, policy.limits) });

@@ -17,6 +17,8 @@ export interface OpeningRun<FlowState = unknown> {
   policy?: Policy;
   /** Counts the messages delivered, so that a wait can tell that something has changed. */
   news: number;
+  /** Counts the host's `wake` messages, each of which says that a wait is overdue by its clock. */
+  wakes: number;
   /** The snapshot in the memo is out of date. */
   unpublished: boolean;
 }

@@ -5,8 +5,10 @@ import {
   setDefaultSignalHandler,
   setHandler,
 } from '@temporalio/workflow';
+import { isMap } from '../../core/is-map.ts';
 import { latestMessages } from '../../core/pool/lease.ts';
 import { batchOf, CONTROL_SIGNAL } from '../../core/run/control.ts';
+import { policySchema } from '../../core/run/policy.ts';
 import { afterControl } from '../../core/run/state.ts';
 import { type OpeningRun, type Run, reasonToStop, update } from './run.ts';
 import { runStep } from './run-step.ts';
@@ -15,6 +17,7 @@ import { runStep } from './run-step.ts';
 export function listen(run: OpeningRun, work: CancellationScope): void {
   setHandler(defineSignal<[unknown]>(CONTROL_SIGNAL), (payload) => {
     update(run, afterControl(run.state, payload, Date.now()) ?? {});
+    if (isMap(payload) && payload.kind === 'wake') run.wakes++;
     if (run.state.stop === 'now') work.cancel();
   });
   // The SDK would keep a signal of any other name until a handler turned up.
@@ -39,7 +42,7 @@ export async function deliverInbox(run: OpeningRun, send: typeof runStep): Promi
     update(run, { inbox: run.state.inbox.filter((message) => !batch.includes(message)) });
     if (run.pool)
       run.pool.said = latestMessages([...run.pool.said, ...batch.filter(({ id }) => accepted.includes(id))]);
-    run.policy = policy;
+    run.policy = policySchema.parse(policy);
     run.unpublished = true;
     if (accepted.length > 0) run.news++;
     if (batch.some((message) => 'text' in message && accepted.includes(message.id))) update(run, { redirected: true });

@@ -1,4 +1,5 @@
 import type { WaitReason } from '../../core/journal/events.ts';
+import type { Block } from '../../core/limits/board.ts';
 import { formatSpan } from '../../core/text.ts';
 import { interruptibleSleep } from './interruptible-sleep.ts';
 import { type Run, reasonToStop, Stopping } from './run.ts';
@@ -10,7 +11,19 @@ export async function wait(run: Run, until: number, reason: WaitReason, summary:
   const { news } = run;
   await runStep(run, 'noteWait', { until, reason }, summary);
   run.unpublished = true;
-  await interruptibleSleep(run, until, summary, news);
+  await interruptibleSleep(run, until, summary, () => run.news !== news);
+}
+
+/**
+ * Waits out a block that ends by the host's clock, which need not be the server's. The timer is for the span that the
+ * host gave. If it is set or fires late, as after a reboot, the host's `wake` ends it.
+ */
+export async function waitForHost(run: Run, { retryAt, reason }: Block, ms: number, summary: string): Promise<void> {
+  if (reasonToStop(run)) throw new Stopping();
+  const [{ news, wakes }, end] = [run, Date.now() + ms];
+  await runStep(run, 'noteWait', { until: retryAt, reason }, summary);
+  run.unpublished = true;
+  await interruptibleSleep(run, end, summary, () => run.news !== news || run.wakes !== wakes);
 }
 
 /** The pause between two iterations. */

@@ -1,4 +1,4 @@
-import type { ChainEntry } from '../../../core/chain.ts';
+import type { ChainEntry } from '../../../core/chain-schema.ts';
 import type { Program, TurnRequest } from '../../process/turn.ts';
 import type { Environment } from '../../store/environment.ts';
 

@@ -1,5 +1,5 @@
-import type { ChainEntry } from '../../../core/chain.ts';
 import { COMMAND_HARNESS } from '../../../core/chain.ts';
+import type { ChainEntry } from '../../../core/chain-schema.ts';
 import { UsageError } from '../../../core/errors.ts';
 import type { Failure } from '../../../core/outcome.ts';
 import type { Exit, Invocation, Reducer, TurnRequest, TurnSite } from '../../process/turn.ts';

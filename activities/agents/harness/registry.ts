@@ -1,4 +1,4 @@
-import type { Agent, ChainEntry } from '../../../core/chain.ts';
+import type { Agent, ChainEntry } from '../../../core/chain-schema.ts';
 import { UsageError } from '../../../core/errors.ts';
 import type { Adapter } from './adapter.ts';
 import { claude } from './claude/adapter.ts';

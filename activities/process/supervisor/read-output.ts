@@ -36,13 +36,13 @@ export function readOutput(
 /** An event that carries an image runs to a few megabytes. The rest of a longer line is dropped. */
 const MAX_LINE = 16 * 2 ** 20;
 
-export interface LineSplitter {
+interface LineSplitter {
   push(text: string): void;
   /** Emits a last line that has no newline. */
   flush(): void;
 }
 
-export function splitLines(onLine: (line: string) => void): LineSplitter {
+function splitLines(onLine: (line: string) => void): LineSplitter {
   let line = '';
   const add = (text: string): void => {
     line += text.slice(0, MAX_LINE - line.length);
@@ -72,7 +72,7 @@ export function splitLines(onLine: (line: string) => void): LineSplitter {
 const PART_BYTES = 8 * 2 ** 20;
 
 /** Returns a function that appends to the turn's log. */
-export function openLog(folder: string): (text: string) => void {
+function openLog(folder: string): (text: string) => void {
   const file = join(folder, FILES.output);
   let fd: number | null = null;
   let size = 0;

@@ -53,7 +53,7 @@ function enclosingTurns(): string[] {
 // Node's own "pipes" are sockets, which Linux will not open by name: `tee /dev/stderr` and `cat /dev/stdin` would fail.
 
 /** A descriptor that gives the text, then the end of input, whether or not anyone reads it. */
-export function openInput(folder: string, text: string): number {
+function openInput(folder: string, text: string): number {
   const file = join(folder, 'stdin.tmp');
   writeFileSync(file, text, { mode: 0o600 });
   const fd = openSync(file, 'r');
@@ -62,7 +62,7 @@ export function openInput(folder: string, text: string): number {
 }
 
 /** Real pipes for stdout and stderr; none where Node's own will do, or where they cannot be made. */
-export function openPipes(folder: string): { reader: Readable; writer: number }[] {
+function openPipes(folder: string): { reader: Readable; writer: number }[] {
   const files = ['stdout.tmp', 'stderr.tmp'].map((name) => join(folder, name));
   if (process.platform !== 'linux' || spawnSync('mkfifo', files, { stdio: 'ignore' }).status !== 0) return [];
   return files.map((file) => {

@@ -2,10 +2,10 @@ import { cpSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Checkout } from '../git/checkout.ts';
 import { fields, git, literal } from '../git/command.ts';
+import { statOf } from '../git/file-names.ts';
 import { isEnvFile, matching, plainGlob } from '../git/paths.ts';
 import { readStatus } from '../git/status.ts';
 import { pathsOf } from '../git/trees.ts';
-import { statOf } from '../git/working-tree.ts';
 
 /**
  * Copies the ignored and `.env*` files that match into a worktree, keeping any that it has, and returns their paths.

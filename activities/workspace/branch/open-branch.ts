@@ -10,7 +10,8 @@ import { isOwn, listPaths, within } from '../git/paths.ts';
 import { branchRef, descends, resolveCommit, runRef } from '../git/refs.ts';
 import { readStatus, snapshot } from '../git/status.ts';
 import { type Change, diffTrees, editTree, pathsOf, treeOf } from '../git/trees.ts';
-import { forgetSpans, type Ledger, newLedger, readLedger } from '../transaction/ledger.ts';
+import { forgetSpans, newLedger, readLedger } from '../transaction/ledger.ts';
+import type { Ledger } from '../transaction/ledger-schema.ts';
 import { finishPending } from '../transaction/plan.ts';
 import { saveChange, saveCommit, saveHistory } from '../transaction/saved-refs.ts';
 import {

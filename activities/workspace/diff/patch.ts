@@ -1,6 +1,6 @@
 import { fields, git, gitBytes, literal } from '../git/command.ts';
 import { type Change, parseChange } from '../git/trees.ts';
-import type { Span } from '../transaction/ledger.ts';
+import type { Span } from '../transaction/ledger-schema.ts';
 
 export interface FileStat extends Change {
   insertions: number;

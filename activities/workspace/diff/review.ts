@@ -3,7 +3,7 @@ import { oneLine, plural } from '../../../core/text.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { OWN_FOLDER } from '../git/paths.ts';
 import { pathsOf } from '../git/trees.ts';
-import type { Span } from '../transaction/ledger.ts';
+import type { Span } from '../transaction/ledger-schema.ts';
 import { beginTransaction, commitTransaction } from '../transaction/transaction.ts';
 import { type FileStat, readPatch, readStats, splitPatch } from './patch.ts';
 import { findWeakenedTests } from './weakened-tests.ts';

@@ -1,6 +1,6 @@
 import { oneLine, plural } from '../../../core/text.ts';
 import { pathsOf } from '../git/trees.ts';
-import type { Span } from '../transaction/ledger.ts';
+import type { Span } from '../transaction/ledger-schema.ts';
 import { type FileStat, readPatch, splitPatch } from './patch.ts';
 
 const MAX_FILES = 500;

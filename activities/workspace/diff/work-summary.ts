@@ -4,7 +4,7 @@ import type { Checkout } from '../git/checkout.ts';
 import { fields, git, literal } from '../git/command.ts';
 import { bookkeepingIn, plainGlob, within } from '../git/paths.ts';
 import { pathsOf, sameVersion } from '../git/trees.ts';
-import type { Span } from '../transaction/ledger.ts';
+import type { Span } from '../transaction/ledger-schema.ts';
 import { type FileStat, readPatch, readStats } from './patch.ts';
 
 const MAX_FILES = 200;

@@ -1,4 +1,6 @@
 import { isUtf8 } from 'node:buffer';
+import { lstatSync, type Stats } from 'node:fs';
+import { hasCode } from '../../../core/errors.ts';
 
 const ESCAPE_BASE = 0xdc00;
 const ESCAPED_BYTE = /([\udc80-\udcff])/u;
@@ -19,4 +21,13 @@ export function encode(text: string): Buffer {
   return Buffer.concat(
     parts.map((part, at) => (at % 2 ? Buffer.of(part.charCodeAt(0) - ESCAPE_BASE) : Buffer.from(part))),
   );
+}
+
+export function statOf(dir: string, path: string): Stats | null {
+  try {
+    return lstatSync(encode(`${dir}/${path}`));
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR', 'ELOOP')) return null;
+    throw error;
+  }
 }

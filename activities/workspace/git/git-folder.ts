@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readText } from '../../store/files.ts';
-import { statOf } from './working-tree.ts';
+import { statOf } from './file-names.ts';
 
 /** Git holds a lock for an instant. One this old was left by a process that died. */
 const STALE_LOCK_MS = 10_000;

@@ -3,10 +3,10 @@ import { join, posix } from 'node:path';
 import { CONFIG_FILE } from '../../../core/config/schema.ts';
 import { GRAPH } from '../../memory/layout.ts';
 import { fields, git, literal, nulTerminated } from './command.ts';
+import { statOf } from './file-names.ts';
 import { gitDirOf } from './git-folder.ts';
 import { within } from './paths.ts';
 import { pathsOf, withScratchIndex } from './trees.ts';
-import { statOf } from './working-tree.ts';
 
 /** A path that differs from HEAD. */
 export interface Entry {

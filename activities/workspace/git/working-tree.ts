@@ -1,18 +1,8 @@
-import { lstatSync, readdirSync, rmdirSync, type Stats, unlinkSync } from 'node:fs';
-import { hasCode } from '../../../core/errors.ts';
+import { readdirSync, rmdirSync, unlinkSync } from 'node:fs';
 import { git, tryGit } from './command.ts';
-import { encode } from './file-names.ts';
+import { encode, statOf } from './file-names.ts';
 import { foldersOf } from './paths.ts';
 import { type Change, isSubmodule, stageChanges, withScratchIndex } from './trees.ts';
-
-export function statOf(dir: string, path: string): Stats | null {
-  try {
-    return lstatSync(encode(`${dir}/${path}`));
-  } catch (error) {
-    if (hasCode(error, 'ENOENT', 'ENOTDIR', 'ELOOP')) return null;
-    throw error;
-  }
-}
 
 /** Uses ctime, which a move sets and `touch` cannot fake. A deletion is dated by its folder. */
 export function changedAfter(dir: string, path: string, time: number): boolean {

@@ -1,12 +1,12 @@
+import { statOf } from '../git/file-names.ts';
 import { commonDirOf, gitDirOf, operationChangedAfter, operationIn } from '../git/git-folder.ts';
 import { branchRef, descends, type Refs, readReflog, readRefs } from '../git/refs.ts';
 import { readStatus, type Status } from '../git/status.ts';
-import { statOf } from '../git/working-tree.ts';
-import type { OpenTurn } from '../transaction/ledger.ts';
+import type { TurnWindow } from '../transaction/ledger-schema.ts';
 import type { Transaction } from '../transaction/transaction.ts';
 import { isOnRunBranch } from '../user-edits/user-edits.ts';
 
-export interface EndedTurn extends OpenTurn {
+export interface EndedTurn extends TurnWindow {
   endedAt: number;
   /** If nobody saw the turn end, a checkout found on another branch may have been switched by the user. */
   isEndKnown: boolean;

@@ -3,7 +3,7 @@ import { fields, git, gitBytes, tryGit } from '../git/command.ts';
 import { decode, encode } from '../git/file-names.ts';
 import { listPaths } from '../git/paths.ts';
 import { type Change, diffTrees, editTree, pathsOf } from '../git/trees.ts';
-import type { Span } from '../transaction/ledger.ts';
+import type { Span } from '../transaction/ledger-schema.ts';
 import { addNote, type Transaction } from '../transaction/transaction.ts';
 import { userOnlyPaths } from '../user-edits/user-only-paths.ts';
 import type { Outcome } from './branches.ts';

@@ -1,32 +1,13 @@
 import type { Checkout } from '../git/checkout.ts';
 import { git } from '../git/command.ts';
+import { statOf } from '../git/file-names.ts';
 import { clearLock, clearLocks, commonDirOf, forgetOperation, operationChangedAfter } from '../git/git-folder.ts';
 import { porcelain } from '../git/porcelain.ts';
-import { branchRef, descends, type LogEntry, readReflog, readRefs } from '../git/refs.ts';
+import { branchRef, descends, readReflog, readRefs } from '../git/refs.ts';
 import type { Change } from '../git/trees.ts';
-import { changedAfter, statOf, writeChanges } from '../git/working-tree.ts';
-import { type Ledger, type Span, writeLedger, writeSpans } from './ledger.ts';
-
-/**
- * Every change to refs, index and files is decided first and written to the ledger, then applied. After a kill the
- * next step finishes it, so nothing is ever decided from a checkout that is half way between two states.
- */
-export interface Plan {
-  decidedAt: number;
-  iteration: number;
-  /** Where the run's branch stands now, and where it goes. */
-  branch: { from: string | null; to: string } | null;
-  refs: Record<string, string>;
-  /** All of the iteration's spans, when they have changed. */
-  spans: Span[] | null;
-  /** The checkout is on this other branch, or detached, and must be put on the run's. */
-  attach: { from: string | null } | null;
-  forgetOperation: boolean;
-  files: Change[];
-  /** Make the index match the loop's head. */
-  resetIndex: boolean;
-  stashes: StashEdits | null;
-}
+import { changedAfter, writeChanges } from '../git/working-tree.ts';
+import { writeLedger, writeSpans } from './ledger.ts';
+import type { Ledger, Plan, StashEdits } from './ledger-schema.ts';
 
 export async function applyPlan(checkout: Checkout, plan: Plan, next: Ledger): Promise<void> {
   const { dir } = next;
@@ -73,14 +54,7 @@ export async function finishPending(checkout: Checkout, ledger: Ledger): Promise
   return next;
 }
 
-export interface StashEdits {
-  /** The commits of an agent's stashes. */
-  drop: string[];
-  /** The user's stashes that an agent dropped, newest first. */
-  store: LogEntry[];
-}
-
-export async function applyStashEdits(dir: string, { drop, store }: StashEdits): Promise<void> {
+async function applyStashEdits(dir: string, { drop, store }: StashEdits): Promise<void> {
   const listed = (await readReflog(dir, 'refs/stash')).map(({ commit }) => commit);
   for (const [at, commit] of [...listed.entries()].reverse()) {
     if (drop.includes(commit)) await porcelain(dir).stash(['drop', '--quiet', `stash@{${at}}`]);

@@ -4,8 +4,9 @@ import { git, tryGit } from '../git/command.ts';
 import { gitDirOf } from '../git/git-folder.ts';
 import { runRef } from '../git/refs.ts';
 import { editTree } from '../git/trees.ts';
-import { type Ledger, loadLedger, readSpans, writeLedger } from './ledger.ts';
-import { applyPlan, finishPending, type Plan } from './plan.ts';
+import { loadLedger, readSpans, writeLedger } from './ledger.ts';
+import type { Ledger, Plan } from './ledger-schema.ts';
+import { applyPlan, finishPending } from './plan.ts';
 
 /** One step's decisions. Until `commitTransaction`, they only add objects that nothing refers to. */
 export interface Transaction {

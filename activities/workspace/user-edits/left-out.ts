@@ -2,11 +2,10 @@ import { accessSync, constants } from 'node:fs';
 import { posix } from 'node:path';
 import type { GitNote } from '../git/checkout.ts';
 import { fields, git } from '../git/command.ts';
-import { encode } from '../git/file-names.ts';
+import { encode, statOf } from '../git/file-names.ts';
 import { covering, foldersOf, isEnvFile, isOwn, listPaths } from '../git/paths.ts';
 import type { Entry } from '../git/status.ts';
 import { pathsOf } from '../git/trees.ts';
-import { statOf } from '../git/working-tree.ts';
 
 const MAX_FILE_MB = 25;
 const MAX_NEW_FILES = 2000;

@@ -1,8 +1,8 @@
 import { git } from '../git/command.ts';
+import { statOf } from '../git/file-names.ts';
 import { covering, isSecret } from '../git/paths.ts';
 import { type Entry, type Status, withUntracked } from '../git/status.ts';
 import { addedPaths, diffTrees, treeOf } from '../git/trees.ts';
-import { statOf } from '../git/working-tree.ts';
 import type { Transaction } from '../transaction/transaction.ts';
 import { filterCommittable } from './left-out.ts';
 

@@ -1,7 +1,7 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
 import { useContext } from 'preact/hooks';
-import type { Verdict } from '../../../core/answers.ts';
+import type { Verdict } from '../../../core/loop/verdict.ts';
 import { PageContext } from './context.ts';
 
 /** Centred on the origin. States differ in shape, not only in colour. */

@@ -1,6 +1,6 @@
-import type { Verdict } from '../../answers.ts';
 import { ITERATION_OUTCOMES, staysInTree } from '../../loop/iteration-outcome.ts';
 import { median } from '../../loop/metric.ts';
+import type { Verdict } from '../../loop/verdict.ts';
 import { THREE_ROLES } from '../../run/flow.ts';
 import { formatPercent, formatValue, plural } from '../../text.ts';
 import type { IterationView, RunView } from '../view.ts';

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
-import { mkdirSync, symlinkSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { runPath } from '../../../activities/store/launch.ts';
+import { ProcessLock } from '../../../activities/store/lock.ts';
 import { identify } from '../../../activities/store/process-identity.ts';
-import { exclusively } from '../../../activities/workspace/exclusive.ts';
+import { exclusively } from '../../../activities/workspace/locks.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 
 test('steps wait for another process that has the run, until it dies, and then go one at a time', async () => {
@@ -12,8 +12,7 @@ test('steps wait for another process that has the run, until it dies, and then g
   onTestFinished(() => void vi.unstubAllEnvs());
   const other = spawn('sleep', ['600']);
   onTestFinished(() => void other.kill());
-  mkdirSync(runPath('night'), { recursive: true });
-  symlinkSync(JSON.stringify(identify(other.pid)), runPath('night', 'busy'));
+  new ProcessLock(runPath('night', 'step-lock')).take(identify(other.pid));
 
   const seen = [];
   const steps = ['first', 'second'].map((name) =>

@@ -61,8 +61,11 @@ test('a new launch is followed from before its first line, and the stop of the l
   const output = capturedOutput();
   const following = follow(localRun({ ...launch, id: 'second' }), {});
   await new Promise(setImmediate);
-  const { flow, checkout, branch, chains, stops } = earlier;
-  append({ type: 'launched', launch: 'second', run: 'night', flow, checkout, branch, chains, stops }, STOPPED);
+  const { flow, checkout, branch, chains, stops, temporal } = earlier;
+  append(
+    { type: 'launched', launch: 'second', run: 'night', flow, checkout, branch, chains, stops, temporal },
+    STOPPED,
+  );
   expect(await following).toMatchObject({ launch: 'second', stopped: { reason: 'max_iterations' } });
   expect(output()).toContain('launched');
   expect(output()).not.toMatch(/#1|on request/);

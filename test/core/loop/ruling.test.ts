@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { advanceLoop, delayAfter, streaksAfter } from '../../../core/loop/advance.ts';
 import { escalation } from '../../../core/loop/escalation.ts';
-import { afterBaseline, baselineDue, initialLoopState } from '../../../core/loop/loop-state.ts';
+import { afterBaseline, baselineDue, loopStateSchema } from '../../../core/loop/loop-state.ts';
 import { lastNumber } from '../../../core/loop/metric.ts';
 import { rule } from '../../../core/loop/ruling.ts';
 import { policyFor } from '../../support/policy.ts';
@@ -11,7 +11,7 @@ const approval = { by: 'agent', verdict: 'continue', met: [], unmet: [] };
 const change = { changed: true, product: true, productTree: 'new', patchId: 'patch' };
 const tests = (status) => ({ results: [{ id: 'tests', kind: 'check', status }], metric: null });
 const measured = (...values) => ({ results: [], metric: { id: 'm', values } });
-const from = (baseline) => afterBaseline(initialLoopState(), KEYS, baseline, policyFor());
+const from = (baseline) => afterBaseline(loopStateSchema.parse({}), KEYS, baseline, policyFor());
 
 function iterate(memory, evidence, policy = policyFor(), more = {}) {
   const facts = { criteria: [], change, evidence, ...more };
@@ -116,7 +116,7 @@ describe('"done"', () => {
   ];
   const claim = (status, met) =>
     iterate(
-      initialLoopState(),
+      loopStateSchema.parse({}),
       { results: [{ id: 'checked', kind: 'criterion', status }], metric: null },
       policyFor(),
       {
@@ -133,10 +133,10 @@ describe('"done"', () => {
 });
 
 test('what a stand-in passes is held, and with revert_on_reject off so is a reject', () => {
-  expect(iterate(initialLoopState(), null, policyFor(), { opinion: { by: 'stand_in' } }).outcome).toBe('held');
-  expect(iterate(initialLoopState(), null, policyFor(), { opinion: { by: 'rules' } }).outcome).toBe('kept');
+  expect(iterate(loopStateSchema.parse({}), null, policyFor(), { opinion: { by: 'stand_in' } }).outcome).toBe('held');
+  expect(iterate(loopStateSchema.parse({}), null, policyFor(), { opinion: { by: 'rules' } }).outcome).toBe('kept');
   const forward = policyFor({ git: { revert_on_reject: false } });
-  expect(iterate(initialLoopState(), null, forward, { opinion: { verdict: 'reject' } }).outcome).toBe('held');
+  expect(iterate(loopStateSchema.parse({}), null, forward, { opinion: { verdict: 'reject' } }).outcome).toBe('held');
 });
 
 test('with revert_on_reject off, work that broke a check is not passed by a turn that changes nothing', () => {
@@ -155,7 +155,7 @@ test('a "done" does not count while steering waits for an actor', () => {
 });
 
 test('iterations that keep no product change climb the backoff from the second on', () => {
-  let memory = initialLoopState();
+  let memory = loopStateSchema.parse({});
   const rests = [false, false, false, true, false].map((product) => {
     const closed = iterate(memory, null, policyFor(), { change: { ...change, product } });
     memory = closed.memory;
@@ -165,7 +165,7 @@ test('iterations that keep no product change climb the backoff from the second o
 });
 
 describe('a loop', () => {
-  const at = (counters, ...policy) => escalation({ ...initialLoopState(), ...counters }, policyFor(...policy));
+  const at = (counters, ...policy) => escalation({ ...loopStateSchema.parse({}), ...counters }, policyFor(...policy));
 
   test('is named at 8 iterations with no product, and at 30 with no movement', () => {
     expect(at({ noProduct: 7, noFrontier: 29 }).findings).toEqual([]);

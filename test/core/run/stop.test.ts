@@ -1,11 +1,12 @@
 import { expect, test } from 'vitest';
+import { paceSchema } from '../../../core/flows/pace.ts';
 import { deadlineOf } from '../../../core/run/deadline.ts';
-import { initialState } from '../../../core/run/state.ts';
+import { parseState } from '../../../core/run/state.ts';
 import { stopReason } from '../../../core/run/stop.ts';
 import { policyFor } from '../../support/policy.ts';
 
 const reason = (stop, state, now = 0) =>
-  stopReason({ ...initialState(null), ...state }, policyFor({ stop }).stops, now);
+  stopReason({ ...parseState(undefined, paceSchema), ...state }, policyFor({ stop }).stops, now);
 const using = (minutes, fraction) => ({ board: { usage: [{ minutes, fraction, resetsAt: 100 }] } });
 
 test('with no stop condition set, nothing ends a run', () => {

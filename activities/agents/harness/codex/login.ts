@@ -1,5 +1,5 @@
 import { parse as parseToml } from 'smol-toml';
-import type { ChainEntry } from '../../../../core/chain.ts';
+import type { ChainEntry } from '../../../../core/chain-schema.ts';
 import { oneLine } from '../../../../core/text.ts';
 import type { TurnRequest } from '../../../process/turn.ts';
 import type { Environment } from '../../../store/environment.ts';

@@ -1,7 +1,8 @@
 // `codex exec --json` prints no usage windows, no request counts and no subagent tokens.
 // All three are in the rollouts: the files, one per thread, in which Codex records its sessions.
-import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { readRange } from '../../../store/files.ts';
 import { type Fields, parseFields } from '../stream/fields.ts';
 
 const DAY = 86_400_000;
@@ -55,15 +56,7 @@ function rolloutsBetween(home: string, from: number, to: number): string[] {
 
 /** As Latin-1, so that a character is a byte. The fields that are read are all ASCII. */
 function readAt(file: string, offset: number, length: number): string {
-  return attempt(() => {
-    const fd = openSync(file, 'r');
-    try {
-      const buffer = Buffer.allocUnsafe(length);
-      return buffer.toString('latin1', 0, readSync(fd, buffer, 0, length, offset));
-    } finally {
-      closeSync(fd);
-    }
-  }, '');
+  return attempt(() => readRange(file, offset, length).toString('latin1'), '');
 }
 
 /** An unreadable rollout loses the figures, but must not fail the turn. */

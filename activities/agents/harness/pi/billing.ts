@@ -1,6 +1,6 @@
 import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { ChainEntry } from '../../../../core/chain.ts';
+import type { ChainEntry } from '../../../../core/chain-schema.ts';
 import type { TurnRequest } from '../../../process/turn.ts';
 import type { Environment } from '../../../store/environment.ts';
 import { listFolder } from '../../../store/files.ts';

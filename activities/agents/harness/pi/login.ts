@@ -1,6 +1,6 @@
 import lt from 'semver/functions/lt.js';
 import valid from 'semver/functions/valid.js';
-import type { ChainEntry } from '../../../../core/chain.ts';
+import type { ChainEntry } from '../../../../core/chain-schema.ts';
 import type { TurnRequest } from '../../../process/turn.ts';
 import type { Environment } from '../../../store/environment.ts';
 import type { Readiness } from '../adapter.ts';

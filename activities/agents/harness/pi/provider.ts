@@ -1,4 +1,4 @@
-import type { ChainEntry } from '../../../../core/chain.ts';
+import type { ChainEntry } from '../../../../core/chain-schema.ts';
 import type { Environment } from '../../../store/environment.ts';
 import { readSettings, settingsFolder } from '../environment.ts';
 import { type Fields, parseFields, string } from '../stream/fields.ts';

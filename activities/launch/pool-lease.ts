@@ -1,22 +1,14 @@
 import { existsSync, rmSync } from 'node:fs';
 import type { RunView } from '../../core/journal/view.ts';
-import type { Lease } from '../../core/pool/lease.ts';
 import { StepFailure } from '../../core/run/failure.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
 import { record } from '../iteration/record.ts';
-import { closeLaunch } from '../launch/close.ts';
+import { pushRun } from '../pool/push.ts';
 import { halt } from '../store/halt.ts';
 import type { Launch } from '../store/launch.ts';
-import { exclusively } from '../workspace/exclusive.ts';
-import { pushRun } from './push.ts';
-
-export interface LeasedLaunch extends Launch {
-  lease: Lease;
-}
-
-export function isLeased(launch: Launch | null): launch is LeasedLaunch {
-  return launch?.lease !== undefined;
-}
+import { isLeased } from '../store/launch.ts';
+import { exclusively } from '../workspace/locks.ts';
+import { closeLaunch } from './close.ts';
 
 /** On a pool an iteration has ended only once it is pushed, so a takeover loses no more than the one in flight. */
 export async function recordAndPush(launch: Launch, input: StepInput<'record'>): Promise<StepOutputs['record']> {

@@ -2,11 +2,10 @@ import { existsSync, rmSync } from 'node:fs';
 import type { Provenance } from '../memory/format/record.ts';
 import { writeWhole } from '../store/files.ts';
 import { type Launch, runPath } from '../store/launch.ts';
-import { checkoutOf } from './checkout-of.ts';
-import { commitOwn, loopHead } from './commit.ts';
-import { gitDirOf } from './git/git-folder.ts';
-import { isOnBranch } from './turn-window.ts';
-import { settleCheckout } from './workspace.ts';
+import { commitOwn, loopHead } from '../workspace/commit.ts';
+import { gitDirOf } from '../workspace/git/git-folder.ts';
+import { isOnBranch } from '../workspace/turn-window.ts';
+import { Workspace } from '../workspace/workspace.ts';
 
 interface Written {
   /** `null` when nothing was written. */
@@ -19,15 +18,16 @@ export async function writeAndCommit<T extends Written>(
   { iteration, step }: { iteration: number; step: string },
   write: (provenance: Provenance) => T,
 ): Promise<T> {
-  // After a crash in here, the files that are half written must not be taken for a person's edit.
+  const workspace = new Workspace(launch);
+  // After a crash in here, the files that are half written must not be taken for the user's edits.
   const marker = runPath(launch.runId, 'turns', launch.id, 'writing');
-  const resumed = existsSync(marker) && (await isOnBranch(checkoutOf(launch)));
-  if (!resumed) await settleCheckout(launch, iteration);
+  const resumed = existsSync(marker) && (await isOnBranch(workspace.checkout));
+  if (!resumed) await workspace.commitUserEdits(iteration);
   // It throws for a checkout that was deleted, which writing would half bring back.
   gitDirOf(launch.dir);
   writeWhole(marker, step, { durable: true });
 
-  const checkout = checkoutOf(launch);
+  const { checkout } = workspace;
   const written = write({ at: Date.now(), branch: checkout.branch, commit: await loopHead(checkout) });
   const subject = written.subject ?? (resumed ? 'Apply the changed config' : null);
   if (subject) await commitOwn(checkout, { iteration, step, subject, paths: ['.ouroboros', checkout.charterPath] });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { readView } from '../../../activities/store/journal.ts';
 import { snapshotOf } from '../../../core/journal/snapshot.ts';
-import { snapshotSchema } from '../../../core/journal/snapshot-schema.ts';
+import { runViewSchema } from '../../../core/journal/view.ts';
 import { blockOn, madeUpRun } from '../../support/watching.ts';
 
 function published(ending) {
@@ -12,10 +12,10 @@ function published(ending) {
 
 test.each(['acting', 'waiting', 'stopped'])('the snapshot of a run that is %s is read back whole', (ending) => {
   const snapshot = published(ending);
-  expect(snapshotSchema.parse(snapshot)).toEqual(snapshot);
+  expect(runViewSchema.parse(snapshot)).toEqual(snapshot);
 });
 
 test('a time that no date can hold is brought within the calendar', () => {
-  const { lastEventAt } = snapshotSchema.parse({ ...published('stopped'), lastEventAt: 1e99 });
+  const { lastEventAt } = runViewSchema.parse({ ...published('stopped'), lastEventAt: 1e99 });
   expect(new Date(lastEventAt).toISOString()).toMatch(/^9999-/);
 });

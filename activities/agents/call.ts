@@ -1,0 +1,50 @@
+import type { Role } from '../../core/chain.ts';
+import type { ChainEntry } from '../../core/chain-schema.ts';
+import { iterationOf } from '../../core/journal/select.ts';
+import type { TurnView } from '../../core/journal/view.ts';
+import type { Call } from '../../core/run/call.ts';
+import { readTurn } from '../process/turn-folder.ts';
+import { redactFor } from '../store/environment.ts';
+import { viewOf } from '../store/journal.ts';
+import { type Launch, turnFolder } from '../store/launch.ts';
+
+/** What a role, or a one-agent flow, wants of a turn. */
+export interface TurnPlan {
+  role: Role;
+  call: Call;
+  /** Called for each try, once the checkout is ready for it. */
+  prompt(occasion: Occasion): string | Promise<string>;
+  /** For how many iterations one session is kept. By default each has its own. */
+  sessionSpan?: number;
+  /** Run the prompt as the agent's own goal. */
+  asGoal?: boolean;
+}
+
+export interface Occasion {
+  entry: ChainEntry;
+  /** An earlier try was cut off, and has left work in the tree. */
+  interrupted: boolean;
+}
+
+/** The folder of a call's tries. The workflow's call number is in it, so a call after a reset never finds an old result. */
+export function callId(launch: Launch, { role, call }: Pick<TurnPlan, 'role' | 'call'>): string {
+  return `${launch.id}/${call.iteration}-${role}-${call.call}`;
+}
+
+/** The tries of a call so far. They are counted in the journal, because crashes raise Temporal's `attempt` too. */
+export function triesOf(launch: Launch, plan: TurnPlan): TurnView[] {
+  const turns = iterationOf(viewOf(launch), plan.call.iteration)?.turns ?? [];
+  return turns.filter(({ id }) => id.startsWith(`${callId(launch, plan)}/`));
+}
+
+/** Whether the agent had its turn, well or badly. After any other ending the call goes on with another try. */
+export function isFinal({ end }: TurnView): boolean {
+  const sign = end?.observation.sign;
+  return sign === 'worked' || sign === 'failing';
+}
+
+/** What the agent said last, fit to be stored. */
+export function wordsOf(launch: Launch, turn: TurnView): string {
+  const state = readTurn(turnFolder(launch, turn.id));
+  return state.kind === 'finished' ? redactFor(launch.runId, state.result.outcome.text) : '';
+}

@@ -1,0 +1,103 @@
+// A `Config` as a launch stores it. Each default is what a run that was launched before the key existed goes on with.
+
+import * as z from 'zod/mini';
+import { chainEntrySchema } from '../chain-schema.ts';
+import { flagOrFalse, listOf, numberOrNull, openWord, textOrNull } from '../fields.ts';
+import type { RoleConfig } from './roles.ts';
+import type { Config } from './schema.ts';
+
+const amount = (value: number): z.ZodMiniType<number> => z._default(z.number(), value);
+const amountOrOff = (value: number | null): z.ZodMiniType<number | null> => z._default(z.nullable(z.number()), value);
+const flagOrTrue = z._default(z.boolean(), true);
+const texts = (...values: string[]): z.ZodMiniType<string[]> => z._default(z.array(z.string()), values);
+const player = z._default(z.enum(['agent', 'rules']), 'agent');
+const MINUTE = 60_000;
+
+function section<Shape extends z.core.$ZodLooseShape>(shape: Shape): z.ZodMiniPrefault<z.ZodMiniObject<Shape>> {
+  return z.prefault(z.object(shape), {} as never);
+}
+
+function role(timeout: number, idleTimeout: number | null): z.ZodMiniType<RoleConfig> {
+  return section({
+    ...chainEntrySchema.shape,
+    harness: textOrNull,
+    timeout: amountOrOff(timeout),
+    idle_timeout: amountOrOff(idleTimeout),
+    resume_for: amount(1),
+    keep_background: flagOrFalse,
+    fallback: listOf(chainEntrySchema),
+  });
+}
+
+export const storedCounts = {
+  max_iterations: numberOrNull,
+  max_usage: numberOrNull,
+  max_cost_usd: numberOrNull,
+  on_done_accepted: numberOrNull,
+  max_stuck: numberOrNull,
+};
+
+export const storedLimits = section({
+  cooldown: amount(30 * MINUTE),
+  max_cooldown: amount(180 * MINUTE),
+  transient_strikes: amountOrOff(3),
+  reserve: z._default(z.record(z.string(), z.number()), {}),
+  grace: amount(15_000),
+  backoff: z._default(z.array(z.number()), [5000, MINUTE, 2 * MINUTE, 5 * MINUTE, 10 * MINUTE]),
+  allow_overage: flagOrFalse,
+  billing: z._default(z.enum(['auto', 'api']), 'auto'),
+});
+
+export const storedLoop = {
+  product_after: amountOrOff(8),
+  frontier_after: amountOrOff(30),
+  escalate_every: amountOrOff(5),
+  rotate: flagOrTrue,
+};
+
+export const storedMetric = { goal: z.enum(['max', 'min']), margin: numberOrNull, require_gain: flagOrFalse };
+
+export const storedConfigSchema: z.ZodMiniType<Config> = section({
+  run: z._default(z.string(), 'run'),
+  goal: z._default(z.string(), '.ouroboros/goal.md'),
+  critic: player,
+  scribe: player,
+  idle_interval: amount(30 * MINUTE),
+  roles: section({
+    actor: role(45 * MINUTE, 15 * MINUTE),
+    critic: role(10 * MINUTE, null),
+    scribe: role(20 * MINUTE, null),
+  }),
+  git: section({
+    branch: textOrNull,
+    tag_on_accept: flagOrTrue,
+    revert_on_reject: flagOrTrue,
+    allow_dirty: flagOrFalse,
+  }),
+  stop: section({ after: numberOrNull, until: textOrNull, ...storedCounts }),
+  graph: section({ reconcile_every: amountOrOff(5), pressure: amountOrOff(3) }),
+  limits: storedLimits,
+  loop: section({ ...storedLoop, bookkeeping: texts('.ouroboros/**', 'STATE.md', 'PLAN.md', 'ROADMAP.md') }),
+  checks: listOf(z.object({ name: z.string(), run: z.string(), timeout: numberOrNull })),
+  metric: z._default(z.nullable(z.object({ run: z.string(), ...storedMetric, timeout: numberOrNull })), null),
+  protect: texts(),
+  worktree: section({ setup: textOrNull, copy: texts('.env*') }),
+  report: section({
+    notify: z._default(z.enum(['auto', 'pushover', 'ntfy', 'webhook', 'none']), 'auto'),
+    every: amountOrOff(240 * MINUTE),
+    on: z._default(z.array(openWord<Config['report']['on'][number]>()), [
+      ...([
+        'needs_human',
+        'stopped',
+        'limited',
+        'stuck',
+        'looping',
+        'engine_error',
+        'silent',
+        'done_accepted',
+      ] as const),
+    ]),
+    silent_after: amountOrOff(120 * MINUTE),
+    max_chars: amount(1000),
+  }),
+});

@@ -1,0 +1,12 @@
+import * as z from 'zod/mini';
+
+export const verdictSchema = z.enum([
+  'continue',
+  'answer',
+  'done_rejected',
+  'done_accepted',
+  'stuck',
+  'looping',
+  'reject',
+]);
+export type Verdict = z.infer<typeof verdictSchema>;
