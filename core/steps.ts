@@ -53,7 +53,7 @@ export const stepInputs = {
 export type StepName = keyof typeof stepInputs;
 export type StepInput<Name extends StepName> = z.infer<(typeof stepInputs)[Name]>;
 
-/** What each step gives back. */
+/** Each step's result. */
 export interface StepOutputs {
   openLaunch: { policy: Policy; iteration: number; observations: Observation[] };
   /** `accepted` are the ids of the messages that were not refused. */

@@ -46,7 +46,7 @@ export async function callAgent<Report extends TurnReport>(
       if (!exhausted) throw error;
       update(run, afterCall(run.state, exhausted, run.policy));
       const { next } = exhausted;
-      // After news, such as a refresh, the host's answer is out of date.
+      // After a signal, such as refresh, the host's answer is stale.
       if (!next || run.news !== news || !patched('host-chooses-agent')) continue;
       if (next.kind === 'stand_in') return null;
       await waitForHost(run, next.block, next.ms, describe(next.block, next.block.retryAt - next.ms));

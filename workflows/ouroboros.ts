@@ -19,7 +19,7 @@ async function iterate(run: Run<LoopState>, iteration: number): Promise<void> {
   const { doneStreak, redirected } = run.state;
   if (redirected) update(run, { redirected: false, doneStreak: 0, stuckStreak: 0 });
   const start = await startIteration(run, iteration);
-  // Where the charter wants no new work, changing nothing is no loop.
+  // When the charter wants no new work, changing nothing is not a stall.
   const atRest = start.exhaustion !== 'creative' && doneStreak > 0;
   await act(run, iteration, atRest ? NO_ESCALATION : escalation(run.state.memory, run.policy));
   const change = await runStep(run, 'commitWork', { iteration }, `commit #${iteration}`);

@@ -8,21 +8,21 @@ import { redactFor } from '../store/environment.ts';
 import { viewOf } from '../store/journal.ts';
 import { type Launch, turnFolder } from '../store/launch.ts';
 
-/** What a role, or a one-agent flow, wants of a turn. */
+/** The turn that a role or one-agent flow requests. */
 export interface TurnPlan {
   role: Role;
   call: Call;
   /** Called for each try, once the checkout is ready for it. */
-  prompt(occasion: Occasion): string | Promise<string>;
+  prompt(occasion: TryContext): string | Promise<string>;
   /** For how many iterations one session is kept. By default each has its own. */
   sessionSpan?: number;
   /** Run the prompt as the agent's own goal. */
   asGoal?: boolean;
 }
 
-export interface Occasion {
+export interface TryContext {
   entry: ChainEntry;
-  /** An earlier try was cut off, and has left work in the tree. */
+  /** An interrupted try left work in the tree. */
   interrupted: boolean;
 }
 
@@ -37,14 +37,14 @@ export function triesOf(launch: Launch, plan: TurnPlan): TurnView[] {
   return turns.filter(({ id }) => id.startsWith(`${callId(launch, plan)}/`));
 }
 
-/** Whether the agent had its turn, well or badly. After any other ending the call goes on with another try. */
+/** Whether the agent ran, successfully or not. Otherwise the call tries again. */
 export function isFinal({ end }: TurnView): boolean {
   const sign = end?.observation.sign;
   return sign === 'worked' || sign === 'failing';
 }
 
-/** What the agent said last, fit to be stored. */
-export function wordsOf(launch: Launch, turn: TurnView): string {
+/** The agent's last message, safe to store. */
+export function lastMessageOf(launch: Launch, turn: TurnView): string {
   const state = readTurn(turnFolder(launch, turn.id));
   return state.kind === 'finished' ? redactFor(launch.runId, state.result.outcome.text) : '';
 }

@@ -11,8 +11,8 @@ export interface Probed extends Readiness {
   agent: Agent;
 }
 
-/** The agents that will play each role on this machine. */
-export interface Cast {
+/** Each role's agents on this machine. */
+export interface ResolvedChains {
   chains: Record<Role, ChainEntry[]>;
   /** One for each account in the chains. */
   probes: Probed[];
@@ -34,7 +34,7 @@ export function proberFor(env: Environment, billing: Config['limits']['billing']
   };
 }
 
-/** The harnesses that are looked for when none is named, each as it is on this machine. */
+/** Probes the default harnesses, used when none is named. */
 export function probeDetected(probe: Prober): Promise<Probed[]> {
   return Promise.all(
     DETECTED_HARNESSES.map((harness) => probe({ harness, model: null, effort: null, args: [], command: null })),
@@ -42,12 +42,16 @@ export function probeDetected(probe: Prober): Promise<Probed[]> {
 }
 
 /** Throws `UsageError` when a role has no agent that could work. */
-export async function resolveCast(config: Config, probe: Prober, roles: readonly Role[] = ROLES): Promise<Cast> {
-  const played = roles.filter((role) => role === 'actor' || config[role] === 'agent');
+export async function resolveChains(
+  config: Config,
+  probe: Prober,
+  roles: readonly Role[] = ROLES,
+): Promise<ResolvedChains> {
+  const activeRoles = roles.filter((role) => role === 'actor' || config[role] === 'agent');
   const probed = await Promise.all(
-    played.map(async (role) => ({ role, chain: await probeChain(role, config, probe) })),
+    activeRoles.map(async (role) => ({ role, chain: await probeChain(role, config, probe) })),
   );
-  const chains: Cast['chains'] = { actor: [], critic: [], scribe: [] };
+  const chains: ResolvedChains['chains'] = { actor: [], critic: [], scribe: [] };
   const notes = new Set<string>();
   const probes = new Map<string, Probed>();
   for (const { role, chain } of probed) {

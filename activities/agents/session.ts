@@ -3,7 +3,7 @@ import type { RunView, TurnView } from '../../core/journal/view.ts';
 import type { TurnRequest } from '../process/turn.ts';
 import type { TurnPlan } from './call.ts';
 
-/** How far back a kept session is looked for, when a fallback has been working in its place. */
+/** How far back to search for a kept session while a fallback was in use. */
 const ITERATIONS_SEARCHED = 200;
 
 /** The session that a try continues: one that a reboot cut off, or one that is kept across iterations. */
@@ -34,7 +34,7 @@ function sessionOf({ end, resumes }: TurnView): string | null {
   return end?.ending === 'stale' ? null : (end?.session ?? resumes);
 }
 
-/** A turn that was cut off reports no total, and one that was refused may report 0, though the harness counts on. */
+/** An interrupted turn reports no total and a refused one may report 0, but the harness keeps counting. */
 function runningTotal(turns: TurnView[]): number {
   return turns.reduce((total, { end }) => end?.sessionOutputTokens || total + (end?.outputTokens ?? 0), 0);
 }

@@ -40,7 +40,7 @@ export async function takeTurn(launch: Launch, plan: TurnPlan, signal: AbortSign
   };
 }
 
-/** A try that is running, or whose result an earlier attempt did not live to hand over. */
+/** A try that is running, or whose activity attempt died before returning its result. */
 function pendingTry(launch: Launch, plan: TurnPlan): TurnView | undefined {
   const last = triesOf(launch, plan).at(-1);
   if (!last) return undefined;

@@ -59,10 +59,10 @@ function withEffort(entry: ChainEntry | undefined, effort: string | null): Chain
   return effort !== null && adapterFor(entry.harness).efforts.includes(effort) ? { ...entry, effort } : entry;
 }
 
-/** A turn whose supervisor dies is taken up again this often. Then it has failed. */
-const MOST_REVIVALS = 3;
+/** How often a turn restarts after its supervisor dies, before failing. */
+const MAX_RESTARTS = 3;
 
-/** Ends whatever is left of a try, takes the checkout back from it, and notes how it went. */
+/** Kills a try's remaining processes, reconciles the checkout, and journals the result. */
 export async function endTry(launch: Launch, turn: TurnView): Promise<void> {
   const { state, endedAt } = await stopTurn(turnFolder(launch, turn.id));
   await new Workspace(launch).leave();
@@ -95,7 +95,7 @@ function lost(launch: Launch, { id, n, agent, startedAt }: TurnView, state: Turn
   const before =
     iterationOf(viewOf(launch), n)?.turns.filter((turn) => turn.id.startsWith(call) && turn.end?.ending === 'lost') ??
     [];
-  const sign = before.length < MOST_REVIVALS ? null : 'failing';
+  const sign = before.length < MAX_RESTARTS ? null : 'failing';
   return {
     ending: 'lost',
     detail: 'Its supervisor died, as in a reboot.',

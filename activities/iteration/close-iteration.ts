@@ -10,10 +10,10 @@ import { commitWork } from './commit-work.ts';
 import { record } from './record.ts';
 import { endRound } from './round.ts';
 
-type Fate = Pick<Ruled, 'verdict' | 'action' | 'outcome' | 'alongWith' | 'restore'>;
+type Resolution = Pick<Ruled, 'verdict' | 'action' | 'outcome' | 'alongWith' | 'restore'>;
 
 /** Closes an iteration that a stop cut short. Its work is committed as held, for the next launch to review first. */
-export async function salvage(launch: Launch, n: number): Promise<void> {
+export async function closeInterrupted(launch: Launch, n: number): Promise<void> {
   if (launch.flow !== THREE_ROLES) return endRound(launch, n);
   const iteration = iterationOf(viewOf(launch), n);
   if (!iteration) return;
@@ -23,13 +23,13 @@ export async function salvage(launch: Launch, n: number): Promise<void> {
     // A wait for a limit, with nothing done, is not an iteration.
     if (!changed && !iteration.turns.some(isFinal)) return note(launch, { type: 'iteration_dropped', n });
     const nothing = { findings: [], reasons: [], criteria: [], foldDue: false };
-    note(launch, { type: 'ruled', n, ...(await fateOf(launch, n, changed)), ...nothing }, `${n}/ruled`);
+    note(launch, { type: 'ruled', n, ...(await resolutionOf(launch, n, changed)), ...nothing }, `${n}/ruled`);
   }
   await record(launch, { iteration: n });
 }
 
-/** A crash can come between a revert and its line in the journal. */
-async function fateOf(launch: Launch, n: number, changed: boolean): Promise<Fate> {
+/** A crash can come between a revert and its journal line. */
+async function resolutionOf(launch: Launch, n: number, changed: boolean): Promise<Resolution> {
   const revert = await revertMadeIn(new Workspace(launch).checkout, n);
   if (!revert)
     return { verdict: null, action: 'hold', outcome: changed ? 'held' : 'unchanged', alongWith: [], restore: null };

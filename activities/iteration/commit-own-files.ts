@@ -19,11 +19,11 @@ export async function writeAndCommit<T extends Written>(
   write: (provenance: Provenance) => T,
 ): Promise<T> {
   const workspace = new Workspace(launch);
-  // After a crash in here, the files that are half written must not be taken for the user's edits.
+  // After a crash here, half-written files must not count as user edits.
   const marker = runPath(launch.runId, 'turns', launch.id, 'writing');
   const resumed = existsSync(marker) && (await isOnBranch(workspace.checkout));
   if (!resumed) await workspace.commitUserEdits(iteration);
-  // It throws for a checkout that was deleted, which writing would half bring back.
+  // Throws if the checkout was deleted, since writing would partly recreate it.
   gitDirOf(launch.dir);
   writeWhole(marker, step, { durable: true });
 

@@ -30,7 +30,7 @@ export async function commitWork(launch: Launch, { iteration }: StepInput<'commi
   return { changed: work.commit !== null, product, productTree, patchId };
 }
 
-/** Tells of what may be a secret, but was too doubtful to be taken out of the actor's work. */
+/** Reports possible secrets that were too uncertain to remove from the actor's work. */
 async function noteCommittedSecrets(launch: Launch, n: number, span: Span): Promise<void> {
   const found = await secretsCommitted(launch.dir, span, namedSecrets(savedEnvironment(launch.runId)));
   if (found.length === 0) return;

@@ -18,7 +18,7 @@ import { revertWork, tagAccepted } from '../workspace/commit.ts';
 import { markReviewed } from '../workspace/diff/review.ts';
 import { Workspace } from '../workspace/workspace.ts';
 
-type Fate = Pick<Ruled, 'outcome' | 'alongWith' | 'restore'>;
+type Resolution = Pick<Ruled, 'outcome' | 'alongWith' | 'restore'>;
 
 /** Carries out a ruling: keeps and tags the change, holds it, or reverts it. */
 export async function enforce(
@@ -33,22 +33,39 @@ export async function enforce(
   await new Workspace(launch).commitUserEdits(n);
   const { verdict, action, findings } = ruling;
   const reasons = findings.map((finding) => describeFinding(finding, view));
-  const fate = await carryOut(launch, iteration, ruling, reasons);
-  const criteria = changedCriteria(launch, iteration, fate.outcome === 'reverted' ? ruling.metIfReverted : ruling.met);
+  const resolution = await applyRuling(launch, iteration, ruling, reasons);
+  const criteria = changedCriteria(
+    launch,
+    iteration,
+    resolution.outcome === 'reverted' ? ruling.metIfReverted : ruling.met,
+  );
   const foldDue = criteria.length > 0 || isFoldDue(launch);
   for (const finding of findings.filter(indicatesLooping))
     notice(launch, n, { kind: 'looping', text: describeFinding(finding, view) });
-  note(launch, { type: 'ruled', n, verdict, action, findings, reasons, criteria, foldDue, ...fate }, `${n}/ruled`);
-  return { outcome: fate.outcome };
+  note(
+    launch,
+    { type: 'ruled', n, verdict, action, findings, reasons, criteria, foldDue, ...resolution },
+    `${n}/ruled`,
+  );
+  return { outcome: resolution.outcome };
 }
 
-async function carryOut(launch: Launch, iteration: IterationView, ruling: Ruling, reasons: string[]): Promise<Fate> {
+async function applyRuling(
+  launch: Launch,
+  iteration: IterationView,
+  ruling: Ruling,
+  reasons: string[],
+): Promise<Resolution> {
   const { n, work } = iteration;
   const checkout = new Workspace(launch).checkout;
   const held = heldIterations(viewOf(launch))
     .map((each) => each.n)
     .filter((other) => other !== n);
-  const fate = (outcome: IterationOutcome, alongWith: number[] = [], restore: string | null = null): Fate => {
+  const resolution = (
+    outcome: IterationOutcome,
+    alongWith: number[] = [],
+    restore: string | null = null,
+  ): Resolution => {
     const idle = lastTurn(iteration, 'actor')?.end?.ending === 'ok' ? 'unchanged' : 'failed';
     return { outcome: work ? outcome : idle, alongWith, restore };
   };
@@ -56,12 +73,12 @@ async function carryOut(launch: Launch, iteration: IterationView, ruling: Ruling
   if (ruling.action === 'keep') {
     await markReviewed(checkout);
     if ((work || held.length > 0) && launch.config.git.tag_on_accept) await tagAccepted(checkout, n);
-    return fate('kept', held);
+    return resolution('kept', held);
   }
-  // With no new work to object to, a reject is of the work that was held.
+  // With no new work, a reject applies to the held work.
   const alongWith = work && iteration.endedAt === null ? [] : held;
   const iterations = work ? [...alongWith, n] : alongWith;
-  if (ruling.action === 'hold' || iterations.length === 0) return fate('held');
+  if (ruling.action === 'hold' || iterations.length === 0) return resolution('held');
 
   const subject = `Revert: ${subjectOf(reportOf(launch, n)) ?? `the work of iteration ${iterations.join(', ')}`}`;
   const reason = ruling.findings.some(forcesReject) ? reasons.join('\n') : (iteration.critic?.reason ?? '');
@@ -71,10 +88,10 @@ async function carryOut(launch: Launch, iteration: IterationView, ruling: Ruling
       kind: 'repaired',
       text: 'The rejected change could not be reverted without undoing later edits. It is held, to be fixed forward.',
     });
-    return fate('held');
+    return resolution('held');
   }
   if (held.length === alongWith.length) await markReviewed(checkout);
-  return fate('reverted', alongWith, reverted.restore);
+  return resolution('reverted', alongWith, reverted.restore);
 }
 
 function changedCriteria(launch: Launch, { critic }: IterationView, metNow: string[]): Ruled['criteria'] {

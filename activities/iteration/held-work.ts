@@ -22,11 +22,11 @@ export async function findHeldWork(launch: Launch): Promise<HeldWork | null> {
     ...(await readIterationStart(launch, last.n)),
     iteration: last.n,
     change: { changed: true, product, productTree, patchId },
-    proof: provedBefore(view, policyOf(launch)),
+    proof: earlierCheckState(view, policyOf(launch)),
   };
 }
 
-/** What was held on a branch that has been merged or deleted is the owner's decision now, and no critic may undo it. */
+/** Held work on a merged or deleted branch is the user's decision; no critic may revert it. */
 async function releaseIfRestarted(launch: Launch): Promise<void> {
   const held = heldIterations(viewOf(launch));
   if (held.length === 0) return;
@@ -43,9 +43,9 @@ async function releaseIfRestarted(launch: Launch): Promise<void> {
 }
 
 /** A new baseline would include the held work, and so excuse whatever it broke. */
-function provedBefore({ baseline, iterations }: RunView, policy: Policy): CheckState {
+function earlierCheckState({ baseline, iterations }: RunView, policy: Policy): CheckState {
   const { n: since, metric: latest } = baseline.latest;
-  // One reading says nothing of the noise.
+  // One measurement cannot estimate noise.
   const measured = policy.metric?.margin === null && latest?.values.length === 1 ? baseline.metric : latest;
   return iterations
     .filter(({ n, outcome, checks }) => n >= since && outcome === 'kept' && checks.length > 0)

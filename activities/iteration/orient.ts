@@ -20,17 +20,17 @@ export function orient(launch: Launch, { iteration }: StepInput<'orient'>): Prom
   return readIterationStart(launch, iteration);
 }
 
-/** Takes in a person's edits and a new charter or config, and says where things stand. */
+/** Applies user edits and a new charter or config, and returns the state. */
 export async function readIterationStart(launch: Launch, iteration: number): Promise<IterationStart> {
   const charter = await adoptChanges(launch, iteration);
   const criteria = noteCharter(launch, charter, criteriaState(launch.dir, charter));
 
   const checkout = new Workspace(launch).checkout;
   const checks = checksOf(launch);
-  // After a person's edit or a move, a red check or a worse metric may be no actor's doing.
-  const ground = checks.length > 0 && [launch.dir, await lastUserCommit(checkout)];
+  // After a user edit or a move, failures and regressions may not be the actor's.
+  const environment = checks.length > 0 && [launch.dir, await lastUserCommit(checkout)];
   const keyOf = (some: unknown[]): string | null =>
-    some.length > 0 ? digest(JSON.stringify([ground, some]), 12) : null;
+    some.length > 0 ? digest(JSON.stringify([environment, some]), 12) : null;
   return {
     criteria: criteria.map(({ id, met, checked }) => ({ id, met, checked })),
     exhaustion: charter.exhaustion,
@@ -41,7 +41,7 @@ export async function readIterationStart(launch: Launch, iteration: number): Pro
 }
 
 async function adoptChanges(launch: Launch, iteration: number): Promise<Charter> {
-  // Looking for a charter's record means reading back through the memory, so it is done once for each version.
+  // Finding a charter's record scans the memory, so it is done once per version.
   const recorded = runPath(launch.runId, 'turns', launch.id, 'charter');
   const { charter, subject } = await writeAndCommit(launch, { iteration, step: 'charter' }, (provenance) => {
     const { charter, rewritten } = adoptCharter(launch);
@@ -55,7 +55,7 @@ async function adoptChanges(launch: Launch, iteration: number): Promise<Charter>
   return charter;
 }
 
-/** Notes the goal and the criteria, when the journal does not have them as they are. */
+/** Journals the goal and criteria if they changed. */
 export function noteCharter(
   launch: Launch,
   charter: Charter,

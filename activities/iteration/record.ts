@@ -49,7 +49,7 @@ export async function record(launch: Launch, { iteration: n }: StepInput<'record
   return { frontierMoved };
 }
 
-/** The scribe's words, with the facts that the loop vouches for whatever the scribe wrote. */
+/** The scribe's text, plus the facts that the loop verified itself. */
 function narrativeOf(launch: Launch, iteration: IterationView, ruled: Ruled, answer: ScribeAnswer): Narrative {
   const { criteria } = charterInForce(launch);
   const steering = viewOf(launch).steering.filter(({ n }) => n === iteration.n);

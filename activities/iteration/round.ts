@@ -9,7 +9,7 @@ import type { IterationOutcome } from '../../core/loop/iteration-outcome.ts';
 import type { TurnReport } from '../../core/run/call.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
 import { clip, oneLine } from '../../core/text.ts';
-import { isFinal, wordsOf } from '../agents/call.ts';
+import { isFinal, lastMessageOf } from '../agents/call.ts';
 import { adapterFor, agentOf } from '../agents/harness/registry.ts';
 import { takeTurn } from '../agents/take-turn.ts';
 import { redactFor } from '../store/environment.ts';
@@ -23,7 +23,7 @@ import { commitWork } from './commit-work.ts';
 export function openLoop(launch: Launch): StepOutputs['openLoop'] {
   const { line, rest } = headline(redactFor(launch.runId, launch.goal ?? ''));
   note(launch, { type: 'charter', title: line || launch.run, mission: clip(rest, 2000), criteria: [] }, 'task');
-  // A loop that was over uses its rounds' numbers again, on the same branch.
+  // A finished loop reuses its round numbers on the same branch.
   if (launch.branch !== null && viewOf(launch).iterations.length === 0) forgetSpans(new Workspace(launch).checkout);
   return {
     outputTokens: viewOf(launch).outputTokens,
@@ -31,7 +31,7 @@ export function openLoop(launch: Launch): StepOutputs['openLoop'] {
   };
 }
 
-/** A whole round is one step, so that the next agent starts as soon as may be after this one's exit. */
+/** A round is one step, to minimize the delay between agents. */
 export async function round(launch: Launch, call: StepInput<'round'>, signal: AbortSignal): Promise<TurnReport> {
   const n = call.iteration;
 
@@ -41,7 +41,7 @@ export async function round(launch: Launch, call: StepInput<'round'>, signal: Ab
     ...entry,
     effort: flow.effort?.(facts, agentOf(entry), adapterFor(entry.harness).efforts) ?? entry.effort,
   });
-  const cast = { ...launch, chains: { ...launch.chains, actor: launch.chains.actor.map(atEffort) } };
+  const withEffort = { ...launch, chains: { ...launch.chains, actor: launch.chains.actor.map(atEffort) } };
   const { sessionSpan, asGoal } = flow;
   const prompt = (): string => {
     // A round begins only once an agent is free for it.
@@ -49,8 +49,8 @@ export async function round(launch: Launch, call: StepInput<'round'>, signal: Ab
     return flow.prompt(facts);
   };
 
-  const report = await takeTurn(cast, { role: 'actor', call, prompt, sessionSpan, asGoal }, signal);
-  await endRound(cast, n);
+  const report = await takeTurn(withEffort, { role: 'actor', call, prompt, sessionSpan, asGoal }, signal);
+  await endRound(withEffort, n);
   return report;
 }
 
@@ -68,14 +68,16 @@ export async function endRound(launch: Launch, n: number): Promise<void> {
   const commits = launch.branch !== null && last !== undefined;
   const changed = commits ? (await commitWork(launch, { iteration: n })).changed : null;
   // A wait for a limit, with nothing done, is not a round.
-  if (!last || !(changed || round.turns.some(gotToWork))) return note(launch, { type: 'iteration_dropped', n });
+  if (!last || !(changed || round.turns.some(agentRan))) return note(launch, { type: 'iteration_dropped', n });
 
   const end = isFinal(last) ? last.end : null;
-  const did = end ? end.detail || headline(wordsOf(launch, last)).line || 'It said nothing.' : 'Cut short by a stop.';
+  const did = end
+    ? end.detail || headline(lastMessageOf(launch, last)).line || 'It said nothing.'
+    : 'Cut short by a stop.';
   note(launch, { type: 'iteration_ended', n, outcome: outcomeOf(end, changed), did }, `${n}/ended`);
 }
 
-function gotToWork(turn: TurnView): boolean {
+function agentRan(turn: TurnView): boolean {
   return isFinal(turn) || turn.end?.ending === 'cut' || turn.end?.ending === 'lost' || Boolean(turn.end?.outputTokens);
 }
 

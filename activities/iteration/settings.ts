@@ -44,7 +44,7 @@ export function shownSettings(settings: LaunchSettings): Settings {
   return { chains, stops, metricGoal: metric?.goal ?? null };
 }
 
-/** Leaves new settings on the host's disk, under the id of the signal that tells the run of them. */
+/** Stores new settings on the host's disk, under the id of the signal that announces them. */
 export function stageSettings(launch: Launch, id: string, staged: Staged): void {
   writeStored(stagedPath(launch, id), staged);
 }
@@ -59,7 +59,7 @@ export function adoptSettings(launch: Launch, id: string): boolean {
   return true;
 }
 
-/** Writes an applied config into the checkout, where an edit made during a turn will have been put back. */
+/** Writes an applied config into the checkout, where a mid-turn edit was reverted. */
 export function writeAppliedConfig(launch: Launch): boolean {
   const text = readText(filePath(launch));
   if (text === null) return false;

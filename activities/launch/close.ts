@@ -4,7 +4,7 @@ import { snapshotOf } from '../../core/journal/snapshot.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import type { StepInput } from '../../core/steps.ts';
 import { endTry } from '../agents/try.ts';
-import { salvage } from '../iteration/close-iteration.ts';
+import { closeInterrupted } from '../iteration/close-iteration.ts';
 import { writeAndCommit } from '../iteration/commit-own-files.ts';
 import { hasUnwrittenConfig, writeAppliedConfig } from '../iteration/settings.ts';
 import { adoptCharter, charterInForce, comingCharter } from '../store/charter.ts';
@@ -53,7 +53,7 @@ async function closeIteration(launch: Launch): Promise<void> {
     if (turn) await endTry(launch, turn);
     await new Workspace(launch).leave();
     const open = currentIteration(viewOf(launch));
-    if (open) await salvage(launch, open.n);
+    if (open) await closeInterrupted(launch, open.n);
     await keepProposals(launch);
   } catch (error) {
     const n = viewOf(launch).iterations.at(-1)?.n ?? 0;

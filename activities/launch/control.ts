@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Charter } from '../../core/charter/charter.ts';
 import { parseCharter } from '../../core/charter/parse.ts';
 import { messageOf } from '../../core/errors.ts';
-import type { Control, Worded } from '../../core/run/control.ts';
+import type { Control, TextMessage } from '../../core/run/control.ts';
 import type { StepOutputs } from '../../core/steps.ts';
 import { adoptSettings, policyOf } from '../iteration/settings.ts';
 import { charterInForce, proposeCharter } from '../store/charter.ts';
@@ -37,7 +37,7 @@ function refuse(launch: Launch, { kind }: Control, reason: string): false {
   return false;
 }
 
-function whyNotHeard({ runId, id, lease, ownerKey, charterPath }: Launch, message: Worded): string | null {
+function whyNotHeard({ runId, id, lease, ownerKey, charterPath }: Launch, message: TextMessage): string | null {
   if (lease && !lease.steerable) return "the pool's worker takes no steering.";
   if (ownerKey !== null && !isSignedBy(ownerKey, { run: runId, launch: lease?.launch ?? id }, message))
     return "it is not signed by the run's owner, and the run is not shared.";

@@ -7,7 +7,7 @@ import { deadlineOf } from '../../core/run/deadline.ts';
 import { THREE_ROLES } from '../../core/run/flow.ts';
 import { commandLine } from '../../core/shell.ts';
 import { plural } from '../../core/text.ts';
-import { type Cast, type Prober, proberFor, resolveCast } from '../agents/resolve-chains.ts';
+import { type Prober, proberFor, type ResolvedChains, resolveChains } from '../agents/resolve-chains.ts';
 import type { Environment } from '../store/environment.ts';
 import type { Launch } from '../store/launch.ts';
 import { isLive, liveRuns } from '../store/runs.ts';
@@ -28,7 +28,7 @@ export interface Examination {
   dir: string | null;
   repository: string | null;
   charter: Charter | null;
-  cast: Cast | null;
+  resolved: ResolvedChains | null;
   /** It remembers what it has asked. */
   probe: Prober;
 }
@@ -66,9 +66,9 @@ export async function examineLaunch(
   if (charter) describeCharter(charter, origin, assumed, findings);
 
   const probe = proberFor({ ...env, PWD: place.here }, assumed.limits.billing);
-  const cast = config && (await findings.attempt('harness', () => resolveCast(config, probe)));
-  findings.add('harness', 'note', ...(cast?.notes ?? []));
-  return { findings: findings.all, place, sources, config, dir, repository, charter, cast, probe };
+  const resolved = config && (await findings.attempt('harness', () => resolveChains(config, probe)));
+  findings.add('harness', 'note', ...(resolved?.notes ?? []));
+  return { findings: findings.all, place, sources, config, dir, repository, charter, resolved, probe };
 }
 
 /** The live run that works in this folder, or has this id. */

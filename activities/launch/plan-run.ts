@@ -11,9 +11,9 @@ import type { LaunchPlan } from './prepare.ts';
 
 /** The plan of a three-role run. Throws one `UsageError` with every fault that was found. */
 export function planRun(examination: Examination, { shared }: RunFlags, env: Environment): LaunchPlan {
-  const { findings, place, sources, config, dir, repository, charter, cast } = examination;
+  const { findings, place, sources, config, dir, repository, charter, resolved } = examination;
   const faults = messagesAt('fault', findings);
-  if (faults.length > 0 || !sources || !config || !cast || repository === null)
+  if (faults.length > 0 || !sources || !config || !resolved || repository === null)
     throw new UsageError(faults.join('\n\n'));
 
   const runId = runIdOf(place.origin, config.run);
@@ -21,7 +21,7 @@ export function planRun(examination: Examination, { shared }: RunFlags, env: Env
   return {
     ...{ runId, run: config.run, flow: THREE_ROLES, charterPath, goal, config, fileConfig },
     ...{ origin: place.origin, dir: dir ?? worktreePath(runId), branch: branchOf(config) },
-    ...{ repository, charter, cast, env, owner: ownerName(), ownerKey: shared ? null : ownerKey() },
+    ...{ repository, charter, resolved, env, owner: ownerName(), ownerKey: shared ? null : ownerKey() },
     notes: messagesAt('note', findings),
   };
 }

@@ -6,7 +6,7 @@ import type { PoolRequest } from '../../core/pool/request.ts';
 import { deadlineOf } from '../../core/run/deadline.ts';
 import { THREE_ROLES } from '../../core/run/flow.ts';
 import { FORMAT_VERSION } from '../../core/stored.ts';
-import { proberFor, resolveCast } from '../agents/resolve-chains.ts';
+import { proberFor, resolveChains } from '../agents/resolve-chains.ts';
 import { cloneRun, LEASE_FILE, type LeaseRecord } from '../pool/clone.ts';
 import { pushRun } from '../pool/push.ts';
 import type { Terms } from '../pool/terms.ts';
@@ -69,10 +69,10 @@ async function planLease(
   const config = { ...withRunFlags(fileConfig, request.flags), run };
   const charterPath = insideRepository(dir, config.goal);
   const env = agentEnvironment();
-  const cast = await resolveCast(config, proberFor({ ...env, PWD: dir }, config.limits.billing));
+  const resolved = await resolveChains(config, proberFor({ ...env, PWD: dir }, config.limits.billing));
   const plan: LaunchPlan = {
     ...{ runId, run, flow: THREE_ROLES, origin: dir, dir, branch, charterPath, goal: null, config, fileConfig },
-    ...{ repository: repo, owner, ownerKey, charter: readCharter(dir, charterPath), cast, env, notes: [] },
+    ...{ repository: repo, owner, ownerKey, charter: readCharter(dir, charterPath), resolved, env, notes: [] },
     leased: {
       id: `${request.launch}-${epoch}`,
       // "07:30" in the config would mean another moment to a worker in another zone.

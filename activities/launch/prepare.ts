@@ -5,7 +5,7 @@ import { UsageError } from '../../core/errors.ts';
 import type { Launched } from '../../core/journal/events.ts';
 import { lastEndedNumber } from '../../core/journal/select.ts';
 import { deadlineOf } from '../../core/run/deadline.ts';
-import type { Cast } from '../agents/resolve-chains.ts';
+import type { ResolvedChains } from '../agents/resolve-chains.ts';
 import { startWatch } from '../alerts/start-watch.ts';
 import { noteCharter } from '../iteration/orient.ts';
 import { shownSettings } from '../iteration/settings.ts';
@@ -28,7 +28,7 @@ export interface LaunchPlan
   repository: string;
   owner: string;
   charter: Charter | null;
-  cast: Cast;
+  resolved: ResolvedChains;
   env: Environment;
   notes: string[];
   /** On a pool's worker, what the lease has decided already. */
@@ -73,8 +73,8 @@ function launchOf(plan: LaunchPlan, cluster: LaunchCluster): Launch {
     ...{ runId, run, flow, origin, dir, branch, charterPath, goal, ownerKey, config, fileConfig, flowSettings },
     ...(plan.leased ?? { id: newLaunchId(), deadline: deadlineOf(config.stop, startedAt, startedAt) }),
     startedAt,
-    chains: plan.cast.chains,
-    loggedOut: plan.cast.loggedOut,
+    chains: plan.resolved.chains,
+    loggedOut: plan.resolved.loggedOut,
     workflowId: workflowIdOf(runId),
     cluster: cluster.embedded ? null : cluster.address,
     setupDue: plan.leased !== undefined || !existsSync(dir),

@@ -7,7 +7,7 @@ import type { Finding } from '../../core/loop/finding.ts';
 import type { TurnReport } from '../../core/run/call.ts';
 import type { StepInput } from '../../core/steps.ts';
 import { formatSpan } from '../../core/text.ts';
-import type { Occasion } from '../agents/call.ts';
+import type { TryContext } from '../agents/call.ts';
 import { takeTurn } from '../agents/take-turn.ts';
 import { orient } from '../memory/orient.ts';
 import { charterInForce } from '../store/charter.ts';
@@ -30,7 +30,7 @@ import instructions from './prompts/actor.md';
 type Input = StepInput<'actorTurn'>;
 
 export function actorTurn(launch: Launch, input: Input, signal: AbortSignal): Promise<TurnReport> {
-  const prompt = (occasion: Occasion): string => {
+  const prompt = (occasion: TryContext): string => {
     announceLoop(launch, input, occasion);
     const ids = viewOf(launch)
       .steering.filter(({ n }) => n === null)
@@ -45,7 +45,7 @@ export function actorTurn(launch: Launch, input: Input, signal: AbortSignal): Pr
   );
 }
 
-function actorPrompt(launch: Launch, { iteration: n, findings }: Input, { interrupted }: Occasion): string {
+function actorPrompt(launch: Launch, { iteration: n, findings }: Input, { interrupted }: TryContext): string {
   const view = viewOf(launch);
   const charter = charterInForce(launch);
   const steering = view.steering.filter((message) => message.n === n).map(({ text }) => text);
@@ -114,7 +114,7 @@ function loopWarning(findings: Finding[], view: RunView, allMet: boolean): strin
   return paragraphs(...findings.map((finding) => describeFinding(finding, view)), advice);
 }
 
-function announceLoop(launch: Launch, { iteration: n, findings, prefer, effort }: Input, { entry }: Occasion): void {
+function announceLoop(launch: Launch, { iteration: n, findings, prefer, effort }: Input, { entry }: TryContext): void {
   for (const finding of findings)
     notice(launch, n, { kind: 'looping', text: describeFinding(finding, viewOf(launch)) });
   if (prefer > 0)

@@ -3,7 +3,7 @@ import { iterationOf, lastTurn } from '../../core/journal/select.ts';
 import type { TurnView } from '../../core/journal/view.ts';
 import type { Parsed } from '../../core/parse-answer.ts';
 import { clipMiddle } from '../../core/text.ts';
-import { isFinal, wordsOf } from '../agents/call.ts';
+import { isFinal, lastMessageOf } from '../agents/call.ts';
 import { notice, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
 import { BUDGET, paragraphs, quoted } from './prompt.ts';
@@ -13,7 +13,7 @@ export type Reader<T> = (reply: string) => Parsed<T>;
 /** What the actor said at the end of an iteration. */
 export function reportOf(launch: Launch, n: number): string {
   const turn = lastTurn(iterationOf(viewOf(launch), n), 'actor');
-  return turn ? wordsOf(launch, turn) : '';
+  return turn ? lastMessageOf(launch, turn) : '';
 }
 
 /** The report quoted for another role, with a note if the turn ended abnormally. */
@@ -32,7 +32,7 @@ export function latestAnswer<T>(launch: Launch, n: number, role: Role, read: Rea
   const own = (turn: TurnView): boolean => turn.role === role && turn.id.startsWith(`${launch.id}/`) && isFinal(turn);
   const turn = iterationOf(viewOf(launch), n)?.turns.findLast(own);
   if (!turn?.end) return null;
-  const parsed = read(wordsOf(launch, turn));
+  const parsed = read(lastMessageOf(launch, turn));
   return parsed.problems && turn.end.ending !== 'ok'
     ? { problems: [`The turn did not finish: ${turn.end.detail}`] }
     : parsed;

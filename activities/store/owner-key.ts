@@ -2,7 +2,7 @@ import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject,
 import { readFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
-import type { Worded } from '../../core/run/control.ts';
+import type { TextMessage } from '../../core/run/control.ts';
 import type { RunRef } from '../../core/run/state.ts';
 import { readText, writeOnce } from './files.ts';
 import { homeFolder } from './home.ts';
@@ -22,11 +22,11 @@ export function ownerKey(): string {
 }
 
 /** The signature covers the launch, so that a message cannot be replayed to another. */
-export function signed(ref: RunRef, message: Worded): Worded {
+export function signed(ref: RunRef, message: TextMessage): TextMessage {
   return { ...message, signature: sign(null, signedBytes(ref, message), privateKey()).toString('base64') };
 }
 
-export function isSignedBy(key: string, ref: RunRef, message: Worded): boolean {
+export function isSignedBy(key: string, ref: RunRef, message: TextMessage): boolean {
   try {
     const publicKey = createPublicKey({ key: Buffer.from(key, 'base64'), type: 'spki', format: 'der' });
     return verify(null, signedBytes(ref, message), publicKey, Buffer.from(message.signature ?? '', 'base64'));
@@ -36,7 +36,7 @@ export function isSignedBy(key: string, ref: RunRef, message: Worded): boolean {
   }
 }
 
-function signedBytes({ run, launch }: RunRef, { id, kind, text }: Worded): Buffer {
+function signedBytes({ run, launch }: RunRef, { id, kind, text }: TextMessage): Buffer {
   return Buffer.from(JSON.stringify([run, launch, id, kind, text]));
 }
 

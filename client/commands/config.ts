@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { HARNESS_NAMES } from '../../activities/agents/harness/registry.ts';
-import { proberFor, resolveCast } from '../../activities/agents/resolve-chains.ts';
+import { proberFor, resolveChains } from '../../activities/agents/resolve-chains.ts';
 import { hasUnwrittenConfig, stageSettings } from '../../activities/iteration/settings.ts';
 import { type StopFlags, withStopFlags } from '../../activities/launch/flags.ts';
 import { MAX_CONFIG_BYTES } from '../../activities/launch/user-files.ts';
@@ -50,18 +50,18 @@ export async function applyConfig(file: string | undefined, options: StopFlags &
   }
   const sameEnd = config.stop.after === launch.config.stop.after && config.stop.until === launch.config.stop.until;
   const deadline = sameEnd ? launch.deadline : deadlineOf(config.stop, launch.startedAt, Date.now());
-  const cast = await resolveCast(
+  const resolved = await resolveChains(
     config,
     proberFor({ ...savedEnvironment(launch.runId), PWD: launch.dir }, config.limits.billing),
   );
-  for (const note of cast.notes) warn(note);
+  for (const note of resolved.notes) warn(note);
 
   const id = randomUUID();
-  const settings = { config, fileConfig, deadline, chains: cast.chains, appliedAt: Date.now() };
+  const settings = { config, fileConfig, deadline, chains: resolved.chains, appliedAt: Date.now() };
   stageSettings(launch, id, { settings, text });
   await sendControl(run, { kind: 'config' }, id);
   say(`Changed ${changed.join(', ')}. "${view.run}" now has these settings:`);
-  describeSettings({ ...launch, ...settings }, cast);
+  describeSettings({ ...launch, ...settings }, resolved);
   if (!sameEnd && deadline && deadline.at <= settings.appliedAt) {
     const since = formatSpan(settings.appliedAt - launch.startedAt);
     warn(`That time has passed: it counts from the launch, ${since} ago. To go on, apply a later one with --until.`);

@@ -34,7 +34,7 @@ async function start(wish: Wish): Promise<Launch> {
   const budget = budgetOf(wish.flowSettings);
   const { outputTokens } = viewOf(launch);
   const spent = outputTokens > 0 ? ` (${formatCount(outputTokens)} spent so far)` : '';
-  announce(launch, plan.cast, budget === null ? [] : [`at ${formatCount(budget)} output tokens${spent}`]);
+  announce(launch, plan.resolved, budget === null ? [] : [`at ${formatCount(budget)} output tokens${spent}`]);
   const settings = Object.entries(wish.flowSettings.written).map(([key, text]) => `${key} ${text}`);
   say(`Settings, which the loop remembers: ${settings.join(', ')}.`);
   return launch;

@@ -27,7 +27,7 @@ async function runHere(goal: string | undefined, flags: PoolFlags): Promise<Foun
   const plan = planRun(await examineWithServer(process.cwd(), goal, flags, env), flags, env);
   for (const note of plan.notes) warn(note);
   const launch = await startRun(plan, warn);
-  announce(launch, plan.cast);
+  announce(launch, plan.resolved);
   if (!flags.foreground) say('You can close this terminal. Look in with "ouroboros status", "top" or "view".');
   return localRun(launch);
 }

@@ -5,15 +5,15 @@ import { ROLES } from '../../core/chain.ts';
 const DURATION_KEY = /^(after|backoff|(max_)?cooldown|every|grace|idle_interval|silent_after|(idle_)?timeout)$/;
 
 /** `doctor --json`. Durations are seconds, as a bare number is in the config, so `config` is itself a valid config. */
-export function doctorJson({ config, charter, cast }: Examination, findings: Finding[]): object {
+export function doctorJson({ config, charter, resolved }: Examination, findings: Finding[]): object {
   const agents = (role: (typeof ROLES)[number]): object[] =>
-    (cast?.chains[role] ?? []).map(({ harness, model, effort }) => ({ harness, model, effort }));
+    (resolved?.chains[role] ?? []).map(({ harness, model, effort }) => ({ harness, model, effort }));
   return {
     ok: !findings.some(({ level }) => level === 'fault'),
     findings,
     config: inSeconds(config),
     criteria: inSeconds(charter?.criteria ?? null),
-    roles: cast && Object.fromEntries(ROLES.map((role) => [role, agents(role)])),
+    roles: resolved && Object.fromEntries(ROLES.map((role) => [role, agents(role)])),
   };
 }
 

@@ -25,8 +25,8 @@ export async function describeMachine(examination: MachineExamination, env: Envi
   return findings.all;
 }
 
-async function describeHarnesses({ cast, probe }: Examination, findings: Findings): Promise<void> {
-  const used = cast?.probes ?? [];
+async function describeHarnesses({ resolved, probe }: Examination, findings: Findings): Promise<void> {
+  const used = resolved?.probes ?? [];
   const others = (await probeDetected(probe)).filter(
     ({ entry }) => !used.some(({ agent }) => agent.harness === entry.harness),
   );
@@ -41,8 +41,8 @@ async function describeHarnesses({ cast, probe }: Examination, findings: Finding
     // A harness that a role needs has already been reported as a fault.
     findings.add('harness', 'ok', `${name} is ${stateLabels[state]}${payer ? `, paid by ${payer}` : ''}.`);
   }
-  if (!cast) return;
-  const roles = ROLES.map((role) => `${role}: ${cast.chains[role].map(agentLabel).join(', then ') || 'rules'}`);
+  if (!resolved) return;
+  const roles = ROLES.map((role) => `${role}: ${resolved.chains[role].map(agentLabel).join(', then ') || 'rules'}`);
   findings.add('harness', 'ok', roles.join('; '));
 }
 

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { proberFor, resolveCast } from '../../activities/agents/resolve-chains.ts';
+import { proberFor, resolveChains } from '../../activities/agents/resolve-chains.ts';
 import { liveLoopBelow, nameTakenText } from '../../activities/launch/examine.ts';
 import { checkedName, type StopFlags, withStopFlags } from '../../activities/launch/flags.ts';
 import type { LaunchPlan } from '../../activities/launch/prepare.ts';
@@ -79,15 +79,15 @@ export async function planLoop(wish: Wish, env: Environment): Promise<LaunchPlan
   const options = { allowDirty: config.git.allow_dirty, charterPath: CONFIG_FILE };
   const repository = branch === null ? basename(dir) : (await inspectRepository(dir, options)).name;
   if (branch !== null) await checkBranch(dir, branch);
-  const cast = await resolveCast(config, proberFor({ ...env, PWD: dir }, config.limits.billing), ['actor']);
-  const notes = [...wish.notes, ...cast.notes];
+  const resolved = await resolveChains(config, proberFor({ ...env, PWD: dir }, config.limits.billing), ['actor']);
+  const notes = [...wish.notes, ...resolved.notes];
   return {
     ...wish,
     origin: dir,
     repository,
     charterPath: null,
     charter: null,
-    cast,
+    resolved,
     owner: ownerName(),
     ownerKey: ownerKey(),
     env,

@@ -1,4 +1,4 @@
-import type { Cast } from '../../activities/agents/resolve-chains.ts';
+import type { ResolvedChains } from '../../activities/agents/resolve-chains.ts';
 import { savedChannel } from '../../activities/alerts/start-watch.ts';
 import { viewOf } from '../../activities/store/journal.ts';
 import type { Launch, LaunchSettings } from '../../activities/store/launch.ts';
@@ -12,7 +12,7 @@ import { say, styled, warn } from '../terminal/output.ts';
 type Settings = LaunchSettings & Pick<Launch, 'flow' | 'startedAt'>;
 
 /** What a person should know before they go to bed. `otherStops` are a flow's own. */
-export function announce(launch: Launch, cast: Cast, otherStops: string[] = []): void {
+export function announce(launch: Launch, resolved: ResolvedChains, otherStops: string[] = []): void {
   const view = viewOf(launch);
   const done = lastEndedNumber(view);
   say(
@@ -21,7 +21,7 @@ export function announce(launch: Launch, cast: Cast, otherStops: string[] = []):
   );
   if (launch.branch) row('branch', launch.branch);
   if (launch.dir !== launch.origin) row('worktree', launch.dir);
-  describeSettings(launch, cast, otherStops);
+  describeSettings(launch, resolved, otherStops);
   for (const { at, text } of view.notices) if (at >= view.launchedAt) warn(text);
   const alerts = savedChannel(launch);
   if (alerts.channel) say(alerts.text);
@@ -32,7 +32,7 @@ export function announce(launch: Launch, cast: Cast, otherStops: string[] = []):
     warn('This machine is on battery. A closed lid stops the night until it is opened: plug in, and leave it open.');
 }
 
-export function describeSettings(settings: Settings, { probes }: Cast, otherStops: string[] = []): void {
+export function describeSettings(settings: Settings, { probes }: ResolvedChains, otherStops: string[] = []): void {
   const { chains, config } = settings;
   for (const role of isThreeRoles(settings) ? ROLES : ROLES.slice(0, 1)) {
     const labels = chains[role].map(

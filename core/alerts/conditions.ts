@@ -1,7 +1,7 @@
 import { type Need, needsOf } from '../journal/facts/needs.ts';
 import { happeningNow } from '../journal/facts/now.ts';
 import { blockedName, blockLine } from '../journal/facts/words.ts';
-import { needsPerson } from '../limits/block.ts';
+import { needsUser } from '../limits/block.ts';
 import type { Block } from '../limits/board.ts';
 import { formatSpan } from '../text.ts';
 import { type AlertContext, type Message, messageAbout } from './message.ts';
@@ -24,7 +24,7 @@ export function conditionsOf(context: AlertContext): Condition[] {
   const blocks = view.blocks.filter(({ since }) => since >= view.launchedAt);
   return [
     ...needsOf({ ...view, blocks: [] }, status, now).map((need) => needCondition(context, need, '')),
-    ...blocks.filter(needsPerson).flatMap((block) => {
+    ...blocks.filter(needsUser).flatMap((block) => {
       const needs = needsOf({ ...view, blocks: [block], fault: null, charterEdited: false }, 'running', now);
       // After `refresh` the user assumes it is fixed, so alert again if it is not.
       return needs.map((need) =>

@@ -1,4 +1,4 @@
-import { rung } from '../limits/backoff.ts';
+import { backoffDelay } from '../limits/backoff.ts';
 import { formatSpan } from '../text.ts';
 import type { Message } from './message.ts';
 
@@ -46,7 +46,7 @@ export function nextMessage({ waiting: [first], notBefore }: Outbox, now: number
 export function afterAttempt({ waiting, tries }: Outbox, delivery: Delivery, now: number): Outbox {
   if (delivery.kind === 'gone') return EMPTY_OUTBOX;
   if (delivery.kind !== 'later') return { waiting: waiting.slice(1), tries: 0, notBefore: now + GAP_MS };
-  const notBefore = now + Math.max(rung(BACKOFF_MS, tries + 1), delivery.retryAfterMs);
+  const notBefore = now + Math.max(backoffDelay(BACKOFF_MS, tries + 1), delivery.retryAfterMs);
   // Age alone is not enough: a laptop wakes with old messages before its network is up.
   const hasTried = tries + 1 >= BACKOFF_MS.length || delivery.retryAfterMs > GIVE_UP_MS;
   return { waiting: waiting.filter(({ at }) => !hasTried || notBefore - at < GIVE_UP_MS), tries: tries + 1, notBefore };

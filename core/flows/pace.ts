@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { rung } from '../limits/backoff.ts';
+import { backoffDelay } from '../limits/backoff.ts';
 import type { TurnReport } from '../run/call.ts';
 
 /** A one-agent loop's own part of the run state. */
@@ -16,6 +16,6 @@ export function paceAfter(pace: Pace, { ending, silent }: TurnReport): Pace {
 }
 
 export function pauseAt({ rest, fruitless }: Pace, delays: number[]): { ms: number; reason: 'rest' | 'backoff' } {
-  const backoff = rung(delays, fruitless);
+  const backoff = backoffDelay(delays, fruitless);
   return backoff > rest ? { ms: backoff, reason: 'backoff' } : { ms: rest, reason: 'rest' };
 }

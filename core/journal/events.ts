@@ -16,7 +16,7 @@ import { stopReasonSchema } from '../run/stop.ts';
 const { array, boolean, nullable, number, object, optional, string } = z;
 const text = string();
 const amount = number();
-/** What is only shown may be absent, so that no line is skipped for want of it. */
+/** Display-only fields are optional, so a missing one never skips a line. */
 const words = z._default(text, '');
 const tally = z._default(amount, 0);
 
@@ -60,7 +60,7 @@ export const turnStartSchema = object({
 });
 
 export const turnEndSchema = object({
-  /** `lost`: its supervisor died. `cut`: it was ended from outside. `stale`: its session could not go on. */
+  /** `lost`: its supervisor died. `cut`: it was killed externally. `stale`: its session could not resume. */
   ending: z.enum(['ok', 'limit', 'auth', 'credits', 'transient', 'timeout', 'error', 'lost', 'cut', 'stale']),
   detail: words,
   silent: flagOrFalse,
@@ -116,7 +116,7 @@ export const storedAnswerSchema = object({
 export const outcomeSchema = z.enum(ITERATION_OUTCOMES);
 
 export const ruledSchema = object({
-  /** `null` when the run stopped before any critic had spoken. */
+  /** `null` when the run stopped before any verdict. */
   verdict: nullable(verdictSchema),
   action: z.enum(['keep', 'hold', 'revert']),
   findings: listOf(findingSchema),
@@ -160,7 +160,7 @@ type NoticeKind =
   | 'bad_answer'
   | 'refused';
 
-/** Something that the user may want to know of, in a sentence. */
+/** A one-sentence message for the user. */
 export const noticeSchema = object({
   kind: openWord<NoticeKind>(),
   n: amount,

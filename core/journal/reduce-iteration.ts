@@ -81,7 +81,7 @@ function spend(view: ViewDraft, { outputTokens, costUsd, asleepMs, observation }
       continue;
     }
     const wasReset = known.resetsAt !== null && known.resetsAt <= reading.at;
-    // What was used between launches is someone else's.
+    // Usage between launches is not this run's.
     const used = known.at < view.launchedAt ? 0 : Math.max(0, window.fraction - (wasReset ? 0 : known.fraction));
     Object.assign(known, reading, { share: known.share + used });
   }

@@ -6,8 +6,8 @@ import { reduceIteration } from './reduce-iteration.ts';
 import { currentIteration, lastEndedNumber } from './select.ts';
 import type { RunView, ViewDraft } from './view.ts';
 
-/** These say nothing of whether the run is getting on. */
-const ASIDES: JournalLine['type'][] = ['control', 'notice', 'slept', 'fault', 'blocks', 'settings'];
+/** These events do not indicate progress. */
+const NON_PROGRESS_EVENTS: JournalLine['type'][] = ['control', 'notice', 'slept', 'fault', 'blocks', 'settings'];
 
 /** The view after more lines. It is frozen, and `before` stays as it was. */
 export function viewAfter(before: RunView | null, lines: JournalLine[]): RunView | null {
@@ -23,7 +23,7 @@ export function reduce(before: ViewDraft | null, line: JournalLine): ViewDraft |
   const view = line.type === 'launched' ? launched(continued(before), line) : before;
   if (!view) return null;
   view.lastEventAt = line.at;
-  if (!ASIDES.includes(line.type)) {
+  if (!NON_PROGRESS_EVENTS.includes(line.type)) {
     const wait = view.waiting && view.waits.at(-1);
     if (wait) wait.until = line.at;
     view.waiting = null;
@@ -110,7 +110,7 @@ function control(view: ViewDraft, { kind, id, at, text = '' }: LineOf<'control'>
   if (kind === 'charter') view.charterEdited = false;
 }
 
-/** A loop that has spent its budget is over, and its next launch begins with nothing. */
+/** A loop that spent its budget is finished; its next launch starts fresh. */
 function continued(before: ViewDraft | null): ViewDraft | null {
   return before && isSpent(before.outputTokens, before.stops) ? null : before;
 }

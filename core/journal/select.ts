@@ -1,10 +1,10 @@
 import type { Role } from '../chain.ts';
-import { needsPerson } from '../limits/block.ts';
+import { needsUser } from '../limits/block.ts';
 import type { IterationView, RunView, TurnView } from './view.ts';
 
 export type RunStatus = 'running' | 'waiting' | 'paused' | 'interrupted' | 'stopped';
 
-/** `served` is whether a host is up to move the run along. */
+/** `served`: a host is running. */
 export function statusOf(view: RunView, served: boolean): RunStatus {
   if (view.stopped) return 'stopped';
   if (!served) return 'interrupted';
@@ -36,9 +36,9 @@ export function lastTurn(iteration: IterationView | undefined, role: Role): Turn
   return iteration?.turns.findLast((turn) => turn.role === role);
 }
 
-/** Blocks that still hold. One that needs a person shows until the agent has worked again. */
+/** Active blocks. One that needs the user shows until the agent works again. */
 export function shownBlocks(view: RunView, now: number): RunView['blocks'] {
   return view.blocks
-    .filter((block) => block.retryAt > now || needsPerson(block))
-    .sort((a, b) => Number(needsPerson(b)) - Number(needsPerson(a)));
+    .filter((block) => block.retryAt > now || needsUser(block))
+    .sort((a, b) => Number(needsUser(b)) - Number(needsUser(a)));
 }

@@ -6,7 +6,7 @@ export function covers(block: Block, agent: Agent): boolean {
   return block.account === agent.account && (block.scope === 'account' || block.model === agent.model);
 }
 
-export function needsPerson({ reason }: Pick<Block, 'reason'>): boolean {
+export function needsUser({ reason }: Pick<Block, 'reason'>): boolean {
   return reason === 'auth' || reason === 'credits' || reason === 'model' || reason === 'missing';
 }
 

@@ -3,8 +3,8 @@ import { agentSchema } from '../chain-schema.ts';
 import { listOf, momentSchema, textOrNull } from '../fields.ts';
 
 /**
- * `transient` is the short pause after a passing error, and `failing` only lowers an agent's rank.
- * `auth`, `credits`, `model` and `missing` need a person.
+ * `transient` is the short pause after a temporary error, and `failing` only lowers an agent's rank.
+ * `auth`, `credits`, `model` and `missing` need the user.
  */
 export const blockReasonSchema = z.enum([
   'limit',
@@ -38,7 +38,7 @@ const usageWindowSchema = z.object({
   resetsAt: z.nullable(momentSchema),
 });
 
-/** The latest that a harness said of one usage window. */
+/** The latest reading of one usage window. */
 export const usageReadingSchema = z.extend(usageWindowSchema, {
   harness: z.string(),
   account: z.string(),
@@ -60,7 +60,7 @@ export type Board = z.infer<typeof boardSchema>;
 export const observationSchema = z.object({
   agent: agentSchema,
   at: momentSchema,
-  /** `null` says nothing either way, as when a reboot cut the try off. */
+  /** `null`: unknown, as when a reboot interrupted the try. */
   sign: z.nullable(z.enum(['worked', ...blockReasonSchema.options])),
   scope: blockSchema.shape.scope,
   resetsAt: z.nullable(momentSchema),
@@ -68,7 +68,7 @@ export const observationSchema = z.object({
 });
 export type Observation = z.infer<typeof observationSchema>;
 
-/** A board that knows nothing, and ignores whatever was observed before `at`. */
+/** An empty board that ignores observations before `at`. */
 export function clearedBoard(at: number): Board {
   return { blocks: [], usage: [], strikes: {}, relapses: {}, refreshedAt: at };
 }

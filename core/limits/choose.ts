@@ -1,10 +1,10 @@
 import type { Role } from '../chain.ts';
 import type { Agent } from '../chain-schema.ts';
-import { covers, isLong, needsPerson } from './block.ts';
+import { covers, isLong, needsUser } from './block.ts';
 import type { Block, Board } from './board.ts';
 import type { Limits } from './observe.ts';
 
-/** The entry of the chain to run now, the block to wait out first, or that the rules role stands in. */
+/** The chain entry to run now, the block to wait for, or a fallback to the rules. */
 export type Choice =
   { kind: 'run'; index: number; agent: Agent } | { kind: 'wait'; block: Block } | { kind: 'stand_in' };
 
@@ -29,11 +29,11 @@ export function choose({ role, chain, prefer, board, limits, now }: Situation): 
 
   for (const { agent, index, block } of [...entries.filter((e) => !e.failing), ...entries.filter((e) => e.failing)]) {
     if (!block) return { kind: 'run', index, agent };
-    // A passing error is waited out on the same agent, until enough of them count as a limit.
+    // Temporary errors are retried on the same agent, until enough count as a limit.
     if (block.reason === 'transient' && role !== 'scribe') return { kind: 'wait', block };
   }
   const blocks = entries.flatMap((entry) => entry.block ?? []).sort((a, b) => a.retryAt - b.retryAt);
-  const worthWaiting = role === 'actor' || (role === 'critic' && !blocks.every(needsPerson));
+  const worthWaiting = role === 'actor' || (role === 'critic' && !blocks.every(needsUser));
   return blocks[0] && worthWaiting ? { kind: 'wait', block: blocks[0] } : { kind: 'stand_in' };
 }
 

@@ -1,7 +1,7 @@
 import type { Agent } from '../chain-schema.ts';
 import type { Config } from '../config/schema.ts';
 import type { Outcome } from '../outcome.ts';
-import { rung } from './backoff.ts';
+import { backoffDelay } from './backoff.ts';
 import { covers } from './block.ts';
 import type { Block, BlockReason, Board, Observation } from './board.ts';
 
@@ -41,7 +41,7 @@ function observe(board: Board, seen: Observation, limits: Limits): Board {
 
   const isError = sign === 'transient' || sign === 'failing';
   if (isError && strikes + 1 < (limits.transient_strikes ?? Infinity)) {
-    const pause = sign === 'transient' ? [blockFor(seen, sign, rung(limits.backoff, strikes + 1))] : [];
+    const pause = sign === 'transient' ? [blockFor(seen, sign, backoffDelay(limits.backoff, strikes + 1))] : [];
     return { ...board, usage, blocks: [...blocks, ...pause], strikes: { ...otherStrikes, [key]: strikes + 1 } };
   }
   const block = blockFor(seen, sign === 'transient' ? 'limit' : sign, blockSpan(seen, relapses, limits));
@@ -51,7 +51,7 @@ function observe(board: Board, seen: Observation, limits: Limits): Board {
 function blockSpan({ resetsAt, at }: Observation, relapses: number, limits: Limits): number {
   if (resetsAt === null) return Math.min(limits.cooldown * 2 ** Math.min(relapses, 20), limits.max_cooldown);
   // Providers go on refusing for some minutes past the reset that they state.
-  return resetsAt > at ? resetsAt - at + limits.grace : rung(limits.backoff, relapses + 1);
+  return resetsAt > at ? resetsAt - at + limits.grace : backoffDelay(limits.backoff, relapses + 1);
 }
 
 function blockFor({ agent, at, scope, resetsAt }: Observation, reason: BlockReason, span: number): Block {

@@ -1,5 +1,5 @@
 import type { Charter } from '../charter/charter.ts';
-import { rung } from '../limits/backoff.ts';
+import { backoffDelay } from '../limits/backoff.ts';
 import type { Policy } from '../run/policy.ts';
 import type { RunState } from '../run/state.ts';
 import { metricMove, withEvidence } from './check-state.ts';
@@ -54,7 +54,7 @@ export function delayAfter(
   const { verdict } = finished.ruling;
   if (verdict === 'done_accepted' && exhaustion === 'report_done') return { ms: policy.idleInterval, reason: 'idle' };
   const least = verdict === 'stuck' || finished.outcome === 'failed' ? 1 : 0;
-  return { ms: rung(policy.limits.backoff, Math.max(loop.noProduct - 1, least)), reason: 'backoff' };
+  return { ms: backoffDelay(policy.limits.backoff, Math.max(loop.noProduct - 1, least)), reason: 'backoff' };
 }
 
 /** Updates what the loop knows about the tree from a ruling. */

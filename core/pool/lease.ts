@@ -1,4 +1,4 @@
-import type { Control, Worded } from '../run/control.ts';
+import type { Control, TextMessage } from '../run/control.ts';
 import type { Placement, RunRef } from '../run/state.ts';
 import type { PoolRequest } from './request.ts';
 
@@ -8,7 +8,7 @@ export interface PoolState {
   /** How long the run's worker may be silent. `null` while no worker has the run. */
   timeoutMs: number | null;
   /** The owner's latest messages, resent to a worker that takes over: the last one may not have pushed them. */
-  said: Worded[];
+  said: TextMessage[];
 }
 
 /** The activities that only a pool's worker has. */
@@ -21,11 +21,11 @@ export interface LeaseSteps {
 
 const STEERINGS_KEPT = 10;
 
-export function latestMessages(messages: Control[]): Worded[] {
-  const worded = [...new Map(messages.map((message) => [message.id, message])).values()].filter(
+export function latestMessages(messages: Control[]): TextMessage[] {
+  const texts = [...new Map(messages.map((message) => [message.id, message])).values()].filter(
     (message) => 'text' in message,
   );
-  const latest = (kind: Worded['kind'], count: number): Worded[] =>
-    worded.filter((message) => message.kind === kind).slice(-count);
+  const latest = (kind: TextMessage['kind'], count: number): TextMessage[] =>
+    texts.filter((message) => message.kind === kind).slice(-count);
   return [...latest('charter', 1), ...latest('steer', STEERINGS_KEPT)];
 }

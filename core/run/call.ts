@@ -2,19 +2,19 @@ import * as z from 'zod';
 import { count } from '../fields.ts';
 import { type Block, boardSchema, type Observation } from '../limits/board.ts';
 
-/** What the workflow says of any agent call. The prompt is made on the host, from the host's disk. */
+/** The workflow's input to an agent call. The host builds the prompt from its disk. */
 export const callSchema = z.object({
   iteration: count,
   call: count,
   board: boardSchema,
   /** The entry of the chain to begin at. */
   prefer: count,
-  /** Replaces the entry's effort, where its harness has that rung. */
+  /** Overrides the entry's effort, if its harness supports it. */
   effort: z.string().nullable(),
 });
 export type Call = z.infer<typeof callSchema>;
 
-/** What a call's tries spent and showed. It comes back with success, and with an exhausted chain. */
+/** A call's usage and observations, returned on success and with an exhausted chain. */
 export interface CallReport {
   observations: Observation[];
   outputTokens: number;
@@ -22,10 +22,10 @@ export interface CallReport {
   costUsd: number;
 }
 
-/** A call in which an agent had its turn, well or badly. */
+/** A call in which an agent ran, successfully or not. */
 export interface TurnReport extends CallReport {
   ending: 'ok' | 'timeout' | 'error';
-  /** It ended without a word. */
+  /** It produced no message. */
   silent: boolean;
 }
 

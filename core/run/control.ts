@@ -9,7 +9,7 @@ const signature = z.string().max(200).optional();
 
 /**
  * A message to a live run. `config` carries nothing: the settings wait on the host's own disk.
- * `wake` only makes the run look at the clock again.
+ * `wake` only makes the run recheck the time.
  */
 export const controlSchema = z.union([
   z.object({ id, kind: z.enum(['stop', 'stop_now', 'pause', 'resume', 'refresh', 'config', 'wake']) }),
@@ -19,7 +19,7 @@ export const controlSchema = z.union([
 export type Control = z.infer<typeof controlSchema>;
 
 /** A message whose text reaches an agent, and so must come from the run's owner. */
-export type Worded = Extract<Control, { text: string }>;
+export type TextMessage = Extract<Control, { text: string }>;
 
 const BATCH_MESSAGES = 200;
 /** At three bytes a character, this stays well under Temporal's 2 MB for a payload. */

@@ -42,12 +42,12 @@ const sharedStateSchema = z.object({
   budgetSpent: flagOrFalse,
   stop: z.enum(['after_iteration', 'now']).nullable().default(null),
   paused: flagOrFalse,
-  /** Messages that the host has yet to note, and the ids of the latest, to drop repeats. */
+  /** Undelivered messages, and the latest ids, to drop duplicates. */
   inbox: z.array(controlSchema).default([]),
   seen: z.array(z.string()).default([]),
 });
 
-/** `memory` is the flow's own part. */
+/** `memory` is the flow's own state. */
 export type RunState<FlowState = unknown> = z.infer<typeof sharedStateSchema> & { memory: FlowState };
 
 /** A change to the part of the state that all flows share. */
@@ -78,7 +78,7 @@ export function afterControl(state: RunState, payload: unknown, now: number): St
   const { data: message } = controlSchema.safeParse(payload);
   if (!message || state.seen.includes(message.id)) return null;
   const seen = [...state.seen, message.id].slice(-IDS_REMEMBERED);
-  // Only the host can tell a forged message from the owner's, so none is turned away here for want of room.
+  // Only the host can detect a forged message, so the inbox has no size limit here.
   const inbox = message.kind === 'wake' ? state.inbox : [...state.inbox, message];
   return { seen, inbox, ...effectOf(message, state, now) };
 }

@@ -5,22 +5,23 @@ import type { PoolState } from '../../core/pool/lease.ts';
 import { interruptibleSleep } from '../run/interruptible-sleep.ts';
 import { type OpeningRun, reasonToStop, update } from '../run/run.ts';
 import { failureOf } from '../run/run-step.ts';
-import { claim, untilLost } from './worker.ts';
+import { acquireLease, untilLost } from './worker.ts';
 
-/** Has the run served by one worker after another, until `serve` ends with its lease intact or the run must stop. */
+/** Leases the run to successive workers, until `serve` finishes with its lease intact or the run stops. */
 export async function onLeases(
   run: OpeningRun,
   pool: PoolState,
   serve: (fresh: boolean) => Promise<void>,
 ): Promise<void> {
-  for (let fruitless = 0; !reasonToStop(run); fruitless++) {
+  for (let idleLeases = 0; !reasonToStop(run); idleLeases++) {
     const { worked } = run.state;
     const fresh = pool.timeoutMs === null;
     if (fresh) await lease(run, pool);
     if (await underLease(run, pool, () => serve(fresh))) return;
-    // Each lease costs a clone and a commit, so a worker that can take a run and not serve it is slowed down.
-    if (run.state.worked > worked) fruitless = 0;
-    if (fruitless > 0) await interruptibleSleep(run, Date.now() + faultBackoff(fruitless), 'the lease was lost again');
+    // Each lease costs a clone and a commit, so leases without progress back off.
+    if (run.state.worked > worked) idleLeases = 0;
+    if (idleLeases > 0)
+      await interruptibleSleep(run, Date.now() + faultBackoff(idleLeases), 'the lease was lost again');
   }
 }
 
@@ -43,13 +44,13 @@ export async function underLease(run: OpeningRun, pool: PoolState, work: () => P
 }
 
 async function lease(run: OpeningRun, pool: PoolState): Promise<void> {
-  const { ref, placement, timeoutMs } = await claim(run, pool);
+  const { ref, placement, timeoutMs } = await acquireLease(run, pool);
   Object.assign(run, { ref, placement, unpublished: true });
   pool.timeoutMs = timeoutMs;
   // Workers read this to learn whether a run is still theirs.
   upsertMemo({ epoch: placement.epoch });
   const { inbox, paused } = run.state;
   const pause = paused ? [{ id: `pause-${placement.epoch}`, kind: 'pause' as const }] : [];
-  // The blocks were of another worker's logins.
+  // The blocks applied to another worker's logins.
   update(run, { board: clearedBoard(0), inbox: [...pool.said, ...inbox, ...pause] });
 }

@@ -13,12 +13,12 @@ import type { OpeningRun } from '../run/run.ts';
 const cancellationType = ActivityCancellationType.TRY_CANCEL;
 
 /** Waits in the pool's queue until a worker has the run, and has pushed its epoch. A stop throws `Stopping`. */
-export async function claim(run: OpeningRun, pool: PoolState): ReturnType<LeaseSteps['claimRun']> {
+export async function acquireLease(run: OpeningRun, pool: PoolState): ReturnType<LeaseSteps['claimRun']> {
   const { claimRun } = proxyActivities<LeaseSteps>({
     summary: 'queued for a worker',
     startToCloseTimeout: '2 hours',
     heartbeatTimeout: '20 seconds',
-    // What one worker may not or cannot clone, another may.
+    // Another worker may be able or allowed to clone it.
     retry: { initialInterval: '1 second', maximumInterval: '30 seconds' },
     cancellationType,
   });
@@ -31,8 +31,8 @@ export async function claim(run: OpeningRun, pool: PoolState): ReturnType<LeaseS
 }
 
 /**
- * Resolves once the run's worker has given it up or is gone. Missed heartbeats prove nothing, since it may be the
- * cluster that was away. So the worker is asked again, and is gone only if it lets that wait for the whole timeout.
+ * Resolves once the run's worker releases it or is gone. Missed heartbeats prove nothing, since the cluster may have
+ * been down. So the worker is asked again, and is gone only if it stays silent for the whole timeout.
  */
 export async function untilLost(run: OpeningRun, timeoutMs: number): Promise<false> {
   const { keepLease } = proxyActivities<LeaseSteps>({
@@ -54,7 +54,7 @@ export async function untilLost(run: OpeningRun, timeoutMs: number): Promise<fal
       const timeout = error.cause instanceof TimeoutFailure ? error.cause.timeoutType : null;
       if (!timeout) await sleep('1 second', { summary: 'the worker is restarting' });
       const unanswered = timeout === 'SCHEDULE_TO_START';
-      // When the news comes late, no worker could reach the cluster, and this one has not had its chance.
+      // A late timeout means the cluster was unreachable, so this worker could not answer.
       if (unanswered && Date.now() - askedAt < 2 * timeoutMs) return false;
     }
   }

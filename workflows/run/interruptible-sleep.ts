@@ -2,7 +2,7 @@ import { condition } from '@temporalio/workflow';
 import { type OpeningRun, reasonToStop, Stopping } from './run.ts';
 
 /**
- * A durable timer, cut short by any news: a refresh, steering, new settings. With `until` null only news ends it.
+ * A durable timer that a refresh, steering or new settings interrupts. With `until` null only those end it.
  * A stop or the deadline ends it by throwing `Stopping`.
  */
 export async function interruptibleSleep(

@@ -17,18 +17,18 @@ const STATE = defineSearchAttributeKey('OuroborosState', 'KEYWORD');
 const VERDICT = defineSearchAttributeKey('OuroborosVerdict', 'KEYWORD');
 const HOST = defineSearchAttributeKey('OuroborosHost', 'KEYWORD');
 
-/** Keeps the memo current, a moment behind the run, so that no step waits for it and a burst is published once. */
+/** Updates the memo in the background, so that no step waits for it and a burst is published once. */
 export async function publishForever(run: Run): Promise<never> {
   for (;;) {
     await condition(() => run.unpublished);
     await sleep('2 seconds', { summary: 'gathering news for the snapshot' });
     run.unpublished = false;
-    show(await runStep(run, 'publish', {}, 'publish the snapshot'));
+    publishSnapshot(await runStep(run, 'publish', {}, 'publish the snapshot'));
   }
 }
 
 /** Puts a snapshot where other machines and Temporal's UI can see it with no worker. */
-export function show(snapshot: RunView): void {
+export function publishSnapshot(snapshot: RunView): void {
   const status = statusOf(snapshot, true);
   const verdict = snapshot.iterations.findLast(({ ruled }) => ruled?.verdict)?.ruled?.verdict ?? null;
   const met = snapshot.criteria.filter((criterion) => criterion.met).length;
@@ -42,19 +42,19 @@ export function show(snapshot: RunView): void {
       .filter(Boolean)
       .join('\n\n'),
   );
-  index(STATE, status);
-  if (verdict) index(VERDICT, verdict);
-  if (snapshot.host) index(HOST, snapshot.host);
+  setSearchAttribute(STATE, status);
+  if (verdict) setSearchAttribute(VERDICT, verdict);
+  if (snapshot.host) setSearchAttribute(HOST, snapshot.host);
 }
 
 /** For a run that ends with no host to write its last snapshot. */
-export function showStopped(stopReason: StopReason): void {
+export function publishStopped(stopReason: StopReason): void {
   upsertMemo({ stopReason });
-  index(STATE, 'stopped');
+  setSearchAttribute(STATE, 'stopped');
 }
 
-function index(key: typeof STATE, value: string): void {
-  // A launch sets none where the cluster has not registered them, and setting one there would wedge the workflow.
+function setSearchAttribute(key: typeof STATE, value: string): void {
+  // Where the cluster has not registered them a launch sets none, and setting one would block the workflow.
   const known = workflowInfo().typedSearchAttributes;
   if (known.get(STATE) !== undefined && known.get(key) !== value) upsertSearchAttributes([{ key, value }]);
 }

@@ -14,7 +14,7 @@ import { policySchema } from '../../core/run/policy.ts';
 import { parseState, type RunInput, runRefSchema } from '../../core/run/state.ts';
 import type { StopReason } from '../../core/run/stop.ts';
 import { onLeases, underLease } from '../pool/leases.ts';
-import { publishForever, show, showStopped } from './publish.ts';
+import { publishForever, publishSnapshot, publishStopped } from './publish.ts';
 import { type OpeningRun, type Run, reasonToStop, Stopping, update } from './run.ts';
 import { failureOf, runStep, runStepOnce } from './run-step.ts';
 import { delivered, deliverForever, deliverInbox, listen } from './signals.ts';
@@ -59,7 +59,7 @@ export async function runLoop<FlowState>(input: RunInput<FlowState>, flow: Flow<
     if (!reasonToStop(run)) update(run, { stop: 'now' });
   }
   const reason = reasonToStop(run);
-  // Left to itself, the next execution would begin with the memo that this one began with.
+  // Otherwise the next execution would start with this one's initial memo.
   if (!reason && run.policy)
     return makeContinueAsNewFunc({ memo: workflowInfo().memo })({
       ref: run.ref,
@@ -71,7 +71,7 @@ export async function runLoop<FlowState>(input: RunInput<FlowState>, flow: Flow<
   const ending = reason ?? 'user';
   await CancellationScope.nonCancellable(async () => {
     if (!pool) await close(run, ending);
-    else if (!(await underLease(run, pool, () => close(run, ending)))) showStopped(ending);
+    else if (!(await underLease(run, pool, () => close(run, ending)))) publishStopped(ending);
   });
   return ending;
 }
@@ -88,8 +88,8 @@ async function iterate<FlowState>(
   fresh: boolean,
 ): Promise<void> {
   const run = Object.assign(opening, { policy: (!fresh && opening.policy) || (await open(opening)) });
-  // These two end only when the run does, and the loop below meets whatever ended them.
-  for (const chore of [deliverForever, publishForever]) chore(run).catch(() => {});
+  // These end only with the run, and the loop below sees the same error.
+  for (const task of [deliverForever, publishForever]) task(run).catch(() => {});
 
   if (fresh) await flow.open?.(run);
   while (!reasonToStop(run) && !shouldContinueAsNew(run)) {
@@ -102,7 +102,7 @@ async function iterate<FlowState>(
 async function open(run: OpeningRun): Promise<Run['policy']> {
   const { iteration, observations, ...opened } = await runStep(run, 'openLaunch', {}, 'open the launch');
   const policy = policySchema.parse(opened.policy);
-  // A worker that died may have pushed an iteration of which it did not live to tell.
+  // The last worker may have pushed an iteration and died before reporting it.
   if (run.policy) update(run, { worked: run.state.worked + Math.max(0, iteration - run.state.iteration) });
   update(run, { iteration, board: observeAll(run.state.board, observations, policy.limits) });
   return policy;
@@ -113,13 +113,13 @@ async function close(run: OpeningRun, reason: StopReason): Promise<void> {
   for (let tries = 1; tries <= 3; tries++) {
     try {
       await deliverInbox(run, runStepOnce);
-      return show(await runStepOnce(run, 'closeLaunch', { reason }, `stop: ${reason}`));
+      return publishSnapshot(await runStepOnce(run, 'closeLaunch', { reason }, `stop: ${reason}`));
     } catch (error) {
       if (!failureOf(error, 'Fault')) throw error;
       await sleep(faultBackoff(tries), { summary: 'stopping failed; trying again' });
     }
   }
-  showStopped(reason);
+  publishStopped(reason);
 }
 
 /** The inbox is carried over, so it must fit in a payload. */

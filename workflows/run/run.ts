@@ -8,7 +8,7 @@ export interface Run<FlowState = unknown> extends OpeningRun<FlowState> {
   policy: Policy;
 }
 
-/** A run whose host may not have told it its policy yet. */
+/** A run whose policy may not be loaded yet. */
 export interface OpeningRun<FlowState = unknown> {
   ref: RunRef;
   placement: Placement;

@@ -20,11 +20,11 @@ export function listen(run: OpeningRun, work: CancellationScope): void {
     if (isMap(payload) && payload.kind === 'wake') run.wakes++;
     if (run.state.stop === 'now') work.cancel();
   });
-  // The SDK would keep a signal of any other name until a handler turned up.
+  // The SDK would buffer other signals until a handler was registered.
   setDefaultSignalHandler(() => {});
 }
 
-/** Hands messages to the host as they come, beside whatever the run is doing. */
+/** Forwards messages to the host as they arrive, in the background. */
 export async function deliverForever(run: Run): Promise<never> {
   for (;;) {
     await condition(() => run.state.inbox.length > 0);
@@ -35,7 +35,7 @@ export async function deliverForever(run: Run): Promise<never> {
 /** A message leaves the inbox only once the host has it. */
 export async function deliverInbox(run: OpeningRun, send: typeof runStep): Promise<void> {
   while (run.state.inbox.length > 0) {
-    // In batches, so that a flood of forged messages costs the history little and the owner's is soon reached.
+    // Batched, so that a flood of forged messages adds little history and barely delays the owner's.
     const batch = batchOf(run.state.inbox);
     const kinds = [...new Set(batch.map(({ kind }) => kind))].join(', ');
     const { policy, accepted } = await send(run, 'deliver', batch, `deliver ${kinds}`);

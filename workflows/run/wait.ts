@@ -5,7 +5,7 @@ import { interruptibleSleep } from './interruptible-sleep.ts';
 import { type Run, reasonToStop, Stopping } from './run.ts';
 import { runStep } from './run-step.ts';
 
-/** Waits on a durable timer, and shows it. News ends it early, and a stop throws `Stopping`. */
+/** Waits on a durable timer, and shows it. A signal ends it early, and a stop throws `Stopping`. */
 export async function wait(run: Run, until: number, reason: WaitReason, summary: string): Promise<void> {
   if (reasonToStop(run)) throw new Stopping();
   const { news } = run;

@@ -4,7 +4,7 @@ import type { IterationStart } from '../../core/steps.ts';
 import { nextCall, type Run, update } from '../run/run.ts';
 import { runStep } from '../run/run-step.ts';
 
-/** Begins an iteration, with a new baseline if the checks, or the ground under them, have changed. */
+/** Begins an iteration, with a new baseline if the checks or their environment changed. */
 export async function startIteration(run: Run<LoopState>, iteration: number): Promise<IterationStart> {
   const start = await runStep(run, 'orient', { iteration }, `orient #${iteration}`);
   let { memory } = run.state;

@@ -7,8 +7,8 @@ import type { Run } from '../run/run.ts';
 import { runStep } from '../run/run-step.ts';
 import { check } from './evidence.ts';
 
-/** A bad answer gets one more try, with its errors. Then the rules stand in. */
-const ASKINGS = 2;
+/** An invalid answer is retried once, with its errors. Then the rules decide. */
+const MAX_ATTEMPTS = 2;
 
 export async function act(run: Run, iteration: number, { findings, ...choice }: Escalation): Promise<void> {
   await callAgent(run, { role: 'actor', iteration, ...choice }, (call, summary) =>
@@ -30,9 +30,9 @@ export async function judge(
   return { ...facts, ruling, outcome };
 }
 
-/** The answer stays on the host's disk, where the `record` step finds it, or stands in for it. */
+/** The answer stays on the host's disk, where the `record` step reads it or uses a fallback. */
 export async function askScribe(run: Run, iteration: number): Promise<void> {
-  for (let asked = 0; asked < ASKINGS; asked++) {
+  for (let asked = 0; asked < MAX_ATTEMPTS; asked++) {
     const report = await callAgent(run, { role: 'scribe', iteration }, (call, summary) =>
       runStep(run, 'scribeTurn', call, summary),
     );
@@ -46,7 +46,7 @@ async function askCritic(run: Run<LoopState>, iteration: number, facts: Iteratio
     findings: assess(memory, facts, run.policy),
     counters: { noProduct: memory.noProduct, noFrontier: memory.noFrontier },
   };
-  for (let asked = 0; asked < ASKINGS; asked++) {
+  for (let asked = 0; asked < MAX_ATTEMPTS; asked++) {
     const report = await callAgent(run, { role: 'critic', iteration }, (call, summary) =>
       runStep(run, 'criticTurn', { ...call, ...brief }, summary),
     );

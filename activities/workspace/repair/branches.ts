@@ -60,7 +60,7 @@ export async function returnToBranch(tx: Transaction, { turn, status, tip, opera
   if (!tip) addNote(tx, 'repaired', `An agent deleted the branch ${ledger.branch}. It was made again.`);
   else if (!(await descends(dir, ledger.head, tip))) {
     const whose =
-      turn.access === 'write' ? 'The actor made commits that may not stay' : 'A turn that may only read made commits';
+      turn.access === 'write' ? 'The actor made commits that may not stay' : 'A read-only turn made commits';
     const [kind, text] = (await descends(dir, tip, ledger.head))
       ? (['undone', `${whose}. They were taken off the branch.`] as const)
       : (['repaired', "An agent rewrote the run's history. The history was put back; never amend or rebase."] as const);

@@ -100,5 +100,5 @@ async function clearLeftovers(tx: Transaction, turn: EndedTurn): Promise<Checkou
 async function noteReadOnlyChanges(tx: Transaction, turn: EndedTurn, start: string, found: string): Promise<void> {
   const paths = pathsOf(await diffTrees(tx.dir, start, found));
   const restore = await saveChange(tx, turn.access, { without: start, with: found });
-  addNote(tx, 'undone', `A turn that may only read changed ${listPaths(paths)}. That was undone.`, restore);
+  addNote(tx, 'undone', `A read-only turn changed ${listPaths(paths)}. That was undone.`, restore);
 }

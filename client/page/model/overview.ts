@@ -4,7 +4,7 @@ import { isThreeRoles, verdictOf } from '../../../core/journal/facts/progress.ts
 import { BLOCK_WORDS, blockedName } from '../../../core/journal/facts/words.ts';
 import { heldIterations } from '../../../core/journal/select.ts';
 import type { RunView } from '../../../core/journal/view.ts';
-import { isLong, needsPerson } from '../../../core/limits/block.ts';
+import { isLong, needsUser } from '../../../core/limits/block.ts';
 import { clip, plural } from '../../../core/text.ts';
 import type { FoundRun, RunNow } from '../../runs/find.ts';
 import { activeBlocks } from '../../status/phrases.ts';
@@ -47,7 +47,7 @@ function decidedOf(view: RunView): Item[] {
 
 /** Open problems from the journal. The page adds the memory's frontier. */
 function problemsOf(view: RunView, at: number): Item[] {
-  const blocks = view.stopped ? [] : activeBlocks(view, at).filter((block) => !needsPerson(block));
+  const blocks = view.stopped ? [] : activeBlocks(view, at).filter((block) => !needsUser(block));
   const held = heldIterations(view);
   const checked = view.iterations.findLast(
     ({ checks, outcome }) => checks.length > 0 && outcome && outcome !== 'reverted',

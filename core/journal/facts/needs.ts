@@ -1,4 +1,4 @@
-import { needsPerson } from '../../limits/block.ts';
+import { needsUser } from '../../limits/block.ts';
 import { commandLine } from '../../shell.ts';
 import { formatSpan, oneLine, plural } from '../../text.ts';
 import type { RunStatus } from '../select.ts';
@@ -27,7 +27,7 @@ export function needsOf(view: RunView, status: RunStatus, now: number): Need[] {
     const text = 'The run ended early, because the cluster no longer has its workflow. Start it again to go on.';
     needs.push({ kind: 'lost', text, command: null });
   }
-  needs.push(...view.blocks.filter(needsPerson).map((block) => blockNeed(view, block)));
+  needs.push(...view.blocks.filter(needsUser).map((block) => blockNeed(view, block)));
   if (view.fault && view.fault.count >= MIN_FAILURES_TO_REPORT) {
     const { step, count, since, message } = view.fault;
     const text = `The step "${step}" has failed ${plural(count, 'time')} in ${formatSpan(now - since)}, and is being retried: ${oneLine(message, 400)}`;
