@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import { closeLaunch } from '../activities/launch/close.ts';
-import { tendFullDisk } from '../activities/launch/full-disk.ts';
+import { handleFullDisk } from '../activities/launch/full-disk.ts';
 import { setAsideCharterEdit } from '../activities/store/charter.ts';
 import { note, readView, viewOf } from '../activities/store/journal.ts';
 import type { Launch } from '../activities/store/launch.ts';
@@ -51,7 +51,7 @@ async function checkRun(client: Client, launch: Launch, asleepMs: number, askAlw
   // A turn's supervisor counts the sleep that falls within the turn.
   if (asleepMs > MIN_SLEEP_MS && !view.turn && !view.stopped) note(launch, { type: 'slept', ms: asleepMs });
 
-  const stoppedByDisk = tendFullDisk(launch);
+  const stoppedByDisk = handleFullDisk(launch);
   const ask = askAlways || !(view.waiting || view.pause === 'paused');
   const reason =
     view.stopped?.reason ??

@@ -7,7 +7,7 @@ import type { CallReport, TurnReport } from '../../core/run/call.ts';
 import { StepFailure } from '../../core/run/failure.ts';
 import { watchTurn } from '../process/start-turn.ts';
 import { readTurn } from '../process/turn-folder.ts';
-import { refuseIfHalted } from '../store/halt.ts';
+import { throwIfHalted } from '../store/halt.ts';
 import { note, viewOf } from '../store/journal.ts';
 import { type Launch, turnFolder } from '../store/launch.ts';
 import { isFinal, type TurnPlan, triesOf } from './call.ts';
@@ -26,7 +26,7 @@ export async function takeTurn(launch: Launch, plan: TurnPlan, signal: AbortSign
   }
   const turn = triesOf(launch, plan).at(-1) ?? started;
   noteBlocks(launch, boardAfter(launch, plan));
-  refuseIfHalted(launch);
+  throwIfHalted(launch);
 
   const { ending, silent = true } = turn.end ?? {};
   if (!isFinal(turn)) {

@@ -14,10 +14,11 @@ import { Workspace } from '../workspace/workspace.ts';
 
 /** Commits what the actor left, with its report as the message. */
 export async function commitWork(launch: Launch, { iteration }: StepInput<'commitWork'>): Promise<Change> {
-  await new Workspace(launch).commitUserEdits(iteration);
+  const workspace = new Workspace(launch);
+  await workspace.commitUserEdits(iteration);
   const report = printable(reportOf(launch, iteration));
   const body = clipMiddle(report.replace(/^.*\bSubject\W*:.*$/im, '').trim(), 2000);
-  const work = await commit(new Workspace(launch).checkout, { iteration, subject: subjectOf(report), body });
+  const work = await commit(workspace.checkout, { iteration, subject: subjectOf(report), body });
   const { product, productTree, patchId } = work;
   if (work.commit !== null) {
     note(

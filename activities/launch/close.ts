@@ -7,7 +7,7 @@ import { endTry } from '../agents/try.ts';
 import { closeInterrupted } from '../iteration/close-iteration.ts';
 import { writeAndCommit } from '../iteration/commit-own-files.ts';
 import { hasUnwrittenConfig, writeAppliedConfig } from '../iteration/settings.ts';
-import { adoptCharter, charterInForce, comingCharter } from '../store/charter.ts';
+import { adoptCharter, charterInForce, nextCharter } from '../store/charter.ts';
 import { removeReserve } from '../store/disk-reserve.ts';
 import { redactFor, removeEnvironment } from '../store/environment.ts';
 import { halt } from '../store/halt.ts';
@@ -16,10 +16,10 @@ import { type Launch, readLaunch } from '../store/launch.ts';
 import { exclusively } from '../workspace/locks.ts';
 import { Workspace } from '../workspace/workspace.ts';
 
-/** Ends a launch, at whatever step it stood: no agent is left running, and no work is lost. It needs only the disk. */
+/** Ends a launch at any step, leaving no agent running and losing no work. It needs only the disk. */
 export async function closeLaunch(launch: Launch, { reason }: StepInput<'closeLaunch'>): Promise<RunView> {
   if (!viewOf(launch).stopped) {
-    // The agent is ended first, since the step that watches it holds the run until then.
+    // Stop the agent first: the step that monitors it holds the run's lock.
     await endAgent(launch);
     await exclusively(launch.runId, async () => {
       if (viewOf(launch).stopped) return;
@@ -62,10 +62,10 @@ async function closeIteration(launch: Launch): Promise<void> {
   }
 }
 
-/** Commits a charter or config that no iteration came to take in, so that the next launch finds it. */
+/** Commits a charter or config that no iteration applied, so that the next launch finds it. */
 async function keepProposals(launch: Launch): Promise<void> {
   if (launch.charterPath === null) return;
-  if (comingCharter(launch).text === charterInForce(launch).text && !hasUnwrittenConfig(launch)) return;
+  if (nextCharter(launch).text === charterInForce(launch).text && !hasUnwrittenConfig(launch)) return;
   await writeAndCommit(launch, { iteration: lastEndedNumber(viewOf(launch)), step: 'close' }, () => {
     const { rewritten } = adoptCharter(launch);
     writeAppliedConfig(launch);

@@ -12,7 +12,7 @@ import { isNoted, note, notice, viewOf } from '../store/journal.ts';
 import { type Launch, runPath } from '../store/launch.ts';
 import { isSignedBy } from '../store/owner-key.ts';
 
-/** Takes control messages onto the host's disk, where the prompts are made. A refused one is noted and dropped. */
+/** Stores control messages on the host, where prompts are built. A refused one is journaled and dropped. */
 export function deliver(launch: Launch, messages: Control[]): StepOutputs['deliver'] {
   const accepted = messages.filter((message) => take(launch, message)).map(({ id }) => id);
   return { policy: policyOf(launch), accepted };
@@ -20,7 +20,7 @@ export function deliver(launch: Launch, messages: Control[]): StepOutputs['deliv
 
 function take(launch: Launch, message: Control): boolean {
   const { id, kind } = message;
-  const refusal = 'text' in message ? whyNotHeard(launch, message) : null;
+  const refusal = 'text' in message ? refusalReason(launch, message) : null;
   if (refusal) return refuse(launch, message, refusal);
   if (isRepeat(launch, message)) return true;
   const problem = apply(launch, message);
@@ -37,20 +37,20 @@ function refuse(launch: Launch, { kind }: Control, reason: string): false {
   return false;
 }
 
-function whyNotHeard({ runId, id, lease, ownerKey, charterPath }: Launch, message: TextMessage): string | null {
+function refusalReason({ runId, id, lease, ownerKey, charterPath }: Launch, message: TextMessage): string | null {
   if (lease && !lease.steerable) return "the pool's worker takes no steering.";
   if (ownerKey !== null && !isSignedBy(ownerKey, { run: runId, launch: lease?.launch ?? id }, message))
     return "it is not signed by the run's owner, and the run is not shared.";
   return charterPath === null ? 'a one-agent loop has only its task.' : null;
 }
 
-/** Anyone can copy a signed message out of the history and send it again, long after the journal's keys are forgotten. */
+/** Anyone can replay a signed message from the history, long after the journal's keys have expired. */
 function isRepeat(launch: Launch, { id, kind }: Control): boolean {
   if (kind === 'steer') return viewOf(launch).steering.some((known) => known.id === id);
   return kind === 'charter' ? existsSync(receiptOf(launch, id)) : isNoted(launch, `control/${id}`);
 }
 
-/** Gives the reason if it cannot. */
+/** Returns the reason on failure. */
 function apply(launch: Launch, message: Control): string | null {
   if (message.kind === 'config')
     return adoptSettings(launch, message.id) ? null : 'settings are taken only from this machine.';

@@ -11,7 +11,7 @@ const PYTHON_LOCKS = {
   'pixi.lock': 'pixi',
 };
 
-/** Files that name one test command whatever they hold. A wrapper comes before the tool it wraps. */
+/** Files whose presence implies a test command. A wrapper comes before the tool it wraps. */
 const TEST_COMMANDS = {
   'Cargo.toml': 'cargo test',
   'go.mod': 'go test ./...',
@@ -69,12 +69,12 @@ export function findSetupCommand(root: string): string | null {
 function nodeTests(root: string): string | null {
   let manifest: { scripts?: { test?: unknown }; packageManager?: unknown } | null;
   try {
-    manifest = JSON.parse(peek(root, 'package.json'));
+    manifest = JSON.parse(tryRead(root, 'package.json'));
   } catch {
     return null;
   }
   const script = manifest?.scripts?.test;
-  // `npm init` writes a script that only prints a complaint.
+  // `npm init` writes a script that only prints an error.
   if (typeof script !== 'string' || /^\s*(echo [^&;|]*)?(&& )?(exit \d|true)?\s*$/.test(script)) return null;
   const tool =
     /^(npm|pnpm|yarn|bun)@/.exec(String(manifest?.packageManager))?.[1] ?? firstPresent(root, NODE_LOCKS) ?? 'npm';
@@ -84,7 +84,7 @@ function nodeTests(root: string): string | null {
 
 /** A `test` target is what the authors run, so it comes before the language's usual command. */
 function taskTests(root: string): string | null {
-  const hasTarget = (name: string): boolean => /^test[ \t]*:(?!:?=)/m.test(peek(root, name));
+  const hasTarget = (name: string): boolean => /^test[ \t]*:(?!:?=)/m.test(tryRead(root, name));
   if (['GNUmakefile', 'Makefile', 'makefile'].some(hasTarget)) return 'make test';
   return ['justfile', 'Justfile'].some(hasTarget) ? 'just test' : null;
 }
@@ -92,7 +92,7 @@ function taskTests(root: string): string | null {
 function pythonTests(root: string): string | null {
   const files = ['.', 'tests', 'test'].flatMap((folder) => listFolder(join(root, folder)));
   const named = ['pyproject.toml', 'setup.cfg', 'tox.ini', 'requirements.txt', 'requirements-dev.txt'].some((name) =>
-    peek(root, name).includes('pytest'),
+    tryRead(root, name).includes('pytest'),
   );
   if (!named && !files.some((name) => /^(pytest\.ini|conftest\.py|test_.*\.py|.*_test\.py)$/.test(name))) return null;
   const tool = firstPresent(root, PYTHON_LOCKS);
@@ -107,8 +107,8 @@ function firstPresent(root: string, byFile: Record<string, string>): string | nu
   return Object.entries(byFile).find(([name]) => existsSync(join(root, name)))?.[1] ?? null;
 }
 
-/** Detection is a courtesy, so a file that cannot be read says nothing. */
-function peek(root: string, name: string): string {
+/** Detection is best-effort, so an unreadable file is ignored. */
+function tryRead(root: string, name: string): string {
   try {
     const path = join(root, name);
     return statSync(path).isFile() ? readFileSync(path, 'utf8').replace(/^\ufeff/, '') : '';

@@ -18,7 +18,7 @@ import { checkRunFlags, type RunFlags, withRunFlags } from './flags.ts';
 import { checkGit, findPlace, type Place, workplaceOf } from './place.ts';
 import { findCharter, findSources, type Sources } from './sources.ts';
 
-/** What the checks found. A part is `null` when a fault kept it from being known. */
+/** The checks' results. A field is `null` when a fault prevented determining it. */
 export interface Examination {
   findings: Finding[];
   place: Place;
@@ -29,7 +29,7 @@ export interface Examination {
   repository: string | null;
   charter: Charter | null;
   resolved: ResolvedChains | null;
-  /** It remembers what it has asked. */
+  /** Caches its results. */
   probe: Prober;
 }
 
@@ -47,15 +47,15 @@ export async function examineLaunch(
   const sources = await findings.attempt('config', () => findSources(place.here, { goal, name }, place.earlier));
   const config = sources && (await checkConfig(place, sources, flags, findings));
 
-  // Past a faulty config, the defaults serve for the checks that hardly depend on it.
+  // With an invalid config, the remaining checks use the defaults.
   const assumed = config ?? withRunFlags({ ...defaultConfig(), run: name ?? defaultConfig().run }, flags);
   const charterPath = sources?.charterPath ?? assumed.goal;
   const dir = workplaceOf(place, sources?.previous, flags.worktree);
-  // A live run is bound to have dirtied the tree, so nothing is said of git then.
+  // A live run dirties the tree, so the git checks are skipped.
   const live = liveRunIn(dir, sources?.previous?.runId) ?? (dir === null ? undefined : await liveLoopBelow(dir));
   if (live) findings.add('run', 'fault', alreadyLiveText(live.run));
-  const namesake = place.loops.find(({ run }) => run === assumed.run);
-  if (namesake && namesake.runId !== live?.runId) findings.add('run', 'fault', nameTakenText(namesake));
+  const sameName = place.loops.find(({ run }) => run === assumed.run);
+  if (sameName && sameName.runId !== live?.runId) findings.add('run', 'fault', nameTakenText(sameName));
   const repository = live
     ? null
     : await findings.attempt('git', () => checkGit(place, { dir, config: assumed, charterPath }, findings));
@@ -76,7 +76,7 @@ export function liveRunIn(dir: string | null, runId?: string): Launch | undefine
   return liveRuns().find((launch) => (launch.dir === dir || launch.runId === runId) && isLive(launch));
 }
 
-/** A one-agent loop that works in a folder of this checkout, where a run that commits would take its edits. */
+/** A one-agent loop in a subfolder of this checkout, whose edits a run would commit. */
 export async function liveLoopBelow(root: string): Promise<Launch | undefined> {
   const below = liveRuns().filter((launch) => within(launch.dir, root) && isLive(launch));
   for (const launch of below) if ((await findRoot(launch.dir)) === root) return launch;
@@ -118,7 +118,7 @@ function describeCharter(
   const checked = criteria.filter(({ check }) => check).length;
   const tally = `${plural(criteria.length, 'criterion', 'criteria')}, ${checked} with a check`;
   findings.add('charter', 'ok', `${charterPath} is "${title}": ${tally}.`);
-  // A typed goal is a task by nature, and an open-ended run that has a stop needs no advice to get one.
+  // A typed goal is always a task, and an open-ended run with a stop condition needs no warning.
   if (goal !== null || (criteria.length === 0 && Object.values(stop).some((value) => value !== null))) return;
   const located = (advice: string): string => advice.replace(/^line (?=\d)/, () => `${charterPath}:`);
   findings.add('charter', 'note', ...charterWarnings(charter).map(located));

@@ -13,7 +13,7 @@ export interface Finding {
 export interface Findings {
   all: Finding[];
   add(check: CheckName, level: Finding['level'], ...messages: string[]): void;
-  /** Gives what the call does, or `null` if it refuses its input, which is then a fault. */
+  /** Returns the call's result, or records a fault and returns `null` if it rejects its input. */
   attempt<T>(check: CheckName, call: () => T | Promise<T>): Promise<T | null>;
 }
 

@@ -57,15 +57,15 @@ export function withRunFlags(base: Config, flags: RunFlags): Config {
   for (const role of ROLES) {
     const everyRole = { ...onHarness(config.roles[role], harness), ...(flags.model && { model: flags.model }) };
     const own = flags[role];
-    const isPlayer = own === 'rules' || own === 'agent';
+    const isAgent = own === 'rules' || own === 'agent';
     if (role !== 'actor' && own !== undefined) config[role] = own === 'rules' ? 'rules' : 'agent';
-    const entry = isPlayer && role !== 'actor' ? undefined : flagValue(`--${role}`, own, parseAgent);
+    const entry = isAgent && role !== 'actor' ? undefined : flagValue(`--${role}`, own, parseAgent);
     config.roles[role] = entry ? withEntry(everyRole, entry) : everyRole;
   }
   return config;
 }
 
-/** Throws for a flag that no config could make right. */
+/** Throws for a flag that is invalid under any config. */
 export function checkRunFlags(flags: RunFlags): void {
   checkedName(flags.runName);
   withRunFlags(defaultConfig(), flags);
@@ -77,7 +77,7 @@ export function checkedName(name: string | undefined): string | undefined {
   return name;
 }
 
-/** Parses a flag's value, and names the flag in any complaint. */
+/** Parses a flag's value, and names the flag in any error. */
 export function flagValue<T>(flag: string, text: string | undefined, parse: (text: string) => T): T | undefined {
   try {
     return text === undefined ? undefined : parse(text);
@@ -91,7 +91,7 @@ function withEntry(role: RoleConfig, { harness, model, effort }: ChainEntry): Ro
   return { ...moved, model: model ?? moved.model, effort: effort ?? moved.effort };
 }
 
-/** One harness's model and arguments mean nothing to another, which takes its own from the fallbacks if it is there. */
+/** Models and arguments are harness-specific, so the new harness takes its own from the fallbacks, if listed. */
 function onHarness(role: RoleConfig, harness: string | undefined): RoleConfig {
   if (harness === undefined || role.harness === harness) return role;
   const own = role.fallback.find((entry) => entry.harness === harness);

@@ -7,10 +7,10 @@ import { note, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
 
 const STEP = 'write to disk';
-/** Enough for `status` to show it as a need. More would use up the reserve. */
+/** Enough for `status` to report it. More would use up the reserve. */
 const TIMES_NOTED = 2;
 
-/** What stopped runs give back of their reserves is not room to work in. */
+/** Space freed by stopped runs' reserve files does not count as free. */
 export function isDiskFull(): boolean {
   const { bavail, bfree, bsize, blocks } = statfsSync(homePath());
   return blocks > 0 && (process.getuid?.() === 0 ? bfree : bavail) * bsize < 2 * RESERVE_BYTES;
@@ -20,7 +20,7 @@ export function isDiskFull(): boolean {
  * With the home's disk full, the embedded server may record nothing, so that no step fails and no timer fires. This
  * says so in the journal, and gives the reason to close the run if it was stopped or its deadline has passed.
  */
-export function tendFullDisk(launch: Launch): StopReason | null {
+export function handleFullDisk(launch: Launch): StopReason | null {
   const { stopped, fault, stops } = viewOf(launch);
   if (stopped || !isDiskFull()) return null;
   if (isHalted(launch)) return 'user';

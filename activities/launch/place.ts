@@ -35,7 +35,7 @@ export async function findPlace(cwd: string): Promise<Place> {
   return { here, origin, inside, earlier: own.filter(isThreeRoles), loops: own.filter((run) => !isThreeRoles(run)) };
 }
 
-/** The root of the checkout, for a command that cannot do without one. */
+/** The checkout's root, for a command that requires one. */
 export async function requireRoot(cwd: string): Promise<string> {
   return (await findRoot(cwd)) ?? (await inspectRepository(cwd, { allowDirty: true, charterPath: '' })).root;
 }

@@ -23,27 +23,27 @@ import { dropLease } from './pool-lease.ts';
 import { type LaunchPlan, prepareLaunch } from './prepare.ts';
 import { insideRepository, readCharter, readConfig } from './user-files.ts';
 
-export interface LeaseClaim {
+export interface LeaseAttempt {
   runId: string;
 
   epoch: number;
   request: PoolRequest;
 }
 
-/** Makes the run this worker's: a new clone, a launch, and last the pushed commit that shuts out any earlier owner. */
-export async function claimRun(claim: LeaseClaim, terms: Terms, signal: AbortSignal): Promise<LeasedLaunch> {
-  const { runId } = claim;
+/** Leases the run: clones, launches, and finally pushes the commit that fences off earlier owners. */
+export async function takeLease(attempt: LeaseAttempt, terms: Terms, signal: AbortSignal): Promise<LeasedLaunch> {
+  const { runId } = attempt;
   homeFolder('runs', runId);
   const old = readLaunch(runId);
   if (old && hasEnvironment(runId)) await dropLease(old);
   return exclusively(runId, async () => {
-    // They are of the old clone. The transcripts stay.
+    // These belong to the old clone. The transcripts stay.
     for (const stale of ['git', 'launch.json']) rmSync(runPath(runId, stale), { recursive: true, force: true });
 
-    const { plan, earlier } = await planLease(claim, terms, signal);
+    const { plan, earlier } = await planLease(attempt, terms, signal);
     try {
       const launch = (await prepareLaunch(plan, { ...terms.cluster, embedded: false })) as LeasedLaunch;
-      await commitLease(launch, claim.request, earlier);
+      await commitLease(launch, attempt.request, earlier);
       signal.throwIfAborted();
       if (!(await pushRun(launch))) throw new Error("The run's branch moved while it was being cloned.");
       amendLaunch(launch, { lease: { ...launch.lease, since: Date.now() } });
@@ -57,13 +57,13 @@ export async function claimRun(claim: LeaseClaim, terms: Terms, signal: AbortSig
 
 /** Every command and path of the launch comes from the clone. */
 async function planLease(
-  { runId, epoch, request }: LeaseClaim,
+  { runId, epoch, request }: LeaseAttempt,
   terms: Terms,
   signal: AbortSignal,
 ): Promise<{ plan: LaunchPlan; earlier: LeaseRecord | null }> {
   const { repo, runName: run, launchedAt, owner, ownerKey } = request;
   const { dir, branch, earlier } = await cloneRun(runId, request, (clone) => readConfig(clone).config.goal, signal);
-  // This attempt was held up for so long that the workflow has made another.
+  // This attempt took so long that the workflow started another.
   if (earlier && earlier.epoch >= epoch) throw new Error(`The branch already has lease ${earlier.epoch}.`);
   const { config: fileConfig } = readConfig(dir);
   const config = { ...withRunFlags(fileConfig, request.flags), run };
@@ -103,7 +103,7 @@ async function commitLease(
     throw new Error(`${LEASE_FILE} could not be committed.`);
 }
 
-/** The worker's own, less its keys to the cluster. */
+/** The worker's environment, without its cluster credentials. */
 function agentEnvironment(): Environment {
   return Object.fromEntries(Object.entries(ownEnvironment()).filter(([name]) => !name.startsWith('TEMPORAL_')));
 }

@@ -28,7 +28,7 @@ export async function closeAndPush(launch: Launch, input: StepInput<'closeLaunch
   return snapshot;
 }
 
-/** Ends the agent and pushes nothing. What was not pushed stays in the clone, until this worker claims the run again. */
+/** Stops the agent without pushing. Unpushed work stays in the clone until this worker leases the run again. */
 export async function dropLease(launch: Launch): Promise<void> {
   await closeLaunch(launch, { reason: 'lost' });
 }

@@ -41,7 +41,7 @@ export interface LaunchCluster extends Omit<Launched['temporal'], 'workflowId'> 
 }
 
 /**
- * The one way in which a launch is made: the lock, the branch, the run's folder and the journal's first lines. It
+ * Creates every launch: the lock, the branch, the run's folder and the journal's first lines. It
  * needs no terminal and no server. The caller then starts the workflow, or is serving one already.
  */
 export async function prepareLaunch(plan: LaunchPlan, cluster: LaunchCluster): Promise<Launch> {

@@ -14,7 +14,7 @@ import { findTestCommand } from './detect-commands.ts';
 import type { Place } from './place.ts';
 import { insideRepository, readCharter, readConfig } from './user-files.ts';
 
-/** What a launch is made from, before any flag. */
+/** A launch's inputs, before flags apply. */
 export interface Sources {
   run: string;
   /** The run's last launch, if it has had one. */
@@ -39,7 +39,7 @@ export async function findSources(
   const hasConfig = existsSync(join(root, CONFIG_FILE));
   const local = readConfig(root);
   const named = (name: string): Launch | undefined => earlier.find(({ run }) => run === name);
-  // With nothing here to name a run, a bare `run` means the last one: its files may be on its branch alone.
+  // With no run named here, a bare `run` means the last one: its files may exist only on its branch.
   const [last] = earlier;
   const isLasts = last?.charterPath === local.config.goal && holdsCharterOf(root, last);
   const isNamedHere = hasConfig || (existsSync(join(root, local.config.goal)) && !isLasts);
@@ -90,7 +90,7 @@ export async function filesOnBranch({
   return found.length > 0 ? { run, branch, files: Object.fromEntries(found) } : null;
 }
 
-/** The file that a typed goal was written to may since have been given to another charter. Its title tells. */
+/** A typed goal's file may since hold another charter, so the title is compared. */
 function holdsCharterOf(root: string, launch: Launch | undefined): boolean {
   const text = launch?.charterPath ? readText(join(root, launch.charterPath)) : null;
   if (!launch || text === null) return false;

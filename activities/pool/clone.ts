@@ -74,7 +74,7 @@ async function editsOnRef(dir: string, tip: string, charterPath: string): Promis
   return fields(await tryGit(dir, ['diff', '--name-only', '-z', '--diff-filter=AM', `${tip}...HEAD`, '--', ...paths]));
 }
 
-/** One that a merge has garbled must not keep every worker from the run. */
+/** A lease file corrupted by a merge must not lock out every worker. */
 function parseLease(text: string): LeaseRecord | null {
   try {
     return parseStored(LEASE_FILE, text, leaseRecordSchema);

@@ -19,7 +19,7 @@ type Marks = z.infer<typeof marksSchema>;
 
 /**
  * Pushes the run's branch and its journal, both or neither, and never by force.
- * `false` when someone else has pushed to either since, as a worker does that takes the run over.
+ * `false` when someone else has since pushed to either, as in a takeover.
  */
 export async function pushRun(launch: LeasedLaunch): Promise<boolean> {
   const { dir, run, lease } = launch;
@@ -33,7 +33,7 @@ export async function pushRun(launch: LeasedLaunch): Promise<boolean> {
   return true;
 }
 
-/** Whether another worker has pushed the run since this one did. `null` when the remote does not say in time. */
+/** Whether another worker has pushed the run since this one did. `null` when the remote times out. */
 export async function isSuperseded({ dir, run, lease }: LeasedLaunch, timeoutMs: number): Promise<boolean | null> {
   const asking = ['ls-remote', '--', lease.repo, branchRef(journalBranch(run))];
   const { stdout, problem } = await remoteGit(dir, asking, timeoutMs);
@@ -42,7 +42,7 @@ export async function isSuperseded({ dir, run, lease }: LeasedLaunch, timeoutMs:
   return pushed ? !(await descends(dir, runRef(run, 'journal'), pushed)) : false;
 }
 
-/** In a new clone, takes up the journal that was last pushed, and gives its marks. */
+/** In a new clone, restores the last pushed journal and returns its marks. */
 export async function restoreJournal({
   runId,
   run,

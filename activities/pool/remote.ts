@@ -3,10 +3,10 @@ import { redact } from '../../core/redact.ts';
 import { ownEnvironment } from '../store/environment.ts';
 import { gitEnvironment, SETTINGS } from '../workspace/git/command.ts';
 
-/** Whatever an address turns into by `insteadOf`, it is never a transport that runs a command. */
+/** Even after `insteadOf` rewriting, no transport that runs a command is allowed. */
 const PROTOCOLS = 'https:http:ssh:git:file';
 
-/** Git's answer. `problem` is `null` when it succeeded, and is fit to be shared. */
+/** `problem` is `null` on success, and is safe to share. */
 interface Answer {
   stdout: string;
   problem: string | null;

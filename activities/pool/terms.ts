@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
 import type { RunView } from '../../core/journal/view.ts';
 
-/** What a worker's operator has agreed to. */
+/** What a worker's operator allows. */
 export interface Terms {
   /** Globs over a repository's address. */
   allow: string[];

@@ -5,7 +5,7 @@ import { callerSchema } from '../../core/run/state.ts';
 import { type StepInput, type StepName, type StepOutputs, stepInputs } from '../../core/steps.ts';
 import { oneLine } from '../../core/text.ts';
 import { redactFor } from '../store/environment.ts';
-import { refuseIfHalted } from '../store/halt.ts';
+import { throwIfHalted } from '../store/halt.ts';
 import { note, readView } from '../store/journal.ts';
 import { bindExecution, type Launch, readLaunch } from '../store/launch.ts';
 import { exclusively } from '../workspace/locks.ts';
@@ -21,12 +21,12 @@ export type Activity = (ref: unknown, input: unknown) => Promise<unknown>;
 
 const HEARTBEAT_MS = 500;
 
-/** A step that touches the checkout. It has the run to itself. */
+/** A step that touches the checkout, so it runs alone. */
 export function exclusive<Name extends StepName>(name: Name, step: Step<Name>): Activity {
   return concurrent(name, (launch, input, signal) =>
     exclusively(launch.runId, () => {
       signal.throwIfAborted();
-      refuseIfHalted(launch);
+      throwIfHalted(launch);
       // The step before this one may have moved the run.
       return step(Object.assign(launch, readLaunch(launch.runId)), input, signal);
     }),
@@ -40,7 +40,7 @@ export function concurrent<Name extends StepName>(name: Name, step: Step<Name>):
     const launch = boundLaunch(ref, context.info.workflowExecution?.workflowId, name);
     const input = stepInputs[name].safeParse(payload);
     if (!input.success) throw ApplicationFailure.nonRetryable(`The input of ${name} is malformed.`, 'Refused');
-    const heartbeat = setInterval(() => context.heartbeat(whereabouts(launch)), HEARTBEAT_MS);
+    const heartbeat = setInterval(() => context.heartbeat(heartbeatDetails(launch)), HEARTBEAT_MS);
     try {
       return await step(launch, input.data as StepInput<Name>, context.cancellationSignal);
     } catch (error) {
@@ -63,7 +63,7 @@ function boundLaunch(ref: unknown, workflowId: string | undefined, step: StepNam
   throw ApplicationFailure.nonRetryable('This host has no live launch for this workflow.', 'Refused');
 }
 
-function whereabouts({ runId }: Launch): object {
+function heartbeatDetails({ runId }: Launch): object {
   try {
     const turn = readView(runId)?.turn;
     return turn ? { iteration: turn.n, role: turn.role, harness: turn.agent.harness, model: turn.agent.model } : {};

@@ -7,7 +7,7 @@ import { type PoolRequest, parseRequest } from '../../core/pool/request.ts';
 import { redact } from '../../core/redact.ts';
 import { runRefSchema } from '../../core/run/state.ts';
 import { oneLine } from '../../core/text.ts';
-import { claimRun, type LeaseClaim } from '../launch/pool-launch.ts';
+import { type LeaseAttempt, takeLease } from '../launch/pool-launch.ts';
 import { closeAndPush, recordAndPush } from '../launch/pool-lease.ts';
 import { isAllowed, type Terms } from '../pool/terms.ts';
 import { hasEnvironment, ownEnvironment } from '../store/environment.ts';
@@ -20,15 +20,15 @@ import { activities } from './index.ts';
 
 const HEARTBEAT_MS = 1000;
 
-/** The runs that are being claimed. They have a launch on disk before their workflow knows of it. */
-export const claiming = new Set<string>();
+/** Runs being leased. They have a launch on disk before their workflow knows of it. */
+export const leasing = new Set<string>();
 
-/** What a worker does on the pool's queue. */
+/** A worker's activities on the pool's queue. */
 export function poolActivities(terms: Terms): Pick<LeaseSteps, 'claimRun'> {
-  return { claimRun: (request, after) => grant(claimOf(request, after, terms), terms) };
+  return { claimRun: (request, after) => grant(leaseAttemptOf(request, after, terms), terms) };
 }
 
-/** What it does on its own queue, for the runs that it has claimed. */
+/** Its activities on its own queue, for runs it has leased. */
 export const leasedActivities: typeof activities & Pick<LeaseSteps, 'keepLease'> = {
   ...activities,
   record: exclusive('record', recordAndPush),
@@ -36,7 +36,7 @@ export const leasedActivities: typeof activities & Pick<LeaseSteps, 'keepLease'>
   keepLease,
 };
 
-function claimOf(payload: unknown, after: unknown, terms: Terms): LeaseClaim {
+function leaseAttemptOf(payload: unknown, after: unknown, terms: Terms): LeaseAttempt {
   const { attempt, workflowExecution } = Context.current().info;
   let request: PoolRequest;
   try {
@@ -47,35 +47,35 @@ function claimOf(payload: unknown, after: unknown, terms: Terms): LeaseClaim {
   const runId = poolRunIdOf(request.repo, request.runName);
   const workflowId = workflowIdOf(runId);
   const last = count.safeParse(after).data;
-  // Temporal admits one open workflow to an id, and so one run to a branch.
+  // Temporal allows one open workflow per id, and so one run per branch.
   if (workflowExecution?.workflowId !== workflowId || last === undefined)
     throw ApplicationFailure.nonRetryable('This workflow is not the run that it asks for.', 'Refused');
-  if (!isAllowed(terms, request.repo)) throw passOn(`it does not allow ${request.repo}.`);
-  if (claiming.has(runId)) throw passOn('it is still at an earlier claim.');
-  // An attempt that pushed and then died must be outbid by the next.
+  if (!isAllowed(terms, request.repo)) throw retryableFailure(`it does not allow ${request.repo}.`);
+  if (leasing.has(runId)) throw retryableFailure('it is still at an earlier claim.');
+  // If an attempt pushed and then died, the next needs a higher epoch.
   return { runId, request, epoch: last + attempt };
 }
 
-async function grant(claim: LeaseClaim, terms: Terms): ReturnType<LeaseSteps['claimRun']> {
+async function grant(attempt: LeaseAttempt, terms: Terms): ReturnType<LeaseSteps['claimRun']> {
   const context = Context.current();
-  const { runId, epoch } = claim;
-  const pulse = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
-  claiming.add(runId);
+  const { runId, epoch } = attempt;
+  const heartbeat = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+  leasing.add(runId);
   try {
-    const { id } = await claimRun(claim, terms, context.cancellationSignal);
+    const { id } = await takeLease(attempt, terms, context.cancellationSignal);
     context.log.info('Lease taken', { run: runId, epoch });
     return { ref: { run: runId, launch: id }, placement: { queue: hostQueue(), epoch }, timeoutMs: terms.timeoutMs };
   } catch (error) {
     context.cancellationSignal.throwIfAborted();
-    throw passOn(oneLine(redact(messageOf(error), ownEnvironment()), 500));
+    throw retryableFailure(oneLine(redact(messageOf(error), ownEnvironment()), 500));
   } finally {
-    claiming.delete(runId);
-    clearInterval(pulse);
+    leasing.delete(runId);
+    clearInterval(heartbeat);
   }
 }
 
 /** Temporal tries again, perhaps on another worker, and `status` shows the message meanwhile. */
-function passOn(reason: string): ApplicationFailure {
+function retryableFailure(reason: string): ApplicationFailure {
   return ApplicationFailure.retryable(`The worker on ${hostname()} did not take the run: ${reason}`, 'Declined');
 }
 
@@ -94,7 +94,7 @@ async function keepLease(payload: unknown): Promise<void> {
   }
 }
 
-/** A run that has stopped well is still held, until its last push is done and its workflow has the snapshot. */
+/** A cleanly stopped run stays leased until its last push is done and its workflow has the snapshot. */
 function isHeld({ runId, id }: Launch): boolean {
   const view = readView(runId);
   return view?.launch === id && view.stopped?.reason !== 'lost';

@@ -27,7 +27,7 @@ const watchStateSchema = z.object({
   }),
   /** Why the last try failed, or `null` if it did not. */
   failure: textOrNull,
-  /** The service that said the address is no good. Nothing is sent to it until it is set again. */
+  /** The service that rejected the address. Nothing is sent to it until it is set again. */
   gone: textOrNull,
 });
 export type WatchState = z.infer<typeof watchStateSchema>;
@@ -38,7 +38,7 @@ export function watches(): Watched[] {
   return listFolder(homePath('runs')).flatMap(watchesOf);
 }
 
-/** Keeps the variables, readable by their owner alone, until the last message has had its chance. */
+/** Stores the variables, readable only by their owner, until the last message was attempted. */
 export function keepVariables(watched: Watched, variables: Environment): void {
   writeStored(watchPath(watched, 'variables'), { variables });
 }

@@ -23,7 +23,7 @@ const charterSchema: z.ZodMiniType<Charter> = z.object({
   ),
 });
 
-/** The charter lives with the run, where no agent's edit reaches it. */
+/** Stored in the run's folder, where agents cannot edit it. */
 export function charterInForce({ runId }: Launch): Charter {
   const charter = readStored(runPath(runId, 'charter.json'), charterSchema);
   if (!charter) throw new Error('The run has no charter.');
@@ -34,20 +34,20 @@ export function launchWithCharter({ runId }: Launch, charter: Charter): void {
   const earlier = readStored(runPath(runId, 'charter.json'), charterSchema);
   rmSync(nextPath(runId), { force: true });
   rmSync(editedCharterPath(runId), { force: true });
-  writeStored(runPath(runId, 'charter.json'), succeeding(earlier, charter));
+  writeStored(runPath(runId, 'charter.json'), withStableIds(earlier, charter));
 }
 
 /** Keeps a new charter until the next iteration begins. */
 export function proposeCharter(launch: Launch, charter: Charter): void {
-  writeStored(nextPath(launch.runId), succeeding(charterInForce(launch), charter));
+  writeStored(nextPath(launch.runId), withStableIds(charterInForce(launch), charter));
 }
 
 /** The charter that the next iteration will have. */
-export function comingCharter(launch: Launch): Charter {
+export function nextCharter(launch: Launch): Charter {
   return readStored(nextPath(launch.runId), charterSchema) ?? charterInForce(launch);
 }
 
-/** Puts a proposed charter in force, and makes the checkout's file say the same. */
+/** Applies a proposed charter, and updates the checkout's file to match. */
 export function adoptCharter(launch: Launch): { charter: Charter; rewritten: boolean } {
   if (existsSync(nextPath(launch.runId))) renameSync(nextPath(launch.runId), runPath(launch.runId, 'charter.json'));
   const charter = charterInForce(launch);
@@ -56,10 +56,10 @@ export function adoptCharter(launch: Launch): { charter: Charter; rewritten: boo
   return { charter, rewritten };
 }
 
-/** Keeps and flags an edit to the charter's file. The loop cannot tell whose it is, so only `charter adopt` applies it. */
+/** Saves and flags an edit to the charter file. Its author is unknown, so only `charter adopt` applies it. */
 export function setAsideCharterEdit(launch: Launch): void {
   const text = fileText(launch);
-  if (text === null || text === charterInForce(launch).text || text === comingCharter(launch).text) return;
+  if (text === null || text === charterInForce(launch).text || text === nextCharter(launch).text) return;
   writeWhole(editedCharterPath(launch.runId), text);
   const flag = `${launch.charterPath} was edited. The edit is set aside, and the charter in force is unchanged.`;
   const n = viewOf(launch).iterations.at(-1)?.n ?? 0;
@@ -75,7 +75,7 @@ export function editedCharterPath(runId: string): string {
 }
 
 /** A criterion whose text is unchanged keeps its id, wherever it now stands in the list. */
-function succeeding(earlier: Charter | null, charter: Charter): Charter {
+function withStableIds(earlier: Charter | null, charter: Charter): Charter {
   return { ...charter, criteria: withIds(charter.criteria, earlier?.criteria) };
 }
 

@@ -4,10 +4,10 @@ import { runPath } from './launch.ts';
 
 export const RESERVE_BYTES = 2 * 2 ** 20;
 
-/** Holds some room on the disk, so that when it fills, the run can still say so, and can still stop. */
+/** Reserves space, so that a run can still report a full disk and stop. */
 export function keepReserve(runId: string): void {
   const missing = RESERVE_BYTES - sizeOf(runId);
-  // Random, because some file systems store zeros in no room at all.
+  // Random, because some file systems compress zeros away.
   if (missing > 0) appendFileSync(reserveFile(runId), randomBytes(missing));
 }
 

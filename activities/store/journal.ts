@@ -10,10 +10,10 @@ import { readRange } from './files.ts';
 import type { Launch } from './launch.ts';
 import { runPath } from './launch.ts';
 
-/** How far this process has read one journal, and what it has made of it. */
+/** This process's position in one journal, and the view so far. */
 interface Reading {
   offset: number;
-  /** The file ends in part of a line: a writer is at work, or died in the middle. */
+  /** The file ends in a partial line: a writer is active, or died mid-write. */
   torn: boolean;
   view: RunView | null;
   /** The latest keys. A step is only ever repeated straight after itself. */
@@ -27,7 +27,7 @@ export function journalPath(runId: string): string {
   return runPath(runId, 'journal.jsonl');
 }
 
-/** The run as its journal has it now. Only new lines are read. A view never changes: read again for news. */
+/** The run's current view. Only new lines are read. Views are immutable: call again for updates. */
 export function readView(runId: string): RunView | null {
   return catchUp(runId).view;
 }
@@ -87,7 +87,7 @@ export function note({ runId, id }: Launched, event: JournalEvent, key?: string)
   }
 }
 
-/** Tells the user something, once for each iteration that it is true of. */
+/** Notifies the user, at most once per iteration. */
 export function notice(
   launch: Launched,
   n: number,

@@ -25,7 +25,7 @@ export const launchSettingsSchema = z.object({
 });
 export type LaunchSettings = z.infer<typeof launchSettingsSchema>;
 
-/** What a pool's worker knows of a run that it has taken. */
+/** A pool worker's record of a run it has leased. */
 const leaseSchema = z.object({
   /** The launch that the user made. The worker's own launch is named after it and the epoch. */
   launch: z.string(),

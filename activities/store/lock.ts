@@ -30,13 +30,13 @@ export class FileLock<Holder> {
     return this.holderOf(this.highest());
   }
 
-  /** Returns the holder that is in the way, or `null` once the lock is `self`'s. */
+  /** Returns the current holder, or `null` once `self` holds the lock. */
   take(self: Holder): Holder | null {
     for (;;) {
       const last = this.highest();
       const other = this.holderOf(last);
       if (other) return other;
-      // A slow process may create a number again that has since been passed and deleted.
+      // A slow process may recreate a number that was since superseded and deleted.
       if (!writeOnce(this.file(last + 1), JSON.stringify(self)) || this.highest() !== last + 1) continue;
       for (const old of this.numbers()) if (old <= last) rmSync(this.file(old), { force: true });
       return null;
@@ -72,7 +72,7 @@ export class FileLock<Holder> {
   }
 }
 
-/** A lock that lapses when the process that holds it ends. */
+/** A lock that expires when its holder exits. */
 export class ProcessLock extends FileLock<ProcessIdentity> {
   constructor(folder: string, isLive: (holder: ProcessIdentity) => boolean = isRunning) {
     super(folder, processSchema, isLive);

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'; // execa would add 20 ms to the supervisor's start.
 import { readFileSync } from 'node:fs';
 
-/** A pid alone proves nothing: the system hands it out again, and sooner after a reboot. */
+/** A pid alone proves nothing: pids are reused, especially after a reboot. */
 export interface ProcessIdentity {
   pid: number;
   started: string;

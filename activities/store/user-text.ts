@@ -34,7 +34,7 @@ function decodeOther(bytes: Buffer, label: string): string {
     const original = Buffer.from(line, 'latin1');
     if (isUtf8(original)) return original.toString('utf8');
     const western = decode(original, 'windows-1252');
-    // Western text has accents here and there. Whole words of them are another alphabet, and which one is a guess.
+    // Western text has scattered accents. Whole words of them mean another, unknown alphabet.
     if (/[\x80-\x9f\xa1-\xff]{4}/.test(line) || western.includes('\ufffd')) {
       throw errorAt(label, index + 1, `the encoding of this line is not UTF-8, UTF-16 or Windows-1252. ${RESAVE}`);
     }
@@ -55,7 +55,7 @@ function refuseBinary(text: string, label: string): void {
 }
 
 /**
- * Reads a file that a person saved, in any usual encoding, as text with LF line ends.
+ * Reads a file that the user saved, in any usual encoding, as text with LF line ends.
  * `label` is what messages call the file. `maxBytes` limits the text as UTF-8, however it was saved.
  */
 export function readUserText(path: string, { label, maxBytes }: { label: string; maxBytes: number }): string {
@@ -63,7 +63,7 @@ export function readUserText(path: string, { label, maxBytes }: { label: string;
     `${label}: the file is over the limit of ${Math.round(maxBytes / 1024)} KB. Shorten it.`,
   );
   try {
-    // Looked at before it is opened: opening a pipe waits for a writer.
+    // Stat before opening: opening a pipe waits for a writer.
     const stats = statSync(path);
     if (!stats.isFile()) {
       const found = stats.isDirectory() ? 'a folder' : 'a pipe or a device';

@@ -26,14 +26,14 @@ const POLL_MS = 50;
 
 const stepQueues = new Map<string, Promise<unknown>>();
 
-/** The folder for what is known of a checkout, whichever run is in it. */
+/** The folder for a checkout's state, shared by all its runs. */
 export function checkoutFolder(dir: string): string {
   return homeFolder('locks', digest(dir, 16));
 }
 
 /**
- * Admits one live launch to a checkout, and one to a run. `heldBy` names the run that is in the way. `handOver`
- * passes the locks from this process to the launch, after which they lapse when the launch stops or moves.
+ * Allows one live launch per checkout and per run. `heldBy` names the conflicting run. `handOver`
+ * passes the locks from this process to the launch, after which they expire when the launch stops or moves.
  */
 export function lockLaunch({ runId, id, run, dir }: Omit<Holder, 'launcher'>): {
   heldBy: string | null;

@@ -26,9 +26,9 @@ export interface CommandResult {
 }
 
 const OUTPUT_KEPT = 4000;
-const MOST_TRIES = 4;
+const MAX_TRIES = 4;
 
-/** Runs one of the user's commands under a supervisor, like a turn. One that a reboot cut off is run again. */
+/** Runs a user command under a supervisor, like a turn. One interrupted by a reboot is rerun. */
 export async function runCommand(
   workspace: Workspace,
   { id, iteration, run, timeout }: ShellCommand,
@@ -36,7 +36,7 @@ export async function runCommand(
   enter = (turn: TurnEntry): Promise<unknown> => workspace.enter(turn, signal),
 ): Promise<CommandResult> {
   const { launch } = workspace;
-  for (let attempt = 1; attempt <= MOST_TRIES; attempt++) {
+  for (let attempt = 1; attempt <= MAX_TRIES; attempt++) {
     const turn: TurnEntry = { id: `${id}/${attempt}`, iteration, access: 'check' };
     const folder = turnFolder(launch, turn.id);
     if (readTurn(folder).kind === 'absent') {

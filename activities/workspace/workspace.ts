@@ -13,7 +13,7 @@ import { commandFolder } from '../store/command-shim.ts';
 import { keepReserve } from '../store/disk-reserve.ts';
 import { savedEnvironment } from '../store/environment.ts';
 import { readText, writeWhole } from '../store/files.ts';
-import { refuseIfHalted } from '../store/halt.ts';
+import { throwIfHalted } from '../store/halt.ts';
 import { homePath } from '../store/home.ts';
 import { note, notice } from '../store/journal.ts';
 import { amendLaunch, type Launch, runPath, turnFolder } from '../store/launch.ts';
@@ -40,7 +40,7 @@ export interface TurnOptions extends Pick<TurnSpec, 'idleTimeoutMs' | 'keepBackg
 }
 
 const SETUP_TIMEOUT_MS = 30 * 60_000;
-/** Within this long of a turn's end, an edit of the user's could not be told from the turn's anyway. */
+/** This soon after a turn, a user edit is indistinguishable from the turn's. */
 const JUST_ENDED_MS = 1000;
 /** A check that starts this soon after another finds what that one built. */
 const BETWEEN_CHECKS_MS = 3000;
@@ -75,7 +75,7 @@ export class Workspace {
     };
   }
 
-  /** The folder of the last turn that was let into this checkout, by any run. This is the one record of it. */
+  /** The folder of this checkout's last turn, by any run. It is recorded only here. */
   get openTurn(): string | null {
     return readText(this.openTurnFile);
   }
@@ -107,7 +107,7 @@ export class Workspace {
     if (!existsSync(launch.dir)) throw new Error(`The run's folder is gone: ${launch.dir}`);
     keepReserve(launch.runId);
     // The turn is on record by now, so `stop --now` either finds it or is found here.
-    refuseIfHalted(launch);
+    throwIfHalted(launch);
 
     const saved = savedEnvironment(launch.runId);
     const env = {
@@ -129,7 +129,7 @@ export class Workspace {
     });
   }
 
-  /** Takes the checkout back from the open turn, as of that turn's end, and repairs what the turn did to it. */
+  /** Closes the open turn, as of its end time, and repairs the checkout. */
   async leave(): Promise<void> {
     if (this.launch.branch === null) return;
     const { checkout } = this;
@@ -175,11 +175,11 @@ export class Workspace {
   private async admit({ id }: TurnEntry): Promise<void> {
     const [folder, other] = [turnFolder(this.launch, id), this.openTurn];
     if (other && other !== folder && existsSync(other)) await stopTurn(other);
-    // After a power cut, it is how the turn's edits are told from the user's.
+    // After a power cut, this distinguishes the turn's edits from the user's.
     writeWhole(this.openTurnFile, folder, { durable: this.launch.branch !== null });
   }
 
-  /** Returns when it ended. One that never started ended as it was let in. */
+  /** Returns the end time, or the entry time if it never started. */
   private async endOpenTurn(): Promise<number> {
     const folder = this.ownTurn();
     if (folder && readTurn(folder).kind !== 'absent') return (await stopTurn(folder)).endedAt;
@@ -200,7 +200,7 @@ export class Workspace {
     await this.leave();
     setAsideCharterEdit(launch);
     const open = async (): ReturnType<typeof openTurn> => {
-      // First, so that git never has a window open whose end cannot be dated.
+      // First, so that every open window has a known end time.
       if (next) await this.admit(next);
       // A turn that enters again, after a crash, gets another window.
       const turn = next && `${next.id.replaceAll('/', '-')}-${randomBytes(3).toString('hex')}`;

@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import {
-  comingCharter,
   editedCharterPath,
+  nextCharter,
   readCharterText,
   setAsideCharterEdit,
 } from '../../activities/store/charter.ts';
@@ -31,7 +31,7 @@ export async function setCharter(file: string, options: Options): Promise<void> 
 export async function editCharter(options: Options): Promise<void> {
   const run = await findThreeRoleRun(options);
   refuseStopped((await run.read()).view);
-  const before = comingCharter(ownLaunch(run));
+  const before = nextCharter(ownLaunch(run));
   const copy = join(mkdtempSync(join(tmpdir(), 'ouroboros-charter-')), 'goal.md');
   writeFileSync(copy, before.text);
   const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
@@ -74,7 +74,7 @@ export async function adoptCharter(options: Options): Promise<void> {
 }
 
 async function send(run: FoundRun, charter: Charter): Promise<void> {
-  const before = run.launch ? comingCharter(run.launch).criteria : (await run.read()).view.criteria;
+  const before = run.launch ? nextCharter(run.launch).criteria : (await run.read()).view.criteria;
   await sendControl(run, { kind: 'charter', text: charter.text });
   say('The new charter takes effect at the next iteration.');
   for (const { id, text, check } of charter.criteria) {

@@ -7,18 +7,18 @@ import { formatCount } from '../../core/text.ts';
 import { startRun } from '../../worker/start-run.ts';
 import { attach } from '../exec/attach.ts';
 import { listenForStop } from '../exec/keys.ts';
-import { type ExecFlags, planLoop, readWish, type Wish } from '../exec/plan.ts';
+import { type ExecFlags, type LoopRequest, planLoop, readLoopRequest } from '../exec/plan.ts';
 import { announce } from '../launch/announce.ts';
 import { refuseAgents } from '../runs/guard.ts';
 import { say, warn } from '../terminal/output.ts';
 
 export async function exec(words: string[], flags: ExecFlags): Promise<void> {
   refuseAgents('exec');
-  const wish = await readWish(words, flags);
+  const request = await readLoopRequest(words, flags);
   // From here on, so that an early Ctrl-C stops the loop and does not leave it half launched.
-  const keys = flags.detach ? null : listenForStop(() => haltLoop(wish));
+  const keys = flags.detach ? null : listenForStop(() => haltLoop(request));
   try {
-    const launch = (await attach(wish)) ?? (await start(wish));
+    const launch = (await attach(request)) ?? (await start(request));
     if (!keys) return say('You can close this terminal. Look in with "ouroboros status", "top" or "logs -f".');
     // It loads Temporal's client, which bad input should not wait for.
     await (await import('../exec/foreground.ts')).holdForeground(launch, keys);
@@ -27,21 +27,21 @@ export async function exec(words: string[], flags: ExecFlags): Promise<void> {
   }
 }
 
-async function start(wish: Wish): Promise<Launch> {
-  const plan = await planLoop(wish, ownEnvironment());
+async function start(request: LoopRequest): Promise<Launch> {
+  const plan = await planLoop(request, ownEnvironment());
   for (const note of plan.notes) warn(note);
   const launch = await startRun(plan, warn);
-  const budget = budgetOf(wish.flowSettings);
+  const budget = budgetOf(request.flowSettings);
   const { outputTokens } = viewOf(launch);
   const spent = outputTokens > 0 ? ` (${formatCount(outputTokens)} spent so far)` : '';
   announce(launch, plan.resolved, budget === null ? [] : [`at ${formatCount(budget)} output tokens${spent}`]);
-  const settings = Object.entries(wish.flowSettings.written).map(([key, text]) => `${key} ${text}`);
+  const settings = Object.entries(request.flowSettings.written).map(([key, text]) => `${key} ${text}`);
   say(`Settings, which the loop remembers: ${settings.join(', ')}.`);
   return launch;
 }
 
 /** There may have been no time to signal the loop. This alone keeps it from starting another round. */
-function haltLoop({ runId }: Wish): void {
+function haltLoop({ runId }: LoopRequest): void {
   const launch = readLaunch(runId);
   if (launch) halt(launch);
 }

@@ -6,7 +6,7 @@ import { commandLine } from '../../core/shell.ts';
 import { reviveHost } from '../../worker/host/ensure.ts';
 import { localRun } from '../runs/find.ts';
 import { say, styled, warn } from '../terminal/output.ts';
-import type { Wish } from './plan.ts';
+import type { LoopRequest } from './plan.ts';
 
 type Compared = Pick<Launch, 'goal' | 'config' | 'flowSettings' | 'branch'>;
 
@@ -23,7 +23,7 @@ const ASPECTS: Record<string, (loop: Compared) => unknown> = {
  * The loop's live launch, if any, restarting its host if needed. An interrupted launch is closed instead if it differs
  * from this command or has nothing left to do.
  */
-export async function attach(requested: Wish): Promise<Launch | null> {
+export async function attach(requested: LoopRequest): Promise<Launch | null> {
   const launch = readLaunch(requested.runId);
   if (!launch || !isLive(launch)) return null;
   const { view, status } = await localRun(launch).read();

@@ -23,7 +23,7 @@ export function actorFor(typed: string[], actor: RoleConfig, command: string[] |
   return { ...actor, ...first, fallback };
 }
 
-export function refuseUnfit(flow: OneAgentFlow, actor: RoleConfig): void {
+export function requireSupported(flow: OneAgentFlow, actor: RoleConfig): void {
   const [unfit] = lacking('hasGoal', actor);
   if (!flow.asGoal || !unfit) return;
   const fit = HARNESS_NAMES.filter((name) => adapterFor(name).hasGoal);
@@ -31,7 +31,7 @@ export function refuseUnfit(flow: OneAgentFlow, actor: RoleConfig): void {
 }
 
 /** Warnings for features that the flow needs and a harness of the chain lacks. */
-export function shortfalls(flow: OneAgentFlow, actor: RoleConfig, budget: number | null): string[] {
+export function missingFeatureWarnings(flow: OneAgentFlow, actor: RoleConfig, budget: number | null): string[] {
   const unmetered = lacking('countsTokens', actor);
   return [
     ...(budget === null ? [] : unmetered).map(

@@ -17,7 +17,7 @@ import { UsageError } from '../../core/errors.ts';
 import { FLOW_CHOICES, flowName, flowNamed } from '../../core/flows/registry.ts';
 import { budgetOf, type FlowSettings } from '../../core/flows/settings.ts';
 import { deadlineOf } from '../../core/run/deadline.ts';
-import { actorFor, refuseUnfit, shortfalls } from './chain.ts';
+import { actorFor, missingFeatureWarnings, requireSupported } from './chain.ts';
 import { resolveSettings, settingChoices } from './settings.ts';
 import { readTask } from './task.ts';
 
@@ -34,14 +34,14 @@ export interface ExecFlags extends StopFlags {
 }
 
 /** The loop that a command line asks for. It may be live already. */
-export interface Wish
+export interface LoopRequest
   extends Pick<LaunchPlan, 'runId' | 'run' | 'flow' | 'dir' | 'branch' | 'goal' | 'config' | 'fileConfig'> {
   flowSettings: FlowSettings;
   notes: string[];
 }
 
 /** Reads and checks all that was typed. Bad input throws `UsageError`. */
-export async function readWish(words: string[], flags: ExecFlags): Promise<Wish> {
+export async function readLoopRequest(words: string[], flags: ExecFlags): Promise<LoopRequest> {
   if (flags.flow === undefined) throw new UsageError(`Name a flow with -f. ${FLOW_CHOICES}`);
   const flow = flowName(flags.flow);
   const definition = flowNamed(flow);
@@ -58,19 +58,19 @@ export async function readWish(words: string[], flags: ExecFlags): Promise<Wish>
   const flowSettings = resolveSettings(flow, given);
   const { config: fileConfig, notes } = readConfig(existsSync(join(dir, CONFIG_FILE)) ? dir : root);
   const actor = actorFor(flags.agent ?? [], fileConfig.roles.actor, flowSettings.command);
-  refuseUnfit(definition, actor);
+  requireSupported(definition, actor);
   const config = { ...withStopFlags(forOneAgent(fileConfig), flags), run, roles: { ...fileConfig.roles, actor } };
   config.git.allow_dirty ||= flags.allowDirty ?? false;
   deadlineOf(config.stop, Date.now(), Date.now());
   if (dir !== here) notes.push(`With --commit the agent works at the root of the repository, ${dir}.`);
-  notes.push(...shortfalls(definition, actor, budgetOf(flowSettings)));
+  notes.push(...missingFeatureWarnings(definition, actor, budgetOf(flowSettings)));
   const branch = flags.commit ? runBranch(run) : null;
   return { runId, run, flow, dir, branch, goal, config, fileConfig, flowSettings, notes };
 }
 
 /** Checks that the loop can start here, changing nothing. */
-export async function planLoop(wish: Wish, env: Environment): Promise<LaunchPlan> {
-  const { dir, branch, config } = wish;
+export async function planLoop(request: LoopRequest, env: Environment): Promise<LaunchPlan> {
+  const { dir, branch, config } = request;
   const other =
     liveRuns().find((launch) => holds(launch, dir) && isLive(launch)) ??
     (branch === null ? undefined : await liveLoopBelow(dir));
@@ -80,9 +80,9 @@ export async function planLoop(wish: Wish, env: Environment): Promise<LaunchPlan
   const repository = branch === null ? basename(dir) : (await inspectRepository(dir, options)).name;
   if (branch !== null) await checkBranch(dir, branch);
   const resolved = await resolveChains(config, proberFor({ ...env, PWD: dir }, config.limits.billing), ['actor']);
-  const notes = [...wish.notes, ...resolved.notes];
+  const notes = [...request.notes, ...resolved.notes];
   return {
-    ...wish,
+    ...request,
     origin: dir,
     repository,
     charterPath: null,

@@ -11,7 +11,7 @@ import { say, styled, warn } from '../terminal/output.ts';
 
 type Settings = LaunchSettings & Pick<Launch, 'flow' | 'startedAt'>;
 
-/** What a person should know before they go to bed. `otherStops` are a flow's own. */
+/** Prints the launch summary. `otherStops` are a flow's own. */
 export function announce(launch: Launch, resolved: ResolvedChains, otherStops: string[] = []): void {
   const view = viewOf(launch);
   const done = lastEndedNumber(view);

@@ -1,7 +1,7 @@
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import { closeAndPush, dropLease } from '../../activities/launch/pool-lease.ts';
 import { isSuperseded } from '../../activities/pool/push.ts';
-import { claiming } from '../../activities/steps/pool.ts';
+import { leasing } from '../../activities/steps/pool.ts';
 import { isLeased, type LeasedLaunch, readLaunch } from '../../activities/store/launch.ts';
 import { liveRuns } from '../../activities/store/runs.ts';
 import { Workspace } from '../../activities/workspace/workspace.ts';
@@ -23,7 +23,7 @@ export function checkLeases(client: Client, timeoutMs: number): void {
   async function check(launch: LeasedLaunch): Promise<void> {
     const { runId, lease } = launch;
     const state = (await askCluster(client, launch, timeoutMs)) ?? (await askRemote(launch));
-    if (claiming.has(runId) || readLaunch(runId)?.id !== launch.id) return;
+    if (leasing.has(runId) || readLaunch(runId)?.id !== launch.id) return;
     if (state === null) {
       const since = unknownSince.get(runId) ?? Date.now();
       unknownSince.set(runId, since);
@@ -40,7 +40,7 @@ export function checkLeases(client: Client, timeoutMs: number): void {
   function round(): void {
     for (const launch of liveRuns().filter(isLeased)) {
       const run = launch.runId;
-      if (busy.has(run) || claiming.has(run)) continue;
+      if (busy.has(run) || leasing.has(run)) continue;
       busy.add(run);
       void check(launch)
         .catch((error) => log('warn', 'A run could not be checked', { run, error: messageOf(error) }))

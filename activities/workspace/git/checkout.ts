@@ -25,8 +25,6 @@ export interface GitNote {
   text: string;
   /** The command that brings back what was set aside. */
   restore: string | null;
-  /** For `charter_edit`, the edited charter. */
-  content?: string;
 }
 
 /** Only a `write` turn's changes are kept. A `read` turn's are undone with a note, and a `check`'s silently. */

@@ -15,7 +15,7 @@ const version = nullable(object({ mode: text, id: text }));
 const changes: z.ZodMiniType<Change[]> = listOf(object({ path: text, before: version, after: version }));
 const logEntries = listOf(object({ commit: text, at: number(), message: text }));
 const notes: z.ZodMiniType<GitNote[]> = listOf(
-  object({ kind: openWord<GitNote['kind']>(), text, restore: textOrNull, content: optional(text) }),
+  object({ kind: openWord<GitNote['kind']>(), text, restore: textOrNull }),
 );
 
 /** Git's side of the open turn: the refs as the turn found them, and what it may change. */

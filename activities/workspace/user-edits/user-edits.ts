@@ -1,7 +1,6 @@
 import { CONFIG_FILE } from '../../../core/config/schema.ts';
 import { GRAPH } from '../../memory/layout.ts';
-import { decodeText } from '../../store/user-text.ts';
-import { git, gitBytes } from '../git/command.ts';
+import { git } from '../git/command.ts';
 import { operationBranch, operationIn } from '../git/git-folder.ts';
 import { covering, isCharter, isEnvFile, listPaths, OWN_FOLDER, within } from '../git/paths.ts';
 import { descends, readRefs } from '../git/refs.ts';
@@ -165,13 +164,9 @@ function refusedEdits({ checkout }: Transaction, changes: Change[]): Change[] {
 
 async function noteRefusedEdits(tx: Transaction, putBack: Change[], restore: string): Promise<void> {
   const edit = putBack.find(({ path, before }) => before && isCharter(path, tx.checkout.charterPath));
-  if (edit?.before) {
-    const content = await gitBytes(tx.dir, ['cat-file', 'blob', edit.before.id])
-      .then(({ stdout }) => decodeText(stdout, edit.path))
-      // An edit that is not text is set aside all the same.
-      .catch(() => undefined);
+  if (edit) {
     const text = `An edit to ${edit.path} was set aside, and the charter in force is unchanged. \`ouroboros charter adopt\` applies it.`;
-    addNotes(tx, [{ kind: 'charter_edit', text, restore, content }]);
+    addNote(tx, 'charter_edit', text, restore);
   }
   const others = pathsOf(putBack.filter((change) => change !== edit));
   if (others.length > 0)

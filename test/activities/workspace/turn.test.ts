@@ -25,7 +25,7 @@ describe('between turns', () => {
     const run = await night();
     run.sh(`echo Other > ${CHARTER}; ${then}`);
     const note = (await run.open()).notes.find(({ kind }) => kind === 'charter_edit');
-    expect([note.content, run.read(CHARTER), run.status(), run.steps()]).toEqual(['Other\n', 'Goal\n', '', steps]);
+    expect([run.read(CHARTER), run.status(), run.steps()]).toEqual(['Goal\n', '', steps]);
     run.sh(note.restore);
     expect(run.read(CHARTER)).toBe('Other\n');
   });
