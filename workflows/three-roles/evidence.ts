@@ -7,14 +7,14 @@ import { runStep } from '../run/run-step.ts';
 /** Begins an iteration, with a new baseline if the checks or their environment changed. */
 export async function startIteration(run: Run<LoopState>, iteration: number): Promise<IterationStart> {
   const start = await runStep(run, 'orient', { iteration }, `orient #${iteration}`);
-  let { memory } = run.state;
-  const due = baselineDue(memory, start, run.policy);
+  let loop = run.state.memory;
+  const due = baselineDue(loop, start, run.policy);
   if (due) {
     const request = { iteration, call: nextCall(run), baseline: true, guarded: [], ...due };
     const evidence = await runStep(run, 'runChecks', request, 'baseline of the checks');
-    memory = afterBaseline(memory, start, evidence, run.policy);
+    loop = afterBaseline(loop, start, evidence, run.policy);
   }
-  update(run, { memory: { ...memory, trees: withHash(memory.trees, start.productTree, iteration - 1) } });
+  update(run, { memory: { ...loop, trees: withHash(loop.trees, start.productTree, iteration - 1) } });
   return start;
 }
 

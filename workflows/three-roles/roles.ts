@@ -22,10 +22,10 @@ export async function judge(
   iteration: number,
   known: IterationFacts,
 ): Promise<IterationFacts & { ruling: Ruling; outcome: IterationOutcome }> {
-  const { memory } = run.state;
+  const loop = run.state.memory;
   const opinion = await askCritic(run, iteration, known);
-  const facts = needsRecheck(memory, known, opinion) ? { ...known, evidence: await check(run, iteration) } : known;
-  const ruling = rule(memory, facts, opinion, run.policy);
+  const facts = needsRecheck(loop, known, opinion) ? { ...known, evidence: await check(run, iteration) } : known;
+  const ruling = rule(loop, facts, opinion, run.policy);
   const { outcome } = await runStep(run, 'enforce', { iteration, ruling }, `#${iteration}: ${ruling.verdict}`);
   return { ...facts, ruling, outcome };
 }
@@ -41,10 +41,10 @@ export async function askScribe(run: Run, iteration: number): Promise<void> {
 }
 
 async function askCritic(run: Run<LoopState>, iteration: number, facts: IterationFacts): Promise<Opinion> {
-  const { memory } = run.state;
+  const loop = run.state.memory;
   const brief = {
-    findings: assess(memory, facts, run.policy),
-    counters: { noProduct: memory.noProduct, noFrontier: memory.noFrontier },
+    findings: assess(loop, facts, run.policy),
+    counters: { noProduct: loop.noProduct, noFrontier: loop.noFrontier },
   };
   for (let asked = 0; asked < MAX_ATTEMPTS; asked++) {
     const report = await callAgent(run, { role: 'critic', iteration }, (call, summary) =>
