@@ -1,11 +1,6 @@
-/** Usage of one subscription window. All times in `core/` are milliseconds since the epoch. */
-export interface UsageWindow {
-  /** `5h`, `weekly`, or another span such as `30d`. */
-  window: string;
-  minutes: number;
-  fraction: number;
-  resetsAt: number | null;
-}
+import type { Observation } from './limits/board.ts';
+
+export type UsageWindow = Observation['usage'][number];
 
 /** Why a turn did not end well. `detail` is the harness's own message. */
 export type Failure =

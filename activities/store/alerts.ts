@@ -1,7 +1,8 @@
 import { existsSync, rmSync } from 'node:fs';
 import * as z from 'zod/mini';
-import type { Message } from '../../core/alerts/message.ts';
-import { flagOrFalse, listOf, numberOrNull, openWord, textOrNull } from '../../core/fields.ts';
+import { cursorSchema } from '../../core/alerts/due.ts';
+import { outboxSchema } from '../../core/alerts/outbox.ts';
+import { textOrNull } from '../../core/fields.ts';
 import type { Environment } from './environment.ts';
 import { listFolder } from './files.ts';
 import { homePath } from './home.ts';
@@ -11,20 +12,9 @@ import { readStored, writeStored } from './stored-file.ts';
 /** Each launch has a watch of its own, so that its last digest can go out after the next has begun. */
 export type Watched = Pick<Launch, 'runId' | 'id'>;
 
-const kind = openWord<Message['kind']>();
 const watchStateSchema = z.object({
-  cursor: z.object({
-    iteration: z.number(),
-    streak: listOf(kind),
-    conditions: z.record(z.string(), numberOrNull),
-    digestAt: z.number(),
-    ended: flagOrFalse,
-  }),
-  outbox: z.object({
-    waiting: listOf(z.object({ kind, title: z.string(), body: z.string(), at: z.number() })),
-    tries: z.number(),
-    notBefore: z.number(),
-  }),
+  cursor: cursorSchema,
+  outbox: outboxSchema,
   /** Why the last try failed, or `null` if it did not. */
   failure: textOrNull,
   /** The service that rejected the address. Nothing is sent to it until it is set again. */

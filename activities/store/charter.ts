@@ -1,27 +1,15 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import * as z from 'zod/mini';
 import type { Charter } from '../../core/charter/charter.ts';
-import { EXHAUSTION_POLICIES, MAX_CHARTER_BYTES } from '../../core/charter/charter.ts';
+import { MAX_CHARTER_BYTES } from '../../core/charter/charter.ts';
 import { withIds } from '../../core/charter/ids.ts';
-import { flagOrFalse, listOf, numberOrNull } from '../../core/fields.ts';
+import { charterSchema } from '../../core/charter/stored.ts';
 import { digest } from './digest.ts';
 import { writeWhole } from './files.ts';
 import { note, viewOf } from './journal.ts';
 import { type Launch, runPath } from './launch.ts';
 import { readStored, writeStored } from './stored-file.ts';
 import { readUserText } from './user-text.ts';
-
-const charterSchema: z.ZodMiniType<Charter> = z.object({
-  ...{ text: z.string(), title: z.string(), mission: z.string(), ladder: z.string() },
-  exhaustion: z.enum(EXHAUSTION_POLICIES),
-  criteria: listOf(
-    z.object({
-      ...{ id: z.string(), text: z.string(), ticked: flagOrFalse, line: z.number() },
-      check: z.nullable(z.object({ run: z.string(), timeout: numberOrNull })),
-    }),
-  ),
-});
 
 /** Stored in the run's folder, where agents cannot edit it. */
 export function charterInForce({ runId }: Launch): Charter {

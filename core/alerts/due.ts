@@ -1,22 +1,25 @@
+import * as z from 'zod/mini';
+import { flagOrFalse, listOf, numberOrNull } from '../fields.ts';
 import { lastEndedNumber } from '../journal/select.ts';
 import type { RunView } from '../journal/view.ts';
 import { conditionsOf } from './conditions.ts';
 import { digestOf } from './digest.ts';
-import type { AlertContext, Message } from './message.ts';
+import { type AlertContext, type Message, messageSchema } from './message.ts';
 import { verdictAlerts } from './verdicts.ts';
 
 /** What has been alerted for one launch. */
-export interface Cursor {
+export const cursorSchema = z.object({
   /** The last iteration whose verdict was processed. */
-  iteration: number;
+  iteration: z.number(),
   /** The alerts raised since the last iteration that raised none. */
-  streak: Message['kind'][];
+  streak: listOf(messageSchema.shape.kind),
   /** For each condition: `null` while it lasts, then the time it cleared. */
-  conditions: Record<string, number | null>;
-  digestAt: number;
+  conditions: z.record(z.string(), numberOrNull),
+  digestAt: z.number(),
   /** The final digest has been queued. */
-  ended: boolean;
-}
+  ended: flagOrFalse,
+});
+type Cursor = z.infer<typeof cursorSchema>;
 
 /** A condition that recurs within this time is not alerted again. */
 const DEBOUNCE_MS = 10 * 60_000;

@@ -1,16 +1,18 @@
+import * as z from 'zod/mini';
 import type { Config } from '../config/schema.ts';
+import type { Trigger } from '../config/stored.ts';
+import { openWord } from '../fields.ts';
 import type { RunStatus } from '../journal/select.ts';
 import type { RunView } from '../journal/view.ts';
 import { oneLine } from '../text.ts';
 
-type Trigger = Config['report']['on'][number];
-
 /** Plain text, not yet truncated for a service. Only a `digest` is sent without sound. */
-export interface Message {
-  kind: Trigger | 'digest' | 'test';
-  title: string;
-  body: string;
-}
+export const messageSchema = z.object({
+  kind: openWord<Trigger | 'digest' | 'test'>(),
+  title: z.string(),
+  body: z.string(),
+});
+export type Message = z.infer<typeof messageSchema>;
 
 /** The inputs for deciding what to send. */
 export interface AlertContext {

@@ -1,14 +1,17 @@
+import * as z from 'zod/mini';
+import { listOf } from '../fields.ts';
 import { backoffDelay } from '../limits/backoff.ts';
 import { formatSpan } from '../text.ts';
-import type { Message } from './message.ts';
+import { type Message, messageSchema } from './message.ts';
 
 /** Messages that are yet to be delivered, oldest first. They share one backoff, since they share one endpoint. */
-export interface Outbox {
-  waiting: (Message & { at: number })[];
+export const outboxSchema = z.object({
+  waiting: listOf(z.extend(messageSchema, { at: z.number() })),
   /** Attempts since the service's last final answer. */
-  tries: number;
-  notBefore: number;
-}
+  tries: z.number(),
+  notBefore: z.number(),
+});
+export type Outbox = z.infer<typeof outboxSchema>;
 
 /**
  * The result of one attempt. `later` may be retried, `refused` would fail again, and after `gone` the address must not

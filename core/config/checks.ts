@@ -1,24 +1,9 @@
+import type { Config } from './schema.ts';
 import { aboveZero, choice, duration, flag, fraction, key, list, orOff, section, text, type Value } from './values.ts';
-
-/** A shell command that the loop runs itself. Exit 0 is a pass. */
-export interface CheckConfig {
-  name: string;
-  run: string;
-  timeout: number | null;
-}
-
-/** A shell command whose last printed number measures the work. */
-export interface MetricConfig {
-  run: string;
-  goal: 'max' | 'min';
-  margin: number | null;
-  require_gain: boolean;
-  timeout: number | null;
-}
 
 const timeout: Value<number | null> = key(orOff(aboveZero(duration)), '10m', 'The longest the command may take.');
 
-export const checksSchema: Value<CheckConfig[]> = list(
+export const checksSchema: Value<Config['checks']> = list(
   section(
     {
       name: key(text.nullable(), null, 'What reports call the check; no two may share it. null uses the command.'),
@@ -35,7 +20,7 @@ export const checksSchema: Value<CheckConfig[]> = list(
   context.addIssue({ code: 'custom', path: [repeat], message });
 });
 
-export const metricSchema: Value<MetricConfig> = section(
+export const metricSchema: Value<Config['metric']> = section(
   {
     run: text.describe('A shell command. The last number that it prints is the measure.'),
     goal: key(

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { ChainEntry } from '../chain-schema.ts';
+import type { Config } from './schema.ts';
 import {
   aboveZero,
   argument,
@@ -16,15 +16,7 @@ import {
   type Value,
 } from './values.ts';
 
-export interface RoleConfig extends Omit<ChainEntry, 'harness'> {
-  /** With `null`, the chain is the harnesses that are logged in. */
-  harness: string | null;
-  timeout: number | null;
-  idle_timeout: number | null;
-  resume_for: number;
-  keep_background: boolean;
-  fallback: ChainEntry[];
-}
+export type RoleConfig = Config['roles']['actor'];
 
 export function roleSchema(harnesses: readonly string[], timeout: string, idle: string | null): Value<RoleConfig> {
   const harness = choice(harnesses);

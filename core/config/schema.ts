@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import { checksSchema, metricSchema } from './checks.ts';
 import { roleSchema } from './roles.ts';
+import { type storedConfigSchema, USUAL_TRIGGERS } from './stored.ts';
 import {
   aboveZero,
   choice,
@@ -23,31 +24,16 @@ import {
 /** Where the config lives, from the root of a checkout. */
 export const CONFIG_FILE = '.ouroboros/config.yml';
 
-const TRIGGERS = [
-  'needs_human',
-  'stopped',
-  'limited',
-  'stuck',
-  'looping',
-  'engine_error',
-  'silent',
-  'done_accepted',
-  'reject',
-] as const;
-
 /** Every key, with its default filled in. Durations are milliseconds, fractions are 0 to 1, and `null` is off. */
-export type Config = z.output<ReturnType<typeof configSchema>>;
+export type Config = z.infer<typeof storedConfigSchema>;
 
 /** The config of a checkout that has no file. */
 export function defaultConfig(): Config {
   return configSchema([]).parse({});
 }
 
-/**
- * Reads what a user wrote, where a bare number is seconds. Never pass a `Config` through it again.
- * The return type is inferred because `Config` is made from it.
- */
-export function configSchema(harnesses: readonly string[]) {
+/** Reads what a user wrote, where a bare number is seconds. Never pass a `Config` through it again. */
+export function configSchema(harnesses: readonly string[]): Value<Config> {
   const roleMode = choice(['agent', 'rules']);
   const span = aboveZero(duration);
   const share = aboveZero(fraction);
@@ -116,11 +102,7 @@ export function configSchema(harnesses: readonly string[]) {
       'Where alerts go. auto uses the service that is set up.',
     ),
     every: key(orOff(span), '4h', 'Send a digest this often.'),
-    on: key(
-      list(choice(TRIGGERS)),
-      TRIGGERS.filter((name) => name !== 'reject'),
-      'The events that send an alert.',
-    ),
+    on: key(list(choice([...USUAL_TRIGGERS, 'reject'])), USUAL_TRIGGERS, 'The events that send an alert.'),
     silent_after: key(orOff(span), '2h', 'A working run that shows no sign of life for this long is silent.'),
     max_chars: key(count, 1000, 'The longest a message may be.'),
   };

@@ -3,8 +3,19 @@
 import * as z from 'zod/mini';
 import { chainEntrySchema } from '../chain-schema.ts';
 import { flagOrFalse, listOf, numberOrNull, openWord, textOrNull } from '../fields.ts';
-import type { RoleConfig } from './roles.ts';
-import type { Config } from './schema.ts';
+
+/** The events that send an alert unless the config says otherwise. */
+export const USUAL_TRIGGERS = [
+  'needs_human',
+  'stopped',
+  'limited',
+  'stuck',
+  'looping',
+  'engine_error',
+  'silent',
+  'done_accepted',
+] as const;
+export type Trigger = (typeof USUAL_TRIGGERS)[number] | 'reject';
 
 const amount = (value: number): z.ZodMiniType<number> => z._default(z.number(), value);
 const amountOrOff = (value: number | null): z.ZodMiniType<number | null> => z._default(z.nullable(z.number()), value);
@@ -17,9 +28,11 @@ function section<Shape extends z.core.$ZodLooseShape>(shape: Shape): z.ZodMiniPr
   return z.prefault(z.object(shape), {} as never);
 }
 
-function role(timeout: number, idleTimeout: number | null): z.ZodMiniType<RoleConfig> {
+/** The return type is inferred because `RoleConfig` is made from it. */
+function role(timeout: number, idleTimeout: number | null) {
   return section({
     ...chainEntrySchema.shape,
+    /** With `null`, the chain is the harnesses that are logged in. */
     harness: textOrNull,
     timeout: amountOrOff(timeout),
     idle_timeout: amountOrOff(idleTimeout),
@@ -57,7 +70,7 @@ export const storedLoop = {
 
 export const storedMetric = { goal: z.enum(['max', 'min']), margin: numberOrNull, require_gain: flagOrFalse };
 
-export const storedConfigSchema: z.ZodMiniType<Config> = section({
+export const storedConfigSchema = section({
   run: z._default(z.string(), 'run'),
   goal: z._default(z.string(), '.ouroboros/goal.md'),
   critic: player,
@@ -85,18 +98,7 @@ export const storedConfigSchema: z.ZodMiniType<Config> = section({
   report: section({
     notify: z._default(z.enum(['auto', 'pushover', 'ntfy', 'webhook', 'none']), 'auto'),
     every: amountOrOff(240 * MINUTE),
-    on: z._default(z.array(openWord<Config['report']['on'][number]>()), [
-      ...([
-        'needs_human',
-        'stopped',
-        'limited',
-        'stuck',
-        'looping',
-        'engine_error',
-        'silent',
-        'done_accepted',
-      ] as const),
-    ]),
+    on: z._default(z.array(openWord<Trigger>()), [...USUAL_TRIGGERS]),
     silent_after: amountOrOff(120 * MINUTE),
     max_chars: amount(1000),
   }),

@@ -31,7 +31,9 @@ export const blockSchema = z.object({
 });
 export type Block = z.infer<typeof blockSchema>;
 
+/** Usage of one subscription window. All times in `core/` are milliseconds since the epoch. */
 const usageWindowSchema = z.object({
+  /** `5h`, `weekly`, or another span such as `30d`. */
   window: z.string(),
   minutes: z.number(),
   fraction: z.number(),

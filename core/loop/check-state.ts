@@ -1,15 +1,11 @@
 import * as z from 'zod';
+import type { CheckEntry } from '../journal/events.ts';
 import type { Policy } from '../run/policy.ts';
 import type { Finding } from './finding.ts';
 import { median } from './metric.ts';
 
-export interface CheckResult {
-  /** A criterion's id, or a digest of a check's name and command. */
-  id: string;
-  kind: 'check' | 'criterion' | 'metric';
-  /** A timeout is inconclusive. */
-  status: 'passed' | 'failed' | 'timeout';
-}
+/** `id` is a criterion's, or a digest of a check's name and command. A timeout is inconclusive. */
+export type CheckResult = Pick<CheckEntry, 'id' | 'kind' | 'status'>;
 
 /** One run of the checks. A baseline measures the metric several times, to learn its noise. */
 export interface Evidence {
