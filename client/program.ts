@@ -1,9 +1,10 @@
 import { Command } from 'commander';
 import { version } from '../package.json';
+import { refuseAgents } from './menu/agents.ts';
 import { addExec } from './menu/exec.ts';
-import { arrangeHelp } from './menu/help.ts';
 import { addHosting } from './menu/hosting.ts';
 import { addMemory } from './menu/memory.ts';
+import { examples } from './menu/options.ts';
 import { addRunning } from './menu/running.ts';
 import { addSetup } from './menu/setup.ts';
 import { addSteering } from './menu/steering.ts';
@@ -17,8 +18,41 @@ export function buildProgram(): Command {
     .description('Run your coding agent all night.')
     .version(version)
     .showHelpAfterError('Add --help to see what is expected.')
+    .hook('preAction', refuseAgents)
     .exitOverride();
   for (const add of COMMAND_GROUPS) add(program);
   arrangeHelp(program);
   return program;
+}
+
+/** In the order that a user needs them. */
+const GROUPS = {
+  'Get ready:': ['demo', 'init', 'design', 'doctor', 'skills'],
+  'Start a run:': ['run', 'exec'],
+  'Look in:': ['status', 'top', 'view', 'report', 'logs', 'list', 'watch', 'mem', 'ui'],
+  'Steer:': ['steer', 'charter', 'config', 'pause', 'resume', 'refresh', 'stop'],
+  'This machine:': ['up', 'down', 'service', 'worker', 'clean', 'completion'],
+};
+
+/** Sorts the commands into groups, once all have been added. One that is in no group comes last. */
+function arrangeHelp(program: Command): void {
+  const order = Object.values(GROUPS).flat();
+  const rank = (command: Command): number =>
+    order.includes(command.name()) ? order.indexOf(command.name()) : order.length;
+  // Commander lists the groups in the order of their first commands.
+  (program.commands as Command[]).sort((a, b) => rank(a) - rank(b));
+  for (const command of program.commands) {
+    command.helpGroup(Object.entries(GROUPS).find(([, names]) => names.includes(command.name()))?.[0] ?? 'More:');
+  }
+  program.commandsGroup('More:').helpCommand('help [command]', "Show a command's flags and examples");
+  program.configureHelp({ subcommandTerm: (command) => command.name() });
+  program.addHelpText(
+    'after',
+    examples(
+      'demo                                    # see a night in a minute, at no cost',
+      'run "make the tests pass" --for 2h      # a goal in a sentence',
+      'design && ouroboros run --until 07:30   # a charter, and a whole night',
+      'report                                  # in the morning',
+    ),
+  );
 }

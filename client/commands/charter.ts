@@ -16,7 +16,7 @@ import { messageOf, UsageError } from '../../core/errors.ts';
 import { commandLine } from '../../core/shell.ts';
 import { sendControl } from '../runs/control.ts';
 import { type FoundRun, findRun } from '../runs/find.ts';
-import { refuseAgents, refuseOneAgentLoop, refuseStopped } from '../runs/guard.ts';
+import { refuseOneAgentLoop, refuseStopped } from '../runs/guard.ts';
 import { say } from '../terminal/output.ts';
 
 interface Options {
@@ -91,7 +91,6 @@ function charterIn(file: string): Charter {
 }
 
 async function findThreeRoleRun(options: Options): Promise<FoundRun> {
-  refuseAgents('charter');
   const run = await findRun(options.run);
   refuseOneAgentLoop((await run.read()).view);
   return run;

@@ -11,7 +11,6 @@ import { readStatus } from '../../activities/workspace/git/status.ts';
 import { lockLaunch } from '../../activities/workspace/locks.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';
 import { findRun } from '../runs/find.ts';
-import { refuseAgents } from '../runs/guard.ts';
 import { say } from '../terminal/output.ts';
 
 interface Options {
@@ -21,7 +20,6 @@ interface Options {
 
 /** Removes finished runs' worktrees and transcripts. Journals stay, so `status` and `report` still work. */
 export async function clean(name: string | undefined, { all, dryRun = false }: Options): Promise<void> {
-  refuseAgents('clean');
   const lines: string[] = [];
   for (const launch of await chosenRuns(name, all)) lines.push(...(await cleanRun(launch, dryRun)));
   say(lines.join('\n') || `There is nothing to clean${name || all ? '' : ' here. --all looks in every repository'}.`);

@@ -10,22 +10,21 @@ import { savedEnvironment } from '../../activities/store/environment.ts';
 import type { Launch } from '../../activities/store/launch.ts';
 import { readUserText } from '../../activities/store/user-text.ts';
 import { readOnBranch } from '../../activities/workspace/branch/open-branch.ts';
-import { changedKeys, withChanges } from '../../core/config/changes.ts';
 import { parseConfig } from '../../core/config/parse.ts';
 import { CONFIG_FILE, type Config } from '../../core/config/schema.ts';
 import { UsageError } from '../../core/errors.ts';
+import { isMap } from '../../core/is-map.ts';
 import { deadlineOf } from '../../core/run/deadline.ts';
 import { commandLine } from '../../core/shell.ts';
 import { formatSpan } from '../../core/text.ts';
 import { describeSettings } from '../launch/announce.ts';
 import { sendControl } from '../runs/control.ts';
 import { findRun } from '../runs/find.ts';
-import { refuseAgents, refuseOneAgentLoop, refuseStopped } from '../runs/guard.ts';
+import { refuseOneAgentLoop, refuseStopped } from '../runs/guard.ts';
 import { say, warn } from '../terminal/output.ts';
 
 /** Applies the config file's changes, and any stop given as a flag. */
 export async function applyConfig(file: string | undefined, options: StopFlags & { run?: string }): Promise<void> {
-  refuseAgents('config apply');
   const run = await findRun(options.run);
   const { launch } = run;
   const { view } = await run.read();
@@ -113,4 +112,22 @@ function keepingIdentity(config: Config, { run, goal, git }: Config): Config {
     );
   }
   return { ...config, run, goal, git: { ...config.git, branch: git.branch } };
+}
+
+/** Applies to `current` what changed between two versions of its file. Other values set by flags stay. */
+function withChanges(current: Config, before: Config, after: Config): Config {
+  return merge(current, before, after) as Config;
+}
+
+/** The keys whose values differ, such as `stop.after`. */
+function changedKeys(before: unknown, after: unknown, path: string[] = []): string[] {
+  if (JSON.stringify(before) === JSON.stringify(after)) return [];
+  if (!isMap(before) || !isMap(after)) return [path.join('.')];
+  return Object.keys({ ...before, ...after }).flatMap((key) => changedKeys(before[key], after[key], [...path, key]));
+}
+
+function merge(current: unknown, before: unknown, after: unknown): unknown {
+  if (JSON.stringify(before) === JSON.stringify(after)) return current;
+  if (!isMap(current) || !isMap(before) || !isMap(after)) return after;
+  return Object.fromEntries(Object.keys(after).map((key) => [key, merge(current[key], before[key], after[key])]));
 }

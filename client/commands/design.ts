@@ -15,12 +15,10 @@ import { chooseInterviewer, runInterview } from '../design/interview.ts';
 import { openPrompts } from '../design/prompts.ts';
 import { askForCharter } from '../design/questions.ts';
 import { inOrder, printFindings } from '../doctor/text.ts';
-import { refuseAgents } from '../runs/guard.ts';
 import { say, warn } from '../terminal/output.ts';
 import { writeConfig } from './init.ts';
 
 export async function design({ harness, plain }: { harness?: string; plain?: boolean }): Promise<void> {
-  refuseAgents('design');
   const root = await requireRoot(process.cwd());
   const live = liveRunIn(root);
   if (live)

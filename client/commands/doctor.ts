@@ -1,8 +1,10 @@
+import type { Examination } from '../../activities/launch/examine.ts';
+import type { Finding } from '../../activities/launch/findings.ts';
 import { messagesAt } from '../../activities/launch/findings.ts';
 import type { RunFlags } from '../../activities/launch/flags.ts';
 import { ownEnvironment } from '../../activities/store/environment.ts';
+import { ROLES } from '../../core/chain.ts';
 import { plural } from '../../core/text.ts';
-import { doctorJson } from '../doctor/json.ts';
 import { describeMachine } from '../doctor/machine.ts';
 import { inOrder, printFindings } from '../doctor/text.ts';
 import { examineWithServer } from '../launch/check-server.ts';
@@ -17,4 +19,26 @@ export async function doctor(goal: string | undefined, flags: RunFlags & { json?
   if (flags.json) return sayJson(doctorJson(examination, findings));
   printFindings(findings);
   say(faults > 0 ? `\n${plural(faults, 'fault')} to mend before a run.` : '\nReady to run.');
+}
+
+const DURATION_KEY = /^(after|backoff|(max_)?cooldown|every|grace|idle_interval|silent_after|(idle_)?timeout)$/;
+
+/** `doctor --json`. Durations are seconds, as a bare number is in the config, so `config` is itself a valid config. */
+function doctorJson({ config, charter, resolved }: Examination, findings: Finding[]): object {
+  const agents = (role: (typeof ROLES)[number]): object[] =>
+    (resolved?.chains[role] ?? []).map(({ harness, model, effort }) => ({ harness, model, effort }));
+  return {
+    ok: !findings.some(({ level }) => level === 'fault'),
+    findings,
+    config: inSeconds(config),
+    criteria: inSeconds(charter?.criteria ?? null),
+    roles: resolved && Object.fromEntries(ROLES.map((role) => [role, agents(role)])),
+  };
+}
+
+function inSeconds(value: unknown, key = ''): unknown {
+  if (Array.isArray(value)) return value.map((item) => inSeconds(item, key));
+  if (typeof value === 'number') return DURATION_KEY.test(key) ? value / 1000 : value;
+  if (typeof value !== 'object' || value === null) return value;
+  return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, inSeconds(inner, name)]));
 }

@@ -1,11 +1,9 @@
 import { liveRuns } from '../../activities/store/runs.ts';
 import { Workspace } from '../../activities/workspace/workspace.ts';
 import { stopHost } from '../../worker/host/state.ts';
-import { refuseAgents } from '../runs/guard.ts';
 import { say } from '../terminal/output.ts';
 
 export async function down(): Promise<void> {
-  refuseAgents('down');
   const wasUp = await stopHost();
   // With no host, nothing would review an agent's work. Its turn restarts after `up`.
   await Promise.all(liveRuns().map((launch) => new Workspace(launch).stopTurn()));

@@ -9,11 +9,9 @@ import { attach } from '../exec/attach.ts';
 import { listenForStop } from '../exec/keys.ts';
 import { type ExecFlags, type LoopRequest, planLoop, readLoopRequest } from '../exec/plan.ts';
 import { announce } from '../launch/announce.ts';
-import { refuseAgents } from '../runs/guard.ts';
 import { say, warn } from '../terminal/output.ts';
 
 export async function exec(words: string[], flags: ExecFlags): Promise<void> {
-  refuseAgents('exec');
   const request = await readLoopRequest(words, flags);
   // From here on, so that an early Ctrl-C stops the loop and does not leave it half launched.
   const keys = flags.detach ? null : listenForStop(() => haltLoop(request));

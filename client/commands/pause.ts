@@ -2,11 +2,9 @@ import { iterationWord } from '../../core/journal/facts/progress.ts';
 import { commandLine } from '../../core/shell.ts';
 import { sendControl } from '../runs/control.ts';
 import { findRun } from '../runs/find.ts';
-import { refuseAgents } from '../runs/guard.ts';
 import { say } from '../terminal/output.ts';
 
 export async function pause(name: string | undefined): Promise<void> {
-  refuseAgents('pause');
   const run = await findRun(name);
   await sendControl(run, { kind: 'pause' });
   const { view } = await run.read();
@@ -18,10 +16,15 @@ export async function pause(name: string | undefined): Promise<void> {
 
 /** Sending the message starts the host, which is all that a run interrupted by a reboot needs. */
 export async function resume(name: string | undefined): Promise<void> {
-  refuseAgents('resume');
   const run = await findRun(name);
   const { view, status } = await run.read();
   const held = status === 'interrupted' || view.pause !== null;
   await sendControl(run, { kind: 'resume' });
   say(held ? `"${view.run}" goes on from where it was.` : `"${view.run}" was not paused.`);
+}
+
+export async function refresh(name: string | undefined): Promise<void> {
+  const run = await findRun(name);
+  await sendControl(run, { kind: 'refresh' });
+  say(`"${(await run.read()).view.run}" has forgotten its blocks, and tries its preferred agents again.`);
 }

@@ -8,11 +8,9 @@ import { examineWithServer } from '../launch/check-server.ts';
 import type { PoolFlags } from '../launch/pool.ts';
 import { follow } from '../logs/follow.ts';
 import { type FoundRun, localRun } from '../runs/find.ts';
-import { refuseAgents } from '../runs/guard.ts';
 import { say, styled, warn } from '../terminal/output.ts';
 
 export async function run(goal: string | undefined, flags: PoolFlags): Promise<void> {
-  refuseAgents('run');
   const onPool = [flags.pool, flags.repo, flags.ref].some((flag) => flag !== undefined);
   const started = await (onPool ? runOnPool(goal, flags) : runHere(goal, flags));
   if (!flags.foreground) return;

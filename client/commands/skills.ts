@@ -6,8 +6,7 @@ import { findRoot } from '../../activities/workspace/branch/inspect-repository.t
 import { UsageError } from '../../core/errors.ts';
 import { commandLine } from '../../core/shell.ts';
 import { excludeFromGit, trackedAmong } from '../skills/exclude.ts';
-import { type Installed, installSkill } from '../skills/install.ts';
-import { SKILLS } from '../skills/skills.ts';
+import { type Installed, installSkill, SKILLS } from '../skills/skills.ts';
 import { say, warn } from '../terminal/output.ts';
 
 const SENTENCES: Record<Installed, (file: string) => string> = {

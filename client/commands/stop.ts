@@ -4,13 +4,11 @@ import { iterationWord } from '../../core/journal/facts/progress.ts';
 import { commandLine } from '../../core/shell.ts';
 import { sendControl } from '../runs/control.ts';
 import { findRun } from '../runs/find.ts';
-import { refuseAgents } from '../runs/guard.ts';
 import { say } from '../terminal/output.ts';
 
 const CLOSED_WITHIN_MS = 30_000;
 
 export async function stop(name: string | undefined, options: { now?: boolean }): Promise<void> {
-  refuseAgents('stop');
   const run = await findRun(name);
   const { view, status } = await run.read();
   if (status === 'stopped') return say(`"${view.run}" has already stopped.`);

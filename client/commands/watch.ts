@@ -21,7 +21,6 @@ import { formatSpan, plural } from '../../core/text.ts';
 import { hostState } from '../../worker/host/state.ts';
 import { withWatchLock } from '../../worker/watcher.ts';
 import { findRun } from '../runs/find.ts';
-import { refuseAgents } from '../runs/guard.ts';
 import { say, styled, warn } from '../terminal/output.ts';
 
 const TEST: Message = { kind: 'test', title: 'Ouroboros: a test', body: "Your runs' alerts will arrive here." };
@@ -30,7 +29,6 @@ export async function watch(
   name: string | undefined,
   options: { test?: boolean; once?: boolean; console?: boolean },
 ): Promise<void> {
-  refuseAgents('watch');
   if (options.test) {
     const launch = name === undefined ? null : await launchOf(name);
     const root = launch?.origin ?? enclosingCheckout(process.cwd());

@@ -7,9 +7,8 @@ import { redact } from '../../core/redact.ts';
 import { sharedCluster } from '../../worker/cluster/namespace.ts';
 import { log } from '../../worker/log.ts';
 import { servePool } from '../../worker/pool/serve.ts';
-import { refuseAgents } from '../runs/guard.ts';
 
-export interface WorkerOptions {
+interface WorkerOptions {
   pool: string;
   allow: string[];
   slots?: string;
@@ -21,7 +20,6 @@ const DEFAULT_LEASE_MS = 60_000;
 const SHORTEST_LEASE_MS = 3000;
 
 export async function worker({ pool, allow, steering, ...options }: WorkerOptions): Promise<void> {
-  refuseAgents('worker');
   poolQueue(pool);
   allow.forEach(checkGlob);
   const slots = flagValue('--slots', options.slots, parseCount) ?? 1;

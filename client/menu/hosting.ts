@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import type { WorkerOptions } from '../commands/worker.ts';
 import { examples } from './options.ts';
 
 export function addHosting(program: Command): void {
@@ -7,7 +6,7 @@ export function addHosting(program: Command): void {
     .command('up')
     .description('Start the background host, which continues interrupted runs')
     .option('--foreground', 'be the host, for a service manager')
-    .action(async (options: { foreground?: boolean }) => (await import('../commands/up.ts')).up(options));
+    .action(async (options) => (await import('../commands/up.ts')).up(options));
 
   program
     .command('down')
@@ -23,7 +22,7 @@ export function addHosting(program: Command): void {
     .option('--lease <duration>', 'how long it may be silent before another worker takes over (default: 1m)')
     .option('--no-steering', 'take no steering and no charter but from the repository')
     .addHelpText('after', examples('worker --pool night --allow "git@example.com:team/*" --slots 4'))
-    .action(async (options: WorkerOptions) => (await import('../commands/worker.ts')).worker(options));
+    .action(async (options) => (await import('../commands/worker.ts')).worker(options));
 
   const service = program.command('service').description('Start the host at boot, so that runs go on after a restart');
   service

@@ -2,30 +2,27 @@ import type { Command } from 'commander';
 import { collect, examples } from './options.ts';
 
 export function addMemory(program: Command): void {
-  const mem = program
-    .command('mem')
-    .description("Read and write this checkout's memory, .ouroboros/graph/")
-    .hook('preAction', async (_, verb) => (await import('../commands/mem/role.ts')).requireAllowed(verb.name()));
+  const mem = program.command('mem').description("Read and write this checkout's memory, .ouroboros/graph/");
 
   mem
     .command('orient')
     .description('Print what an actor starts from: the frontier, dead ends, unfolded records and claims')
     .option('--max-chars <count>', 'the most to print', '24000')
     .addHelpText('after', examples('mem orient', 'mem orient --max-chars 4000'))
-    .action(async (options) => (await import('../commands/mem/orient.ts')).printOrientation(options));
+    .action(async (options) => (await import('../commands/mem/read.ts')).printOrientation(options));
 
   mem
     .command('show')
     .description('Print records, claims or folds whole; with no id, list every claim')
     .argument('[id...]', 'a record (r-0007), a claim (gap-tests-pass) or a fold (f-0003)')
     .addHelpText('after', examples('mem show', 'mem show r-0007 gap-tests-pass'))
-    .action(async (ids) => (await import('../commands/mem/show.ts')).show(ids));
+    .action(async (ids) => (await import('../commands/mem/read.ts')).show(ids));
 
   mem
     .command('check')
     .description('Verify every file, digest and reference; exit 1 on any fault')
     .addHelpText('after', examples('mem check'))
-    .action(async () => (await import('../commands/mem/check.ts')).check());
+    .action(async () => (await import('../commands/mem/read.ts')).check());
 
   mem
     .command('record')
@@ -43,20 +40,20 @@ export function addMemory(program: Command): void {
         'mem record --title "Read the spec" --body - --none "background only" < note.md',
       ),
     )
-    .action(async (options) => (await import('../commands/mem/record.ts')).record(options));
+    .action(async (options) => (await import('../commands/mem/write.ts')).record(options));
 
   mem
     .command('fold')
     .description('List the unfolded records, or fold them into claims')
     .option('--apply <file>', 'the fold, as JSON; - reads stdin')
     .addHelpText('after', `${examples('mem fold', 'mem fold --apply fold.json')}\n${FOLD_EXAMPLE}`)
-    .action(async (options) => (await import('../commands/mem/fold.ts')).fold(options));
+    .action(async (options) => (await import('../commands/mem/write.ts')).fold(options));
 
   mem
     .command('render')
     .description('Write STATE.md again from the claims and records')
     .addHelpText('after', examples('mem render'))
-    .action(async () => (await import('../commands/mem/render.ts')).render());
+    .action(async () => (await import('../commands/mem/read.ts')).render());
 }
 
 const FOLD_EXAMPLE = `

@@ -18,3 +18,11 @@ export function examples(...lines: string[]): string {
 export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
+
+/** A command whose one argument names a run. */
+export function runCommand(program: Command, name: string, description: string): Command {
+  return program
+    .command(name)
+    .description(description)
+    .argument('[run]', "a run's name (default: this checkout's latest run)");
+}

@@ -1,38 +1,24 @@
 import type { Command } from 'commander';
-import type { StopFlags } from '../../activities/launch/flags.ts';
-import { examples, withStopOptions } from './options.ts';
-
-type Named = { run?: string };
+import { examples, runCommand, withStopOptions } from './options.ts';
 
 const RUN = "the run; by default this checkout's latest";
 
 export function addSteering(program: Command): void {
-  program
-    .command('stop')
-    .description('Stop a run after this iteration')
-    .argument('[run]', RUN)
+  runCommand(program, 'stop', 'Stop a run after this iteration')
     .option('--now', 'end the agent at once; its work is held for the next launch to review')
-    .action(async (name: string | undefined, options: { now?: boolean }) =>
-      (await import('../commands/stop.ts')).stop(name, options),
-    );
+    .action(async (name, options) => (await import('../commands/stop.ts')).stop(name, options));
 
-  program
-    .command('pause')
-    .description('Start no more iterations until "resume"')
-    .argument('[run]', RUN)
-    .action(async (name?: string) => (await import('../commands/pause.ts')).pause(name));
+  runCommand(program, 'pause', 'Start no more iterations until "resume"').action(async (name) =>
+    (await import('../commands/pause.ts')).pause(name),
+  );
 
-  program
-    .command('resume')
-    .description('Continue a run that was paused, or cut off by a reboot')
-    .argument('[run]', RUN)
-    .action(async (name?: string) => (await import('../commands/pause.ts')).resume(name));
+  runCommand(program, 'resume', 'Continue a run that was paused, or cut off by a reboot').action(async (name) =>
+    (await import('../commands/pause.ts')).resume(name),
+  );
 
-  program
-    .command('refresh')
-    .description('Clear blocks and try again now, as after a new login')
-    .argument('[run]', RUN)
-    .action(async (name?: string) => (await import('../commands/refresh.ts')).refresh(name));
+  runCommand(program, 'refresh', 'Clear blocks and try again now, as after a new login').action(async (name) =>
+    (await import('../commands/pause.ts')).refresh(name),
+  );
 
   program
     .command('steer')
@@ -40,7 +26,7 @@ export function addSteering(program: Command): void {
     .argument('<text...>', 'what they should do')
     .option('--run <run>', RUN)
     .addHelpText('after', examples('steer "Leave the parser alone; the lexer is the slow part."'))
-    .action(async (words: string[], options: Named) => (await import('../commands/steer.ts')).steer(words, options));
+    .action(async (words, options) => (await import('../commands/steer.ts')).steer(words, options));
 
   addCharter(program.command('charter').description("Change a live run's charter, from its next iteration"));
 
@@ -49,9 +35,7 @@ export function addSteering(program: Command): void {
     .argument('[file]', 'a copy of the config to read, in place of .ouroboros/config.yml')
     .option('--run <run>', RUN)
     .addHelpText('after', examples('config apply', 'config apply --until 09:00'))
-    .action(async (file: string | undefined, options: StopFlags & Named) =>
-      (await import('../commands/config.ts')).applyConfig(file, options),
-    );
+    .action(async (file, options) => (await import('../commands/config.ts')).applyConfig(file, options));
 }
 
 function addCharter(charter: Command): void {
@@ -59,18 +43,18 @@ function addCharter(charter: Command): void {
     .command('edit')
     .description('Edit a copy in $EDITOR, and apply it')
     .option('--run <run>', RUN)
-    .action(async (options: Named) => (await import('../commands/charter.ts')).editCharter(options));
+    .action(async (options) => (await import('../commands/charter.ts')).editCharter(options));
 
   charter
     .command('set')
     .description('Apply the charter in a file')
     .argument('<file>')
     .option('--run <run>', RUN)
-    .action(async (file: string, options: Named) => (await import('../commands/charter.ts')).setCharter(file, options));
+    .action(async (file, options) => (await import('../commands/charter.ts')).setCharter(file, options));
 
   charter
     .command('adopt')
     .description('Apply an edit to the charter file, which the run has set aside')
     .option('--run <run>', RUN)
-    .action(async (options: Named) => (await import('../commands/charter.ts')).adoptCharter(options));
+    .action(async (options) => (await import('../commands/charter.ts')).adoptCharter(options));
 }

@@ -1,9 +1,13 @@
 import { decisionsOf } from '../../core/journal/facts/decisions.ts';
 import { needsOf } from '../../core/journal/facts/needs.ts';
-import { heldIterations } from '../../core/journal/select.ts';
+import { isThreeRoles, mainReason, verdictOf } from '../../core/journal/facts/progress.ts';
+import { heldIterations, lastTurn } from '../../core/journal/select.ts';
+import type { IterationView, RunView } from '../../core/journal/view.ts';
+import { staysInTree } from '../../core/loop/iteration-outcome.ts';
+import { commandLine } from '../../core/shell.ts';
 import { plural } from '../../core/text.ts';
-import { type Blocks, code, item, latest, section, text } from './markdown.ts';
-import { numbered, type Sources } from './sources.ts';
+import { type Blocks, code, item, latest, leftOut, section, text } from './markdown.ts';
+import { lineCounts, numbered, type Sources, shortHash, titled } from './sources.ts';
 
 export function needsSection({ view, status, now }: Sources): Blocks {
   const held = heldIterations(view).length;
@@ -33,4 +37,57 @@ export function decisionsSection({ view, max }: Sources): Blocks {
     `The critic answered ${plural(items.length, 'question')} in your place.${advice}`,
     ...latest(items, max),
   ]);
+}
+
+/** Past this many changed lines, a review is likely to have missed something. */
+const LARGE_CHANGE = 400;
+
+/** Work on the branch that was never reviewed or needs the closest review, most serious first. */
+export function reviewFirstSection({ view, max }: Sources): Blocks {
+  const inTree = view.iterations.filter(({ outcome, work }) => work && staysInTree(outcome));
+  const unreviewed = inTree.length > 0 && (!isThreeRoles(view) || inTree.every(({ critic }) => critic?.by === 'rules'));
+  const flagged = inTree
+    .map((iteration) => ({ iteration, doubts: concernsOf(view, iteration, unreviewed) }))
+    .filter(({ doubts: concerns }) => concerns.some(Boolean))
+    .sort((a, b) => a.doubts.findIndex(Boolean) - b.doubts.findIndex(Boolean) || size(b.iteration) - size(a.iteration));
+  const items = flagged
+    .slice(0, max)
+    .map(({ iteration, iteration: { work }, doubts: concerns }) =>
+      item(
+        titled(view, iteration),
+        concerns.filter(Boolean).join(' '),
+        work && code(commandLine('git', 'diff', shortHash(work.from), shortHash(work.commit))),
+      ),
+    );
+  return section('Look hardest at', [
+    unreviewed && 'No agent reviewed any of these commits: this run has no critic that reads them.',
+    items.join('\n'),
+    leftOut(flagged.length - items.length, 'more'),
+  ]);
+}
+
+/** Each kind of concern has a fixed index, in order of severity. */
+function concernsOf(view: RunView, iteration: IterationView, unreviewed: boolean): Blocks {
+  const { n, outcome, critic, checks, work } = iteration;
+  const verdict = verdictOf(iteration);
+  const noted = (kind: string): string[] =>
+    view.notices.filter((notice) => notice.n === n && notice.kind === kind).map((notice) => notice.text);
+  const timedOut = checks.filter(({ status }) => status === 'timeout').map(({ name }) => name);
+  const ending = lastTurn(iteration, 'actor')?.end?.ending ?? 'ok';
+  const why = text(mainReason(iteration));
+  return [
+    outcome === 'held' && verdict === 'reject' && `**Rejected, and still on the branch.** ${why}`,
+    outcome === 'held' && verdict !== 'reject' && '**Never reviewed.**',
+    !unreviewed && outcome === 'kept' && critic?.by === 'rules' && '**Never reviewed:** fixed rules passed it.',
+    text(noted('weakened_tests').join(' '), 400),
+    noted('restored').length > 0 && 'Guarded files were changed, and put back.',
+    timedOut.length > 0 && `Checks timed out, and so proved nothing: ${text(timedOut.join(', '))}.`,
+    ending !== 'ok' && "The actor's turn did not finish, so the work may be partial.",
+    (verdict === 'stuck' || verdict === 'looping') && `The critic's verdict was "${verdict}".`,
+    work && size(iteration) > LARGE_CHANGE && `A large change (${lineCounts(work)}).`,
+  ];
+}
+
+function size({ work }: IterationView): number {
+  return work ? work.insertions + work.deletions : 0;
 }

@@ -5,13 +5,12 @@ import { STOP_WORDS } from '../../core/journal/facts/words.ts';
 import { formatSpan } from '../../core/text.ts';
 import type { FoundRun } from '../runs/find.ts';
 import { formatDay, formatTime } from '../terminal/clock.ts';
-import { decisionsSection, needsSection } from './attention.ts';
+import { decisionsSection, needsSection, reviewFirstSection } from './attention.ts';
 import { readBranch } from './branch.ts';
 import { costsSection } from './costs.ts';
 import { type Blocks, code, text } from './markdown.ts';
 import { mergingSection } from './merging.ts';
 import { criteriaSection, landedSection } from './progress.ts';
-import { reviewFirstSection } from './review-first.ts';
 import type { Sources } from './sources.ts';
 import { deadEndsSection, notesSection, setAsideSection } from './undone.ts';
 

@@ -3,15 +3,6 @@ import type { RunView } from '../../core/journal/view.ts';
 import { THREE_ROLES } from '../../core/run/flow.ts';
 import { commandLine } from '../../core/shell.ts';
 
-/** An agent must not stop or redirect its own run, or start one that outlives it, with the command on its `PATH`. */
-export function refuseAgents(command: string): void {
-  const role = process.env.OUROBOROS_ROLE;
-  if (role)
-    throw new UsageError(
-      `The ${role} may not run "ouroboros ${command}" (OUROBOROS_ROLE is set). Only the owner starts or steers a run.`,
-    );
-}
-
 export function refuseStopped(view: RunView): void {
   if (view.stopped) throw new UsageError(`The run "${view.run}" has stopped. ${howToGoOn(view)}`);
 }

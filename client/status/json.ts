@@ -5,8 +5,8 @@ import { elapsedMs } from '../../core/journal/facts/spending.ts';
 import { currentIteration, lastEndedNumber } from '../../core/journal/select.ts';
 import type { FoundRun, RunNow } from '../runs/find.ts';
 import { isoMoment } from '../terminal/clock.ts';
+import { temporalOf } from './live.ts';
 import { activeBlocks } from './phrases.ts';
-import { temporalOf } from './temporal.ts';
 
 /** `status --json`. Scripts rely on these names: add to them, and change none. */
 export function statusJson(run: FoundRun, { view, status }: RunNow, now: number): Record<string, unknown> {

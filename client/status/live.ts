@@ -2,10 +2,17 @@ import { readTurn } from '../../activities/process/turn-folder.ts';
 import { turnFolder } from '../../activities/store/launch.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import { oneLine } from '../../core/text.ts';
+import { hostState } from '../../worker/host/state.ts';
 import type { FoundRun } from '../runs/find.ts';
 
 /** The running turn's last few tool calls, oldest first. They never leave the run's own machine. */
 export function liveTools({ launch }: FoundRun, { turn }: RunView): string[] {
   const state = launch && turn && readTurn(turnFolder(launch, turn.id));
   return state?.kind === 'running' ? (state.progress?.tools ?? []).map((tool) => oneLine(tool, 300)) : [];
+}
+
+/** Where the run's workflow is now: the embedded server may have come back on other ports since the launch. */
+export function temporalOf({ launch }: FoundRun, { temporal }: RunView): RunView['temporal'] {
+  const cluster = launch?.cluster === null ? hostState().cluster : null;
+  return cluster?.embedded ? { ...temporal, address: cluster.address, uiUrl: cluster.uiUrl } : temporal;
 }

@@ -1,11 +1,11 @@
 import * as z from 'zod/mini';
 import { flagOrFalse, listOf, numberOrNull } from '../fields.ts';
+import { criteriaTally, verdictOf } from '../journal/facts/progress.ts';
 import { lastEndedNumber } from '../journal/select.ts';
-import type { RunView } from '../journal/view.ts';
+import type { IterationView, RunView } from '../journal/view.ts';
 import { conditionsOf } from './conditions.ts';
 import { digestOf } from './digest.ts';
-import { type AlertContext, type Message, messageSchema } from './message.ts';
-import { verdictAlerts } from './verdicts.ts';
+import { type AlertContext, type Message, messageAbout, messageSchema } from './message.ts';
 
 /** What has been alerted for one launch. */
 export const cursorSchema = z.object({
@@ -70,4 +70,19 @@ function newConditions(cursor: Cursor, context: AlertContext, wanted: Filter): M
     .filter(([, goneAt]) => context.now - goneAt < DEBOUNCE_MS);
   cursor.conditions = Object.fromEntries([...remembered, ...active.map(({ key }) => [key, null])]);
   return active.filter(({ key }) => !(key in alerted)).map(({ message }) => message);
+}
+
+const HEADLINES = { stuck: 'stuck', looping: 'looping', reject: 'work rejected', done_accepted: 'goal met' };
+
+/** The alerts for an iteration's ruling. The loop detector can report looping that the critic missed. */
+function verdictAlerts(view: RunView, iteration: IterationView): Message[] {
+  const { n, critic, ruled } = iteration;
+  const loops = view.notices.filter((notice) => notice.n === n && notice.kind === 'looping').map(({ text }) => text);
+  // The evidence comes first, since it may have overruled the critic.
+  const why = [...(ruled?.reasons ?? []), critic?.reason ? `Critic: ${critic.reason}` : null];
+  return (Object.keys(HEADLINES) as (keyof typeof HEADLINES)[]).flatMap((kind) => {
+    const lines = [...(kind === verdictOf(iteration) ? why : []), ...(kind === 'looping' ? loops : [])];
+    if (lines.length === 0) return [];
+    return [messageAbout(view, kind, `${HEADLINES[kind]} at #${n}`, [...new Set(lines), criteriaTally(view)])];
+  });
 }

@@ -2,8 +2,7 @@ import { appendFileSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'n
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import interview from '../../../client/design/interview.md';
-import { installSkill } from '../../../client/skills/install.ts';
-import { SKILLS } from '../../../client/skills/skills.ts';
+import { installSkill, SKILLS } from '../../../client/skills/skills.ts';
 import { scratchHome } from '../../support/host.ts';
 import { night } from '../../support/night.ts';
 import { scratchFolder } from '../../support/scratch.ts';
