@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isRunning, type ProcessIdentity, signalProcess } from '../store/process-identity.ts';
 import { findMembers, killAll, type ProcessTree, TERM_GRACE_MS } from './process-tree.ts';
-import type { TurnState } from './turn.ts';
-import { END_SIGNAL } from './turn.ts';
+import { END_SIGNAL, type TurnState } from './turn.ts';
 import { readHeartbeat, readOwner, readResult, readTurn, writeHeartbeat, writeOwner } from './turn-folder.ts';
 
 const SUPERVISOR_TIMEOUT_MS = TERM_GRACE_MS + 8000;

@@ -1,9 +1,9 @@
 import type { Examination } from '../../activities/launch/examine.ts';
-import type { Finding } from '../../activities/launch/findings.ts';
-import { messagesAt } from '../../activities/launch/findings.ts';
+import { type Finding, messagesAt } from '../../activities/launch/findings.ts';
 import type { RunFlags } from '../../activities/launch/flags.ts';
 import { ownEnvironment } from '../../activities/store/environment.ts';
 import { ROLES } from '../../core/chain.ts';
+import { isMap } from '../../core/is-map.ts';
 import { plural } from '../../core/text.ts';
 import { describeMachine } from '../doctor/machine.ts';
 import { inOrder, printFindings } from '../doctor/text.ts';
@@ -39,6 +39,6 @@ function doctorJson({ config, charter, resolved }: Examination, findings: Findin
 function inSeconds(value: unknown, key = ''): unknown {
   if (Array.isArray(value)) return value.map((item) => inSeconds(item, key));
   if (typeof value === 'number') return DURATION_KEY.test(key) ? value / 1000 : value;
-  if (typeof value !== 'object' || value === null) return value;
+  if (!isMap(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, inSeconds(inner, name)]));
 }

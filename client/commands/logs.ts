@@ -6,7 +6,7 @@ import { printTranscript } from '../logs/transcript.ts';
 import { findRun } from '../runs/find.ts';
 import { warn } from '../terminal/output.ts';
 
-export interface LogsOptions {
+interface LogsOptions {
   follow?: boolean;
   turn?: string;
   raw?: boolean;

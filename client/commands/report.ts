@@ -3,7 +3,7 @@ import { reportJson } from '../report/json.ts';
 import { findRun } from '../runs/find.ts';
 import { say, sayJson } from '../terminal/output.ts';
 
-export interface ReportOptions {
+interface ReportOptions {
   json?: boolean;
   all?: boolean;
   html?: string;

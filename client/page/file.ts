@@ -5,8 +5,7 @@ import type { FoundRun } from '../runs/find.ts';
 import type { Archive } from './data.ts';
 import { pageDocument } from './document.ts';
 import { detailOf } from './model/detail.ts';
-import type { Reading } from './reader.ts';
-import { openReader } from './reader.ts';
+import { openReader, type Reading } from './reader.ts';
 
 /** Writes the run's page as it stands, as one file that needs no server and fetches nothing. */
 export async function writePageFile(run: FoundRun, file: string): Promise<void> {

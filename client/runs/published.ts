@@ -2,8 +2,7 @@ import type { Client } from '@temporalio/client';
 import { defaultPayloadConverter, type Payload } from '@temporalio/common';
 import * as z from 'zod';
 import { statusOf } from '../../core/journal/select.ts';
-import type { RunView } from '../../core/journal/view.ts';
-import { runViewSchema } from '../../core/journal/view.ts';
+import { type RunView, runViewSchema } from '../../core/journal/view.ts';
 import { stopReasonSchema } from '../../core/run/stop.ts';
 import type { RunNow } from './find.ts';
 
