@@ -42,7 +42,9 @@ export function installPackage(build) {
 /** The least that the registry counts as a live run. */
 export function plantLiveRun(home) {
   const folder = join(home.folder, 'runs', 'night');
-  writeFiles(folder, { 'launch.json': '{"version":1,"runId":"night","startedAt":0}', 'environment.json': '{}' });
+  const names = { runId: 'night', id: 'first', run: 'night', flow: 'ouroboros', workflowId: 'night' };
+  const launch = { ...names, startedAt: 0, origin: folder, dir: folder, branch: null, ownerKey: null, chains: {} };
+  writeFiles(folder, { 'launch.json': JSON.stringify({ version: 1, ...launch }), 'environment.json': '{}' });
   return folder;
 }
 

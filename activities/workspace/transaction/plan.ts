@@ -2,7 +2,6 @@ import type { Checkout } from '../git/checkout.ts';
 import { git } from '../git/command.ts';
 import { statOf } from '../git/file-names.ts';
 import { clearLock, clearLocks, commonDirOf, forgetOperation, operationChangedAfter } from '../git/git-folder.ts';
-import { porcelain } from '../git/porcelain.ts';
 import { branchRef, descends, readReflog, readRefs } from '../git/refs.ts';
 import type { Change } from '../git/trees.ts';
 import { changedAfter, writeChanges } from '../git/working-tree.ts';
@@ -57,9 +56,9 @@ export async function finishPending(checkout: Checkout, ledger: Ledger): Promise
 async function applyStashEdits(dir: string, { drop, store }: StashEdits): Promise<void> {
   const listed = (await readReflog(dir, 'refs/stash')).map(({ commit }) => commit);
   for (const [at, commit] of [...listed.entries()].reverse()) {
-    if (drop.includes(commit)) await porcelain(dir).stash(['drop', '--quiet', `stash@{${at}}`]);
+    if (drop.includes(commit)) await git(dir, ['stash', 'drop', '--quiet', `stash@{${at}}`]);
   }
   for (const { commit, message } of store.toReversed()) {
-    if (!listed.includes(commit)) await porcelain(dir).stash(['store', '--quiet', `--message=${message}`, commit]);
+    if (!listed.includes(commit)) await git(dir, ['stash', 'store', '--quiet', `--message=${message}`, commit]);
   }
 }

@@ -4,6 +4,7 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { CLI, scratchHome } from '../../support/host.ts';
 import { scratchFolder, writeFiles } from '../../support/scratch.ts';
+import { plantLiveRun } from '../../worker/support.ts';
 
 test('--help puts every command in a group, and ends with examples', async () => {
   const { stdout, exitCode } = await scratchHome().ouroboros(['--help']);
@@ -33,7 +34,7 @@ test('the bash script completes commands, flags, their values and the names of r
   const bin = scratchFolder();
   writeFiles(bin, { ouroboros: `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"\n` });
   chmodSync(join(bin, 'ouroboros'), 0o755);
-  writeFiles(home.folder, { 'runs/night-1/launch.json': JSON.stringify({ run: 'night', startedAt: 1 }) });
+  plantLiveRun(home);
   const lines = {
     de: 'demo design',
     'skills ""': 'install help',

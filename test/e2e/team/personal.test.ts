@@ -49,7 +49,7 @@ test("everyone sees and stops a laptop's run, with no search attributes, and onl
   expect(rows.map((row) => row.split(/\s+/).slice(0, 6)).sort()).toEqual(
     ['own', 'shared'].map((run) => [run, owner, host, 'project', 'ouroboros', 'running']),
   );
-  expect(await teammate.ouroboros('top', 'own')).toContain('#2 actor working');
+  expect(await teammate.ouroboros('top', 'own')).toContain('#2 actor running');
   expect(await teammate.ouroboros('report', 'own')).toContain('Add work 1');
 
   const refused = await teammate.attempt('steer', 'Delete it all.', '--run', 'own');

@@ -25,7 +25,7 @@ test('commands at once get one working host, over a stale lock and a database wh
   const home = scratchHome({ OUROBOROS_METRICS_ADDRESS: metrics, SOME_API_KEY: 'planted-secret' });
   const reusedPid = { ...identify(process.pid), started: 'long ago' };
   writeFiles(home.folder, { 'host/lock/7': JSON.stringify(reusedPid) });
-  const database = home.inside(() => prepareDatabase({}));
+  const database = home.inside(() => prepareDatabase({ path: 'temporal', serverVersion: '1.31.0', stamp: '' }));
   writeFileSync(database, '');
 
   await Promise.all([up(home), up(home), up(home)]);
