@@ -4,7 +4,6 @@ import { iterationOf } from '../../core/journal/select.ts';
 import type { TurnView } from '../../core/journal/view.ts';
 import type { Call } from '../../core/run/call.ts';
 import { readTurn } from '../process/turn-folder.ts';
-import { redactFor } from '../store/environment.ts';
 import { viewOf } from '../store/journal.ts';
 import { type Launch, turnFolder } from '../store/launch.ts';
 
@@ -43,8 +42,8 @@ export function isFinal({ end }: TurnView): boolean {
   return sign === 'worked' || sign === 'failing';
 }
 
-/** The agent's last message, safe to store. */
+/** The agent's last message, as it wrote it. Redact it before it is stored anywhere but in the journal. */
 export function lastMessageOf(launch: Launch, turn: TurnView): string {
   const state = readTurn(turnFolder(launch, turn.id));
-  return state.kind === 'finished' ? redactFor(launch.runId, state.result.outcome.text) : '';
+  return state.kind === 'finished' ? state.result.outcome.text : '';
 }

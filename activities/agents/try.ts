@@ -6,7 +6,6 @@ import { observationOf } from '../../core/limits/observe.ts';
 import { oneLine } from '../../core/text.ts';
 import { stopTurn } from '../process/stop-turn.ts';
 import type { TurnResult, TurnState } from '../process/turn.ts';
-import { redactFor } from '../store/environment.ts';
 import { note, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
 import { turnFolder } from '../store/launch.ts';
@@ -67,7 +66,7 @@ export async function endTry(launch: Launch, turn: TurnView): Promise<void> {
   const { state, endedAt } = await stopTurn(turnFolder(launch, turn.id));
   await new Workspace(launch).leave();
   const end = state.kind === 'finished' ? finished(turn, state.result) : lost(launch, turn, state, endedAt);
-  const detail = oneLine(redactFor(launch.runId, end.detail), 400);
+  const detail = oneLine(end.detail, 400);
   note(launch, { type: 'turn_ended', n: turn.n, id: turn.id, ...end, detail }, turn.id);
 }
 

@@ -3,8 +3,9 @@ import { dueAlerts } from '../../core/alerts/due.ts';
 import type { AlertContext, Message } from '../../core/alerts/message.ts';
 import { afterAttempt, type Delivery, EMPTY_OUTBOX, enqueue, nextMessage } from '../../core/alerts/outbox.ts';
 import { redact } from '../../core/redact.ts';
+import { secretsIn } from '../../core/secrets/variables.ts';
 import { readWatch, removeVariables, type Watched, type WatchState, writeWatch } from '../store/alerts.ts';
-import { type Environment, redactFor } from '../store/environment.ts';
+import { type Environment, knownSecrets } from '../store/environment.ts';
 import { type Channel, chooseChannel } from './channels.ts';
 import { send } from './post.ts';
 import { newWatch } from './start-watch.ts';
@@ -45,10 +46,10 @@ export async function sendAlerts(poll: AlertPoll): Promise<Delivery | null> {
   return delivery;
 }
 
-/** The journal may hold text from before the variables were known, and never redacts the charter. */
+/** The journal may hold text from before the variables were known. */
 export function redacted(message: Message, runId: string, variables: Environment): Message {
-  const clean = (text: string): string => redactFor(runId, redact(text, variables));
-  return { ...message, title: clean(message.title), body: clean(message.body) };
+  const secrets = [...secretsIn(variables), ...knownSecrets(runId)];
+  return { ...message, title: redact(message.title, secrets), body: redact(message.body, secrets) };
 }
 
 /** The cursor advances even with no channel, so that enabling alerts does not send old ones. */

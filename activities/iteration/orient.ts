@@ -6,9 +6,8 @@ import { checksOf } from '../checks/list.ts';
 import { criteriaState, recordCharter } from '../memory/charter.ts';
 import { adoptCharter } from '../store/charter.ts';
 import { digest } from '../store/digest.ts';
-import { redactFor } from '../store/environment.ts';
 import { readText, writeWhole } from '../store/files.ts';
-import { note, viewOf } from '../store/journal.ts';
+import { note, verbatimViewOf } from '../store/journal.ts';
 import { type Launch, runPath } from '../store/launch.ts';
 import { lastUserCommit, productTree } from '../workspace/commit.ts';
 import { Workspace } from '../workspace/workspace.ts';
@@ -61,15 +60,14 @@ export function noteCharter(
   charter: Charter,
   states: { id: string; met: boolean }[],
 ): CriterionEntry[] {
-  const shown = (text: string, max: number): string => clip(redactFor(launch.runId, text), max);
-  const goal = { title: shown(charter.title || launch.run, 200), mission: shown(charter.mission, 2000) };
+  const goal = { title: clip(charter.title || launch.run, 200), mission: clip(charter.mission, 2000) };
   const criteria = charter.criteria.map(({ id, text, check }) => ({
     id,
-    text: shown(text, 1000),
+    text: clip(text, 1000),
     met: states.some((state) => state.id === id && state.met),
     checked: check !== null,
   }));
-  const view = viewOf(launch);
+  const view = verbatimViewOf(launch);
   const known = view.criteria.map(({ id, text, met, checked }) => ({ id, text, met, checked }));
   if (JSON.stringify([view.goal, known]) !== JSON.stringify([goal, criteria]))
     note(launch, { type: 'charter', ...goal, criteria });

@@ -4,6 +4,7 @@ import { iterationOf } from '../../core/journal/select.ts';
 import type { IterationView } from '../../core/journal/view.ts';
 import { forcesReject } from '../../core/loop/finding.ts';
 import { rulesScribe } from '../../core/loop/rules-scribe.ts';
+import { redact, redactFields } from '../../core/redact.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
 import { oneLine } from '../../core/text.ts';
 import type { Narrative } from '../memory/build-record.ts';
@@ -12,6 +13,7 @@ import { reportOf } from '../roles/answer.ts';
 import { paragraphs } from '../roles/prompt.ts';
 import { scribeAnswer } from '../roles/scribe.ts';
 import { charterInForce } from '../store/charter.ts';
+import { knownSecrets } from '../store/environment.ts';
 import { note, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
 import { writeAndCommit } from './commit-own-files.ts';
@@ -26,7 +28,8 @@ export async function record(launch: Launch, { iteration: n }: StepInput<'record
   if (isReview && ruled.verdict !== 'reject' && ruled.criteria.length === 0) return { frontierMoved: false };
 
   const given = scribeAnswer(launch, n);
-  const answer = given ?? rulesScribe(iteration, reportOf(launch, n));
+  const secrets = knownSecrets(launch.runId);
+  const answer = given ? redactFields(given, secrets) : rulesScribe(iteration, redact(reportOf(launch, n), secrets));
   const written = await writeAndCommit(launch, { iteration: n, step: 'record' }, (provenance) => {
     const narrative = narrativeOf(launch, iteration, ruled, answer);
     const result = recordIteration(launch.dir, {

@@ -12,7 +12,6 @@ import { clip, oneLine } from '../../core/text.ts';
 import { isFinal, lastMessageOf } from '../agents/call.ts';
 import { adapterFor, agentOf } from '../agents/harness/registry.ts';
 import { takeTurn } from '../agents/take-turn.ts';
-import { redactFor } from '../store/environment.ts';
 import { note, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
 import { forgetSpans } from '../workspace/transaction/ledger.ts';
@@ -21,7 +20,7 @@ import { commitWork } from './commit-work.ts';
 
 /** Shows the start of the task as the run's goal, and says what the loop has spent so far. */
 export function openLoop(launch: Launch): StepOutputs['openLoop'] {
-  const { line, rest } = headline(redactFor(launch.runId, launch.goal ?? ''));
+  const { line, rest } = headline(launch.goal ?? '');
   note(launch, { type: 'charter', title: line || launch.run, mission: clip(rest, 2000), criteria: [] }, 'task');
   // A finished loop reuses its round numbers on the same branch.
   if (launch.branch !== null && viewOf(launch).iterations.length === 0) forgetSpans(new Workspace(launch).checkout);

@@ -9,7 +9,7 @@ import { writeAndCommit } from '../iteration/commit-own-files.ts';
 import { hasUnwrittenConfig, writeAppliedConfig } from '../iteration/settings.ts';
 import { adoptCharter, charterInForce, nextCharter } from '../store/charter.ts';
 import { removeReserve } from '../store/disk-reserve.ts';
-import { redactFor, removeEnvironment } from '../store/environment.ts';
+import { removeEnvironment } from '../store/environment.ts';
 import { halt } from '../store/halt.ts';
 import { forgetJournal, note, notice, viewOf } from '../store/journal.ts';
 import { type Launch, readLaunch } from '../store/launch.ts';
@@ -57,7 +57,7 @@ async function closeIteration(launch: Launch): Promise<void> {
     await keepProposals(launch);
   } catch (error) {
     const n = viewOf(launch).iterations.at(-1)?.n ?? 0;
-    const text = `The last iteration could not be closed, so any work of it is still uncommitted in ${launch.dir}: ${redactFor(launch.runId, messageOf(error))}`;
+    const text = `The last iteration could not be closed, so any work of it is still uncommitted in ${launch.dir}: ${messageOf(error)}`;
     notice(launch, n, { kind: 'left_out', text });
   }
 }

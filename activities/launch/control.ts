@@ -2,11 +2,12 @@ import { existsSync } from 'node:fs';
 import type { Charter } from '../../core/charter/charter.ts';
 import { parseCharter } from '../../core/charter/parse.ts';
 import { messageOf } from '../../core/errors.ts';
+import { describeSecret, findCredentials } from '../../core/redact.ts';
 import type { Control, TextMessage } from '../../core/run/control.ts';
 import type { StepOutputs } from '../../core/steps.ts';
 import { adoptSettings, policyOf } from '../iteration/settings.ts';
 import { charterInForce, proposeCharter } from '../store/charter.ts';
-import { redactFor } from '../store/environment.ts';
+import { knownSecrets } from '../store/environment.ts';
 import { writeWhole } from '../store/files.ts';
 import { isNoted, note, notice, viewOf } from '../store/journal.ts';
 import { type Launch, runPath } from '../store/launch.ts';
@@ -25,7 +26,7 @@ function take(launch: Launch, message: Control): boolean {
   if (isRepeat(launch, message)) return true;
   const problem = apply(launch, message);
   if (problem) return refuse(launch, message, problem);
-  const words = message.kind === 'steer' && { text: redactFor(launch.runId, message.text) };
+  const words = message.kind === 'steer' && { text: message.text };
   note(launch, { type: 'control', id, kind, ...words }, `control/${id}`);
   if (kind === 'charter') writeWhole(receiptOf(launch, id), '');
   return true;
@@ -55,9 +56,12 @@ function apply(launch: Launch, message: Control): string | null {
   if (message.kind === 'config')
     return adoptSettings(launch, message.id) ? null : 'settings are taken only from this machine.';
   if (message.kind !== 'charter') return null;
+  // The sender could look only for the secrets of their own machine.
+  const secret = describeSecret(message.text, knownSecrets(launch.runId), findCredentials);
+  if (secret) return `a charter is committed, and this one holds ${secret}`;
   let charter: Charter;
   try {
-    charter = parseCharter(redactFor(launch.runId, message.text), launch.charterPath ?? '');
+    charter = parseCharter(message.text, launch.charterPath ?? '');
   } catch (error) {
     return messageOf(error);
   }

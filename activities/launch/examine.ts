@@ -3,8 +3,10 @@ import { join } from 'node:path';
 import type { Charter } from '../../core/charter/charter.ts';
 import { charterWarnings } from '../../core/charter/warnings.ts';
 import { CONFIG_FILE, type Config, defaultConfig } from '../../core/config/schema.ts';
+import { describeSecret, findCredentials } from '../../core/redact.ts';
 import { deadlineOf } from '../../core/run/deadline.ts';
 import { THREE_ROLES } from '../../core/run/flow.ts';
+import { secretsIn } from '../../core/secrets/variables.ts';
 import { commandLine } from '../../core/shell.ts';
 import { plural } from '../../core/text.ts';
 import { type Prober, proberFor, type ResolvedChains, resolveChains } from '../agents/resolve-chains.ts';
@@ -63,7 +65,9 @@ export async function examineLaunch(
   const origin = sources ?? { charterPath, previous: undefined, goal: goal ?? null };
   const isKnown = sources !== null || (goal === undefined && existsSync(join(place.here, charterPath)));
   const charter = isKnown ? await findings.attempt('charter', () => findCharter(place.here, origin)) : null;
-  if (charter) describeCharter(charter, origin, assumed, findings);
+  const secret = charter && describeSecret(charter.text, secretsIn(env), findCredentials);
+  if (secret) findings.add('charter', 'fault', `The charter is committed, and it holds ${secret}`);
+  else if (charter) describeCharter(charter, origin, assumed, findings);
 
   const probe = proberFor({ ...env, PWD: place.here }, assumed.limits.billing);
   const resolved = config && (await findings.attempt('harness', () => resolveChains(config, probe)));

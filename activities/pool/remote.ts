@@ -1,5 +1,6 @@
 import { execa } from 'execa';
 import { redact } from '../../core/redact.ts';
+import { secretsIn } from '../../core/secrets/variables.ts';
 import { ownEnvironment } from '../store/environment.ts';
 import { gitEnvironment, SETTINGS } from '../workspace/git/command.ts';
 
@@ -26,6 +27,6 @@ export async function remoteGit(dir: string, args: string[], timeout: number, si
     timeout,
     cancelSignal: signal,
   });
-  const cause = timedOut ? 'the remote did not answer in time.' : redact(stderr ?? '', ownEnvironment());
+  const cause = timedOut ? 'the remote did not answer in time.' : redact(stderr ?? '', secretsIn(ownEnvironment()));
   return { stdout: stdout ?? '', problem: failed ? `git ${args[0]} failed: ${cause}` : null };
 }

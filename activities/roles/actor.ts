@@ -11,7 +11,7 @@ import type { TryContext } from '../agents/call.ts';
 import { takeTurn } from '../agents/take-turn.ts';
 import { orient } from '../memory/orient.ts';
 import { charterInForce } from '../store/charter.ts';
-import { note, notice, viewOf } from '../store/journal.ts';
+import { note, notice, verbatimViewOf, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
 import { checksText, latestChecksText } from './check-results.ts';
 import {
@@ -46,7 +46,7 @@ export function actorTurn(launch: Launch, input: Input, signal: AbortSignal): Pr
 }
 
 function actorPrompt(launch: Launch, { iteration: n, findings }: Input, { interrupted }: TryContext): string {
-  const view = viewOf(launch);
+  const view = verbatimViewOf(launch);
   const charter = charterInForce(launch);
   const steering = view.steering.filter((message) => message.n === n).map(({ text }) => text);
   const allMet = view.criteria.every(({ met }) => met);

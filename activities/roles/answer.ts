@@ -4,7 +4,7 @@ import type { TurnView } from '../../core/journal/view.ts';
 import type { Parsed } from '../../core/parse-answer.ts';
 import { clipMiddle } from '../../core/text.ts';
 import { isFinal, lastMessageOf } from '../agents/call.ts';
-import { notice, viewOf } from '../store/journal.ts';
+import { notice, verbatimViewOf, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
 import { BUDGET, paragraphs, quoted } from './prompt.ts';
 
@@ -18,7 +18,7 @@ export function reportOf(launch: Launch, n: number): string {
 
 /** The report quoted for another role, with a note if the turn ended abnormally. */
 export function quotedReport(launch: Launch, n: number): string {
-  const end = lastTurn(iterationOf(viewOf(launch), n), 'actor')?.end;
+  const end = lastTurn(iterationOf(verbatimViewOf(launch), n), 'actor')?.end;
   const report = reportOf(launch, n).trim();
   return paragraphs(
     end?.ending !== 'ok' &&

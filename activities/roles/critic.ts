@@ -10,7 +10,7 @@ import { clip, oneLine, plural } from '../../core/text.ts';
 import { takeTurn } from '../agents/take-turn.ts';
 import { frontier } from '../memory/orient.ts';
 import { charterInForce } from '../store/charter.ts';
-import { note, notice, viewOf } from '../store/journal.ts';
+import { note, notice, verbatimViewOf, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
 import { describeChanges } from '../workspace/diff/review.ts';
 import { Workspace } from '../workspace/workspace.ts';
@@ -77,7 +77,7 @@ async function criticPrompt(launch: Launch, { iteration: n, findings, counters }
       kind: 'weakened_tests',
       text: clip(`Tests were deleted or skipped: ${weakened.join('; ')}`, 600),
     });
-  const view = viewOf(launch);
+  const view = verbatimViewOf(launch);
   const charter = charterInForce(launch);
   const iteration = iterationOf(view, n);
   const steering = view.steering

@@ -6,7 +6,7 @@ import { takeTurn } from '../agents/take-turn.ts';
 import { foldProblems } from '../memory/iteration.ts';
 import { scribeView } from '../memory/orient.ts';
 import { charterInForce } from '../store/charter.ts';
-import { viewOf } from '../store/journal.ts';
+import { verbatimViewOf, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
 import { diffBetween } from '../workspace/diff/review.ts';
 import { latestAnswer, noteBadAnswer, quotedReport, type Reader } from './answer.ts';
@@ -41,7 +41,7 @@ function problemsOf(launch: Launch, n: number): string[] {
 }
 
 async function scribePrompt(launch: Launch, n: number): Promise<string> {
-  const view = viewOf(launch);
+  const view = verbatimViewOf(launch);
   const iteration = iterationOf(view, n);
   const { work, critic, ruled } = iteration ?? {};
   const diff = work && (await diffBetween(launch.dir, work.from, work.commit, BUDGET.scribeDiff));

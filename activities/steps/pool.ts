@@ -6,6 +6,7 @@ import type { LeaseSteps } from '../../core/pool/lease.ts';
 import { type PoolRequest, parseRequest } from '../../core/pool/request.ts';
 import { redact } from '../../core/redact.ts';
 import { runRefSchema } from '../../core/run/state.ts';
+import { secretsIn } from '../../core/secrets/variables.ts';
 import { oneLine } from '../../core/text.ts';
 import { type LeaseAttempt, takeLease } from '../launch/pool-launch.ts';
 import { closeAndPush, recordAndPush } from '../launch/pool-lease.ts';
@@ -67,7 +68,7 @@ async function grant(attempt: LeaseAttempt, terms: Terms): ReturnType<LeaseSteps
     return { ref: { run: runId, launch: id }, placement: { queue: hostQueue(), epoch }, timeoutMs: terms.timeoutMs };
   } catch (error) {
     context.cancellationSignal.throwIfAborted();
-    throw retryableFailure(oneLine(redact(messageOf(error), ownEnvironment()), 500));
+    throw retryableFailure(oneLine(redact(messageOf(error), secretsIn(ownEnvironment())), 500));
   } finally {
     leasing.delete(runId);
     clearInterval(heartbeat);

@@ -1,10 +1,11 @@
 import { existsSync, rmSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { redact } from '../../core/redact.ts';
+import { type Secret, secretsIn } from '../../core/secrets/variables.ts';
 import { alertSecrets } from './alerts.ts';
 import { writeJson } from './files.ts';
 import { runPath } from './launch.ts';
-import { readStored } from './stored-file.ts';
+import { DamagedFileError, readStored } from './stored-file.ts';
 
 /** Keeps the launching shell's environment for the agents, readable by its owner alone, until the run ends. */
 export function saveEnvironment(runId: string, env: Environment): void {
@@ -15,9 +16,30 @@ export function savedEnvironment(runId: string): Environment {
   return readStored(fileOf(runId), z.record(z.string(), z.string())) ?? {};
 }
 
-/** Whatever an agent, a check or an error says passes through here before it is stored or shared. */
+/** Searching an environment takes milliseconds, and every line of the journal asks. */
+let lastSearch: { key: string; secrets: Secret[] } | undefined;
+
+/** The secrets of a run's environment, of its alerts and of this process. Once the run is over, only the last. */
+export function secretsOfRun(runId: string): Secret[] {
+  const environments = [savedEnvironment(runId), ...alertSecrets(runId), ownEnvironment()];
+  const key = JSON.stringify(environments);
+  if (lastSearch?.key !== key) lastSearch = { key, secrets: environments.flatMap(secretsIn) };
+  return lastSearch.secrets;
+}
+
+/** For what is told or shown. A damaged file must not keep the run from saying so, and shapes are known without it. */
+export function knownSecrets(runId: string): Secret[] {
+  try {
+    return secretsOfRun(runId);
+  } catch (error) {
+    if (error instanceof DamagedFileError) return secretsIn(ownEnvironment());
+    throw error;
+  }
+}
+
+/** For text that is stored or shown without passing through the journal. Never for what an agent is told. */
 export function redactFor(runId: string, text: string): string {
-  return text && [...alertSecrets(runId), savedEnvironment(runId)].reduce(redact, text);
+  return redact(text, knownSecrets(runId));
 }
 
 export function hasEnvironment(runId: string): boolean {

@@ -1,12 +1,16 @@
-import { closeSync, fdatasyncSync, openSync, writeFileSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { closeSync, existsSync, fdatasyncSync, openSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { hasCode } from '../../core/errors.ts';
 import { type JournalEvent, type JournalLine, journalLineSchema, type Notice } from '../../core/journal/events.ts';
 import { viewAfter } from '../../core/journal/reduce.ts';
 import type { RunView } from '../../core/journal/view.ts';
+import { redactFields } from '../../core/redact.ts';
 import { FORMAT_VERSION, refuseNewer } from '../../core/stored.ts';
 import { digest } from './digest.ts';
 import { releaseReserve } from './disk-reserve.ts';
-import { readRange } from './files.ts';
+import { knownSecrets } from './environment.ts';
+import { readRange, readText, writeJson } from './files.ts';
 import type { Launch } from './launch.ts';
 import { runPath } from './launch.ts';
 
@@ -22,6 +26,7 @@ interface Reading {
 
 const KEYS_KEPT = 2000;
 const readings = new Map<string, Reading>();
+const verbatimReadings = new Map<string, Reading>();
 
 export function journalPath(runId: string): string {
   return runPath(runId, 'journal.jsonl');
@@ -32,12 +37,14 @@ export function readView(runId: string): RunView | null {
   return catchUp(runId).view;
 }
 
-function catchUp(runId: string): Reading {
-  const reading = readings.get(runId) ?? { offset: 0, torn: false, view: null, keys: new Set() };
-  readings.set(runId, reading);
+function catchUp(runId: string, { verbatim = false } = {}): Reading {
+  const cache = verbatim ? verbatimReadings : readings;
+  const reading = cache.get(runId) ?? { offset: 0, torn: false, view: null, keys: new Set() };
+  cache.set(runId, reading);
   const { lines, offset, torn } = readLines(runId, reading.offset);
   const fresh = lines.filter(({ key }) => !key || (!reading.keys.has(key) && reading.keys.add(key)));
-  if (fresh.length > 0) reading.view = viewAfter(reading.view, fresh);
+  const said = verbatim ? fresh.map((line) => originalOf(runId, line)) : fresh;
+  if (said.length > 0) reading.view = viewAfter(reading.view, said);
   for (const key of reading.keys) {
     if (reading.keys.size <= KEYS_KEPT) break;
     reading.keys.delete(key);
@@ -48,6 +55,7 @@ function catchUp(runId: string): Reading {
 /** Frees what was read of a run that has ended. */
 export function forgetJournal(runId: string): void {
   readings.delete(runId);
+  verbatimReadings.delete(runId);
 }
 
 /** The whole lines from a byte offset on, and the offset to go on from. A half-written or damaged line is skipped. */
@@ -75,7 +83,7 @@ type Launched = Pick<Launch, 'runId' | 'id'>;
 
 const ROOM_FOR_A_LINE = 32 * 1024;
 
-/** Appends an event. With a `key`, a step that is repeated within the launch writes it only once. */
+/** Appends an event, redacted. With a `key`, a step that is repeated within the launch writes it only once. */
 export function note({ runId, id }: Launched, event: JournalEvent, key?: string): void {
   const line = { v: FORMAT_VERSION, at: Date.now(), key: key && `${id}/${key}`, ...event };
   try {
@@ -107,12 +115,39 @@ export function viewOf({ runId }: Pick<Launch, 'runId'>): RunView {
   return view;
 }
 
+/** The view with nothing redacted. It is for prompts alone: agents are told what was really said. */
+export function verbatimViewOf(launch: Pick<Launch, 'runId'>): RunView {
+  const { runId } = launch;
+  return (existsSync(originalsPath(runId)) && catchUp(runId, { verbatim: true }).view) || viewOf(launch);
+}
+
+/** Beside the transcripts, which hold the same words, and are removed with them. */
+function originalsPath(runId: string, ...file: string[]): string {
+  return runPath(runId, 'turns', 'originals', ...file);
+}
+
+function originalOf(runId: string, line: JournalLine): JournalLine {
+  // A pool's journal comes from a remote, so the name is not trusted to stay in the folder.
+  const file = line.original && originalsPath(runId, basename(line.original));
+  return (file && parseLine(file, readText(file) ?? '')[0]) || line;
+}
+
+/** The line as it may be stored. If that differs, the original is saved first. */
+function redacted(runId: string, line: JournalLine): JournalLine {
+  const clean = redactFields(line, knownSecrets(runId));
+  if (JSON.stringify(clean) === JSON.stringify(line)) return line;
+  const original = `${randomUUID()}.json`;
+  writeJson(originalsPath(runId, original), line, { durable: true });
+  return { ...clean, original };
+}
+
 function append(runId: string, line: JournalLine): void {
   const { keys, torn } = catchUp(runId);
   if (line.key && keys.has(line.key)) return;
+  const text = JSON.stringify(redacted(runId, line));
   const fd = openSync(journalPath(runId), 'a', 0o600);
   try {
-    writeFileSync(fd, `${torn ? '\n' : ''}${JSON.stringify(line)}\n`);
+    writeFileSync(fd, `${torn ? '\n' : ''}${text}\n`);
     // Later steps read what earlier ones wrote, so it must be as durable as the workflow's own history.
     fdatasyncSync(fd);
   } finally {

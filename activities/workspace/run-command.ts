@@ -1,11 +1,12 @@
 import { COMMAND_HARNESS } from '../../core/chain.ts';
 import type { ChainEntry } from '../../core/chain-schema.ts';
 import type { CheckResult } from '../../core/loop/check-state.ts';
+import { endOf } from '../../core/redact.ts';
 import { printable } from '../../core/text.ts';
 import { watchTurn } from '../process/start-turn.ts';
 import { stopTurn } from '../process/stop-turn.ts';
 import { outputTail, readTurn } from '../process/turn-folder.ts';
-import { redactFor } from '../store/environment.ts';
+import { knownSecrets } from '../store/environment.ts';
 import { turnFolder } from '../store/launch.ts';
 import type { TurnEntry, Workspace } from './workspace.ts';
 
@@ -57,10 +58,7 @@ export async function runCommand(
     return {
       status: outcome.kind === 'ok' ? 'passed' : outcome.kind === 'timeout' ? 'timeout' : 'failed',
       stdout: printable(outcome.text),
-      // Redacted before it is cut, so that no part of a secret is left.
-      output: redactFor(launch.runId, printable(outputTail(folder, 2 * OUTPUT_KEPT)))
-        .slice(-OUTPUT_KEPT)
-        .trim(),
+      output: endOf(printable(outputTail(folder, 2 * OUTPUT_KEPT)), OUTPUT_KEPT, knownSecrets(launch.runId)).trim(),
       ms: endedAt - startedAt - asleepMs,
     };
   }

@@ -3,7 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { Role } from '../../core/chain.ts';
 import { CONFIG_FILE } from '../../core/config/schema.ts';
-import { credentialsIn } from '../../core/redact.ts';
+import { endOf } from '../../core/redact.ts';
 import { startTurn } from '../process/start-turn.ts';
 import { stopTurn } from '../process/stop-turn.ts';
 import type { TurnRequest, TurnSpec } from '../process/turn.ts';
@@ -11,7 +11,7 @@ import { readTurn } from '../process/turn-folder.ts';
 import { setAsideCharterEdit } from '../store/charter.ts';
 import { commandFolder } from '../store/command-shim.ts';
 import { keepReserve } from '../store/disk-reserve.ts';
-import { savedEnvironment } from '../store/environment.ts';
+import { knownSecrets, savedEnvironment, secretsOfRun } from '../store/environment.ts';
 import { readText, writeWhole } from '../store/files.ts';
 import { throwIfHalted } from '../store/halt.ts';
 import { homePath } from '../store/home.ts';
@@ -71,7 +71,7 @@ export class Workspace {
       charterPath: charterPath ?? CONFIG_FILE,
       protect: config.protect,
       bookkeeping: config.loop.bookkeeping,
-      credentials: credentialsIn(savedEnvironment(runId)),
+      secrets: secretsOfRun(runId),
     };
   }
 
@@ -236,7 +236,7 @@ export class Workspace {
       const enter = (turn: TurnEntry): Promise<unknown> => this.takeInUserEdits(iteration, turn);
       const { status, output } = await runCommand(this, command, signal, enter);
       await this.leave();
-      const text = `worktree.setup did not succeed, and the run goes on without it: ${output.slice(-300)}`;
+      const text = `worktree.setup did not succeed, and the run goes on without it: ${endOf(output, 300, knownSecrets(launch.runId))}`;
       if (status !== 'passed') notice(launch, iteration, { kind: 'repaired', text });
     }
     amendLaunch(launch, { setupDue: false });

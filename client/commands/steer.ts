@@ -1,12 +1,12 @@
 import { UsageError } from '../../core/errors.ts';
 import { MAX_STEERING } from '../../core/run/control.ts';
-import { sendControl, withoutSecrets } from '../runs/control.ts';
+import { sendControl } from '../runs/control.ts';
 import { findRun } from '../runs/find.ts';
 import { refuseOneAgentLoop } from '../runs/guard.ts';
 import { say } from '../terminal/output.ts';
 
 export async function steer(words: string[], options: { run?: string }): Promise<void> {
-  const text = withoutSecrets(words.join(' ').trim());
+  const text = words.join(' ').trim();
   if (text === '') throw new UsageError('Say what the run should do, as in: ouroboros steer "leave the parser alone".');
   if (text.length > MAX_STEERING) {
     throw new UsageError(

@@ -44,6 +44,6 @@ function checkGlob(glob: string): void {
     throw new UsageError('--allow: expected no credentials in the address. Give them to git, by a credential helper.');
   if (!glob.startsWith('*') && !glob.includes(':') && !isAbsolute(glob))
     throw new UsageError(
-      `--allow: expected a glob over whole addresses, such as "https://example.com/team/*", found "${redact(glob, {})}".`,
+      `--allow: expected a glob over whole addresses, such as "https://example.com/team/*", found "${redact(glob, [])}".`,
     );
 }

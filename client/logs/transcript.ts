@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { FILES, readTurn } from '../../activities/process/turn-folder.ts';
+import { redactFor } from '../../activities/store/environment.ts';
 import { readText } from '../../activities/store/files.ts';
 import { turnFolder } from '../../activities/store/launch.ts';
 import { agentLabel, ROLES } from '../../core/chain.ts';
@@ -18,6 +19,10 @@ export async function printTranscript(run: FoundRun, wanted: string, raw: boolea
   const { launch } = run;
   if (turns.every(({ id, end }) => end && !existsSync(turnFolder(launch, id))))
     throw new Error(`That turn's transcript is gone, as after "ouroboros clean".`);
+  const section = (heading: string, text: string): void => {
+    say(styled('cyan', `── ${heading} ──`));
+    say(`${redactFor(launch.runId, text).trimEnd() || '(none)'}\n`);
+  };
   for (const turn of turns) {
     const folder = turnFolder(launch, turn.id);
     const file = (name: string): string => readText(join(folder, name)) ?? '';
@@ -45,9 +50,4 @@ function turnsOf(view: RunView, wanted: string): TurnView[] {
   const turns = iterationOf(view, Number(n))?.turns.filter((turn) => turn.role === role) ?? [];
   if (turns.length > 0) return turns;
   throw new UsageError(`Run "${view.run}" has no ${role} turn in iteration ${n}. "ouroboros logs" shows its turns.`);
-}
-
-function section(heading: string, text: string): void {
-  say(styled('cyan', `── ${heading} ──`));
-  say(`${text.trimEnd() || '(none)'}\n`);
 }

@@ -2,14 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WorkflowNotFoundError } from '@temporalio/client';
 import { closeLaunch, endAgent } from '../../activities/launch/close.ts';
-import { ownEnvironment } from '../../activities/store/environment.ts';
+import { knownSecrets, ownEnvironment } from '../../activities/store/environment.ts';
 import { isNoted } from '../../activities/store/journal.ts';
 import type { Launch } from '../../activities/store/launch.ts';
 import { signed } from '../../activities/store/owner-key.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { RunView } from '../../core/journal/view.ts';
-import { redact } from '../../core/redact.ts';
+import { describeSecret } from '../../core/redact.ts';
 import { CONTROL_SIGNAL, type Control } from '../../core/run/control.ts';
+import { secretsIn } from '../../core/secrets/variables.ts';
 import { connect } from '../../worker/cluster/connect.ts';
 import { reviveHost } from '../../worker/host/ensure.ts';
 import { warn } from '../terminal/output.ts';
@@ -28,7 +29,8 @@ export async function sendControl(run: FoundRun, message: Message, id: string = 
   const { launch } = run;
   refuseStopped(view);
   if (launch?.lease) throw new UsageError("This is a pool worker's home. Steer its runs from any other.");
-  const control = 'text' in message ? { id, ...message, text: withoutSecrets(message.text) } : { id, ...message };
+  if ('text' in message) refuseSecrets(run, message.text);
+  const control = { id, ...message };
   if (!launch) {
     await run.send?.(control).catch((error) => {
       throw error instanceof WorkflowNotFoundError ? justEnded(view) : error;
@@ -51,10 +53,10 @@ export async function sendControl(run: FoundRun, message: Message, id: string = 
 }
 
 /** A message stays in the workflow's history, which everyone on the cluster can read. */
-export function withoutSecrets(text: string): string {
-  const clean = redact(text, ownEnvironment());
-  if (clean !== text) warn('A secret or a value from your environment was taken out of the text.');
-  return clean;
+function refuseSecrets({ launch }: FoundRun, text: string): void {
+  const secret = describeSecret(text, launch ? knownSecrets(launch.runId) : secretsIn(ownEnvironment()));
+  if (secret)
+    throw new UsageError(`Nothing was sent. The text would stay in the run's history, and it holds ${secret}`);
 }
 
 function justEnded(view: RunView): UsageError {

@@ -170,8 +170,14 @@ export const noticeSchema = object({
 });
 export type Notice = z.infer<typeof noticeSchema>;
 
-/** A step that is repeated writes no second line with the same `key`. */
-const header = { v: amount, at: momentSchema, key: optional(text) };
+const header = {
+  v: amount,
+  at: momentSchema,
+  /** A step that is repeated writes no second line with the same key. */
+  key: optional(text),
+  /** The line was redacted. This names the file, on the host that wrote it, that has the line as it was. */
+  original: optional(text),
+};
 
 function line<Type extends string, Shape extends z.core.$ZodLooseShape>(
   type: Type,

@@ -1,4 +1,4 @@
-import type { Secret } from '../../../core/redact.ts';
+import type { Secret } from '../../../core/secrets/variables.ts';
 
 /** Where a run works, and which paths it protects there. */
 export interface Checkout {
@@ -15,13 +15,13 @@ export interface Checkout {
   protect: string[];
   /** Globs whose changes are not progress on the product. */
   bookkeeping: string[];
-  /** Values that no commit of the actor's work may hold. */
-  credentials: Secret[];
+  /** What must be kept out of commits. */
+  secrets: Secret[];
 }
 
 /** Something that happened to the checkout, to be reported to the agents and the user. */
 export interface GitNote {
-  kind: 'person_edit' | 'restored' | 'charter_edit' | 'undone' | 'repaired' | 'left_out';
+  kind: 'person_edit' | 'restored' | 'charter_edit' | 'undone' | 'repaired' | 'left_out' | 'secret';
   text: string;
   /** The command that brings back what was set aside. */
   restore: string | null;

@@ -20,7 +20,7 @@ import { isOnRunBranch } from '../user-edits/user-edits.ts';
 import { scanWorkingTree, userOnlyPaths } from '../user-edits/user-only-paths.ts';
 import { collectWork, noteMovedBranches, type Outcome, returnToBranch } from './branches.ts';
 import { type CheckoutState, type EndedTurn, readCheckoutState, tipAtEnd } from './checkout-state.ts';
-import { withoutCredentials } from './credentials.ts';
+import { keepCredentialsOutOfRefs, withoutCredentials } from './credentials.ts';
 import { flattenNestedRepositories } from './nested-repositories.ts';
 import { adoptCommits, withoutRefusedChanges } from './protected-paths.ts';
 import { restoreStashes } from './stashes.ts';
@@ -47,7 +47,7 @@ export async function reconcileTurn(tx: Transaction, turn: EndedTurn): Promise<v
   } else if (isActor) outcome = await collectWork(tx, state, { start, headTree, onDisk, entries });
   const found = state.userTookOver ? outcome.tree : onDisk;
   outcome.tree = await restoreStashes(tx, state, outcome.tree);
-  if (isActor && !state.userTookOver) outcome = await withoutCredentials(tx, start, outcome);
+  if (isActor) outcome = await withoutCredentials(tx, state, start, outcome);
 
   const kept = isActor ? await withoutRefusedChanges(tx, start, outcome.tree) : { tree: start, partial: null };
   if (!isActor && found !== start) await noteReadOnlyChanges(tx, turn, start, found);
@@ -73,6 +73,7 @@ export async function reconcileTurn(tx: Transaction, turn: EndedTurn): Promise<v
     await noteMovedBranches(tx, state);
     plan.resetIndex = ledger.head !== status.head || plan.forgetOperation || !status.isIndexClean;
   }
+  await keepCredentialsOutOfRefs(tx);
   if (turn.access === 'check') ledger.untold = before.untold;
   ledger.turn = null;
 }

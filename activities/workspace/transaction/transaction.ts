@@ -1,3 +1,4 @@
+import { redact } from '../../../core/redact.ts';
 import { oneLine, printable } from '../../../core/text.ts';
 import type { Checkout, GitNote } from '../git/checkout.ts';
 import { git, tryGit } from '../git/command.ts';
@@ -81,8 +82,8 @@ export async function addCommit(tx: Transaction, tree: string, message: Message)
 export async function makeCommit(tx: Transaction, tree: string, parents: string[], message: Message): Promise<string> {
   const trailers = { Launch: tx.checkout.launch, Iteration: tx.plan.iteration, Step: message.step };
   const paragraphs = [
-    oneLine(message.subject, 200),
-    printable(message.body ?? '')
+    oneLine(redact(message.subject, tx.checkout.secrets), 200),
+    redact(printable(message.body ?? ''), tx.checkout.secrets)
       .replace(/^\n+/, '')
       .trimEnd(),
     Object.entries(trailers)

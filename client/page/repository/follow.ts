@@ -1,9 +1,11 @@
 import { rmSync } from 'node:fs';
 import { readGraph } from '../../../activities/memory/graph.ts';
+import { knownSecrets } from '../../../activities/store/environment.ts';
 import type { Launch } from '../../../activities/store/launch.ts';
 import { diffBetween } from '../../../activities/workspace/diff/review.ts';
 import type { WorkEntry } from '../../../core/journal/events.ts';
 import type { RunView } from '../../../core/journal/view.ts';
+import { redactFields } from '../../../core/redact.ts';
 import type { Missing, Parts, Text } from '../data.ts';
 import { readFigures } from './figures.ts';
 import { locate } from './locate.ts';
@@ -34,7 +36,10 @@ export function followRepository(launch: Launch | null): Follower {
       return unreadable(view, { missing: `The repository is on ${view.host}. Open the page there for this.` });
     // A run can move to a worktree while the page is open.
     const location = await locate({ ...launch, dir: view.checkout, branch: view.branch });
-    const diff: Repository['diff'] = (work, maxChars) => readDiff(location?.dir ?? launch.origin, work, maxChars);
+    // The repository holds the user's own text as it was written, and the page may be passed on.
+    const redacted = <T>(data: T): T => redactFields(data, knownSecrets(launch.runId));
+    const diff: Repository['diff'] = (work, maxChars) =>
+      readDiff(location?.dir ?? launch.origin, work, maxChars).then(redacted);
     if (!location)
       return { ...unreadable(view, { missing: `The run's branch, ${view.branch}, no longer exists.` }), diff };
 
@@ -45,7 +50,10 @@ export function followRepository(launch: Launch | null): Follower {
     close();
     scratch = unpacked;
     const root = unpacked ?? location.dir;
-    known = { stamp, repository: { memory: readGraph(root), figures, record: (id) => recordText(root, id), diff } };
+    known = {
+      stamp,
+      repository: { memory: redacted(readGraph(root)), figures, record: (id) => redacted(recordText(root, id)), diff },
+    };
     return known.repository;
   };
 

@@ -21,7 +21,7 @@ export function project(files = {}, settings = {}) {
   writeFiles(dir, { [CHARTER]: 'Goal\n', '.ouroboros/config.yml': 'a: 1\n', [RECORD]: 'Record\n' });
   const places = { dir, stateDir: join(folder, 'state'), charterPath: CHARTER };
   const checkout = { ...places, run: 'night', branch: BRANCH, launch: 'first', protect: [], bookkeeping: ['PLAN.md'] };
-  return storyIn({ ...checkout, credentials: [], ...settings }, folder);
+  return storyIn({ ...checkout, secrets: [], ...settings }, folder);
 }
 
 export async function night(files = {}, settings = {}) {

@@ -76,7 +76,7 @@ test("access to the cluster runs nothing on a laptop, crowds out none of its own
   const home = scratchHome({ TEMPORAL_ADDRESS: cluster.address });
   const run = night({
     home,
-    env: { DEPLOY_TOKEN: 'planted-secret', DB_PASSWORD: 'hunter2' },
+    env: { DEPLOY_TOKEN: 'planted-q8ZtR2vLx9KdW4mN', DB_PASSWORD: 'hunter2' },
     script: {
       actor: async ({ n, gate, write }) => {
         if (n === 1) await gate('turn');
@@ -124,9 +124,9 @@ test("access to the cluster runs nothing on a laptop, crowds out none of its own
   ];
   for (const message of junk) await handle.signal('control', message);
   await handle.signal('unheard of');
-  const steered = await run.attempt(['steer', 'Mind the gap, and planted-secret.']);
-  expect(steered.exitCode).toBe(0);
-  expect(steered.stderr.match(/was taken out of the text/g)).toHaveLength(1);
+  const refused = await run.attempt(['steer', 'Mind the gap, and planted-q8ZtR2vLx9KdW4mN.']);
+  expect([refused.exitCode, refused.stderr]).toEqual([2, expect.stringContaining('the secret in DEPLOY_TOKEN')]);
+  await run.ouroboros('steer', 'Mind the gap.');
   home.kill(['worker'], 'SIGCONT');
   await run.when(({ steering }) => steering.length > 0);
   run.open('turn');
@@ -140,7 +140,7 @@ test("access to the cluster runs nothing on a laptop, crowds out none of its own
   const journal = readFileSync(join(home.folder, 'runs', runId, 'journal.jsonl'), 'utf8');
   for (const stored of [await everythingStored(client, workflowId), journal, run.git('log', '--all', '--patch')]) {
     expect(stored).toContain('[DEPLOY_TOKEN]');
-    expect(stored).not.toMatch(/planted-secret|url-password/);
+    expect(stored).not.toMatch(/planted-q8ZtR2vLx9KdW4mN|url-password/);
   }
 
   // Not even with a live run's own id and input. What its actor had put in a file is taken out, or told of.
@@ -161,7 +161,7 @@ test("access to the cluster runs nothing on a laptop, crowds out none of its own
   await expect(impostor).rejects.toSatisfy(({ cause }) => cause.cause.type === 'Refused');
   await run.stopped();
   expect(run.calls()).toHaveLength(turns);
-  expect(run.git('log', '--all', '--patch')).not.toContain('planted-secret');
+  expect(run.git('log', '--all', '--patch')).not.toContain('planted-q8ZtR2vLx9KdW4mN');
   expect(await run.ouroboros('report')).toMatch(/The actor committed the value of DB.?_PASSWORD/);
 });
 

@@ -34,9 +34,9 @@ test('when a worker is killed, another goes on from the pushed branch, with the 
     },
     config: { scribe: 'rules' },
   });
-  const variables = { DEPLOY_TOKEN: 'planted-in-the-worker' };
+  const variables = { DEPLOY_TOKEN: 'planted-in-q8ZtR2vLx9KdW4mN' };
   const first = poolWorker(cluster, 'killed', terms(project), { variables });
-  const laptop = machine(cluster, { MY_SECRET: 'planted-in-the-laptop' });
+  const laptop = machine(cluster, { MY_SECRET: 'planted-in-b7YcH3sJf6PgA1eU' });
   await laptop.ouroboros('run', '--pool', 'killed', '--repo', project.url, '--max-iterations', '3', '--model', 'big');
   await reached(project, 'first');
   expect(project.remote('show', 'ouroboros/run:work-1.txt')).toBe('1');
@@ -45,7 +45,9 @@ test('when a worker is killed, another goes on from the pushed branch, with the 
   const charter = join(project.folder, 'new.md');
   writeFileSync(charter, CHARTER.replace('finished', 'finished\n  - check: `touch pwned`'));
   await laptop.ouroboros('charter', 'set', charter, '--run', 'run');
-  writeFileSync(charter, CHARTER.replace('one unit at a time', 'in blue, with planted-in-the-laptop'));
+  writeFileSync(charter, CHARTER.replace('one unit at a time', 'with planted-in-b7YcH3sJf6PgA1eU'));
+  expect((await laptop.attempt('charter', 'set', charter, '--run', 'run')).stderr).toContain('the secret in MY_SECRET');
+  writeFileSync(charter, CHARTER.replace('one unit at a time', 'in blue, with $MY_SECRET'));
   await laptop.ouroboros('charter', 'set', charter, '--run', 'run');
   await laptop.ouroboros('steer', 'Mind the gap.', '--run', 'run');
   await until(() => first.journal().includes('Mind the gap.'));
@@ -73,8 +75,8 @@ test('when a worker is killed, another goes on from the pushed branch, with the 
 
   const history = await everythingStored(cluster.client, report.temporal.workflowId);
   const commits = project.remote('log', '--all', '--patch');
-  expect(history).toContain('in blue, with [MY_SECRET]');
-  expect(commits).toContain('I used [DEPLOY_TOKEN] at https://example.com/x');
+  expect(history).toContain('in blue, with $MY_SECRET');
+  expect(commits).toContain('I used [DEPLOY_TOKEN] at https://bot:[password]@example.com/x');
   for (const stored of [history, commits, first.journal(), second.journal(), first.output(), second.output()])
     expect(stored).not.toMatch(/planted-in|url-password/);
 });

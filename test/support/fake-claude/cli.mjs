@@ -40,6 +40,12 @@ const turn = {
     emit({ type: 'assistant', message, parent_tool_use_id: subagent ? 'toolu_1' : null });
     emit({ type: 'stream_event', event: { type: 'message_delta', usage: { output_tokens: tokens } } });
   },
+  callTool(name, input) {
+    emit({
+      type: 'assistant',
+      message: { id: 'msg_tool', content: [{ type: 'tool_use', id: 'toolu_2', name, input }] },
+    });
+  },
   gate: (gate) => waitAtGate(folder, gate),
   hitLimit: () =>
     fail({ api_error_status: 429, api_error: 'usage_limit_reached', result: 'Try again in 3 hours.', ...figures() }),
