@@ -7,7 +7,7 @@ export type Failure =
   | { kind: 'limit'; detail: string; resetsAt: number | null; scope: 'account' | 'model' }
   | { kind: 'auth'; detail: string }
   | { kind: 'credits'; detail: string }
-  | { kind: 'transient'; detail: string }
+  | { kind: 'transient'; detail: string; cause?: 'network' }
   | { kind: 'timeout'; detail: string; cause: 'turn' | 'idle' }
   | { kind: 'error'; detail: string; cause: ErrorCause };
 
@@ -28,6 +28,8 @@ export interface TurnFacts {
   /** Of this turn alone; `null` where the harness reports none. */
   costUsd: number | null;
   usage: UsageWindow[];
+  /** The turn was billed as extra usage, which is not allowed, and no window's reset will end that. */
+  overage?: boolean;
 }
 
 export const NO_FACTS: TurnFacts = {

@@ -2,7 +2,7 @@ import { patched } from '@temporalio/workflow';
 import { agentLabel, type Role } from '../core/chain.ts';
 import type { Block } from '../core/limits/board.ts';
 import type { Choice } from '../core/limits/choose.ts';
-import { choose } from '../core/limits/choose.ts';
+import { chooseAsReleased } from '../core/limits/released-0.1.0.ts';
 import type { Call, Exhausted, TurnReport } from '../core/run/call.ts';
 import { afterCall } from '../core/run/state.ts';
 import { formatSpan } from '../core/text.ts';
@@ -56,11 +56,10 @@ export async function callAgent<Report extends TurnReport>(
 
 /** Only for workflows that 0.1.0 began, which looked at the board before each call. */
 async function chooseAsIn010(run: Run, role: Role, prefer: number): Promise<Choice['kind']> {
-  const { chains, limits } = run.policy;
-  const choice = choose({ role, chain: chains[role], prefer, board: run.state.board, limits, now: Date.now() });
-  if (choice.kind === 'wait')
-    await wait(run, choice.block.retryAt, choice.block.reason, describe(choice.block, Date.now()));
-  return choice.kind;
+  const choice = chooseAsReleased(run.state.board, run.policy, role, prefer, Date.now());
+  if (typeof choice === 'string') return choice;
+  await wait(run, choice.retryAt, choice.reason, describe(choice, Date.now()));
+  return 'wait';
 }
 
 function describe({ harness, model, reason, until, retryAt }: Block, now: number): string {

@@ -8,7 +8,7 @@ import { finishIteration, runLoop } from './run/run-loop.ts';
 import { runStep } from './run/run-step.ts';
 import { rest } from './run/wait.ts';
 import { check, startIteration } from './three-roles/evidence.ts';
-import { act, askScribe, judge } from './three-roles/roles.ts';
+import { act, askScribe, didNothing, judge } from './three-roles/roles.ts';
 
 /** The three-role loop: an actor makes one change, a critic judges it, a scribe records it. */
 export function ouroboros(input: RunInput<LoopState>): Promise<StopReason> {
@@ -21,11 +21,12 @@ async function iterate(run: Run<LoopState>, iteration: number): Promise<void> {
   const start = await startIteration(run, iteration);
   // When the charter wants no new work, changing nothing is not a stall.
   const atRest = start.exhaustion !== 'creative' && doneStreak > 0;
-  await act(run, iteration, atRest ? NO_ESCALATION : escalation(run.state.memory, run.policy));
+  const turn = await act(run, iteration, atRest ? NO_ESCALATION : escalation(run.state.memory, run.policy));
   const change = await runStep(run, 'commitWork', { iteration }, `commit #${iteration}`);
   const evidence = change.changed && start.checksKey ? await check(run, iteration) : null;
-  const judged = await judge(run, iteration, { criteria: start.criteria, change, evidence });
-  await askScribe(run, iteration);
+  const byRules = didNothing(turn, change);
+  const judged = await judge(run, iteration, { criteria: start.criteria, change, evidence }, byRules);
+  if (!byRules) await askScribe(run, iteration);
   const { frontierMoved } = await runStep(run, 'record', { iteration }, `record #${iteration}`);
 
   const closed = { ...judged, iteration, frontierMoved };

@@ -13,6 +13,8 @@ export interface TurnPlan {
   call: Call;
   /** Called for each try, once the checkout is ready for it. */
   prompt(occasion: TryContext): string | Promise<string>;
+  /** Says why an answer cannot be used. Such a turn counts against its agent like one that failed. */
+  problemWith?(answer: string): string | undefined;
   /** For how many iterations one session is kept. By default each has its own. */
   sessionSpan?: number;
   /** Run the prompt as the agent's own goal. */

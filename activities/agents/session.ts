@@ -26,8 +26,20 @@ export function sessionToResume(
   if (!session) return null;
 
   const inSession = own.filter((turn) => sessionOf(turn) === session);
+  if (keepsFailing(inSession)) return null;
   const iterations = new Set([...inSession.map(({ n }) => n), call.iteration]);
   return iterations.size <= sessionSpan ? { session, outputTokens: runningTotal(inSession) } : null;
+}
+
+/**
+ * The session itself may be what the provider refuses, in any words. Errors that read as the provider's own get more
+ * tries, since an overload is likelier, and a new session loses what the old one knew.
+ */
+function keepsFailing(turns: TurnView[]): boolean {
+  const signs = turns.map(({ end }) => end?.observation.sign);
+  const recent = signs.slice(signs.lastIndexOf('worked') + 1);
+  const count = (wanted: string): number => recent.filter((sign) => sign === wanted).length;
+  return count('failing') >= 2 || count('failing') + count('transient') >= 4;
 }
 
 function sessionOf({ end, resumes }: TurnView): string | null {

@@ -1,6 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { agentLabel } from '../../core/chain.ts';
 import type { TurnView } from '../../core/journal/view.ts';
-import type { Board } from '../../core/limits/board.ts';
+import { FAILURES_TO_REPORT, isFreeToProbe, outlastsConfig } from '../../core/limits/block.ts';
+import type { Block, Board } from '../../core/limits/board.ts';
 import { allBlocks, type Choice, choose } from '../../core/limits/choose.ts';
 import { observeAll } from '../../core/limits/observe.ts';
 import type { CallReport, TurnReport } from '../../core/run/call.ts';
@@ -14,30 +16,31 @@ import { isFinal, type TurnPlan, triesOf } from './call.ts';
 import { agentOf } from './harness/registry.ts';
 import { beginTry, endTry } from './try.ts';
 
+/** With this many probes in one call, the host waits for a quarter of an hour before the workflow is involved again. */
+const MAX_PROBES = 30;
+const POLL_MS = 200;
+
 /**
  * One attempt at an agent call. It re-attaches to the try that is in flight, or starts the next free entry of the chain.
  * If that try is blocked, it throws, and Temporal's retry is the fallback.
  */
 export async function takeTurn(launch: Launch, plan: TurnPlan, signal: AbortSignal): Promise<TurnReport> {
-  const started = pendingTry(launch, plan) ?? (await beginTry(launch, plan, nextEntry(launch, plan).index, signal));
+  const started =
+    pendingTry(launch, plan) ?? (await beginTry(launch, plan, await freeEntry(launch, plan, signal), signal));
   if (!started.end) {
     await watchTurn(turnFolder(launch, started.id), signal);
-    await endTry(launch, started);
+    await endTry(launch, started, plan.problemWith);
   }
   const turn = triesOf(launch, plan).at(-1) ?? started;
-  noteBlocks(launch, boardAfter(launch, plan));
+  const report = reportOf(launch, plan);
+  noteBlocks(launch, report.board);
   throwIfHalted(launch);
 
   const { ending, silent = true } = turn.end ?? {};
-  if (!isFinal(turn)) {
-    const next = nextEntry(launch, plan);
-    throw new StepFailure('Fallback', `${agentLabel(turn.agent)}: ${ending}; going on with ${agentLabel(next.agent)}`);
-  }
-  return {
-    ...reportOf(triesOf(launch, plan)),
-    silent,
-    ending: ending === 'ok' || ending === 'timeout' ? ending : 'error',
-  };
+  if (isFinal(turn)) return { ...report, silent, ending: ending === 'ok' || ending === 'timeout' ? ending : 'error' };
+  const next = chooseOrThrow(launch, plan);
+  const goingOn = next.kind === 'run' ? `going on with ${agentLabel(next.agent)}` : 'trying again soon';
+  throw new StepFailure('Fallback', `${agentLabel(turn.agent)}: ${ending}; ${goingOn}`);
 }
 
 /** A try that is running, or whose activity attempt died before returning its result. */
@@ -48,36 +51,50 @@ function pendingTry(launch: Launch, plan: TurnPlan): TurnView | undefined {
   return pending ? last : undefined;
 }
 
-function nextEntry(launch: Launch, plan: TurnPlan): Extract<Choice, { kind: 'run' }> {
+async function freeEntry(launch: Launch, plan: TurnPlan, signal: AbortSignal): Promise<number> {
+  for (; ; await sleep(POLL_MS, null, { signal })) {
+    throwIfHalted(launch);
+    const choice = chooseOrThrow(launch, plan);
+    if (choice.kind === 'run') return choice.index;
+    const { retryAt: until, reason } = choice.block;
+    if (viewOf(launch).waiting?.until !== until) note(launch, { type: 'waiting', until, reason });
+  }
+}
+
+/** Returns a wait only if the host should do it. Any other is the workflow's, on a durable timer. */
+function chooseOrThrow(launch: Launch, plan: TurnPlan): Exclude<Choice, { kind: 'stand_in' }> {
   const { role, call } = plan;
-  const chain = launch.chains[role].map(agentOf);
+  const report = reportOf(launch, plan);
   const now = Date.now();
-  const choice = choose({
-    role,
-    chain,
-    prefer: call.prefer,
-    board: boardAfter(launch, plan),
-    limits: launch.config.limits,
-    now,
-  });
-  if (choice.kind === 'run') return choice;
+  const chain = launch.chains[role].map(agentOf);
+  const choice = choose({ role, chain, prefer: call.prefer, board: report.board, limits: launch.config.limits, now });
+  if (choice.kind === 'run' || (choice.kind === 'wait' && waitsOnHost(launch, plan, choice.block))) return choice;
   const next = choice.kind === 'wait' ? { ...choice, ms: choice.block.retryAt - now } : choice;
-  throw new StepFailure('ChainExhausted', `No agent can be the ${role} now.`, {
-    ...reportOf(triesOf(launch, plan)),
-    next,
-  });
+  throw new StepFailure('ChainExhausted', `No agent can be the ${role} now.`, { ...report, next });
 }
 
-function boardAfter(launch: Launch, plan: TurnPlan): Board {
-  return observeAll(plan.call.board, reportOf(triesOf(launch, plan)).observations, launch.config.limits);
+/** A timer for every probe would fill the workflow's history in a day without a network. */
+function waitsOnHost(launch: Launch, plan: TurnPlan, block: Block): boolean {
+  const tries = triesOf(launch, plan);
+  const since = tries[0]?.startedAt;
+  if (!since || tries.length >= MAX_PROBES || !isFreeToProbe(block) || block.count <= FAILURES_TO_REPORT) return false;
+  const { stopping, pause, stops, refreshedAt, appliedAt } = viewOf(launch);
+  return (
+    !stopping && !pause && Math.max(refreshedAt, appliedAt) < since && Date.now() < (stops.deadline?.at ?? Infinity)
+  );
 }
 
-function reportOf(tries: TurnView[]): CallReport {
-  const ends = tries.flatMap(({ end }) => end ?? []);
+function reportOf(launch: Launch, plan: TurnPlan): CallReport & { board: Board } {
+  const ends = triesOf(launch, plan).flatMap(({ end }) => end ?? []);
   const sum = (key: 'outputTokens' | 'requests' | 'costUsd'): number =>
     ends.reduce((total, end) => total + (end[key] ?? 0), 0);
+  const observations = ends.map((end) => end.observation);
+  const { board } = plan.call;
+  const { appliedAt } = viewOf(launch);
+  const before = { ...board, blocks: board.blocks.filter((block) => outlastsConfig(block, appliedAt)) };
   return {
-    observations: ends.map((end) => end.observation),
+    observations,
+    board: observeAll(before, observations, launch.config.limits),
     outputTokens: sum('outputTokens'),
     requests: sum('requests'),
     costUsd: sum('costUsd'),

@@ -2,6 +2,7 @@ import type { ChainEntry } from '../../core/chain-schema.ts';
 import type { TurnEnd } from '../../core/journal/events.ts';
 import { iterationOf } from '../../core/journal/select.ts';
 import type { TurnView } from '../../core/journal/view.ts';
+import type { Observation } from '../../core/limits/board.ts';
 import { observationOf } from '../../core/limits/observe.ts';
 import { oneLine } from '../../core/text.ts';
 import { stopTurn } from '../process/stop-turn.ts';
@@ -62,33 +63,37 @@ function withEffort(entry: ChainEntry | undefined, effort: string | null): Chain
 const MAX_RESTARTS = 3;
 
 /** Kills a try's remaining processes, reconciles the checkout, and journals the result. */
-export async function endTry(launch: Launch, turn: TurnView): Promise<void> {
+export async function endTry(launch: Launch, turn: TurnView, problemWith?: TurnPlan['problemWith']): Promise<void> {
   const { state, endedAt } = await stopTurn(turnFolder(launch, turn.id));
   await new Workspace(launch).leave();
-  const end = state.kind === 'finished' ? finished(turn, state.result) : lost(launch, turn, state, endedAt);
+  const end =
+    state.kind === 'finished' ? finished(turn, state.result, problemWith) : lost(launch, turn, state, endedAt);
   const detail = oneLine(end.detail, 400);
   note(launch, { type: 'turn_ended', n: turn.n, id: turn.id, ...end, detail }, turn.id);
 }
 
 function finished(
-  { agent, resumes }: TurnView,
+  { agent, role, resumes }: TurnView,
   { outcome, startedAt, endedAt, asleepMs, cutShort }: TurnResult,
+  problemWith: TurnPlan['problemWith'],
 ): TurnEnd {
   const { session, outputTokens, sessionOutputTokens, requests, costUsd } = outcome;
   const stale =
     resumes !== null && outcome.kind === 'error' && (outcome.cause === 'session' || outcome.cause === 'context');
-  const observation = observationOf(agent, outcome, endedAt);
+  const seen = observationOf(agent, role, outcome, endedAt);
+  const problem = seen.sign === 'worked' ? problemWith?.(outcome.text) : undefined;
+  const observation: Observation = problem ? { ...seen, sign: 'failing' } : seen;
   return {
     ...{ session, outputTokens, sessionOutputTokens, requests, costUsd, asleepMs },
     ending: cutShort ? 'cut' : stale ? 'stale' : outcome.kind,
-    detail: cutShort || outcome.kind === 'ok' ? '' : outcome.detail,
+    detail: cutShort ? '' : outcome.kind === 'ok' ? (problem ?? '') : outcome.detail,
     silent: outcome.text.trim() === '',
     ms: Math.max(0, endedAt - startedAt - asleepMs),
     observation: cutShort || stale ? { ...observation, sign: null } : observation,
   };
 }
 
-function lost(launch: Launch, { id, n, agent, startedAt }: TurnView, state: TurnState, endedAt: number): TurnEnd {
+function lost(launch: Launch, { id, n, role, agent, startedAt }: TurnView, state: TurnState, endedAt: number): TurnEnd {
   const progress = 'progress' in state ? state.progress : null;
   const call = id.slice(0, id.lastIndexOf('/') + 1);
   const before =
@@ -106,6 +111,6 @@ function lost(launch: Launch, { id, n, agent, startedAt }: TurnView, state: Turn
     silent: true,
     ms: Math.max(0, endedAt - startedAt),
     asleepMs: 0,
-    observation: { agent, at: endedAt, sign, scope: 'model', resetsAt: null, usage: progress?.usage ?? [] },
+    observation: { agent, role, at: endedAt, sign, scope: 'model', resetsAt: null, usage: progress?.usage ?? [] },
   };
 }

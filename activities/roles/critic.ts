@@ -1,5 +1,5 @@
 import { type CriticAnswer, criticAnswerSchema } from '../../core/answers.ts';
-import { heldIterations, iterationOf } from '../../core/journal/select.ts';
+import { heldIterations, iterationOf, lastTurn } from '../../core/journal/select.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import { describeFinding } from '../../core/loop/describe-finding.ts';
 import { rulesCritic as judgeByRules } from '../../core/loop/rules-critic.ts';
@@ -24,6 +24,7 @@ import {
   criteriaSection,
   EXHAUSTION,
   enforcedRules,
+  paragraphs,
   quoted,
   retrySection,
   section,
@@ -45,7 +46,12 @@ export async function criticTurn(
   const n = input.iteration;
   const report = await takeTurn(
     launch,
-    { role: 'critic', call: input, prompt: () => criticPrompt(launch, input) },
+    {
+      role: 'critic',
+      problemWith: (reply) => read(reply).problems?.[0],
+      call: input,
+      prompt: () => criticPrompt(launch, input),
+    },
     signal,
   );
   const { answer, problems = [] } = latestAnswer(launch, n, 'critic', read) ?? {};
@@ -56,7 +62,24 @@ export async function criticTurn(
 export function rulesCritic(launch: Launch, { iteration: n }: StepInput<'rulesCritic'>): Opinion {
   const view = viewOf(launch);
   const answer = judgeByRules(reportOf(launch, n), Boolean(iterationOf(view, n)?.work), view.criteria);
-  return noteOpinion(launch, n, launch.chains.critic.length > 0 ? 'stand_in' : 'rules', answer);
+  const by = launch.chains.critic.length > 0 ? 'stand_in' : 'rules';
+  return noteOpinion(launch, n, by, { ...answer, ...repeatedRequest(view, n) });
+}
+
+/** An actor that failed before it did anything has not used its instructions, so the next one gets the same. */
+function repeatedRequest(view: RunView, n: number): Partial<CriticAnswer> {
+  const iteration = iterationOf(view, n);
+  const end = lastTurn(iteration, 'actor')?.end;
+  if (iteration?.work || end?.ending !== 'error') return {};
+  const steering = view.steering.filter((message) => message.n === n).map(({ text }) => `The owner steered: ${text}`);
+  const reply = paragraphs(iterationOf(view, n - 1)?.critic?.reply, ...steering);
+  return {
+    verdict: 'stuck',
+    question: '',
+    reason: `The actor's turn failed: ${end.detail}`,
+    did: 'Failed before doing anything',
+    reply,
+  };
 }
 
 /** The text stays in the journal. The workflow gets the verdict and valid criterion ids. */

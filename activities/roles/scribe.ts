@@ -22,7 +22,11 @@ export async function scribeTurn(
   signal: AbortSignal,
 ): Promise<StepOutputs['scribeTurn']> {
   const n = call.iteration;
-  const report = await takeTurn(launch, { role: 'scribe', call, prompt: () => scribePrompt(launch, n) }, signal);
+  const report = await takeTurn(
+    launch,
+    { role: 'scribe', problemWith: (reply) => read(reply).problems?.[0], call, prompt: () => scribePrompt(launch, n) },
+    signal,
+  );
   const problems = problemsOf(launch, n);
   if (problems.length > 0) noteBadAnswer(launch, n, 'scribe', problems);
   return { ...report, valid: problems.length === 0 };

@@ -6,7 +6,7 @@ import { type StepInput, type StepName, type StepOutputs, stepInputs } from '../
 import { oneLine } from '../../core/text.ts';
 import { redactFor } from '../store/environment.ts';
 import { throwIfHalted } from '../store/halt.ts';
-import { note, readView } from '../store/journal.ts';
+import { note, noteRecovery, readView } from '../store/journal.ts';
 import { bindExecution, type Launch, readLaunch } from '../store/launch.ts';
 import { exclusively } from '../workspace/locks.ts';
 
@@ -42,7 +42,9 @@ export function concurrent<Name extends StepName>(name: Name, step: Step<Name>):
     if (!input.success) throw ApplicationFailure.nonRetryable(`The input of ${name} is malformed.`, 'Refused');
     const heartbeat = setInterval(() => context.heartbeat(heartbeatDetails(launch)), HEARTBEAT_MS);
     try {
-      return await step(launch, input.data as StepInput<Name>, context.cancellationSignal);
+      const output = await step(launch, input.data as StepInput<Name>, context.cancellationSignal);
+      if (name !== 'closeLaunch') noteRecovery(launch, name);
+      return output;
     } catch (error) {
       context.cancellationSignal.throwIfAborted();
       throw error instanceof StepFailure ? failure(error) : fault(launch, name, error);

@@ -154,3 +154,9 @@ function append(runId: string, line: JournalLine): void {
     closeSync(fd);
   }
 }
+
+/** Takes back the report of a failing step. With `step`, only if it is that one's. */
+export function noteRecovery(launch: Pick<Launch, 'runId' | 'id'>, step?: string): void {
+  const { fault } = viewOf(launch);
+  if (fault && (step === undefined || fault.step === step)) note(launch, { type: 'recovered' });
+}

@@ -8,7 +8,7 @@ import { homeFolder } from '../store/home.ts';
 import { readView } from '../store/journal.ts';
 import { readLaunch, runPath } from '../store/launch.ts';
 import { FileLock, ProcessLock, processSchema } from '../store/lock.ts';
-import { isRunning, ownIdentity, type ProcessIdentity } from '../store/process-identity.ts';
+import { isRunning, ownIdentity } from '../store/process-identity.ts';
 
 const holderSchema = z.object({
   runId: z.string(),
@@ -20,7 +20,7 @@ const holderSchema = z.object({
 });
 type Holder = z.infer<typeof holderSchema>;
 
-/** A process that holds a run's step lock for longer than this is frozen, and must not keep the run from stopping. */
+/** A holder that keeps a run's step lock for longer than this is reported. It is never overridden: it may only be slow. */
 const STEP_LOCK_TIMEOUT_MS = 30_000;
 const POLL_MS = 50;
 
@@ -70,13 +70,19 @@ export function exclusively<T>(runId: string, step: () => T | Promise<T>): Promi
 
 /** With no server to signal, `stop --now` closes the run from its own process, beside a worker that may be mid-step. */
 async function withStepLock<T>(runId: string, step: () => T | Promise<T>): Promise<T> {
-  let waited = 0;
-  const isLive = (holder: ProcessIdentity): boolean =>
-    holder.pid !== process.pid && waited < STEP_LOCK_TIMEOUT_MS && isRunning(holder);
-  const lock = new ProcessLock(runPath(runId, 'step-lock'), isLive);
+  const lock = new ProcessLock(
+    runPath(runId, 'step-lock'),
+    (holder) => holder.pid !== process.pid && isRunning(holder),
+  );
   if (!existsSync(runPath(runId))) return step();
   try {
-    for (; !lock.tryTake(); waited += POLL_MS) await sleep(POLL_MS);
+    for (let waited = 0; !lock.tryTake(); waited += POLL_MS) {
+      if (waited >= STEP_LOCK_TIMEOUT_MS) {
+        const remedy = 'If it hangs, end it with "ouroboros down", and try again.';
+        throw new Error(`Process ${lock.holder()?.pid} is still in a step of this run. ${remedy}`);
+      }
+      await sleep(POLL_MS);
+    }
   } catch (error) {
     // A run must be able to stop on a full disk.
     if (hasCode(error, 'ENOSPC', 'EDQUOT')) return step();

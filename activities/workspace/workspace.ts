@@ -15,7 +15,7 @@ import { knownSecrets, savedEnvironment, secretsOfRun } from '../store/environme
 import { readText, writeWhole } from '../store/files.ts';
 import { throwIfHalted } from '../store/halt.ts';
 import { homePath } from '../store/home.ts';
-import { note, notice } from '../store/journal.ts';
+import { note, noteRecovery, notice } from '../store/journal.ts';
 import { amendLaunch, type Launch, runPath, turnFolder } from '../store/launch.ts';
 import { worktreePath } from '../store/runs.ts';
 import { openBranch } from './branch/open-branch.ts';
@@ -90,6 +90,7 @@ export class Workspace {
 
   /** Hands the checkout to a turn. `partial`: an earlier try has left work in it. */
   async enter(turn: TurnEntry, signal: AbortSignal): Promise<{ partial: boolean }> {
+    if (!existsSync(this.launch.dir)) throw new Error(`The checkout ${this.launch.dir} is missing. Put it back.`);
     if (this.launch.branch === null || (turn.access === 'check' && this.hasJustChecked())) {
       await this.admit(turn);
       return { partial: false };
@@ -104,7 +105,7 @@ export class Workspace {
   /** Starts the turn that has entered. */
   async start({ id, iteration }: TurnEntry, { role, request, timeoutMs, ...rest }: TurnOptions): Promise<void> {
     const { launch } = this;
-    if (!existsSync(launch.dir)) throw new Error(`The run's folder is gone: ${launch.dir}`);
+
     keepReserve(launch.runId);
     // The turn is on record by now, so `stop --now` either finds it or is found here.
     throwIfHalted(launch);
@@ -127,6 +128,8 @@ export class Workspace {
       env,
       timeoutMs: timeoutMs ?? Number.MAX_SAFE_INTEGER,
     });
+    // The step will not return until the turn has ended.
+    noteRecovery(launch);
   }
 
   /** Closes the open turn, as of its end time, and repairs the checkout. */

@@ -7,7 +7,7 @@ import { formatMoment } from '../terminal/clock.ts';
 
 type Block = RunView['blocks'][number];
 
-/** Excludes agents whose turns keep failing, since they are still tried. */
+/** Excludes agents whose turns keep failing, which are shown as needs. */
 export function activeBlocks(view: RunView, now: number): Block[] {
   return shownBlocks(view, now).filter(({ reason }) => reason !== 'failing');
 }

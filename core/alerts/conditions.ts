@@ -1,7 +1,8 @@
 import { type Need, needsOf } from '../journal/facts/needs.ts';
 import { happeningNow } from '../journal/facts/now.ts';
+import { blockNeed } from '../journal/facts/stalls.ts';
 import { blockedName, blockLine } from '../journal/facts/words.ts';
-import { needsUser } from '../limits/block.ts';
+import { isUsageLimit, needsUser } from '../limits/block.ts';
 import type { Block } from '../limits/board.ts';
 import { formatSpan } from '../text.ts';
 import { type AlertContext, type Message, messageAbout } from './message.ts';
@@ -24,13 +25,12 @@ export function conditionsOf(context: AlertContext): Condition[] {
   const blocks = view.blocks.filter(({ since }) => since >= view.launchedAt);
   return [
     ...needsOf({ ...view, blocks: [] }, status, now).map((need) => needCondition(context, need, '')),
-    ...blocks.filter(needsUser).flatMap((block) => {
-      const needs = needsOf({ ...view, blocks: [block], fault: null, charterEdited: false }, 'running', now);
-      // After `refresh` the user assumes it is fixed, so alert again if it is not.
-      return needs.map((need) =>
-        needCondition(context, need, `${blockedName(block)}/${block.account}/${view.refreshedAt}`),
-      );
-    }),
+    // After `refresh` the user assumes it is fixed, so alert again if it is not.
+    ...blocks
+      .filter(needsUser)
+      .map((block) =>
+        needCondition(context, blockNeed(view, block), `${blockedName(block)}/${block.account}/${view.refreshedAt}`),
+      ),
     ...blocks.filter((block) => isLimit(block, now)).map((block) => limitCondition(context, block)),
     ...silenceCondition(context),
   ];
@@ -42,7 +42,7 @@ export function needLine({ text, command }: Need): string {
 
 /** A usage limit or a reserve that still holds. */
 export function isLimit({ reason, retryAt }: Block, now: number): boolean {
-  return (reason === 'limit' || reason === 'reserve') && retryAt > now;
+  return isUsageLimit({ reason }) && retryAt > now;
 }
 
 /** Uses durations, since the phone and the host may be in different time zones. */

@@ -65,7 +65,7 @@ export function configSchema(harnesses: readonly string[]): Value<Config> {
   const limits = {
     cooldown: key(span, '30m', 'How long a limit blocks a harness when no reset time is given. Doubles each time.'),
     max_cooldown: key(span, '3h', 'Where the doubling of the cooldown ends.'),
-    transient_strikes: key(orOff(count), 3, 'This many temporary errors in a row count as a limit.'),
+    transient_strikes: key(orOff(count), 3, 'After this many errors in a row, the next agent of the chain takes over.'),
     reserve: key(reserve(harnesses), {}, 'Leave a harness alone past this fraction of a long usage window.'),
     grace: key(offIs(0, duration), '15s', 'Wait this long past a stated reset.'),
     backoff: key(

@@ -211,6 +211,8 @@ export const journalLineSchema = z.discriminatedUnion('type', [
   line('notice', noticeSchema.shape),
   line('slept', { ms: amount }),
   line('fault', { step: text, message: text }),
+  /** The step that was failing has got past its fault. */
+  line('recovered', {}),
   line('stopped', { reason: stopReasonSchema }),
 ]);
 export type JournalLine = z.infer<typeof journalLineSchema>;

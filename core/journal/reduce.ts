@@ -1,5 +1,5 @@
 import { freeze, produce } from 'immer';
-import { covers } from '../limits/block.ts';
+import { covers, outlastsConfig } from '../limits/block.ts';
 import { isSpent } from '../run/stop.ts';
 import type { JournalLine, LineOf } from './events.ts';
 import { reduceIteration } from './reduce-iteration.ts';
@@ -7,7 +7,18 @@ import { currentIteration, lastEndedNumber } from './select.ts';
 import type { RunView, ViewDraft } from './view.ts';
 
 /** These events do not indicate progress. */
-const NON_PROGRESS_EVENTS: JournalLine['type'][] = ['control', 'notice', 'slept', 'fault', 'blocks', 'settings'];
+const NON_PROGRESS_EVENTS: JournalLine['type'][] = [
+  'control',
+  'notice',
+  'slept',
+  'fault',
+  'recovered',
+  'blocks',
+  'settings',
+];
+
+/** The lines that a step writes as it starts come again with each retry, so only these show that it has succeeded. */
+const STEP_RESULTS: JournalLine['type'][] = ['recovered', 'turn_ended', 'work', 'checked', 'ruled', 'iteration_ended'];
 
 /** The view after more lines. It is frozen, and `before` stays as it was. */
 export function viewAfter(before: RunView | null, lines: JournalLine[]): RunView | null {
@@ -27,8 +38,8 @@ export function reduce(before: ViewDraft | null, line: JournalLine): ViewDraft |
     const wait = view.waiting && view.waits.at(-1);
     if (wait) wait.until = line.at;
     view.waiting = null;
-    view.fault = null;
   }
+  if (STEP_RESULTS.includes(line.type)) view.fault = null;
   reduceRun(view, line);
   reduceIteration(view, line);
   return view;
@@ -37,7 +48,8 @@ export function reduce(before: ViewDraft | null, line: JournalLine): ViewDraft |
 function reduceRun(view: ViewDraft, line: JournalLine): void {
   switch (line.type) {
     case 'settings':
-      Object.assign(view, { chains: line.chains, stops: line.stops, metricGoal: line.metricGoal });
+      Object.assign(view, { chains: line.chains, stops: line.stops, metricGoal: line.metricGoal, appliedAt: line.at });
+      view.blocks = view.blocks.filter((block) => outlastsConfig(block, line.at));
       break;
     case 'charter':
       view.goal = { title: line.title, mission: line.mission };
@@ -56,10 +68,10 @@ function reduceRun(view: ViewDraft, line: JournalLine): void {
       break;
     case 'blocks':
       view.blocks = line.blocks
-        .filter((block) => block.since >= view.refreshedAt)
+        .filter((block) => block.since >= view.refreshedAt && outlastsConfig(block, view.appliedAt))
         .map((block) => {
           const known = view.blocks.find(({ account, since }) => account === block.account && since === block.since);
-          const turn = view.iterations.at(-1)?.turns.findLast(({ agent }) => covers(block, agent));
+          const turn = view.iterations.at(-1)?.turns.findLast(({ agent, role }) => covers(block, agent, role));
           return { ...block, detail: known?.detail ?? turn?.end?.detail ?? '' };
         });
       break;
@@ -153,6 +165,7 @@ function launched(
     fault: null,
     blocks: [],
     refreshedAt: 0,
+    appliedAt: 0,
     charterEdited: false,
   };
 }

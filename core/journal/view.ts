@@ -81,7 +81,7 @@ export const runViewSchema = object({
   pause: nullable(z.enum(['asked', 'paused'])),
   stopping: boolean(),
   stopped: nullable(object({ at: moment, reason: stopReasonSchema })),
-  /** A step that keeps failing. Any progress clears it. */
+  /** A step that keeps failing. It stays until that step succeeds. */
   fault: nullable(object({ step: text, message: text, since: moment, count: amount })),
 
   /** Oldest first. The last may be in flight. */
@@ -97,6 +97,8 @@ export const runViewSchema = object({
 
   blocks: array(extend(blockSchema, { detail: text })),
   refreshedAt: moment,
+  /** When `config apply` last took effect. */
+  appliedAt: z._default(moment, 0),
   /** `share` is how much of the window was used while this run watched it, over all its resets. */
   usage: array(extend(usageReadingSchema, { share: amount })),
   outputTokens: amount,

@@ -1,18 +1,21 @@
 import * as z from 'zod/mini';
+import { ROLES } from '../chain.ts';
 import { agentSchema } from '../chain-schema.ts';
 import { listOf, momentSchema, textOrNull } from '../fields.ts';
 
 /**
- * `transient` is the short pause after a temporary error, and `failing` only lowers an agent's rank.
- * `auth`, `credits`, `model` and `missing` need the user.
+ * `transient`: the provider is throttling or overloaded. `failing`: one role's turns fail, or its answers cannot be
+ * used. `missing`: the program cannot be started. `overage`: the account is billing for extra usage.
  */
 export const blockReasonSchema = z.enum([
   'limit',
   'reserve',
   'transient',
+  'network',
   'failing',
   'auth',
   'credits',
+  'overage',
   'model',
   'missing',
 ]);
@@ -24,6 +27,10 @@ export const blockSchema = z.object({
   scope: z.enum(['account', 'model']),
   model: textOrNull,
   reason: blockReasonSchema,
+  /** The one role that a `failing` block holds for. */
+  role: z.optional(z.enum(ROLES)),
+  /** How many tries in a row have failed. */
+  count: z._default(z.number(), 1),
   since: momentSchema,
   /** The reset as the harness stated it. */
   until: z.nullable(momentSchema),
@@ -50,17 +57,20 @@ export const usageReadingSchema = z.extend(usageWindowSchema, {
 export const boardSchema = z.object({
   blocks: z.array(blockSchema),
   usage: z.array(usageReadingSchema),
-  /** For each agent since it last worked: errors in a row, and blocks in a row. */
+  /** Only for workflows that 0.1.0 began. */
   strikes: z.record(z.string(), z.number()),
   relapses: z.record(z.string(), z.number()),
   refreshedAt: momentSchema,
 });
-/** What all roles know about which agents can work. The workflow owns it. */
+/** What all roles know about which agents can work. The host updates it, and the workflow carries it from call to call. */
 export type Board = z.infer<typeof boardSchema>;
 
 /** What one try showed about its agent. It holds no text, so it may enter the workflow's history. */
 export const observationSchema = z.object({
   agent: agentSchema,
+  role: z.optional(z.enum(ROLES)),
+  /** The try was billed as extra usage, which is not allowed, and no reset will end that. */
+  overage: z.optional(z.boolean()),
   at: momentSchema,
   /** `null`: unknown, as when a reboot interrupted the try. */
   sign: z.nullable(z.enum(['worked', ...blockReasonSchema.options])),
@@ -70,7 +80,12 @@ export const observationSchema = z.object({
 });
 export type Observation = z.infer<typeof observationSchema>;
 
-/** An empty board that ignores observations before `at`. */
+/** An empty board, as a refresh at `at` leaves it. */
 export function clearedBoard(at: number): Board {
   return { blocks: [], usage: [], strikes: {}, relapses: {}, refreshedAt: at };
+}
+
+/** The board that the host returned from a call, less its blocks if the user has refreshed the run meanwhile. */
+export function adoptBoard(current: Board, returned: Board): Board {
+  return current.refreshedAt === returned.refreshedAt ? returned : { ...current, usage: returned.usage };
 }

@@ -1,6 +1,6 @@
 import type { Role } from '../chain.ts';
 import type { Agent } from '../chain-schema.ts';
-import { covers, isLong, needsUser } from './block.ts';
+import { covers, isLong, isTemporary, needsUser } from './block.ts';
 import type { Block, Board } from './board.ts';
 import type { Limits } from './observe.ts';
 
@@ -19,21 +19,29 @@ interface Situation {
 }
 
 export function choose({ role, chain, prefer, board, limits, now }: Situation): Choice {
-  const active = activeBlocks(board, limits, now);
+  const all = allBlocks(board, limits);
+  const isPersistent = ({ count }: Block): boolean => count >= (limits.transient_strikes ?? Infinity);
   const ranked = chain.map((agent, index) => ({ agent, index }));
   const entries = [...ranked.slice(prefer), ...ranked.slice(0, prefer)].map(({ agent, index }) => {
-    const blocks = active.filter((block) => covers(block, agent));
-    const hard = blocks.filter((block) => block.reason !== 'failing').sort((a, b) => b.retryAt - a.retryAt);
-    return { agent, index, failing: blocks.length > hard.length, block: hard[0] };
+    const own = all.filter((block) => covers(block, agent, role));
+    const [block] = own.filter(({ retryAt }) => retryAt > now).sort((a, b) => b.retryAt - a.retryAt);
+    // One that keeps failing goes to the end of the chain for longer than it is blocked.
+    const failing = own.some(
+      (each) => each.reason === 'failing' && isPersistent(each) && now < each.since + limits.cooldown,
+    );
+    return { agent, index, block, failing };
   });
 
   for (const { agent, index, block } of [...entries.filter((e) => !e.failing), ...entries.filter((e) => e.failing)]) {
     if (!block) return { kind: 'run', index, agent };
-    // Temporary errors are retried on the same agent, until enough count as a limit.
-    if (block.reason === 'transient' && role !== 'scribe') return { kind: 'wait', block };
+    // A temporary error is waited out on the same agent, until there have been several in a row.
+    if (isTemporary(block) && !isPersistent(block) && role !== 'scribe') return { kind: 'wait', block };
   }
+
   const blocks = entries.flatMap((entry) => entry.block ?? []).sort((a, b) => a.retryAt - b.retryAt);
-  const worthWaiting = role === 'actor' || (role === 'critic' && !blocks.every(needsUser));
+  const mayEndByItself = (block: Block): boolean =>
+    !needsUser(block) || isTemporary(block) || block.reason === 'failing';
+  const worthWaiting = role === 'actor' || (role === 'critic' && blocks.some(mayEndByItself));
   return blocks[0] && worthWaiting ? { kind: 'wait', block: blocks[0] } : { kind: 'stand_in' };
 }
 
@@ -48,11 +56,7 @@ export function allBlocks(board: Board, limits: Limits): Block[] {
     if (stated || !(full || reserved)) return [];
     const retryAt = resetsAt === null ? at + limits.cooldown : resetsAt + limits.grace;
     const reason = full ? 'limit' : 'reserve';
-    return [{ harness, account, scope: 'account', model: null, reason, since: at, until: resetsAt, retryAt }];
+    return [{ harness, account, scope: 'account', model: null, reason, count: 1, since: at, until: resetsAt, retryAt }];
   });
   return [...board.blocks, ...fromUsage];
-}
-
-function activeBlocks(board: Board, limits: Limits, now: number): Block[] {
-  return allBlocks(board, limits).filter((block) => block.retryAt > now);
 }

@@ -1,63 +1,79 @@
+import type { Role } from '../chain.ts';
 import type { Agent } from '../chain-schema.ts';
 import type { Config } from '../config/schema.ts';
 import type { Outcome } from '../outcome.ts';
 import { backoffDelay } from './backoff.ts';
-import { covers } from './block.ts';
+import { covers, isFreeToProbe, isUsageLimit } from './block.ts';
 import type { Block, BlockReason, Board, Observation } from './board.ts';
 
 export type Limits = Config['limits'];
 
 /** However the limits are set, a blocked agent is never retried in a hot loop. */
 const SHORTEST_BLOCK = 1000;
+const PROBE_DELAYS = [2000, 4000, 8000, 15_000, 30_000];
 
-export function observationOf(agent: Agent, outcome: Outcome, at: number): Observation {
+export function observationOf(agent: Agent, role: Role, outcome: Outcome, at: number): Observation {
   const sign = signOf(outcome);
-  const wholeAccount = sign === 'auth' || sign === 'credits' || sign === 'missing';
+  const wholeAccount = sign === 'auth' || sign === 'credits' || sign === 'missing' || sign === 'network';
   const scope = outcome.kind === 'limit' ? outcome.scope : wholeAccount ? 'account' : 'model';
-  return { agent, at, sign, scope, resetsAt: outcome.kind === 'limit' ? outcome.resetsAt : null, usage: outcome.usage };
+  const resetsAt = outcome.kind === 'limit' ? outcome.resetsAt : null;
+  return { agent, role, at, sign, scope, resetsAt, usage: outcome.usage, overage: outcome.overage };
 }
 
-/** The board after some tries. The activity and the workflow both compute it, and so agree. */
+/** The board after some tries. */
 export function observeAll(board: Board, observations: Observation[], limits: Limits): Board {
   return observations.reduce((next, seen) => observe(next, seen, limits), board);
 }
 
-function observe(board: Board, seen: Observation, limits: Limits): Board {
-  if (seen.at < board.refreshedAt) return board;
-  const { agent, sign, at } = seen;
-  const readings = seen.usage.map((window) => ({ ...window, harness: agent.harness, account: agent.account, at }));
+export function usageAfter(board: Board, { agent, usage, at }: Observation): Board['usage'] {
+  const readings = usage.map((window) => ({ ...window, harness: agent.harness, account: agent.account, at }));
   const older = board.usage.filter(
     (old) => !readings.some((r) => r.account === old.account && r.window === old.window),
   );
-  const usage = [...older, ...readings];
+  return [...older, ...readings];
+}
+
+export function blockFor(seen: Observation, reason: BlockReason, count: number, span: number): Block {
+  const { agent, at, scope, resetsAt } = seen;
+  return {
+    ...{ harness: agent.harness, account: agent.account, scope, model: scope === 'model' ? agent.model : null },
+    ...{ reason, count, since: at, until: resetsAt, retryAt: at + span },
+    // Another role may do well on the same agent.
+    ...(reason === 'failing' && seen.role && { role: seen.role }),
+  };
+}
+
+function observe(board: Board, observation: Observation, limits: Limits): Board {
+  const seen: Observation = observation.overage ? { ...observation, sign: 'overage', scope: 'account' } : observation;
+  const { agent, role, sign } = seen;
+  const usage = usageAfter(board, seen);
   if (sign === null) return { ...board, usage };
 
-  const key = `${agent.account} ${agent.model ?? ''}`;
-  const { [key]: strikes = 0, ...otherStrikes } = board.strikes;
-  const { [key]: relapses = 0, ...otherRelapses } = board.relapses;
-  const blocks = board.blocks.filter((block) => !covers(block, agent));
-  const next = { ...board, usage, blocks, strikes: otherStrikes, relapses: otherRelapses };
-  if (sign === 'worked') return next;
+  const own = board.blocks.filter((block) => covers(block, agent, role));
+  const blocks = board.blocks.filter((block) => !own.includes(block));
+  if (sign === 'worked') return { ...board, usage, blocks };
 
-  const isError = sign === 'transient' || sign === 'failing';
-  if (isError && strikes + 1 < (limits.transient_strikes ?? Infinity)) {
-    const pause = sign === 'transient' ? [blockFor(seen, sign, backoffDelay(limits.backoff, strikes + 1))] : [];
-    return { ...board, usage, blocks: [...blocks, ...pause], strikes: { ...otherStrikes, [key]: strikes + 1 } };
-  }
-  const block = blockFor(seen, sign === 'transient' ? 'limit' : sign, blockSpan(seen, relapses, limits));
-  return { ...next, blocks: [...blocks, block], relapses: { ...otherRelapses, [key]: relapses + 1 } };
+  // Errors of changing kinds are one streak, or they could go on for ever with nobody told.
+  const streak = own.filter((block) => isUsageLimit(block) === isUsageLimit({ reason: sign }));
+  const count = Math.max(0, ...streak.map((block) => block.count)) + 1;
+  return { ...board, usage, blocks: [...blocks, blockFor(seen, sign, count, blockSpan(seen, sign, count, limits))] };
 }
 
-function blockSpan({ resetsAt, at }: Observation, relapses: number, limits: Limits): number {
-  if (resetsAt === null) return Math.min(limits.cooldown * 2 ** Math.min(relapses, 20), limits.max_cooldown);
+/** A wait fits its cause. */
+function blockSpan({ resetsAt, at }: Observation, reason: BlockReason, count: number, limits: Limits): number {
+  const backoff = backoffDelay(limits.backoff, count);
+  const doubled = (span: number, times: number): number =>
+    Math.max(SHORTEST_BLOCK, Math.min(span * 2 ** Math.min(Math.max(0, times), 20), limits.max_cooldown));
+  const isPersistent = count >= (limits.transient_strikes ?? Infinity);
+
+  if (isFreeToProbe({ reason })) return backoffDelay(PROBE_DELAYS, count);
+  if (reason === 'transient') return isPersistent ? Math.max(backoff, SHORTEST_BLOCK) : backoff;
+  // Each of these tries may be paid for, so they keep growing rarer.
+  if (reason === 'failing') return isPersistent ? doubled(backoff, count - limits.backoff.length) : 0;
+  if (reason === 'overage') return limits.max_cooldown;
+  if (resetsAt === null) return doubled(limits.cooldown, count - 1);
   // Providers go on refusing for some minutes past the reset that they state.
-  return resetsAt > at ? resetsAt - at + limits.grace : backoffDelay(limits.backoff, relapses + 1);
-}
-
-function blockFor({ agent, at, scope, resetsAt }: Observation, reason: BlockReason, span: number): Block {
-  const retryAt = at + (reason === 'transient' ? span : Math.max(span, SHORTEST_BLOCK));
-  const model = scope === 'model' ? agent.model : null;
-  return { harness: agent.harness, account: agent.account, scope, model, reason, since: at, until: resetsAt, retryAt };
+  return Math.max(resetsAt > at ? resetsAt - at + limits.grace : backoff, SHORTEST_BLOCK);
 }
 
 function signOf(outcome: Outcome): Observation['sign'] {
@@ -66,6 +82,8 @@ function signOf(outcome: Outcome): Observation['sign'] {
       return 'worked';
     case 'timeout':
       return outcome.cause === 'idle' ? 'failing' : 'worked';
+    case 'transient':
+      return outcome.cause ?? 'transient';
     case 'error':
       return outcome.cause === 'model' || outcome.cause === 'missing' ? outcome.cause : 'failing';
     default:

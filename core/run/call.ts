@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { count } from '../fields.ts';
-import { type Block, boardSchema, type Observation } from '../limits/board.ts';
+import { type Block, type Board, boardSchema, type Observation } from '../limits/board.ts';
 
 /** The workflow's input to an agent call. The host builds the prompt from its disk. */
 export const callSchema = z.object({
@@ -17,6 +17,8 @@ export type Call = z.infer<typeof callSchema>;
 /** A call's usage and observations, returned on success and with an exhausted chain. */
 export interface CallReport {
   observations: Observation[];
+  /** The board after them. Absent in the histories of 0.1.0, whose workflow kept the board itself. */
+  board?: Board;
   outputTokens: number;
   requests: number;
   costUsd: number;

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { flagOrFalse } from '../fields.ts';
-import { boardSchema, clearedBoard } from '../limits/board.ts';
-import { observeAll } from '../limits/observe.ts';
+import { adoptBoard, boardSchema, clearedBoard } from '../limits/board.ts';
+import { boardAsReleased } from '../limits/released-0.1.0.ts';
 import type { PoolState } from '../pool/lease.ts';
 import { FORMAT_VERSION, refuseNewer } from '../stored.ts';
 import type { CallReport } from './call.ts';
@@ -87,7 +87,9 @@ export function afterControl(state: RunState, payload: unknown, now: number): St
 export function afterCall(state: RunState, report: CallReport, { limits, stops }: Policy): StateChange {
   const outputTokens = state.outputTokens + report.outputTokens;
   return {
-    board: observeAll(state.board, report.observations, limits),
+    board: report.board
+      ? adoptBoard(state.board, report.board)
+      : boardAsReleased(state.board, report.observations, limits),
     outputTokens,
     budgetSpent: isSpent(outputTokens, stops),
     costUsd: state.costUsd + report.costUsd,

@@ -60,3 +60,10 @@ test('Claude Code gives up on an overloaded server after three retries', async (
   expect((await takeTurn(lab, 'claude/sonnet')).kind).toBe('transient');
   expect(lab.model.requests).toHaveLength(4);
 });
+
+test('Claude Code is stopped on a seat that is billed although no window is full', async () => {
+  const lab = await openLab();
+  lab.model.script = () => shell('sleep 1', { usage: { ...overage.usage, fiveHour: 0.1 } });
+
+  expect(await takeTurn(lab, 'claude')).toMatchObject({ kind: 'credits', overage: true });
+});

@@ -17,6 +17,7 @@ import { onLeases, underLease } from '../pool/leases.ts';
 import { publishForever, publishSnapshot, publishStopped } from './publish.ts';
 import { type OpeningRun, type Run, reasonToStop, Stopping, update } from './run.ts';
 import { failureOf, runStep, runStepOnce } from './run-step.ts';
+import type { Delivery } from './signals.ts';
 import { delivered, deliverForever, deliverInbox, listen } from './signals.ts';
 import { holdWhilePaused } from './wait.ts';
 
@@ -88,12 +89,15 @@ async function iterate<FlowState>(
   fresh: boolean,
 ): Promise<void> {
   const run = Object.assign(opening, { policy: (!fresh && opening.policy) || (await open(opening)) });
-  // These end only with the run, and the loop below sees the same error.
-  for (const task of [deliverForever, publishForever]) task(run).catch(() => {});
+  // These end only by failing. A missing snapshot holds nothing up, but an undelivered message would, for ever.
+  const delivery: Delivery = { failure: null };
+  deliverForever(run).catch((error: Error) => Object.assign(delivery, { failure: error }));
+  publishForever(run).catch(() => {});
 
   if (fresh) await flow.open?.(run);
   while (!reasonToStop(run) && !shouldContinueAsNew(run)) {
-    await delivered(run);
+    await delivered(run, delivery);
+    if (delivery.failure && !reasonToStop(run)) throw delivery.failure;
     await holdWhilePaused(run);
     if (!reasonToStop(run)) await flow.iterate(run, run.state.iteration + 1);
   }

@@ -49,8 +49,15 @@ export async function deliverInbox(run: OpeningRun, send: typeof runStep): Promi
   }
 }
 
+/** Why `deliverForever` has ended, once it has. */
+export interface Delivery {
+  failure: Error | null;
+}
+
 /** Waits until the host has the messages that have come so far. Later ones cannot hold the run up. */
-export function delivered(run: OpeningRun): Promise<void> {
+export function delivered(run: OpeningRun, delivery: Delivery): Promise<void> {
   const last = run.state.inbox.at(-1);
-  return condition(() => !last || !run.state.inbox.includes(last) || reasonToStop(run) !== null);
+  return condition(
+    () => !last || delivery.failure !== null || !run.state.inbox.includes(last) || reasonToStop(run) !== null,
+  );
 }

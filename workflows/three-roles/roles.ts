@@ -1,17 +1,20 @@
+import { patched } from '@temporalio/workflow';
 import type { Escalation } from '../../core/loop/escalation.ts';
 import type { IterationOutcome } from '../../core/loop/iteration-outcome.ts';
 import type { LoopState } from '../../core/loop/loop-state.ts';
+import type { Change } from '../../core/loop/ruling.ts';
 import { assess, type IterationFacts, needsRecheck, type Opinion, type Ruling, rule } from '../../core/loop/ruling.ts';
+import type { TurnReport } from '../../core/run/call.ts';
 import { callAgent } from '../agent-call.ts';
 import type { Run } from '../run/run.ts';
 import { runStep } from '../run/run-step.ts';
 import { check } from './evidence.ts';
 
-/** An invalid answer is retried once, with its errors. Then the rules decide. */
+/** An invalid answer is retried once, with its errors. Then the next critic of the chain is asked, and last the rules. */
 const MAX_ATTEMPTS = 2;
 
-export async function act(run: Run, iteration: number, { findings, ...choice }: Escalation): Promise<void> {
-  await callAgent(run, { role: 'actor', iteration, ...choice }, (call, summary) =>
+export function act(run: Run, iteration: number, { findings, ...choice }: Escalation): Promise<TurnReport | null> {
+  return callAgent(run, { role: 'actor', iteration, ...choice }, (call, summary) =>
     runStep(run, 'actorTurn', { ...call, findings }, summary),
   );
 }
@@ -21,9 +24,12 @@ export async function judge(
   run: Run<LoopState>,
   iteration: number,
   known: IterationFacts,
+  byRules = false,
 ): Promise<IterationFacts & { ruling: Ruling; outcome: IterationOutcome }> {
   const loop = run.state.memory;
-  const opinion = await askCritic(run, iteration, known);
+  const opinion =
+    (byRules ? null : await askCritic(run, iteration, known)) ??
+    (await runStep(run, 'rulesCritic', { iteration }, `rules critic #${iteration}`));
   const facts = needsRecheck(loop, known, opinion) ? { ...known, evidence: await check(run, iteration) } : known;
   const ruling = rule(loop, facts, opinion, run.policy);
   const { outcome } = await runStep(run, 'enforce', { iteration, ruling }, `#${iteration}: ${ruling.verdict}`);
@@ -40,18 +46,25 @@ export async function askScribe(run: Run, iteration: number): Promise<void> {
   }
 }
 
-async function askCritic(run: Run<LoopState>, iteration: number, facts: IterationFacts): Promise<Opinion> {
+async function askCritic(run: Run<LoopState>, iteration: number, facts: IterationFacts): Promise<Opinion | null> {
   const loop = run.state.memory;
   const brief = {
     findings: assess(loop, facts, run.policy),
     counters: { noProduct: loop.noProduct, noFrontier: loop.noFrontier },
   };
-  for (let asked = 0; asked < MAX_ATTEMPTS; asked++) {
-    const report = await callAgent(run, { role: 'critic', iteration }, (call, summary) =>
+  for (let asked = 0; asked < MAX_ATTEMPTS * run.policy.chains.critic.length; asked++) {
+    const prefer = Math.floor(asked / MAX_ATTEMPTS);
+    if (prefer > 0 && !patched('next-critic')) break;
+    const report = await callAgent(run, { role: 'critic', iteration, prefer }, (call, summary) =>
       runStep(run, 'criticTurn', { ...call, ...brief }, summary),
     );
     if (!report) break;
     if (report.opinion) return report.opinion;
   }
-  return runStep(run, 'rulesCritic', { iteration }, `rules critic #${iteration}`);
+  return null;
+}
+
+/** After a turn that failed before it did anything, a critic or a scribe would have nothing to read. */
+export function didNothing(turn: TurnReport | null, change: Change): boolean {
+  return turn?.ending === 'error' && turn.outputTokens === 0 && !change.changed && patched('skip-empty-review');
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { covers } from '../../../core/limits/block.ts';
-import { clearedBoard } from '../../../core/limits/board.ts';
+import { covers, needsUser } from '../../../core/limits/block.ts';
+import { adoptBoard, clearedBoard } from '../../../core/limits/board.ts';
 import { allBlocks, choose } from '../../../core/limits/choose.ts';
 import { observeAll } from '../../../core/limits/observe.ts';
 import { policyFor } from '../../support/policy.ts';
@@ -48,8 +48,10 @@ describe('a limit', () => {
     expect(pick(board, 1, { role: 'scribe' }).kind).toBe('stand_in');
   });
 
-  test('that was seen before a refresh is dropped', () => {
-    expect(observeAll(clearedBoard(10), [seen(opus, 'limit', { at: 9 })], limits).blocks).toEqual([]);
+  test('that a call met before a refresh is dropped, and what it used is kept', () => {
+    const returned = boardAfter([seen(opus, 'limit', { at: 9, usage: [weekly(0.5)] })]);
+    expect(adoptBoard(clearedBoard(10), returned)).toMatchObject({ blocks: [], usage: [{ fraction: 0.5 }] });
+    expect(adoptBoard(clearedBoard(0), returned).blocks).toHaveLength(1);
   });
 });
 
@@ -59,18 +61,52 @@ test('a critic that needs a person is not waited for, but an actor is', () => {
   expect(pick(board, 1)).toMatchObject({ kind: 'wait', block: { retryAt: 30 * MINUTE } });
 });
 
-test('temporary errors are waited out on the same agent, and the third counts as a limit', () => {
+test('temporary errors are waited out on the same agent, and the third moves on to the next, without being called a limit', () => {
   const error = seen(opus, 'transient', { scope: 'model' });
   expect(pick(boardAfter([error]), 1)).toMatchObject({ kind: 'wait', block: { reason: 'transient', retryAt: 5000 } });
   expect(pick(boardAfter([error, error]), 1).block.retryAt).toBe(MINUTE);
   expect(pick(boardAfter([error, error, error]), 1).agent).toBe(sonnet);
+  expect(boardAfter([error, error, error]).blocks).toMatchObject([{ reason: 'transient', retryAt: 2 * MINUTE }]);
   expect(pick(boardAfter([error, error, seen(opus, 'worked'), error]), 5000).agent).toBe(opus);
 });
 
-test('an agent that keeps failing gives way to its fallback, but is still used when it has none', () => {
-  const board = boardAfter(Array(3).fill(seen(opus, 'failing', { scope: 'model' })));
-  expect(pick(board, 1).agent).toBe(sonnet);
-  expect(pick(board, 1, { chain: [opus] }).agent).toBe(opus);
+test('an agent that keeps failing gives way to its fallback, and with none is used again, ever more rarely', () => {
+  const after = (count) => boardAfter(Array(count).fill(seen(opus, 'failing', { scope: 'model', role: 'actor' })));
+  expect(pick(after(2), 1).agent).toBe(opus);
+  expect(pick(after(3), 29 * MINUTE).agent).toBe(sonnet);
+  expect(pick(after(3), 2 * MINUTE, { chain: [opus] }).agent).toBe(opus);
+  const waits = [3, 4, 5, 6, 7, 20].map((count) => pick(after(count), 1, { chain: [opus] }).block.retryAt / MINUTE);
+  expect(waits).toEqual([2, 5, 10, 20, 40, 180]);
+});
+
+test("a role's failures are its own: they neither block another role nor end with its success", () => {
+  const turn = (role, sign) => seen(opus, sign, { scope: 'model', role });
+  const board = boardAfter([1, 2, 3].flatMap(() => [turn('actor', 'worked'), turn('critic', 'failing')]));
+  expect(board.blocks.filter(needsUser)).toMatchObject([{ role: 'critic', count: 3 }]);
+  expect(pick(board, 1).agent).toBe(opus);
+  expect(pick(board, 1, { role: 'critic', chain: [opus] }).kind).toBe('wait');
+});
+
+test.each(['network', 'missing'])(
+  '%s is probed within half a minute however long it lasts, and told at the third try',
+  (sign) => {
+    const blocks = [1, 2, 3, 500].map((count) => boardAfter(Array(count).fill(seen(opus, sign))).blocks[0]);
+    expect(blocks.map(({ reason, retryAt }) => [reason, retryAt])).toEqual(
+      [2000, 4000, 8000, 30_000].map((ms) => [sign, ms]),
+    );
+    expect(blocks.map(needsUser)).toEqual([false, false, true, true]);
+  },
+);
+
+test('errors of changing kinds are told too, and limits never are', () => {
+  const told = (...signs) => boardAfter(signs.map((sign) => seen(opus, sign))).blocks.some(needsUser);
+  expect([told('network', 'failing', 'transient'), told('limit', 'limit', 'limit')]).toEqual([true, false]);
+});
+
+test('billing with no full window blocks the account at once, although the turn worked', () => {
+  const board = boardAfter([seen(opus, 'worked', { scope: 'model', overage: true })]);
+  expect(board.blocks.filter(needsUser)).toMatchObject([{ reason: 'overage' }]);
+  expect(pick(board, 1).agent).toBe(codex);
 });
 
 test('the reserve blocks a harness past its share of a long window, and not of a short one', () => {
@@ -94,7 +130,18 @@ describe('whatever is observed', () => {
       fc.record({
         agent: fc.constantFrom(...chain),
         at: time,
-        sign: fc.constantFrom(null, 'worked', 'limit', 'transient', 'failing', 'auth', 'credits', 'model', 'missing'),
+        sign: fc.constantFrom(
+          null,
+          'worked',
+          'limit',
+          'transient',
+          'network',
+          'failing',
+          'auth',
+          'credits',
+          'model',
+          'missing',
+        ),
         scope: fc.constantFrom('account', 'model'),
         resetsAt: fc.option(time),
         usage: fc.array(fc.constantFrom(weekly(0.5), weekly(1)), { maxLength: 1 }),
@@ -108,7 +155,7 @@ describe('whatever is observed', () => {
     check(observations, time, fc.nat(2), (all, now, prefer) => {
       const board = boardAfter(all);
       const choice = pick(board, now, { prefer });
-      const holding = allBlocks(board, limits).filter(({ retryAt, reason }) => retryAt > now && reason !== 'failing');
+      const holding = allBlocks(board, limits).filter(({ retryAt }) => retryAt > now);
       if (choice.kind === 'run') expect(holding.filter((block) => covers(block, choice.agent))).toEqual([]);
       else expect(choice.block.retryAt).toBeGreaterThan(now);
     });

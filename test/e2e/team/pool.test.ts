@@ -182,3 +182,26 @@ test('runs queue for a slot, a repository that is not allowed is left alone, and
   expect(worker.output()).not.toContain('slot supplier');
   expect(logged.filter(({ msg }) => msg === 'Lease taken')).toMatchObject([{ epoch: 1 }, { epoch: 1 }, { epoch: 2 }]);
 });
+
+test("a worker whose clock is behind the cluster's waits for a reset once", async () => {
+  const project = pushedProject({
+    script: {
+      actor: ({ again, fail }) => void (again === 0 && fail("You've hit your usage limit. Try again in 3 seconds.")),
+    },
+    config: RULES,
+  });
+  writeFileSync(join(project.folder, 'slow.cjs'), 'const { now } = Date; Date.now = () => now() - 30_000;');
+  const variables = { NODE_OPTIONS: `--require ${join(project.folder, 'slow.cjs')}` };
+  const worker = poolWorker(cluster, 'slow', ['--allow', project.url], { variables });
+  await machine(cluster).ouroboros('run', '--pool', 'slow', '--repo', project.url, '--max-iterations', '1');
+
+  const handle = cluster.client.workflow.getHandle((await until(() => worker.launches()[0], 120_000)).workflowId);
+  expect(await handle.result()).toBe('max_iterations');
+  const { events } = await handle.fetchHistory();
+  const steps = events.map((event) => event.activityTaskScheduledEventAttributes?.activityType.name);
+  expect(steps.filter((name) => name === 'actorTurn' || name === 'noteWait')).toEqual([
+    'actorTurn',
+    'noteWait',
+    'actorTurn',
+  ]);
+});

@@ -49,6 +49,7 @@ const turn = {
   gate: (gate) => waitAtGate(folder, gate),
   hitLimit: () =>
     fail({ api_error_status: 429, api_error: 'usage_limit_reached', result: 'Try again in 3 hours.', ...figures() }),
+  refuse: (result) => fail({ api_error_status: 400, result, ...figures() }),
   runOutOfContext: () => fail({ terminal_reason: 'prompt_too_long', result: 'Prompt is too long', ...figures() }),
 };
 

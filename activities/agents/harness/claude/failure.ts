@@ -36,6 +36,9 @@ export function classify({ type, reason, status, message }: ApiError, limits: Li
   if (type === 'authentication_failed' || status === 401) return { kind: 'auth', detail };
   if (type === 'model_not_found') return { kind: 'error', cause: 'model', detail };
   if (reason === 'prompt_too_long') return { kind: 'error', cause: 'context', detail };
+  if (type === 'server_error' && status === null && reason === 'connection_failed')
+    return { kind: 'transient', detail, cause: 'network' };
+  if (type === 'server_error' && status === null && byMessage.kind === 'transient') return byMessage;
   if (type === 'server_error' || (status ?? 0) >= 500) return { kind: 'transient', detail };
   return byMessage;
 }

@@ -15,8 +15,12 @@ export function outcomeOf(state: TurnState, failure: Failure | null, request: Tu
   const { text, outputTokens, sessionOutputTokens, requests, costUsd } = state;
   const session = failure?.kind === 'error' && failure.cause === 'session' ? null : state.session;
   const facts = { text, session, outputTokens, sessionOutputTokens, requests, costUsd, usage: state.limits.windows };
-  if (!failure) return { ...facts, kind: 'ok' };
   const { exhausted } = state.limits;
+  if (hasForbiddenOverage(state, request) && !exhausted) {
+    const billed = { ...facts, overage: true };
+    return failure ? { ...billed, kind: 'credits', detail: '' } : { ...billed, kind: 'ok' };
+  }
+  if (!failure) return { ...facts, kind: 'ok' };
   const resetsAt = upcoming(exhausted?.resetsAt ?? null, now);
   if (hasForbiddenOverage(state, request) && failure.kind !== 'limit') {
     return { ...facts, kind: 'limit', detail: OVERAGE, resetsAt, scope: exhausted?.scope ?? 'account' };

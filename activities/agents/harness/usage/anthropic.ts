@@ -19,8 +19,11 @@ export function anthropicLimits(info: Fields): LimitStatus {
     if (fraction === null) return [];
     return [usageWindow(minutes, fraction, binding && resetsAt ? resetsAt : epochSeconds(own.resetsAt))];
   });
-  const scope = /^seven_day_(?!overage|oauth)/.test(string(info.rateLimitType)) ? 'model' : 'account';
-  const limits: LimitStatus = { windows, exhausted: isExhausted ? { resetsAt, scope } : null, overage };
+  // Every other weekly window is one model's, `seven_day_overage_included` too.
+  const scope = /^seven_day_(?!oauth)/.test(string(info.rateLimitType)) ? 'model' : 'account';
+  // Some company seats have no allowance, and bill every request although no window is full.
+  const isBilled = overage || (info.overageInUse === true && info.status !== 'rejected');
+  const limits: LimitStatus = { windows, exhausted: isExhausted ? { resetsAt, scope } : null, overage: isBilled };
   const unexplained = overage && scope === 'account' && !windows.some(({ fraction }) => fraction >= 1);
   // Overage means that some window is full. If none is named, assume the shortest, which blocks the least.
   return unexplained ? mergeLimits(limits, { ...limits, windows: [usageWindow(300, 1, resetsAt)] }) : limits;
@@ -38,7 +41,8 @@ export function anthropicHeaderLimits(headers: Fields, succeeded: boolean): Limi
     status: header('status'),
     resetsAt: header('reset'),
     rateLimitType: header('representative-claim'),
-    isUsingOverage: succeeded && (header('status') === 'rejected' || header('overage-in-use') === 'true'),
+    isUsingOverage: succeeded && header('status') === 'rejected',
+    overageInUse: succeeded && header('overage-in-use') === 'true',
     unifiedWindows: Object.fromEntries(windows),
   });
 }

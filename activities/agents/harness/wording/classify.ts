@@ -36,12 +36,19 @@ const MODEL = anyOf(
 const RATE = anyOf(/rate[-_ ]?limit|too many requests|throttl(?:ed|ing)|resource[_ ]exhausted/, status('429'));
 const TRANSIENT = anyOf(
   /overloaded|at capacity|high demand|temporarily|service unavailable|bad gateway|gateway time-?out|server[_ ]error/,
-  /connection (?:error|refused|reset|closed|failed|lost)|stream (?:disconnected|ended)|request timed out|network error/,
-  /upstream connect error|connection terminat/,
-  /fetch failed|socket hang up|error sending request|^terminated(?::|$)|other side closed|websocket (?:error|closed)/,
-  /\bUND_ERR_|\bE(?:CONNRESET|CONNREFUSED|TIMEDOUT|AI_AGAIN|NOTFOUND)\b/,
+  /upstream connect error/,
   status('5\\d\\d|408'),
 );
+const NETWORK = anyOf(
+  /connection (?:error|refused|reset|closed|failed|lost|terminat|timed out)|stream (?:disconnected|ended)|request timed out/,
+  /fetch failed|socket hang up|error sending request|^terminated(?::|$)|other side closed|websocket (?:error|closed)/,
+  /network (?:error|is (?:down|unreachable))|no route to host|(?:unable to|failed to|could not|cannot) (?:connect|resolve host)/,
+  /getaddrinfo|name resolution|dns (?:error|lookup)|no internet|\boffline\b/,
+  /\bUND_ERR_|\bE(?:CONN(?:RESET|REFUSED|ABORTED)|TIMEDOUT|AI_AGAIN|NOTFOUND|NET(?:DOWN|UNREACH)|HOSTUNREACH)\b/,
+);
+/** Providers call these quotas too, and send them with words about plans and billing. */
+const PER_MINUTE = /(?:per|\/)[-_ ]?(?:min(?:ute)?|sec(?:ond)?)(?![a-z])|PerMinute|\b[RT]PM\b/i;
+const PER_DAY = /per[-_ ]?(?:hour|day|week|month)|\b[RT]PD\b/i;
 
 /** A throttle that names a longer wait than this is a limit: retries before then would all be refused. */
 export const LONGEST_THROTTLE = 60_000;
@@ -54,18 +61,27 @@ export function classifyWording(message: string, clock: Clock): Failure {
   if (THROTTLE.test(text)) return { kind: 'transient', detail };
   const resetsAt = parseReset(text, clock);
   const limit = limitFrom(message, resetsAt);
+  const throttle: Failure = resetsAt && resetsAt - clock.now > LONGEST_THROTTLE ? limit : { kind: 'transient', detail };
+  const isRationed = ALLOWANCE.test(text) || RATE.test(text);
+  if (
+    isRationed &&
+    PER_DAY.test(text) &&
+    !/spend/i.test(text) &&
+    (!resetsAt || resetsAt - clock.now > LONGEST_THROTTLE)
+  )
+    return limit;
+  if (isRationed && PER_MINUTE.test(text)) return throttle;
   if (CREDITS.test(text)) return resetsAt ? limit : { kind: 'credits', detail };
   if (LIMIT.test(text)) return limit;
   // A session of another account asks for a login too, but a new session needs none.
   if (SESSION.test(text)) return { kind: 'error', detail, cause: 'session' };
   if (AUTH.test(text)) return { kind: 'auth', detail };
-  if (RATE.test(text)) {
-    return resetsAt && resetsAt - clock.now > LONGEST_THROTTLE ? limit : { kind: 'transient', detail };
-  }
+  if (RATE.test(text)) return throttle;
   if (resetsAt && ALLOWANCE.test(text)) return limit;
   if (CONTEXT.test(text)) return { kind: 'error', detail, cause: 'context' };
   if (MODEL.test(text)) return { kind: 'error', detail, cause: 'model' };
   if (TRANSIENT.test(text)) return { kind: 'transient', detail };
+  if (NETWORK.test(text)) return { kind: 'transient', detail, cause: 'network' };
   return { kind: 'error', detail, cause: 'other' };
 }
 

@@ -8,6 +8,7 @@ const ENDINGS = [
   [/usage-limit-(?!mid-turn-resumed)|extension-limit/, { kind: 'limit', scope: 'account' }],
   [/auth-401|not-logged-in/, { kind: 'auth' }],
   [/credit-exhausted/, { kind: 'credits' }],
+  [/connection-refused/, { kind: 'transient', cause: 'network' }],
   [/429(?!-then-ok)|overload-(?!fallback)|server-500|connection-refused|stream-cut$/, { kind: 'transient' }],
   [/unknown-model/, { kind: 'error', cause: 'model' }],
   [/context-too-long/, { kind: 'error', cause: 'context' }],

@@ -93,6 +93,31 @@ describe('paid overage on Claude Code', () => {
     });
   });
 
+  test('is seen on a seat that is billed with no window full', () => {
+    const info = { status: 'allowed', rateLimitType: 'overage', isUsingOverage: false, overageInUse: true };
+    const billed = JSON.stringify({ type: 'rate_limit_event', rate_limit_info: info });
+    const reducer = reducerFed('claude', [init, toolCall, billed]);
+
+    expect(reducer.progress().mustEnd).toBe(true);
+    expect(reducer.finish(exited(143))).toMatchObject({ kind: 'credits', overage: true, usage: [] });
+    expect(reducerFed('claude', [init, answer, billed, result]).finish(exited())).toMatchObject({
+      kind: 'ok',
+      overage: true,
+    });
+    expect(
+      reducerFed('claude', [init, answer, billed, result], { allowOverage: true }).finish(exited()).overage,
+    ).toBeUndefined();
+  });
+
+  test("is not what a model's own weekly window is: that blocks the one model", () => {
+    const lines = capture('claude/usage-limit-opus').stdout.map((line) =>
+      line.replaceAll('seven_day_opus', 'seven_day_overage_included'),
+    );
+
+    expect(lines.join()).toContain('seven_day_overage_included');
+    expect(reducerFed('claude', lines).finish(exited(1))).toMatchObject({ kind: 'limit', scope: 'model' });
+  });
+
   test('goes on when it is allowed', () => {
     expect(reducerFed('claude', [init, toolCall, overage], { allowOverage: true }).progress().mustEnd).toBe(false);
   });

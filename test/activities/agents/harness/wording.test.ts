@@ -36,6 +36,12 @@ describe('a message', () => {
     ['Your organization has been disabled.', 'auth'],
     ['The build failed. Try again in 2 hours.', 'error'],
     ['HTTP 402', 'credits'],
+    ["429 Quota exceeded for quota metric 'Generate requests' and limit 'Requests per minute'", 'transient'],
+    ['You exceeded your current quota. quotaId: GenerateRequestsPerMinutePerProjectPerModel', 'transient'],
+    ["This request would exceed your account's rate limit of 30,000 input tokens/min", 'transient'],
+    ['Quota exceeded: 200000 TPM. Try again in 10 minutes.', 'limit'],
+    ["429 Quota exceeded for quota metric 'Generate requests' and limit 'Requests per day'", 'limit'],
+    ['The parser handles 400 lines per second, and then crashed', 'error'],
     ['Error: 503 upstream', 'transient'],
     ['OAuth token has been revoked', 'auth'],
     ['500 tests passed, 1 failed at parser.js:429:12', 'error'],
@@ -176,4 +182,14 @@ describe('a reset time', () => {
     };
     fc.assert(fc.property(text, fc.string(), isSane), { seed: 2, numRuns: 500 });
   });
+});
+
+test.each([
+  ['getaddrinfo ENOTFOUND api.example.com', 'network'],
+  ['curl: (6) Could not resolve host: api.example.com', 'network'],
+  ['Network is unreachable (os error 101)', 'network'],
+  ['Connection error.', 'network'],
+  ['API Error: 529 Overloaded', undefined],
+])('"%s" is temporary, with the cause %s', (text, cause) => {
+  expect(classifyWording(text, { now: NOW, tz: 'UTC' })).toEqual({ kind: 'transient', detail: text, cause });
 });
