@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Charter } from '../../core/charter/charter.ts';
+import { goalWarnings } from '../../core/charter/goal.ts';
 import { charterWarnings } from '../../core/charter/warnings.ts';
 import { CONFIG_FILE, type Config, defaultConfig } from '../../core/config/schema.ts';
 import { describeSecret, findCredentials } from '../../core/redact.ts';
@@ -19,6 +20,7 @@ import { type Finding, type Findings, gatherFindings } from './findings.ts';
 import { checkRunFlags, type RunFlags, withRunFlags } from './flags.ts';
 import { checkGit, findPlace, type Place, workplaceOf } from './place.ts';
 import { findCharter, findSources, type Sources } from './sources.ts';
+import { goalFileOf, readGoal } from './typed-goal.ts';
 
 /** The checks' results. A field is `null` when a fault prevented determining it. */
 export interface Examination {
@@ -46,12 +48,17 @@ export async function examineLaunch(
   const findings = gatherFindings();
   const place = await findPlace(cwd);
   const name = flags.runName ?? (goal === undefined ? place.inside?.run : undefined);
-  const sources = await findings.attempt('config', () => findSources(place.here, { goal, name }, place.earlier));
+  const typed = goal === undefined ? goal : await findings.attempt('charter', () => readGoal(goal, cwd, place));
+  const sources =
+    typed === null
+      ? null
+      : await findings.attempt('config', () => findSources(place.here, { goal: typed, name }, place.earlier));
   const config = sources && (await checkConfig(place, sources, flags, findings));
 
   // With an invalid config, the remaining checks use the defaults.
   const assumed = config ?? withRunFlags({ ...defaultConfig(), run: name ?? defaultConfig().run }, flags);
   const charterPath = sources?.charterPath ?? assumed.goal;
+  const goalFile = goalFileOf(typed ?? null);
   const dir = workplaceOf(place, sources?.previous, flags.worktree);
   // A live run dirties the tree, so the git checks are skipped.
   const live = liveRunIn(dir, sources?.previous?.runId) ?? (dir === null ? undefined : await liveLoopBelow(dir));
@@ -60,9 +67,9 @@ export async function examineLaunch(
   if (sameName && sameName.runId !== live?.runId) findings.add('run', 'fault', nameTakenText(sameName));
   const repository = live
     ? null
-    : await findings.attempt('git', () => checkGit(place, { dir, config: assumed, charterPath }, findings));
+    : await findings.attempt('git', () => checkGit(place, { dir, config: assumed, charterPath, goalFile }, findings));
 
-  const origin = sources ?? { charterPath, previous: undefined, goal: goal ?? null };
+  const origin = sources ?? { charterPath, previous: undefined, goal: null, revised: false };
   const isKnown = sources !== null || (goal === undefined && existsSync(join(place.here, charterPath)));
   const charter = isKnown ? await findings.attempt('charter', () => findCharter(place.here, origin)) : null;
   const secret = charter && describeSecret(charter.text, secretsIn(env), findCredentials);
@@ -114,7 +121,7 @@ async function checkConfig({ here }: Place, sources: Sources, flags: RunFlags, f
 
 function describeCharter(
   charter: Charter,
-  { charterPath, goal }: Pick<Sources, 'charterPath' | 'goal'>,
+  { charterPath, goal, revised }: Pick<Sources, 'charterPath' | 'goal' | 'revised'>,
   { stop }: Config,
   findings: Findings,
 ): void {
@@ -122,6 +129,9 @@ function describeCharter(
   const checked = criteria.filter(({ check }) => check).length;
   const tally = `${plural(criteria.length, 'criterion', 'criteria')}, ${checked} with a check`;
   findings.add('charter', 'ok', `${charterPath} is "${title}": ${tally}.`);
+  if (revised)
+    findings.add('charter', 'note', `${goal?.source?.file} has changed, so ${charterPath} is written again from it.`);
+  if (goal) findings.add('charter', 'note', ...goalWarnings(goal));
   // A typed goal is always a task, and an open-ended run with a stop condition needs no warning.
   if (goal !== null || (criteria.length === 0 && Object.values(stop).some((value) => value !== null))) return;
   const located = (advice: string): string => advice.replace(/^line (?=\d)/, () => `${charterPath}:`);

@@ -53,12 +53,17 @@ export function branchOf({ git, run }: Config): string {
 /** Checks that git lets the run start in its workplace, and gives the repository's name. */
 export async function checkGit(
   { origin, earlier }: Place,
-  { dir, config, charterPath }: { dir: string | null; config: Config; charterPath: string },
+  {
+    dir,
+    config,
+    charterPath,
+    goalFile,
+  }: { dir: string | null; config: Config; charterPath: string; goalFile: string | null },
   findings: Findings,
 ): Promise<string> {
   const branch = branchOf(config);
   const allowDirty = config.git.allow_dirty || dir === null;
-  const found = await inspectRepository(dir ?? origin, { allowDirty, charterPath });
+  const found = await inspectRepository(dir ?? origin, { allowDirty, charterPath, goalFile });
   await checkBranch(found.root, branch);
   if (dir === null) {
     if (found.branch === branch) {
@@ -67,7 +72,7 @@ export async function checkGit(
       );
     }
     const { entries } = await readStatus(origin, charterPath, { readOnly: true });
-    const dirt = await dirtyPaths(origin, entries, charterPath);
+    const dirt = (await dirtyPaths(origin, entries, charterPath)).filter((path) => path !== goalFile);
     if (dirt.length > 0)
       findings.add('git', 'note', `The worktree starts from a commit, without your changes to ${listPaths(dirt)}.`);
   }

@@ -19,7 +19,8 @@ export function planRun(examination: Examination, { shared }: RunFlags, env: Env
   const runId = runIdOf(place.origin, config.run);
   const { charterPath, goal, fileConfig } = sources;
   return {
-    ...{ runId, run: config.run, flow: THREE_ROLES, charterPath, goal, config, fileConfig },
+    ...{ runId, run: config.run, flow: THREE_ROLES, charterPath, config, fileConfig },
+    ...{ goal: goal?.text ?? null, goalSource: goal?.source },
     ...{ origin: place.origin, dir: dir ?? worktreePath(runId), branch: branchOf(config) },
     ...{ repository, charter, resolved, env, owner: ownerName(), ownerKey: shared ? null : ownerKey() },
     notes: messagesAt('note', findings),

@@ -23,7 +23,7 @@ import { alreadyLiveText } from './examine.ts';
 /** A launch that has passed every check, and has changed nothing yet. */
 export interface LaunchPlan
   extends Pick<Launch, 'runId' | 'run' | 'flow' | 'origin' | 'dir' | 'branch' | 'charterPath' | 'goal' | 'ownerKey'>,
-    Pick<Launch, 'config' | 'fileConfig' | 'flowSettings'> {
+    Pick<Launch, 'config' | 'fileConfig' | 'flowSettings' | 'goalSource'> {
   /** For display. */
   repository: string;
   owner: string;
@@ -73,6 +73,7 @@ function launchOf(plan: LaunchPlan, cluster: LaunchCluster): Launch {
     ...{ runId, run, flow, origin, dir, branch, charterPath, goal, ownerKey, config, fileConfig, flowSettings },
     ...(plan.leased ?? { id: newLaunchId(), deadline: deadlineOf(config.stop, startedAt, startedAt) }),
     startedAt,
+    goalSource: plan.goalSource,
     chains: plan.resolved.chains,
     loggedOut: plan.resolved.loggedOut,
     workflowId: workflowIdOf(runId),

@@ -1,17 +1,18 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Charter } from '../../core/charter/charter.ts';
+import { charterForGoal, type Goal } from '../../core/charter/goal.ts';
 import { parseCharter } from '../../core/charter/parse.ts';
-import { charterForGoal } from '../../core/charter/template.ts';
 import { parseConfig } from '../../core/config/parse.ts';
 import { CONFIG_FILE, type Config } from '../../core/config/schema.ts';
 import { HARNESS_NAMES } from '../agents/harness/registry.ts';
-import { digest } from '../store/digest.ts';
 import { readText } from '../store/files.ts';
 import type { Launch } from '../store/launch.ts';
 import { readOnBranch } from '../workspace/branch/open-branch.ts';
 import { findTestCommand } from './detect-commands.ts';
 import type { Place } from './place.ts';
+import { refuseSparse } from './sparse.ts';
+import { goalDigest, goalFileOf, goalOf, isRunOf, nameAfter } from './typed-goal.ts';
 import { insideRepository, readCharter, readConfig } from './user-files.ts';
 
 /** A launch's inputs, before flags apply. */
@@ -19,7 +20,9 @@ export interface Sources {
   run: string;
   /** The run's last launch, if it has had one. */
   previous: Launch | undefined;
-  goal: string | null;
+  goal: Goal | null;
+  /** The goal's file has changed since the last launch, so its charter is written again. */
+  revised: boolean;
   fileConfig: Config;
   /** The file's config, with what a typed goal implies. */
   config: Config;
@@ -28,16 +31,16 @@ export interface Sources {
 }
 
 const CHECK_TIMEOUT_MS = 10 * 60_000;
-const NAME_LENGTH = 40;
 
 /** Works out which run is meant, and reads its config. `earlier` are this checkout's runs, newest first. */
 export async function findSources(
   root: string,
-  typed: { goal?: string; name?: string },
+  typed: { goal?: Goal; name?: string },
   earlier: Launch[],
 ): Promise<Sources> {
   const hasConfig = existsSync(join(root, CONFIG_FILE));
   const local = readConfig(root);
+  await refuseSparse(root, local.config.goal);
   const named = (name: string): Launch | undefined => earlier.find(({ run }) => run === name);
   // With no run named here, a bare `run` means the last one: its files may exist only on its branch.
   const [last] = earlier;
@@ -51,23 +54,26 @@ export async function findSources(
   const stored = !hasConfig && previous?.branch ? await readOnBranch(root, previous.branch, CONFIG_FILE) : null;
   const { config: fileConfig, notes } =
     stored === null ? local : parseConfig(stored, { file: CONFIG_FILE, harnesses: HARNESS_NAMES });
-  const goal = typed.goal ?? previous?.goal ?? null;
-  const sources = { run, previous, goal, fileConfig, notes };
+  const isSame = previous !== undefined && (typed.goal === undefined || isRunOf(typed.goal, previous));
+  const revised = isSame && typed.goal !== undefined && typed.goal.text !== previous.goal;
+  const goal = isSame && !revised ? goalOf(previous) : (typed.goal ?? null);
+  const sources = { run, previous, goal, revised, fileConfig, notes };
   const usual = insideRepository(root, fileConfig.goal);
   if (goal === null) return { ...sources, config: fileConfig, charterPath: usual };
 
-  const fresh = existsSync(join(root, usual)) || previous ? `.ouroboros/goals/${run}-${digest(goal, 6)}.md` : usual;
-  const kept = previous?.goal === goal ? previous.charterPath : null;
+  const fresh = existsSync(join(root, usual)) || previous ? `.ouroboros/goals/${run}-${goalDigest(goal)}.md` : usual;
+  const kept = isSame ? previous.charterPath : null;
   const charterPath = kept && (!existsSync(join(root, kept)) || holdsCharterOf(root, previous)) ? kept : fresh;
-  return { ...sources, config: forGoal(fileConfig, root), charterPath };
+  return { ...sources, config: forGoal(fileConfig, root, goalFileOf(goal)), charterPath };
 }
 
 /** The charter from the checkout, else from the run's branch, else written from the goal. */
 export async function findCharter(
   root: string,
-  { charterPath, previous, goal }: Pick<Sources, 'charterPath' | 'previous' | 'goal'>,
+  { charterPath, previous, goal, revised }: Pick<Sources, 'charterPath' | 'previous' | 'goal' | 'revised'>,
 ): Promise<Charter> {
-  const known = goal === null || previous?.goal === goal;
+  if (goal && revised) return parseCharter(charterForGoal(goal), charterPath);
+  const known = goal === null || (previous !== undefined && isRunOf(goal, previous));
   if (known && !existsSync(join(root, charterPath)) && previous?.branch) {
     const stored = await readOnBranch(root, previous.branch, charterPath);
     if (stored !== null) return parseCharter(stored, charterPath);
@@ -94,29 +100,21 @@ export async function filesOnBranch({
 function holdsCharterOf(root: string, launch: Launch | undefined): boolean {
   const text = launch?.charterPath ? readText(join(root, launch.charterPath)) : null;
   if (!launch || text === null) return false;
-  return launch.goal === null || text.split(/\r?\n/).includes(charterForGoal(launch.goal).split('\n')[0] ?? '');
+  const goal = goalOf(launch);
+  return goal === null || text.split(/\r?\n/).includes(charterForGoal(goal).split('\n')[0] ?? '');
 }
 
-/** The second "done" only confirms the first, so there is no rest between them. */
-function forGoal(config: Config, root: string): Config {
+/**
+ * The second "done" only confirms the first, so there is no rest between them. The goal's file is protected, since a
+ * box that an agent ticked would be no criterion at the next launch.
+ */
+function forGoal(config: Config, root: string, file: string | null): Config {
   const test = config.checks.length === 0 ? findTestCommand(root) : null;
   return {
     ...config,
     idle_interval: 0,
+    protect: file ? [...config.protect, file.replace(/^!/, './!')] : config.protect,
     stop: { ...config.stop, on_done_accepted: config.stop.on_done_accepted ?? 2 },
     checks: test ? [{ name: 'tests', run: test, timeout: CHECK_TIMEOUT_MS }] : config.checks,
   };
-}
-
-function nameAfter(goal: string, named: (name: string) => Launch | undefined): string {
-  const words =
-    goal
-      .normalize('NFKD')
-      .replace(/\p{M}/gu, '')
-      .toLowerCase()
-      .match(/[a-z0-9]+/g) ?? [];
-  const whole = words.join('-');
-  const name = whole.length <= NAME_LENGTH ? whole : whole.slice(0, NAME_LENGTH + 1).replace(/-[^-]*$|.$/, '');
-  const taken = name === '' || (named(name) && named(name)?.goal !== goal);
-  return taken ? `${name || 'goal'}-${digest(goal, 6)}` : name;
 }

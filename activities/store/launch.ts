@@ -57,6 +57,8 @@ const launchSchema = z.extend(launchSettingsSchema, {
   setupDue: flagOrFalse,
   /** The goal that was typed in place of a charter, or a one-agent flow's task. */
   goal: textOrNull,
+  /** See `Goal`. */
+  goalSource: z.optional(z.object({ file: textOrNull, folder: z.string() })),
   /** Agents that were logged out at the launch. They start blocked, and are tried again later. */
   loggedOut: listOf(agentSchema),
   /** The public key that signs steering and charters. `null` when the run is shared, and takes them from anyone. */

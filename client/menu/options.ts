@@ -26,3 +26,14 @@ export function runCommand(program: Command, name: string, description: string):
     .description(description)
     .argument('[run]', "a run's name (default: this checkout's latest run)");
 }
+
+/** Takes an argument such as "- [ ] Add a parser" for text. What begins like a flag is still refused as a mistyped one. */
+export function allowingLists(command: Command): Command {
+  const parse = command.parseOptions.bind(command);
+  const isFlag = (word: string): boolean => /^--?[a-z]|^-\S*$/i.test(word);
+  command.parseOptions = (words) => {
+    const { operands, unknown } = parse(words);
+    return { operands: [...operands, ...unknown.filter((word) => !isFlag(word))], unknown: unknown.filter(isFlag) };
+  };
+  return command;
+}

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../core/errors.ts';
 import type { PoolFlags } from '../launch/pool.ts';
-import { examples, withStopOptions } from './options.ts';
+import { allowingLists, examples, withStopOptions } from './options.ts';
 
 export function addRunning(program: Command): void {
   program
@@ -14,9 +14,9 @@ export function addRunning(program: Command): void {
     .description('Write a config and a charter template; overwrites nothing')
     .action(async () => (await import('../commands/init.ts')).init());
 
-  withStopOptions(program.command('run'))
+  withStopOptions(allowingLists(program.command('run')))
     .description('Start or continue a run in the background')
-    .argument('[goal]', 'a goal in a sentence, in place of a charter')
+    .argument('[goal]', 'a goal in place of a charter: a sentence, a list of boxes, or @FILE')
     .option('--run-name <name>', 'the name of the run, and of its branch ouroboros/<name>')
     .option('--harness <name>', 'the harness for every role')
     .option('--model <name>', 'the model for every role')
@@ -35,6 +35,7 @@ export function addRunning(program: Command): void {
       examples(
         'run --for 8h',
         'run "make the parser twice as fast" --for 2h',
+        'run @PLAN.md --for 8h',
         'run --until 07:30 --max-usage 80% --worktree',
         'run --pool night --repo git@example.com:team/app.git --for 8h',
       ),

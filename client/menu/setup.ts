@@ -1,5 +1,5 @@
 import { Argument, type Command } from 'commander';
-import { examples } from './options.ts';
+import { allowingLists, examples } from './options.ts';
 
 /** Must run after `run` is added, because `doctor` copies its flags. */
 export function addSetup(program: Command): void {
@@ -11,11 +11,10 @@ export function addSetup(program: Command): void {
     .addHelpText('after', examples('design', 'design --harness codex'))
     .action(async (options) => (await import('../commands/design.ts')).design(options));
 
-  const doctor = program
-    .command('doctor')
+  const doctor = allowingLists(program.command('doctor'))
     .alias('preflight')
     .description('Make the checks of "run", and give each fault with its remedy')
-    .argument('[goal]', 'a goal in a sentence, as for "run"')
+    .argument('[goal]', 'a goal or @FILE, as for "run"')
     .option('--json', 'print JSON, with the resolved config and criteria')
     .addHelpText('after', examples('doctor', 'doctor --worktree --harness codex', 'doctor --json'))
     .action(async (goal, options) => (await import('../commands/doctor.ts')).doctor(goal, options));

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { examples, runCommand, withStopOptions } from './options.ts';
+import { allowingLists, examples, runCommand, withStopOptions } from './options.ts';
 
 const RUN = "the run; by default this checkout's latest";
 
@@ -20,8 +20,7 @@ export function addSteering(program: Command): void {
     (await import('../commands/pause.ts')).refresh(name),
   );
 
-  program
-    .command('steer')
+  allowingLists(program.command('steer'))
     .description('Send a message to the next actor and critic')
     .argument('<text...>', 'what they should do')
     .option('--run <run>', RUN)

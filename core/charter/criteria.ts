@@ -4,7 +4,7 @@ import { isSetting, takeCheck } from './criterion-check.ts';
 import { type Item, markerOf, topItems } from './items.ts';
 import type { Line } from './lines.ts';
 import { isPlaceholder } from './placeholder.ts';
-import type { Section } from './sections.ts';
+import { readHeadings, type Section } from './sections.ts';
 
 /** Scripts that put no space between words, and so none where a line wraps. */
 const UNSPACED_WRAP =
@@ -21,12 +21,36 @@ export function readCriteria({ body }: Section, file: string): Omit<Criterion, '
   return criteria;
 }
 
+/** Every box of a document, at any depth, as a criterion. What is nested under it is its own, but for other boxes. */
+export function readBoxes(lines: Line[], file: string): Omit<Criterion, 'id'>[] {
+  const headings = readHeadings(lines);
+  const opening = lines.filter(({ number }) => number < (headings[0]?.line.number ?? Infinity));
+  // Part by part, so that a "timeout:" in a list of notes is not given to a box above it.
+  const parts = [opening, ...headings.map(({ body }) => body)].filter(hasBox);
+  return parts.flatMap((part) =>
+    everyBox(attachSettings(topItems(part), file), file).flatMap((item) => criterionOf(item, file) ?? []),
+  );
+}
+
+function everyBox(items: Item[], file: string): Item[] {
+  return items.flatMap((item) => {
+    if (!hasBox(item.body)) return item.box ? [item] : [];
+    // Beside the boxes under a box, a check is the outer one's.
+    const inner = everyBox(item.box ? topItems(item.body) : attachSettings(topItems(item.body), file), file);
+    const taken = new Set(inner.flatMap(({ line, body }) => [line, ...body]));
+    return item.box ? [{ ...item, body: item.body.filter((line) => !taken.has(line)) }, ...inner] : inner;
+  });
+}
+
+function hasBox(lines: Line[]): boolean {
+  return lines.some((line) => markerOf(line)?.box);
+}
+
 function chooseItems(lines: Line[], file: string): Item[] {
   const items = attachSettings(topItems(lines), file);
-  if (items.some(({ box }) => box)) return items.filter(({ box }) => box);
-  const boxed = items.filter(({ body }) => body.some((line) => markerOf(line)?.box));
-  // With boxes only further in, the outer bullets are groups.
-  if (boxed.length > 0) return boxed.flatMap(({ body }) => chooseItems(body, file));
+  // A plain bullet with boxes under it is a group.
+  const boxes = items.flatMap((item) => (item.box ? [item] : hasBox(item.body) ? chooseItems(item.body, file) : []));
+  if (boxes.length > 0) return boxes;
   return items.filter(({ text }) => !/^(none|n\/a)\.?$/i.test(text));
 }
 
@@ -69,5 +93,6 @@ function criterionOf(item: Item, file: string): Omit<Criterion, 'id'> | null {
     const at = item.body.find((inner) => !rest.includes(inner))?.number ?? line;
     throw errorAt(file, at, 'this check is still the template. Write a command in its place, or remove the line.');
   }
-  return { text, ticked: item.box === 'ticked', check, line };
+  const ticked = item.box === 'ticked' && !item.body.some((inner) => markerOf(inner)?.box === 'open');
+  return { text, ticked, check, line };
 }

@@ -40,7 +40,7 @@ function stemOf(text: string): string {
 }
 
 /** 32-bit FNV-1a of the UTF-8. Ids are stored, so this must never change. */
-function shortHash(text: string): string {
+export function shortHash(text: string): string {
   let hash = 0x811c9dc5;
   for (const byte of new TextEncoder().encode(text)) hash = Math.imul(hash ^ byte, 0x01000193);
   return (hash >>> 0).toString(16).padStart(8, '0');

@@ -48,7 +48,7 @@ export function prose(lines: Line[]): string {
     .trim();
 }
 
-function lineAt(index: number, raw: string, code: Line['code']): Line {
+export function lineAt(index: number, raw: string, code: Line['code']): Line {
   const blanks = raw.slice(0, raw.length - raw.trimStart().length);
   const indent = blanks.replaceAll('\t', '    ').replaceAll('\u3000', '  ').length;
   return { number: index + 1, raw, text: raw.trim(), indent, code };

@@ -1,9 +1,9 @@
 import { cpSync, mkdirSync, renameSync, rmSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import type { Checkout } from '../git/checkout.ts';
 import { fields, git, literal } from '../git/command.ts';
 import { statOf } from '../git/file-names.ts';
-import { isEnvFile, matching, plainGlob } from '../git/paths.ts';
+import { globRules, isEnvFile, plainGlob } from '../git/paths.ts';
 import { readStatus } from '../git/status.ts';
 import { pathsOf } from '../git/trees.ts';
 
@@ -21,19 +21,22 @@ export async function copyPrivateFiles(
   const entered = ignored.filter((folder) => globs.some((glob) => plainGlob(glob).startsWith(`${folder}/`)));
   const inside =
     entered.length > 0 ? await git(dir, ['ls-files', '-z', '--others', '--', ...entered.map(literal)]) : '';
-  const isWanted = matching(globs);
+  const rules = globRules(globs);
+  const isExcepted = (path: string): boolean | undefined =>
+    rules.findLast(({ matches }) => matches(path) || matches(basename(path)))?.negated;
   const candidates = [
     ...ignored,
     ...fields(inside),
     ...pathsOf(entries.filter(({ isNew }) => isNew)).filter(isEnvFile),
   ];
-  const paths = candidates.filter((path) => isWanted(path) || isWanted(basename(path)));
+  const paths = candidates.filter((path) => isExcepted(path) === false);
   for (const path of paths) {
     if (statOf(target, path)) continue;
     // The copy is made beside the worktree, so that a kill leaves no partial file in it.
     const copy = `${target}.copy`;
     rmSync(copy, { recursive: true, force: true });
-    cpSync(join(dir, path), copy, { recursive: true, verbatimSymlinks: true });
+    const filter = (source: string): boolean => !isExcepted(relative(dir, source));
+    cpSync(join(dir, path), copy, { recursive: true, verbatimSymlinks: true, filter });
     mkdirSync(dirname(join(target, path)), { recursive: true });
     renameSync(copy, join(target, path));
   }

@@ -2,7 +2,7 @@ import picomatch from 'picomatch';
 import { digest } from '../../store/digest.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { fields, git, literal } from '../git/command.ts';
-import { bookkeepingIn, plainGlob, within } from '../git/paths.ts';
+import { bookkeepingIn, globRules, plainGlob, within } from '../git/paths.ts';
 import { pathsOf, sameVersion } from '../git/trees.ts';
 import type { Span } from '../transaction/ledger-schema.ts';
 import { type FileStat, readPatch, readStats } from './patch.ts';
@@ -87,7 +87,9 @@ export async function hashProduct(checkout: Checkout, commit: string): Promise<s
   const isMixed = (line: string): boolean =>
     line.startsWith('040000') && bases.some((base) => base === '' || within(base, pathOf(line)));
 
-  const top = (await list(commit)).filter(isProduct);
+  // An exception can make product of a file in a bookkeeping folder.
+  const hasExceptions = globRules(checkout.bookkeeping).some(({ negated }) => negated);
+  const top = (await list(commit)).filter((line) => isProduct(line) || (hasExceptions && isMixed(line)));
   const mixed = top.filter(isMixed).map(pathOf);
   const inner = mixed.length > 0 ? await list('-r', commit, '--', ...mixed.map(literal)) : [];
   return digest([...top.filter((line) => !isMixed(line)), ...inner.filter(isProduct)].join('\0'), 12);

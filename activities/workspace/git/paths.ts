@@ -7,6 +7,9 @@ export const OWN_FOLDER = '.ouroboros';
 
 type PathTest = (path: string) => boolean;
 
+/** `!(a|b)` is a pattern of its own. */
+const NEGATION = /^!(?!\()/;
+
 /** Whether the path is this one or lies under it. */
 export function within(path: string, folder: string): boolean {
   return path === folder || path.startsWith(`${folder}/`);
@@ -24,19 +27,22 @@ export function covering(paths: string[]): PathTest {
   return (path) => listed.size > 0 && (listed.has(path) || foldersOf(path).some((folder) => listed.has(folder)));
 }
 
-/** Globs start at the root, and one that names a folder covers all that is in it. */
+/** Globs start at the root, and one that names a folder covers all that is in it. The last that matches decides. */
 export function matching(globs: string[]): PathTest {
-  const patterns = globs.map(plainGlob).filter(Boolean);
-  const isNamed = covering(patterns);
-  const matches = picomatch(
-    patterns.flatMap((pattern) => [pattern, `${pattern}/**/*`]),
-    { dot: true, nonegate: true },
-  );
-  return (path) => isNamed(path) || matches(path);
+  const rules = globRules(globs);
+  return (path) => rules.findLast(({ matches }) => matches(path))?.negated === false;
+}
+
+export function globRules(globs: string[]): { pattern: string; negated: boolean; matches: PathTest }[] {
+  return globs.filter(plainGlob).map((glob) => {
+    const pattern = plainGlob(glob);
+    const matches = picomatch([pattern, `${pattern}/**/*`], { dot: true, nonegate: true });
+    return { pattern, negated: NEGATION.test(glob), matches: (path) => within(path, pattern) || matches(path) };
+  });
 }
 
 export function plainGlob(glob: string): string {
-  return glob.replace(/^\.?\/|\/$/g, '');
+  return glob.replace(NEGATION, '').replace(/^\.?\/|\/$/g, '');
 }
 
 export function isCharter(path: string, charterPath: string): boolean {

@@ -10,15 +10,15 @@ import { plural } from '../../../core/text.ts';
 import { say, styled } from '../../terminal/output.ts';
 import { memoryRoot } from './checkout.ts';
 
-export function printOrientation({ maxChars }: { maxChars: string }): void {
+export async function printOrientation({ maxChars }: { maxChars: string }): Promise<void> {
   if (!/^\d+$/.test(maxChars) || Number(maxChars) < 1000) {
     throw new UsageError(`--max-chars expects a whole number of 1000 or more, found "${maxChars}".`);
   }
-  say(orient(memoryRoot(), Number(maxChars)).trimEnd());
+  say(orient(await memoryRoot('read'), Number(maxChars)).trimEnd());
 }
 
-export function show(ids: string[]): void {
-  const root = memoryRoot();
+export async function show(ids: string[]): Promise<void> {
+  const root = await memoryRoot('read');
   const texts = ids.length > 0 ? ids.map((id) => fileOf(root, id)) : [describeState(root)];
   say(texts.join('\n').trimEnd());
 }
@@ -31,8 +31,8 @@ function fileOf(root: string, id: string): string {
   throw new UsageError(`no record, claim or fold is named "${id}". "ouroboros mem show" lists the claims.`);
 }
 
-export function check(): void {
-  const root = memoryRoot();
+export async function check(): Promise<void> {
+  const root = await memoryRoot('read');
   const problems = checkMemory(root);
   if (problems.length > 0) {
     say(`${problems.join('\n')}\n`, styled('red', plural(problems.length, 'fault')));
@@ -43,7 +43,7 @@ export function check(): void {
   say(styled('green', 'ok'), `: ${counts.join(', ')}`);
 }
 
-export function render(): void {
-  renderState(memoryRoot());
+export async function render(): Promise<void> {
+  renderState(await memoryRoot('write'));
   say(`Wrote ${STATE_FILE}`);
 }

@@ -53,7 +53,7 @@ function describeHead(root: string, form: string): Promise<string | null> {
 }
 
 export async function fold({ apply }: { apply?: string }): Promise<void> {
-  if (apply === undefined) return listUnfolded(memoryRoot());
+  if (apply === undefined) return listUnfolded(await memoryRoot('read'));
   const root = await writableRoot();
   const { id, folded, claims, notes } = applyManualFold(
     root,
@@ -79,7 +79,7 @@ function parse(file: string, text: string): unknown {
 
 /** The memory's root, if the user may write now. During a turn the loop would attribute the edit to an agent. */
 async function writableRoot(): Promise<string> {
-  const root = memoryRoot();
+  const root = await memoryRoot('write');
   for (const launch of liveRuns().filter(({ dir, branch }) => dir === root && branch !== null)) {
     if ((await localRun(launch).read()).status !== 'running') continue;
     throw new UsageError(

@@ -53,6 +53,19 @@ test('the example of docs/charter.md is read as the page says', () => {
   expect(page).toContain(`\`${criteria[1].id}\``);
 });
 
+test.each([
+  ['- [x] Parses\n  - [x] Numbers\n  - [ ] Strings', false],
+  ['- [x] Parses\n  - Values\n    1. [ ] Strings', false],
+  ['- [x] Parses\n  - [x] Numbers', true],
+  ['- [x] Parses\n  ```\n  - [ ] An example\n  ```', true],
+])('a ticked box is open over an open one: %j', (body, ticked) => {
+  expect(parse(withCriteria(body)).criteria).toMatchObject([{ ticked }]);
+});
+
+test('boxes under a plain bullet count beside those at the top', () => {
+  expect(texts('- [ ] One\n- Later\n  - [ ] Two\n- A remark')).toEqual(['One', 'Two']);
+});
+
 describe('as people save it', () => {
   const boxes = (bullet) => clean.replace(/^- \[/gm, `${bullet}[`);
   test.each(

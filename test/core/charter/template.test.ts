@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { charterForGoal } from '../../../core/charter/goal.ts';
 import { parseCharter } from '../../../core/charter/parse.ts';
-import { CHARTER_TEMPLATE, charterForGoal, renderCharter } from '../../../core/charter/template.ts';
+import { CHARTER_TEMPLATE, renderCharter } from '../../../core/charter/template.ts';
 
 const parse = (text) => parseCharter(text, 'goal.md');
 const pieces = [
@@ -59,10 +60,10 @@ test('the template is refused until each blank is filled in', () => {
   });
 });
 
-test('any goal is the mission and exactly one criterion, with no check', () => {
+test('any goal that 0.1.0 launched is the mission and exactly one criterion, with no check', () => {
   fc.assert(
     fc.property(awkwardText, (goal) => {
-      const charter = parse(charterForGoal(goal));
+      const charter = parse(charterForGoal({ text: goal }));
       expect(charter).toMatchObject({
         criteria: [{ text: squeeze(goal), ticked: false, check: null }],
         exhaustion: 'report_done',
@@ -74,7 +75,7 @@ test('any goal is the mission and exactly one criterion, with no check', () => {
 });
 
 test.each(['', ' \n', '...'])('%j is no goal', (goal) =>
-  expect(() => charterForGoal(goal)).toThrow('says nothing yet'),
+  expect(() => charterForGoal({ text: goal })).toThrow('says nothing yet'),
 );
 
 test('the answers of an interview come back as they were given', () => {
