@@ -1,8 +1,9 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
+import { takeUntoldDamage } from '../activities/store/damage-log.ts';
 import { hasCode, messageOf } from '../core/errors.ts';
 import { buildProgram } from './program.ts';
-import { complain } from './terminal/output.ts';
+import { complain, warn } from './terminal/output.ts';
 
 process.stdout.on('error', (error) => process.exit(hasCode(error, 'EPIPE') ? 0 : 1));
 
@@ -17,3 +18,5 @@ try {
     process.exitCode = error instanceof Error && error.name === 'UsageError' ? 2 : 1;
   }
 }
+// An agent would use up what is meant for the user.
+if (!process.env.OUROBOROS_ROLE) for (const text of takeUntoldDamage()) warn(text);

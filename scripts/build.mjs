@@ -96,6 +96,7 @@ const bundles = await Promise.all([
       ...SDK_ENTRY_POINTS,
       host: 'worker/host/main.ts',
       worker: 'worker/main.ts',
+      alerts: 'worker/alerts-main.ts',
       'demo-agent': 'client/demo/agent.ts',
       supervisor: 'activities/agents/supervisor.ts',
     },

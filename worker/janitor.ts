@@ -3,10 +3,14 @@ import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import { closeLaunch } from '../activities/launch/close.ts';
 import { handleFullDisk } from '../activities/launch/full-disk.ts';
 import { setAsideCharterEdit } from '../activities/store/charter.ts';
-import { note, readView, viewOf } from '../activities/store/journal.ts';
+import { damagedFiles } from '../activities/store/damage-log.ts';
+import { lostCause } from '../activities/store/halt.ts';
+import { note, notice, readView, viewOf } from '../activities/store/journal.ts';
 import type { Launch } from '../activities/store/launch.ts';
+import { hasExecution, runPath } from '../activities/store/launch.ts';
 import { liveRuns } from '../activities/store/runs.ts';
 import { messageOf } from '../core/errors.ts';
+import type { RunView } from '../core/journal/view.ts';
 import { CONTROL_SIGNAL } from '../core/run/control.ts';
 import { type StopReason, stopReasonSchema } from '../core/run/stop.ts';
 import type { Cluster } from './cluster/cluster.ts';
@@ -51,12 +55,15 @@ async function checkRun(client: Client, launch: Launch, asleepMs: number, askAlw
   // A turn's supervisor counts the sleep that falls within the turn.
   if (asleepMs > MIN_SLEEP_MS && !view.turn && !view.stopped) note(launch, { type: 'slept', ms: asleepMs });
 
+  if (askAlways) noteDamage(launch, view);
+
   const stoppedByDisk = handleFullDisk(launch);
   const ask = askAlways || !(view.waiting || view.pause === 'paused');
   const reason =
     view.stopped?.reason ??
     stoppedByDisk ??
-    (ask && (await client.withDeadline(Date.now() + 5000, () => whyClosed(client, launch))));
+    (lostCause(launch) === null ? null : 'lost') ??
+    (ask && (await client.withDeadline(Date.now() + 5000, () => whyClosed(client, launch, view))));
   if (reason) return void (await closeLaunch(launch, { reason }));
   const { iterations, stage } = viewOf(launch);
   if (iterations.at(-1)?.launch === launch.id && stage?.name !== 'orient') setAsideCharterEdit(launch);
@@ -70,14 +77,24 @@ async function checkRun(client: Client, launch: Launch, asleepMs: number, askAlw
     await client.workflow.getHandle(launch.workflowId).signal(CONTROL_SIGNAL, { id: randomUUID(), kind: 'wake' });
 }
 
-/** `null` while the launch's workflow is open. */
-async function whyClosed(client: Client, launch: Launch): Promise<StopReason | null> {
+/** Puts the repairs of the run's own files in its journal, and so in its report. */
+function noteDamage(launch: Launch, { notices, iterations }: RunView): void {
+  for (const { saved, text } of damagedFiles()) {
+    const isNew = saved.startsWith(runPath(launch.runId, '/')) && !notices.some((each) => each.text === text);
+    if (isNew) notice(launch, iterations.at(-1)?.n ?? 0, { kind: 'repaired', text });
+  }
+}
+
+/** `null` while the launch's workflow is open, or is yet to be started. */
+export async function whyClosed(client: Client, launch: Launch, { launchedAt }: RunView): Promise<StopReason | null> {
+  // From the journal's line and not from `startedAt`, which comes before a worktree that can take minutes to make.
+  const isDue = hasExecution(launch) || Date.now() - launchedAt > START_TIMEOUT_MS;
   const handle = client.workflow.getHandle(launch.workflowId);
   const found = await handle.describe().catch((error) => {
     if (error instanceof WorkflowNotFoundError) return null;
     throw error;
   });
-  if (found?.memo?.launch !== launch.id) return Date.now() - launch.startedAt > START_TIMEOUT_MS ? 'lost' : null;
+  if (found?.memo?.launch !== launch.id) return isDue ? 'lost' : null;
   switch (found.status.name) {
     case 'COMPLETED':
       return stopReasonSchema.safeParse(await handle.result()).data ?? 'user';

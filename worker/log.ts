@@ -62,3 +62,7 @@ function plainValue(_key: string, value: unknown): unknown {
   if (value instanceof Error) return value.stack ?? value.message;
   return typeof value === 'bigint' ? String(value) : value;
 }
+
+export function withLogHint(cause: string, name: LogName): string {
+  return `${cause.replace(/\.$/, '')}. See ${logFile(name)}.`;
+}

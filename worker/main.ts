@@ -2,8 +2,10 @@
 import { once } from 'node:events';
 import { keepSpareSupervisor } from '../activities/process/start-turn.ts';
 import { activities } from '../activities/steps/index.ts';
-import { hostQueue } from '../activities/store/home.ts';
 import { currentBuild } from '../activities/store/installation.ts';
+import { hostQueue } from '../activities/store/machine-id.ts';
+import { keepPresent } from '../activities/store/presence.ts';
+import { ownIdentity } from '../activities/store/process-identity.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Cluster } from './cluster/cluster.ts';
 import { connect } from './cluster/connect.ts';
@@ -15,9 +17,15 @@ import { reportToHost } from './report.ts';
 import { installRuntime } from './runtime.ts';
 import { startWatcher } from './watcher.ts';
 
+// Agents stop their servers with `pkill node`.
+process.title = 'ouroboros-worker';
+
 try {
   log('info', 'Worker starting', { build: currentBuild().id, pid: process.pid });
   installRuntime();
+  // The SDK shuts the worker down. The host needs to know that its own SIGTERM did not come alone.
+  process.on('SIGTERM', () => process.send?.('SIGTERM', () => {}));
+  keepPresent(ownIdentity().namespace);
   startWatcher();
   const queue = hostQueue();
   const [cluster] = (await once(process, 'message')) as [Cluster];
@@ -25,7 +33,7 @@ try {
   if (cluster.embedded) await prepareEmbeddedNamespace(client);
   keepSpareSupervisor();
   startJanitor(client, cluster);
-  reportToHost(client, queue);
+  reportToHost(client, cluster, queue);
   await worker.run();
   process.exit(0);
 } catch (error) {

@@ -11,9 +11,11 @@ import {
 } from '../activities/store/alerts.ts';
 import { hasEnvironment } from '../activities/store/environment.ts';
 import { forgetJournal } from '../activities/store/journal.ts';
+import { readLaunch } from '../activities/store/launch.ts';
 import { ProcessLock } from '../activities/store/lock.ts';
 import { messageOf } from '../core/errors.ts';
 import { tryOrLog } from './host/context.ts';
+import { serviceOf } from './host/run-service.ts';
 import { log } from './log.ts';
 
 const ROUND_MS = 2000;
@@ -67,7 +69,9 @@ export async function withWatchLock<T>(watched: Watched, work: () => T | Promise
 async function sendDue(watched: Watched, awakeMs: number): Promise<void> {
   const poll = (): AlertPoll | null => {
     const variables = keptVariables(watched);
-    const context = alertContextOf(watched, { served: true, awakeMs });
+    const launch = readLaunch(watched.runId);
+    const outage = launch?.id === watched.id ? serviceOf(launch).outage : undefined;
+    const context = alertContextOf(watched, { served: !outage, outage, awakeMs });
     if (!context) removeVariables(watched);
     return variables && context && { watched, variables, context, digest: false };
   };

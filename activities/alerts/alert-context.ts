@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { AlertContext } from '../../core/alerts/message.ts';
 import { reduce } from '../../core/journal/reduce.ts';
 import { statusOf } from '../../core/journal/select.ts';
-import type { RunView } from '../../core/journal/view.ts';
+import type { Outage, RunView } from '../../core/journal/view.ts';
 import { FILES } from '../process/turn-folder.ts';
 import type { Watched } from '../store/alerts.ts';
 import { readLines, readView } from '../store/journal.ts';
@@ -12,11 +12,12 @@ import { readLaunch, turnFolder } from '../store/launch.ts';
 /** Whether a host is serving the run, and how long the watcher has been awake. */
 export interface WatcherStatus {
   served: boolean;
+  outage?: Outage;
   awakeMs: number;
 }
 
 /** The launch's state on disk, with the current settings. `null` if its files are gone. */
-export function alertContextOf(watched: Watched, { served, awakeMs }: WatcherStatus): AlertContext | null {
+export function alertContextOf(watched: Watched, { served, outage, awakeMs }: WatcherStatus): AlertContext | null {
   const latest = readView(watched.runId);
   const view = latest?.launch === watched.id ? latest : earlierView(watched);
   const settings = readLaunch(watched.runId)?.config.report;
@@ -24,7 +25,7 @@ export function alertContextOf(watched: Watched, { served, awakeMs }: WatcherSta
   const output =
     view.turn && statSync(join(turnFolder(watched, view.turn.id), FILES.output), { throwIfNoEntry: false });
   return {
-    view,
+    view: { ...view, outage },
     status: statusOf(view, served),
     settings,
     now: Date.now(),

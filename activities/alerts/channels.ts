@@ -1,15 +1,18 @@
 import type { Config } from '../../core/config/schema.ts';
+import { messageOf } from '../../core/errors.ts';
 import { formatSpan } from '../../core/text.ts';
 import type { Environment } from '../store/environment.ts';
+import { proxyFor } from '../store/proxy.ts';
 import { alertVariables } from './variables.ts';
 
 type Service = Exclude<Config['report']['notify'], 'auto' | 'none'>;
 
 /** Where messages go. Everything in it but `service` is a secret. */
-export type Channel =
+export type Channel = { proxy?: string } & (
   | { service: 'pushover'; url: URL; user: string; token: string }
   | { service: 'ntfy'; url: URL; token: string | null }
-  | { service: 'webhook'; url: URL };
+  | { service: 'webhook'; url: URL }
+);
 
 /** `text` is safe to show: it names variables, never values. No channel is `ok` unless one was configured. */
 export interface ChannelChoice {
@@ -38,7 +41,7 @@ export function describeNotifications(config: Config, env: Environment, root: st
 export function chooseChannel({ notify, every }: Config['report'], variables: Environment): ChannelChoice {
   if (notify === 'none') return { channel: null, ok: true, text: 'Alerts are off, since report.notify is none.' };
   const configured = notify === 'auto' ? SERVICES.filter((each) => REQUIRED[each].some((n) => variables[n])) : [notify];
-  const found = configured.map((service) => channelOf(service, variables));
+  const found = configured.map((service) => withProxy(channelOf(service, variables), variables));
   const channel = found.find((each) => typeof each !== 'string');
   if (channel) {
     const digests = every === null ? '' : `, with a digest every ${formatSpan(every)}`;
@@ -47,6 +50,15 @@ export function chooseChannel({ notify, every }: Config['report'], variables: En
   if (found.length > 0) return { channel: null, ok: false, text: `No alerts can be sent. ${found.join(' ')}` };
   const choices = SERVICES.map((service) => REQUIRED[service].join(' and ')).join(', or ');
   return { channel: null, ok: true, text: `Alerts are off. For them, set ${choices}, in the environment or .env.` };
+}
+
+function withProxy(channel: Channel | string, variables: Environment): Channel | string {
+  if (typeof channel === 'string') return channel;
+  try {
+    return { ...channel, proxy: proxyFor(channel.url, variables) ?? undefined };
+  } catch (error) {
+    return messageOf(error);
+  }
 }
 
 /** The channel, or what is wrong with its variables. */

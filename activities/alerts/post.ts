@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Message } from '../../core/alerts/message.ts';
 import type { Delivery } from '../../core/alerts/outbox.ts';
 import { oneLine } from '../../core/text.ts';
+import { fetchThrough } from '../store/proxy.ts';
 import { type Channel, SERVICE_NAMES } from './channels.ts';
 import { buildRequest, type Post } from './request.ts';
 
@@ -32,7 +33,13 @@ async function call(channel: Channel, post: Post): Promise<Delivery> {
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   let response: Response;
   try {
-    response = await fetch(url, { method: 'POST', headers, body, redirect: 'manual', signal });
+    response = await fetchThrough(channel.proxy ?? null, url, {
+      method: 'POST',
+      headers,
+      body,
+      redirect: 'manual',
+      signal,
+    });
   } catch (error) {
     // Only the code: the message may quote the address.
     const code = (error as { cause?: { code?: string } }).cause?.code;

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import type { Environment } from '../store/environment.ts';
+import { PROXY_VARIABLES } from '../store/proxy.ts';
 import { readUserText } from '../store/user-text.ts';
 
 const NAMES = ['PO_USER', 'PO_TOKEN', 'NTFY_URL', 'NTFY_TOKEN', 'OUROBOROS_WEBHOOK_URL'];
@@ -11,7 +12,14 @@ export function alertVariables(env: Environment, root: string): Environment {
   const all = { ...readDotenv(root), ...env };
   // A file must not be able to send the shell's Pushover keys somewhere else.
   const found = [...NAMES.map((name) => [name, all[name]]), ['OUROBOROS_PUSHOVER_URL', env.OUROBOROS_PUSHOVER_URL]];
-  return Object.fromEntries(found.map(([name, value]) => [name, value?.trim()]).filter(([, value]) => value));
+  const channels = setOf(found);
+  // Only with a channel, since having variables means that alerts are wanted.
+  const proxy = channels.length > 0 ? setOf(PROXY_VARIABLES.map((name) => [name, env[name]])) : [];
+  return Object.fromEntries([...channels, ...proxy]);
+}
+
+function setOf(variables: (string | undefined)[][]): (string | undefined)[][] {
+  return variables.map(([name, value]) => [name, value?.trim()]).filter(([, value]) => value);
 }
 
 function readDotenv(root: string): Partial<Environment> {

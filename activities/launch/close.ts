@@ -10,7 +10,7 @@ import { hasUnwrittenConfig, writeAppliedConfig } from '../iteration/settings.ts
 import { adoptCharter, charterInForce, nextCharter } from '../store/charter.ts';
 import { removeReserve } from '../store/disk-reserve.ts';
 import { removeEnvironment } from '../store/environment.ts';
-import { halt } from '../store/halt.ts';
+import { halt, lostCause } from '../store/halt.ts';
 import { forgetJournal, note, notice, viewOf } from '../store/journal.ts';
 import { type Launch, readLaunch } from '../store/launch.ts';
 import { exclusively } from '../workspace/locks.ts';
@@ -25,7 +25,7 @@ export async function closeLaunch(launch: Launch, { reason }: StepInput<'closeLa
       if (viewOf(launch).stopped) return;
       // The step before this one may have moved the run.
       await closeIteration(Object.assign(launch, readLaunch(launch.runId)));
-      note(launch, { type: 'stopped', reason }, 'stopped');
+      note(launch, { type: 'stopped', reason: lostCause(launch) ? 'lost' : reason }, 'stopped');
     });
   }
   const view = viewOf(launch);

@@ -19,6 +19,7 @@ import { within } from '../workspace/git/paths.ts';
 import { type Finding, type Findings, gatherFindings } from './findings.ts';
 import { checkRunFlags, type RunFlags, withRunFlags } from './flags.ts';
 import { checkGit, findPlace, type Place, workplaceOf } from './place.ts';
+import { protectedFolderNotes } from './protected-folders.ts';
 import { findCharter, findSources, type Sources } from './sources.ts';
 import { goalFileOf, readGoal } from './typed-goal.ts';
 
@@ -68,6 +69,8 @@ export async function examineLaunch(
   const repository = live
     ? null
     : await findings.attempt('git', () => checkGit(place, { dir, config: assumed, charterPath, goalFile }, findings));
+
+  findings.add('git', 'note', ...protectedFolderNotes(place.origin));
 
   const origin = sources ?? { charterPath, previous: undefined, goal: null, revised: false };
   const isKnown = sources !== null || (goal === undefined && existsSync(join(place.here, charterPath)));

@@ -1,7 +1,8 @@
 import * as z from 'zod/mini';
-import { readText, writeWhole } from '../store/files.ts';
+import { readText } from '../store/files.ts';
 import { forgetJournal, journalPath } from '../store/journal.ts';
 import type { Launch, LeasedLaunch } from '../store/launch.ts';
+import { writeWithCopy } from '../store/repair.ts';
 import { parseStored } from '../store/stored-file.ts';
 import { git, gitBytes } from '../workspace/git/command.ts';
 import { branchRef, descends, resolveCommit, runRef } from '../workspace/git/refs.ts';
@@ -51,7 +52,7 @@ export async function restoreJournal({
   const pushed = await resolveCommit(dir, `refs/remotes/origin/${journalBranch(run)}`);
   const read = async (file: string): Promise<Buffer> =>
     (await gitBytes(dir, ['cat-file', 'blob', `${pushed}:${file}`])).stdout;
-  writeWhole(journalPath(runId), pushed ? await read(JOURNAL_FILE) : '', { mode: 0o600 });
+  writeWithCopy(journalPath(runId), pushed ? String(await read(JOURNAL_FILE)) : '', { durable: false });
   forgetJournal(runId);
   if (!pushed) return null;
   await git(dir, ['update-ref', runRef(run, 'journal'), pushed]);

@@ -1,6 +1,5 @@
-import { execFileSync } from 'node:child_process'; // execa would add 20 ms to the supervisor's start.
 import { readdirSync, readFileSync } from 'node:fs';
-import { bootId, type ProcessIdentity, PS_ENV, statFields } from '../store/process-identity.ts';
+import { bootId, type ProcessIdentity, runPs, statFields } from '../store/process-identity.ts';
 
 /**
  * The variable by which a turn's processes are found. It lists every turn that a process is inside, since an agent
@@ -14,6 +13,8 @@ export const TURN_MARKER = 'OUROBOROS_TURN';
  */
 export const NO_TURN = 'none';
 
+const PS_ARGS = ['-axwwE', '-o', 'pid=,ppid=,pgid=,stat=,lstart=,command='];
+
 export interface ProcessRow {
   identity: ProcessIdentity;
   parent: number;
@@ -26,7 +27,7 @@ export interface ProcessRow {
 /** The running processes that are no older than the given one. No older one can descend from it. */
 export function processesSince(first: ProcessIdentity): ProcessRow[] {
   if (first.boot !== bootId()) return [];
-  return process.platform === 'linux' ? fromProc(first) : parsePs(runPs(), first);
+  return process.platform === 'linux' ? fromProc(first) : parsePs(runPs(PS_ARGS), first);
 }
 
 /** Reads `ps -o pid=,ppid=,pgid=,stat=,lstart=,command=`, where the environment follows the command. */
@@ -47,11 +48,6 @@ const EXEC_WAIT_MS = 50;
 /** Flags in `/proc/<pid>/stat` of processes that have no environment. */
 const EXITING = 0x4;
 const KERNEL_THREAD = 0x20_0000;
-
-function runPs(): string {
-  const args = ['-axwwE', '-o', 'pid=,ppid=,pgid=,stat=,lstart=,command='];
-  return execFileSync('/bin/ps', args, { encoding: 'utf8', env: PS_ENV, maxBuffer: 256 * 2 ** 20 });
-}
 
 /** A daemon can fork and exit while `/proc` is being read, so it is listed again until no new pid appears. */
 function fromProc(first: ProcessIdentity): ProcessRow[] {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProcessIdentity } from '../store/process-identity.ts';
-import { signalProcess } from '../store/process-identity.ts';
+import { isRunning, signalProcess } from '../store/process-identity.ts';
 import { NO_TURN, type ProcessRow, processesSince } from './process-table.ts';
 
 /** What proves a process to be a turn's. Tools leave the agent's group, and some clear their environment. */
@@ -15,9 +15,9 @@ export interface ProcessTree {
 
 /** Finds, and remembers, the processes that are marked or already known, with their children and their sessions. */
 export function findMembers(tree: ProcessTree, wanted = (_: ProcessRow): boolean => true): ProcessIdentity[] {
-  const { supervisor, marker, session } = tree;
+  const { marker, session } = tree;
   const known = new Map(tree.members.map(({ pid, started }) => [pid, started]));
-  const rows = processesSince(supervisor).filter(
+  const rows = readTable(tree).filter(
     ({ identity, markers }) => identity.pid !== process.pid && markers.at(-1) !== NO_TURN,
   );
   const isProven = ({ identity, markers, leader }: ProcessRow): boolean =>
@@ -30,6 +30,15 @@ export function findMembers(tree: ProcessTree, wanted = (_: ProcessRow): boolean
   }
   tree.members = [...members].map(({ identity }) => identity);
   return [...members].filter(wanted).map(({ identity }) => identity);
+}
+
+/** While the table of processes cannot be read, the known members stand in for it, and the turn goes on. */
+function readTable({ supervisor, members }: ProcessTree): ProcessRow[] {
+  try {
+    return processesSince(supervisor);
+  } catch {
+    return members.filter(isRunning).map((identity) => ({ identity, parent: 0, leader: 0, markers: [] }));
+  }
 }
 
 /** How long a process has, after SIGTERM, to end by itself. */

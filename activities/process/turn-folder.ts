@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { isMap } from '../../core/is-map.ts';
 import { FORMAT_VERSION, refuseNewer } from '../../core/stored.ts';
 import { readJson, readRange, writeJson, writeOnce } from '../store/files.ts';
 import type { ProcessIdentity } from '../store/process-identity.ts';
@@ -27,6 +28,8 @@ export interface Heartbeat {
   at: number;
   progress: Progress | null;
   processes: ProcessIdentity[];
+  /** A second copy, without which a damaged owner file would leave the agent running unnoticed. */
+  owner?: TurnOwner;
 }
 
 export interface StoredResult {
@@ -46,7 +49,10 @@ export function readOwner(folder: string): TurnOwner | null {
   const file = join(folder, FILES.owner);
   const stat = statSync(file, { throwIfNoEntry: false });
   if (!stat) return null;
-  return readTurnFile<TurnOwner>(file) ?? { kind: 'unreadable', startedAt: Math.round(stat.mtimeMs) };
+  return (
+    readTurnFile<TurnOwner>(file, 'kind') ??
+    readHeartbeat(folder)?.owner ?? { kind: 'unreadable', startedAt: Math.round(stat.mtimeMs) }
+  );
 }
 
 export function writeHeartbeat(folder: string, heartbeat: Heartbeat): void {
@@ -54,7 +60,7 @@ export function writeHeartbeat(folder: string, heartbeat: Heartbeat): void {
 }
 
 export function readHeartbeat(folder: string): Heartbeat | null {
-  return readTurnFile(join(folder, FILES.heartbeat));
+  return readTurnFile(join(folder, FILES.heartbeat), 'processes');
 }
 
 /** The one file that is flushed: it records up to an hour of paid work. */
@@ -63,18 +69,18 @@ export function writeResult(folder: string, stored: StoredResult): void {
 }
 
 export function readResult(folder: string): StoredResult | null {
-  return readTurnFile(join(folder, FILES.result));
+  return readTurnFile(join(folder, FILES.result), 'result');
 }
 
 /**
  * A power cut can leave a file that was not flushed full of zeros. These files have no schema, because the supervisor
  * reads them too, and loading one would slow the start of every turn.
  */
-function readTurnFile<T>(file: string): T | null {
+function readTurnFile<T>(file: string, required: keyof T & string): T | null {
   try {
     const json = readJson(file);
     refuseNewer(file, json);
-    return json as T | null;
+    return isMap(json) && json[required] ? (json as T) : null;
   } catch (error) {
     if (error instanceof SyntaxError) return null;
     throw error;

@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { cursorSchema } from '../../core/alerts/due.ts';
 import { outboxSchema } from '../../core/alerts/outbox.ts';
@@ -7,6 +7,7 @@ import type { Environment } from './environment.ts';
 import { listFolder } from './files.ts';
 import { homePath } from './home.ts';
 import { type Launch, runPath } from './launch.ts';
+import { type Fallback, removeWithCopies } from './repair.ts';
 import { readStored, writeStored } from './stored-file.ts';
 
 /** Each launch has a watch of its own, so that its last digest can go out after the next has begun. */
@@ -34,7 +35,8 @@ export function keepVariables(watched: Watched, variables: Environment): void {
 }
 
 export function keptVariables(watched: Watched): Environment | null {
-  return readStored(watchPath(watched, 'variables'), variablesSchema)?.variables ?? null;
+  const fallback = (): Fallback => ({ text: null, effect: 'Its run sends no alerts until "ouroboros watch".' });
+  return readStored(watchPath(watched, 'variables'), variablesSchema, fallback)?.variables ?? null;
 }
 
 /** What must be redacted from a run's text besides its environment, since it may have come from `.env`. */
@@ -43,7 +45,7 @@ export function alertSecrets(runId: string): Environment[] {
 }
 
 export function removeVariables(watched: Watched): void {
-  rmSync(watchPath(watched, 'variables'), { force: true });
+  removeWithCopies(watchPath(watched, 'variables'));
 }
 
 export function readWatch(watched: Watched): WatchState | null {

@@ -1,4 +1,4 @@
-import { existsSync, renameSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Charter } from '../../core/charter/charter.ts';
 import { MAX_CHARTER_BYTES } from '../../core/charter/charter.ts';
@@ -6,21 +6,24 @@ import { withIds } from '../../core/charter/ids.ts';
 import { charterSchema } from '../../core/charter/stored.ts';
 import { digest } from './digest.ts';
 import { writeWhole } from './files.ts';
+import { loseRun } from './halt.ts';
 import { note, viewOf } from './journal.ts';
 import { type Launch, runPath } from './launch.ts';
+import { removeWithCopies } from './repair.ts';
 import { readStored, writeStored } from './stored-file.ts';
 import { readUserText } from './user-text.ts';
 
 /** Stored in the run's folder, where agents cannot edit it. */
 export function charterInForce({ runId }: Launch): Charter {
-  const charter = readStored(runPath(runId, 'charter.json'), charterSchema);
+  const file = runPath(runId, 'charter.json');
+  const charter = readStored(file, charterSchema, () => ({ text: null, effect: loseRun(runId, file) }));
   if (!charter) throw new Error('The run has no charter.');
   return charter;
 }
 
 export function launchWithCharter({ runId }: Launch, charter: Charter): void {
   const earlier = readStored(runPath(runId, 'charter.json'), charterSchema);
-  rmSync(nextPath(runId), { force: true });
+  removeWithCopies(nextPath(runId));
   rmSync(editedCharterPath(runId), { force: true });
   writeStored(runPath(runId, 'charter.json'), withStableIds(earlier, charter));
 }
@@ -37,7 +40,11 @@ export function nextCharter(launch: Launch): Charter {
 
 /** Applies a proposed charter, and updates the checkout's file to match. */
 export function adoptCharter(launch: Launch): { charter: Charter; rewritten: boolean } {
-  if (existsSync(nextPath(launch.runId))) renameSync(nextPath(launch.runId), runPath(launch.runId, 'charter.json'));
+  const next = readStored(nextPath(launch.runId), charterSchema);
+  if (next) {
+    writeStored(runPath(launch.runId, 'charter.json'), next);
+    removeWithCopies(nextPath(launch.runId));
+  }
   const charter = charterInForce(launch);
   const rewritten = fileText(launch) !== charter.text;
   if (launch.charterPath && rewritten) writeWhole(join(launch.dir, launch.charterPath), charter.text);

@@ -1,19 +1,25 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { redact } from '../../core/redact.ts';
 import { type Secret, secretsIn } from '../../core/secrets/variables.ts';
 import { alertSecrets } from './alerts.ts';
-import { writeJson } from './files.ts';
+import { loseRun } from './halt.ts';
 import { runPath } from './launch.ts';
-import { DamagedFileError, readStored } from './stored-file.ts';
+import { DamagedFileError, removeWithCopies, writeWithCopy } from './repair.ts';
+import { readStored } from './stored-file.ts';
 
 /** Keeps the launching shell's environment for the agents, readable by its owner alone, until the run ends. */
 export function saveEnvironment(runId: string, env: Environment): void {
-  writeJson(fileOf(runId), env, { durable: true });
+  writeWithCopy(fileOf(runId), `${JSON.stringify(env)}\n`);
 }
 
 export function savedEnvironment(runId: string): Environment {
-  return readStored(fileOf(runId), z.record(z.string(), z.string())) ?? {};
+  const file = fileOf(runId);
+  // With no good copy it is not replaced: no turn may start, and no commit be made, without knowing its secrets.
+  const fallback = (): never => {
+    throw new DamagedFileError(`${file} is damaged. ${loseRun(runId, file)}`);
+  };
+  return readStored(file, z.record(z.string(), z.string()), fallback) ?? {};
 }
 
 /** Searching an environment takes milliseconds, and every line of the journal asks. */
@@ -47,7 +53,7 @@ export function hasEnvironment(runId: string): boolean {
 }
 
 export function removeEnvironment(runId: string): void {
-  rmSync(fileOf(runId), { force: true });
+  removeWithCopies(fileOf(runId));
 }
 
 export function ownEnvironment(): Environment {

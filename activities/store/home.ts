@@ -1,8 +1,6 @@
-import { randomBytes } from 'node:crypto';
-import { mkdirSync, readFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { readText, writeOnce } from './files.ts';
 
 /** Where everything outside the repository lives. */
 export function homePath(...parts: string[]): string {
@@ -17,16 +15,4 @@ export function homeFolder(...parts: string[]): string {
   const folder = homePath(...parts);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   return folder;
-}
-
-/** Names this home among all that share a cluster. Host names change with the network, so it is random. */
-export function machineId(): string {
-  const file = join(homeFolder(), 'machine-id');
-  if (readText(file) === null) writeOnce(file, randomBytes(8).toString('hex'), { durable: true });
-  return readFileSync(file, 'utf8').trim();
-}
-
-/** The task queue that only this home's worker serves. */
-export function hostQueue(): string {
-  return `ouroboros-host-${machineId()}`;
 }

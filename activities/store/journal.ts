@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { closeSync, existsSync, fdatasyncSync, openSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, fdatasyncSync, openSync, statSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { hasCode } from '../../core/errors.ts';
 import { type JournalEvent, type JournalLine, journalLineSchema, type Notice } from '../../core/journal/events.ts';
@@ -11,11 +11,14 @@ import { digest } from './digest.ts';
 import { releaseReserve } from './disk-reserve.ts';
 import { knownSecrets } from './environment.ts';
 import { readRange, readText, writeJson } from './files.ts';
+import { appendToCopy, isShorterThanCopy, restoreFromCopy } from './journal-copy.ts';
 import type { Launch } from './launch.ts';
 import { runPath } from './launch.ts';
 
 /** This process's position in one journal, and the view so far. */
 interface Reading {
+  /** Another one means that the file was replaced. */
+  inode: number;
   offset: number;
   /** The file ends in a partial line: a writer is active, or died mid-write. */
   torn: boolean;
@@ -39,9 +42,15 @@ export function readView(runId: string): RunView | null {
 
 function catchUp(runId: string, { verbatim = false } = {}): Reading {
   const cache = verbatim ? verbatimReadings : readings;
-  const reading = cache.get(runId) ?? { offset: 0, torn: false, view: null, keys: new Set() };
+  const file = journalPath(runId);
+  const { ino: inode = 0, size = 0 } = statSync(file, { throwIfNoEntry: false }) ?? {};
+  const known = cache.get(runId);
+  const isKnown = known?.inode === inode && known.offset <= size;
+  const reading = isKnown ? known : { inode, offset: 0, torn: false, view: null, keys: new Set<string>() };
+  const { lines, offset, torn, skipped } = readLines(runId, reading.offset);
+  const isSuspect = skipped > 0 || (torn && !reading.torn) || (!isKnown && isShorterThanCopy(file));
+  if (isSuspect && restoreFromCopy(file)) return catchUp(runId, { verbatim });
   cache.set(runId, reading);
-  const { lines, offset, torn } = readLines(runId, reading.offset);
   const fresh = lines.filter(({ key }) => !key || (!reading.keys.has(key) && reading.keys.add(key)));
   const said = verbatim ? fresh.map((line) => originalOf(runId, line)) : fresh;
   if (said.length > 0) reading.view = viewAfter(reading.view, said);
@@ -59,12 +68,16 @@ export function forgetJournal(runId: string): void {
 }
 
 /** The whole lines from a byte offset on, and the offset to go on from. A half-written or damaged line is skipped. */
-export function readLines(runId: string, from: number): { lines: JournalLine[]; offset: number; torn: boolean } {
+export function readLines(
+  runId: string,
+  from: number,
+): { lines: JournalLine[]; offset: number; torn: boolean; skipped: number } {
   const file = journalPath(runId);
   const bytes = readRange(file, from);
   const end = bytes.lastIndexOf('\n') + 1;
   const texts = bytes.toString('utf8', 0, end).split('\n');
-  return { lines: texts.flatMap((text) => parseLine(file, text)), offset: from + end, torn: end < bytes.length };
+  const lines = texts.flatMap((text) => parseLine(file, text));
+  return { lines, offset: from + end, torn: end < bytes.length, skipped: texts.length - 1 - lines.length };
 }
 
 function parseLine(file: string, text: string): JournalLine[] {
@@ -144,15 +157,16 @@ function redacted(runId: string, line: JournalLine): JournalLine {
 function append(runId: string, line: JournalLine): void {
   const { keys, torn } = catchUp(runId);
   if (line.key && keys.has(line.key)) return;
-  const text = JSON.stringify(redacted(runId, line));
+  const text = `${torn ? '\n' : ''}${JSON.stringify(redacted(runId, line))}\n`;
   const fd = openSync(journalPath(runId), 'a', 0o600);
   try {
-    writeFileSync(fd, `${torn ? '\n' : ''}${text}\n`);
+    writeFileSync(fd, text);
     // Later steps read what earlier ones wrote, so it must be as durable as the workflow's own history.
     fdatasyncSync(fd);
   } finally {
     closeSync(fd);
   }
+  appendToCopy(journalPath(runId), text);
 }
 
 /** Takes back the report of a failing step. With `step`, only if it is that one's. */

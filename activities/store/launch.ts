@@ -1,11 +1,12 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { agentSchema, chainEntrySchema, perRole } from '../../core/chain-schema.ts';
 import { storedConfigSchema } from '../../core/config/stored.ts';
 import { flagOrFalse, listOf, textOrNull } from '../../core/fields.ts';
 import { deadlineSchema } from '../../core/run/policy.ts';
-import { readText, writeOnce } from './files.ts';
 import { homePath } from './home.ts';
+import { ifWritable, readOrCreate, removeWithCopies } from './repair.ts';
 import { readStored, writeStored } from './stored-file.ts';
 
 /** What `config apply` may replace while a run is live. */
@@ -78,7 +79,12 @@ export function turnFolder({ runId }: Pick<Launch, 'runId'>, turnId: string): st
 }
 
 export function readLaunch(runId: string): Launch | null {
-  return readStored(runPath(runId, 'launch.json'), launchSchema);
+  return readStored(runPath(runId, 'launch.json'), launchSchema, () => {
+    // Nothing could close the run any more. This frees its checkout, and keeps no secret behind.
+    ifWritable(() => removeWithCopies(runPath(runId, 'environment.json')));
+    const effect = `The run ${runId} cannot go on or be shown without it. Its branch is kept, and the command that started it continues it.`;
+    return { text: null, effect };
+  });
 }
 
 export function writeLaunch(launch: Launch): void {
@@ -95,9 +101,12 @@ export function amendLaunch(launch: Launch, change: Partial<Launch>): void {
  * a workflow, and start another with its id and its input.
  */
 export function bindExecution({ runId, id }: Launch, execution: string): boolean {
-  const file = runPath(runId, 'executions', id);
-  if (readText(file) === null) writeOnce(file, execution, { durable: true });
-  return readText(file) === execution;
+  return readOrCreate(runPath(runId, 'executions', id), /^[\w-]{36}$/, () => execution) === execution;
+}
+
+/** Whether the launch's workflow is known to have been started. */
+export function hasExecution({ runId, id }: Launch): boolean {
+  return existsSync(runPath(runId, 'executions', id));
 }
 
 export function isLeased(launch: Launch | null): launch is LeasedLaunch {

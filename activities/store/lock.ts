@@ -3,12 +3,14 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { listFolder, writeJson, writeOnce } from './files.ts';
 import { isRunning, ownIdentity, type ProcessIdentity } from './process-identity.ts';
-import { readStored } from './stored-file.ts';
+import { readRepairing } from './repair.ts';
+import { parseStored } from './stored-file.ts';
 
 export const processSchema: z.ZodMiniType<ProcessIdentity> = z.object({
   pid: z.number(),
   started: z.string(),
   boot: z.string(),
+  namespace: z.optional(z.string()),
 });
 
 /**
@@ -55,7 +57,10 @@ export class FileLock<Holder> {
   }
 
   private holderOf(number: number): Holder | null {
-    const holder = readStored(this.file(number), this.schema);
+    const file = this.file(number);
+    // An empty file is a lock that was released. A damaged one is left empty too, since the numbers must only rise.
+    const parse = (text: string): Holder | null => (text ? parseStored(file, text, this.schema) : null);
+    const holder = readRepairing(file, parse, () => ({ text: '', effect: 'It was a lock, and is made anew.' }));
     return holder !== null && this.isLive(holder) ? holder : null;
   }
 

@@ -1,11 +1,10 @@
 import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject, sign, verify } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import type { TextMessage } from '../../core/run/control.ts';
 import type { RunRef } from '../../core/run/state.ts';
-import { readText, writeOnce } from './files.ts';
 import { homeFolder } from './home.ts';
+import { readOrCreate } from './repair.ts';
 
 export function ownerName(): string {
   try {
@@ -41,10 +40,8 @@ function signedBytes({ run, launch }: RunRef, { id, kind, text }: TextMessage): 
 }
 
 function privateKey(): KeyObject {
-  const file = join(homeFolder(), 'owner.key');
-  if (readText(file) === null) {
-    const pem = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });
-    writeOnce(file, String(pem), { mode: 0o600, durable: true });
-  }
-  return createPrivateKey(readFileSync(file));
+  const create = (): string =>
+    String(generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' }));
+  const pem = /^-----BEGIN PRIVATE KEY-----\s[\w+/=\s]+-----END PRIVATE KEY-----\s*$/;
+  return createPrivateKey(readOrCreate(join(homeFolder(), 'owner.key'), pem, create));
 }

@@ -1,32 +1,50 @@
 import { execFileSync } from 'node:child_process'; // execa would add 20 ms to the supervisor's start.
-import { readFileSync } from 'node:fs';
+import { readFileSync, readlinkSync } from 'node:fs';
+import { hasCode } from '../../core/errors.ts';
+import { presentAt } from './presence.ts';
 
 /** A pid alone proves nothing: pids are reused, especially after a reboot. */
 export interface ProcessIdentity {
   pid: number;
   started: string;
   boot: string;
+  /** On Linux, the PID namespace in which `pid` means this process. */
+  namespace?: string;
 }
 
-/** `null` when no such process runs. A zombie has finished running. */
+const PS_TRIES = 3;
+
+/** `null` when no such process runs, or none can be seen. A zombie has finished running. */
 export function identify(pid: number): ProcessIdentity | null {
   try {
-    const [state, started] = process.platform === 'linux' ? fromProc(pid) : fromPs(pid);
-    return state && started && !state.startsWith('Z') ? { pid, started, boot: bootId() } : null;
+    return lookUp(pid);
   } catch {
     return null;
   }
 }
 
+/** `hidden`: it may well be running, but it is in another PID namespace, or the table of processes cannot be read. */
+export function livenessOf({ pid, started, boot, namespace }: ProcessIdentity): 'running' | 'hidden' | 'gone' {
+  const isElsewhere = namespace !== undefined && namespace !== pidNamespace();
+  if (isElsewhere && presentAt(namespace) === null) return 'gone';
+  try {
+    if (boot !== bootId()) return 'gone';
+    if (isElsewhere) return 'hidden';
+    return lookUp(pid)?.started === started ? 'running' : 'gone';
+  } catch {
+    return isElsewhere || exists(pid) ? 'hidden' : 'gone';
+  }
+}
+
+/** A process that cannot be seen counts as running, so that nothing takes its lock or gives up its turn. */
 export function isRunning(identity: ProcessIdentity): boolean {
-  const now = identify(identity.pid);
-  return now?.started === identity.started && now.boot === identity.boot;
+  return livenessOf(identity) !== 'gone';
 }
 
 /** Signals the process only while it is still the one that was identified. */
 export function signalProcess(identity: ProcessIdentity, signal: NodeJS.Signals): void {
   try {
-    if (isRunning(identity)) process.kill(identity.pid, signal);
+    if (livenessOf(identity) === 'running') process.kill(identity.pid, signal);
   } catch {
     // It ended in between.
   }
@@ -50,18 +68,58 @@ export function statFields(pid: number): string[] {
   return stat.slice(stat.lastIndexOf(')') + 2).split(' ');
 }
 
-/** `ps` prints start times in the local language and zone. */
-export const PS_ENV = { LC_ALL: 'C', TZ: 'UTC' };
+/** Runs `ps`, which a busy machine now and then fails to start. */
+export function runPs(args: string[], tries = PS_TRIES): string {
+  try {
+    // It prints start times in the local language and zone.
+    const env = { LC_ALL: 'C', TZ: 'UTC' };
+    return execFileSync('/bin/ps', args, { encoding: 'utf8', env, maxBuffer: 256 * 2 ** 20 });
+  } catch (error) {
+    if (tries <= 1) throw error;
+    return runPs(args, tries - 1);
+  }
+}
+
+/** Throws when it cannot tell. */
+function lookUp(pid: number): ProcessIdentity | null {
+  const [state, started] = process.platform === 'linux' ? fromProc(pid) : fromPs(pid);
+  if (!state || !started || state.startsWith('Z')) return null;
+  return { pid, started, boot: bootId(), namespace: pidNamespace() };
+}
 
 function fromProc(pid: number): (string | undefined)[] {
-  const fields = statFields(pid);
-  return [fields[0], fields[19]];
+  try {
+    const fields = statFields(pid);
+    return [fields[0], fields[19]];
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ESRCH')) return [];
+    throw error;
+  }
 }
 
 function fromPs(pid: number): (string | undefined)[] {
-  const line = execFileSync('/bin/ps', ['-o', 'stat=,lstart=', '-p', String(pid)], { encoding: 'utf8', env: PS_ENV });
-  const [state, ...started] = line.trim().split(/\s+/);
+  if (!exists(pid)) return [];
+  const [state, ...started] = runPs(['-o', 'stat=,lstart=', '-p', String(pid)])
+    .trim()
+    .split(/\s+/);
   return [state, started.join(' ')];
+}
+
+function exists(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return hasCode(error, 'EPERM');
+  }
+}
+
+/** `undefined` on macOS, and in a sandbox that has no `/proc`. */
+function pidNamespace(): string | undefined {
+  try {
+    return readlinkSync('/proc/self/ns/pid');
+  } catch {
+    return undefined;
+  }
 }
 
 let own: ProcessIdentity | null = null;

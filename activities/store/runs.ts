@@ -4,9 +4,10 @@ import { join } from 'node:path';
 import { digest } from './digest.ts';
 import { hasEnvironment } from './environment.ts';
 import { listFolder } from './files.ts';
-import { homeFolder, homePath, machineId } from './home.ts';
+import { homeFolder, homePath } from './home.ts';
 import { readView } from './journal.ts';
 import { type Launch, readLaunch } from './launch.ts';
+import { machineId } from './machine-id.ts';
 
 /** A run is one name, in one checkout, on one machine. */
 export function runIdOf(origin: string, run: string): string {

@@ -1,15 +1,13 @@
 import * as z from 'zod/mini';
 import { FORMAT_VERSION, refuseNewer } from '../../core/stored.ts';
-import { readText, writeJson } from './files.ts';
+import { DamagedFileError, type Fallback, readRepairing, writeWithCopy } from './repair.ts';
 
-/** A stored file that is not JSON, or not of its format. */
-export class DamagedFileError extends Error {}
-
-/** Reads a JSON file through its schema, which fills in the fields that an older release did not write. */
-export function readStored<T>(file: string, schema: z.ZodMiniType<T>): T | null {
-  const text = readText(file);
-  // A power cut can leave a file empty.
-  return text ? parseStored(file, text, schema) : null;
+/**
+ * Reads a JSON file through its schema, which fills in the fields that an older release did not write. A damaged file
+ * is repaired: see `readRepairing`.
+ */
+export function readStored<T>(file: string, schema: z.ZodMiniType<T>, fallback?: () => Fallback): T | null {
+  return readRepairing(file, (text) => parseStored(file, text, schema), fallback);
 }
 
 export function parseStored<T>(name: string, text: string, schema: z.ZodMiniType<T>): T {
@@ -27,5 +25,5 @@ export function parseStored<T>(name: string, text: string, schema: z.ZodMiniType
 }
 
 export function writeStored(file: string, value: object, { durable = true } = {}): void {
-  writeJson(file, { ...value, version: FORMAT_VERSION }, { durable });
+  writeWithCopy(file, `${JSON.stringify({ ...value, version: FORMAT_VERSION })}\n`, { durable });
 }

@@ -12,11 +12,11 @@ import { setAsideCharterEdit } from '../store/charter.ts';
 import { commandFolder } from '../store/command-shim.ts';
 import { keepReserve } from '../store/disk-reserve.ts';
 import { knownSecrets, savedEnvironment, secretsOfRun } from '../store/environment.ts';
-import { readText, writeWhole } from '../store/files.ts';
 import { throwIfHalted } from '../store/halt.ts';
 import { homePath } from '../store/home.ts';
 import { note, noteRecovery, notice } from '../store/journal.ts';
 import { amendLaunch, type Launch, runPath, turnFolder } from '../store/launch.ts';
+import { readRepairing, textMatching, writeWithCopy } from '../store/repair.ts';
 import { worktreePath } from '../store/runs.ts';
 import { openBranch } from './branch/open-branch.ts';
 import { addWorktree, moveToWorktree } from './branch/worktree.ts';
@@ -77,7 +77,7 @@ export class Workspace {
 
   /** The folder of this checkout's last turn, by any run. It is recorded only here. */
   get openTurn(): string | null {
-    return readText(this.openTurnFile);
+    return readRepairing(this.openTurnFile, textMatching(/^\/[^\0]*\/turns\/[^\0]+$/));
   }
 
   /** Puts the checkout, or a new worktree, on the run's branch. */
@@ -179,7 +179,7 @@ export class Workspace {
     const [folder, other] = [turnFolder(this.launch, id), this.openTurn];
     if (other && other !== folder && existsSync(other)) await stopTurn(other);
     // After a power cut, this distinguishes the turn's edits from the user's.
-    writeWhole(this.openTurnFile, folder, { durable: this.launch.branch !== null });
+    writeWithCopy(this.openTurnFile, folder, { durable: this.launch.branch !== null });
   }
 
   /** Returns the end time, or the entry time if it never started. */

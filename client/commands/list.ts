@@ -1,3 +1,4 @@
+import { needLine } from '../../core/alerts/conditions.ts';
 import { needsOf } from '../../core/journal/facts/needs.ts';
 import { criteriaTally, iterationCount } from '../../core/journal/facts/progress.ts';
 import { formatSpan, oneLine } from '../../core/text.ts';
@@ -5,7 +6,7 @@ import { listRuns, type RunNow } from '../runs/find.ts';
 import { statusJson } from '../status/json.ts';
 import { STATUS_COLOURS } from '../terminal/colours.ts';
 import { alignColumns } from '../terminal/layout.ts';
-import { type Span, say, sayJson, styled } from '../terminal/output.ts';
+import { type Span, say, sayJson, styled, warn } from '../terminal/output.ts';
 
 const HEADINGS = ['RUN', 'OWNER', 'HOST', 'REPOSITORY', 'FLOW', 'STATE', 'LAST STEP', 'PROGRESS'];
 
@@ -16,10 +17,15 @@ export async function list(options: { json?: boolean }): Promise<void> {
   if (runs.length === 0) return say('No runs yet. Start one with "ouroboros run", or try "ouroboros demo".');
   const headings = HEADINGS.map((heading) => styled('dim', heading));
   for (const line of alignColumns([headings, ...runs.map(({ current }) => row(current, now))])) say(...line);
+  // On stderr, so that stdout stays a line for each run.
+  for (const { view, status } of runs.map(({ current }) => current).filter(({ view }) => !view.stopped)) {
+    const need = needsOf(view, status, now).find(({ kind }) => kind !== 'interrupted');
+    if (need) warn(`${oneLine(view.run, 80)}: ${oneLine(needLine(need), 1000)}`);
+  }
 }
 
 function row({ view, status }: RunNow, now: number): Span[] {
-  const needed = status !== 'interrupted' && needsOf(view, status, now).length > 0;
+  const needed = needsOf(view, status, now).some(({ kind }) => kind !== 'interrupted');
   return [
     styled('bold', oneLine(view.run, 80)),
     ...[view.owner, view.host, view.repository, view.flow].map((cell) => oneLine(cell, 40)),

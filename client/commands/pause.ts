@@ -1,5 +1,6 @@
 import { iterationWord } from '../../core/journal/facts/progress.ts';
 import { commandLine } from '../../core/shell.ts';
+import { workerReady } from '../../worker/host/ensure.ts';
 import { sendControl } from '../runs/control.ts';
 import { findRun } from '../runs/find.ts';
 import { say } from '../terminal/output.ts';
@@ -20,6 +21,7 @@ export async function resume(name: string | undefined): Promise<void> {
   const { view, status } = await run.read();
   const held = status === 'interrupted' || view.pause !== null;
   await sendControl(run, { kind: 'resume' });
+  if (view.outage) await workerReady();
   say(held ? `"${view.run}" goes on from where it was.` : `"${view.run}" was not paused.`);
 }
 

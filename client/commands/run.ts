@@ -8,6 +8,7 @@ import { examineWithServer } from '../launch/check-server.ts';
 import type { PoolFlags } from '../launch/pool.ts';
 import { follow } from '../logs/follow.ts';
 import { type FoundRun, localRun } from '../runs/find.ts';
+import { closeLostRuns } from '../runs/lost.ts';
 import { say, styled, warn } from '../terminal/output.ts';
 
 export async function run(goal: string | undefined, flags: PoolFlags): Promise<void> {
@@ -22,6 +23,7 @@ export async function run(goal: string | undefined, flags: PoolFlags): Promise<v
 
 async function runHere(goal: string | undefined, flags: PoolFlags): Promise<FoundRun> {
   const env = ownEnvironment();
+  await closeLostRuns();
   const plan = planRun(await examineWithServer(process.cwd(), goal, flags, env), flags, env);
   for (const note of plan.notes) warn(note);
   const launch = await startRun(plan, warn);

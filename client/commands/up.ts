@@ -18,5 +18,5 @@ async function becomeHost(): Promise<never> {
   if (process.env.OUROBOROS_ROLE) throw new UsageError('An agent may not replace the host. Leave out --foreground.');
   const plan = await planHost(clusterOfLiveRuns(warn), warn);
   await stopHost();
-  process.exit(await runHost(plan));
+  process.exit(await runHost(plan, { foreground: true }));
 }

@@ -18,7 +18,7 @@ import { GAP_MS } from '../../core/alerts/outbox.ts';
 import type { Config } from '../../core/config/schema.ts';
 import { UsageError } from '../../core/errors.ts';
 import { formatSpan, plural } from '../../core/text.ts';
-import { hostState } from '../../worker/host/state.ts';
+import { serviceOf } from '../../worker/host/run-service.ts';
 import { withWatchLock } from '../../worker/watcher.ts';
 import { findRun } from '../runs/find.ts';
 import { say, styled, warn } from '../terminal/output.ts';
@@ -112,7 +112,7 @@ async function launchOf(name: string | undefined): Promise<Launch> {
 }
 
 function readContext(launch: Launch): AlertContext {
-  const context = alertContextOf(launch, { served: hostState().serving, awakeMs: Infinity });
+  const context = alertContextOf(launch, { ...serviceOf(launch), awakeMs: Infinity });
   if (!context) throw new Error(`The journal of run "${launch.run}" is missing.`);
   return context;
 }

@@ -2,6 +2,7 @@ import { probeDetected } from '../../activities/agents/resolve-chains.ts';
 import { describeNotifications } from '../../activities/alerts/channels.ts';
 import type { Examination } from '../../activities/launch/examine.ts';
 import { type Finding, type Findings, gatherFindings } from '../../activities/launch/findings.ts';
+import { damagedFiles } from '../../activities/store/damage-log.ts';
 import type { Environment } from '../../activities/store/environment.ts';
 import { agentLabel, ROLES } from '../../core/chain.ts';
 import { messageOf } from '../../core/errors.ts';
@@ -18,6 +19,11 @@ export async function describeMachine(examination: MachineExamination, env: Envi
   await describeHarnesses(examination, findings);
   if (examination.sharedCluster) await reachCluster(examination.sharedCluster, findings);
   describeService(findings);
+  findings.add(
+    'server',
+    'note',
+    ...damagedFiles().map(({ text }) => `${text} Delete what was set aside to dismiss this.`),
+  );
   if (examination.config) {
     const { ok, text } = describeNotifications(examination.config, env, examination.place.origin);
     findings.add('notifications', ok ? 'ok' : 'note', text);

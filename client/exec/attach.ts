@@ -5,6 +5,7 @@ import { agentLabel } from '../../core/chain.ts';
 import { commandLine } from '../../core/shell.ts';
 import { reviveHost } from '../../worker/host/ensure.ts';
 import { localRun } from '../runs/find.ts';
+import { closeLostRuns } from '../runs/lost.ts';
 import { say, styled, warn } from '../terminal/output.ts';
 import type { LoopRequest } from './plan.ts';
 
@@ -24,6 +25,7 @@ const ASPECTS: Record<string, (loop: Compared) => unknown> = {
  * from this command or has nothing left to do.
  */
 export async function attach(requested: LoopRequest): Promise<Launch | null> {
+  await closeLostRuns();
   const launch = readLaunch(requested.runId);
   if (!launch || !isLive(launch)) return null;
   const { view, status } = await localRun(launch).read();

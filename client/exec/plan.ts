@@ -4,6 +4,7 @@ import { proberFor, resolveChains } from '../../activities/agents/resolve-chains
 import { liveLoopBelow, nameTakenText } from '../../activities/launch/examine.ts';
 import { checkedName, type StopFlags, withStopFlags } from '../../activities/launch/flags.ts';
 import type { LaunchPlan } from '../../activities/launch/prepare.ts';
+import { protectedFolderNotes } from '../../activities/launch/protected-folders.ts';
 import { readConfig } from '../../activities/launch/user-files.ts';
 import type { Environment } from '../../activities/store/environment.ts';
 import { type Launch, readLaunch } from '../../activities/store/launch.ts';
@@ -80,7 +81,7 @@ export async function planLoop(request: LoopRequest, env: Environment): Promise<
   const repository = branch === null ? basename(dir) : (await inspectRepository(dir, options)).name;
   if (branch !== null) await checkBranch(dir, branch);
   const resolved = await resolveChains(config, proberFor({ ...env, PWD: dir }, config.limits.billing), ['actor']);
-  const notes = [...request.notes, ...resolved.notes];
+  const notes = [...request.notes, ...resolved.notes, ...protectedFolderNotes(dir)];
   return {
     ...request,
     origin: dir,

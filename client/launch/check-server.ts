@@ -1,16 +1,15 @@
-import { existsSync } from 'node:fs';
-import { type Examination, examineLaunch } from '../../activities/launch/examine.ts';
-import type { Findings } from '../../activities/launch/findings.ts';
+import { alreadyLiveText, type Examination, examineLaunch } from '../../activities/launch/examine.ts';
+import type { Finding, Findings } from '../../activities/launch/findings.ts';
 import { gatherFindings } from '../../activities/launch/findings.ts';
-import { messageOf, UsageError } from '../../core/errors.ts';
+import { viewOf } from '../../activities/store/journal.ts';
+import { liveRuns } from '../../activities/store/runs.ts';
+import { needLine } from '../../core/alerts/conditions.ts';
+import { lostNeed } from '../../core/journal/facts/outage.ts';
 import type { ClusterAccess } from '../../worker/cluster/access.ts';
-import { chosenCluster } from '../../worker/host/plan.ts';
+import { chosenCluster, forDatabase } from '../../worker/host/plan.ts';
+import { serviceOf } from '../../worker/host/run-service.ts';
 import { hostState } from '../../worker/host/state.ts';
-import { logFile } from '../../worker/log.ts';
-import { findServerBinary } from '../../worker/server/binary.ts';
-import { databaseBinary } from '../../worker/server/database.ts';
-import { cachedBinary } from '../../worker/server/install.ts';
-import { findPrograms } from '../../worker/server/programs.ts';
+import { installedBinary } from '../../worker/server/binary.ts';
 
 export interface MachineExamination extends Examination {
   /** `null` is the embedded server. */
@@ -24,29 +23,32 @@ export async function examineWithServer(...args: Parameters<typeof examineLaunch
     examineLaunch(...args),
     server.attempt('server', () => checkServer(server)),
   ]);
-  return { ...examination, findings: [...examination.findings, ...server.all], sharedCluster };
+  const findings = [...withLostRuns(examination.findings), ...server.all];
+  return { ...examination, findings, sharedCluster };
+}
+
+/** A launch that cannot go on is not in the way of `run`, which closes it first. */
+function withLostRuns(findings: Finding[]): Finding[] {
+  return findings.map((finding) => {
+    const launch = liveRuns().find(({ run }) => finding.message === alreadyLiveText(run));
+    const outage = launch && serviceOf(launch).outage;
+    if (!launch || outage?.kind !== 'lost') return finding;
+    return { check: 'run', level: 'note', message: needLine(lostNeed({ ...viewOf(launch), outage })) };
+  });
 }
 
 /** Checks what this machine knows of the server, starting and installing nothing. Gives the shared cluster, if any. */
 async function checkServer(findings: Findings): Promise<ClusterAccess | null> {
   const access = chosenCluster();
   const { cluster, fault } = hostState();
-  if (fault) findings.add('server', 'note', `The host is in trouble: ${fault} See ${logFile('host')}.`);
+  if (fault) findings.add('server', 'note', fault);
   if (access) return access;
   findings.add('server', 'ok', cluster?.embedded ? `The host is up, at ${cluster.address}.` : await describeBinary());
   return null;
 }
 
 async function describeBinary(): Promise<string> {
-  // With either of these, the search cannot end in a download.
-  if (process.env.OUROBOROS_TEMPORAL_BIN || existsSync(cachedBinary())) {
-    const { path, serverVersion } = await findServerBinary(databaseBinary(), () => {}).catch((error: unknown) => {
-      throw new UsageError(messageOf(error));
-    });
-    return `A run starts Temporal ${serverVersion} from ${path}.`;
-  }
-  const [onPath] = findPrograms('temporal');
-  return onPath
-    ? `A run starts Temporal from ${onPath}, or installs it if that one is too old.`
-    : 'The first run installs the Temporal server, which needs the network.';
+  const binary = await forDatabase(installedBinary);
+  if (binary) return `A run starts Temporal ${binary.serverVersion} from ${binary.path}.`;
+  return 'The first run installs the Temporal server, which needs the network.';
 }

@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { needLine } from '../../core/alerts/conditions.ts';
+import { outageNeeds } from '../../core/journal/facts/outage.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import { commandLine } from '../../core/shell.ts';
 import type { FoundRun } from '../runs/find.ts';
@@ -30,8 +32,11 @@ export async function follow(run: FoundRun, { signal }: { signal?: AbortSignal }
   return (await run.read()).view;
 }
 
-function hostEntry({ run }: RunView, down: boolean): LogEntry {
+function hostEntry(view: RunView, down: boolean): LogEntry {
   if (!down) return { label: 'host', text: 'is back, and the run goes on', colour: 'green' };
-  const text = `is not running, so the run is interrupted. To continue it: ${commandLine('ouroboros', 'resume', run)}`;
+  const resume = commandLine('ouroboros', 'resume', view.run);
+  const text = view.outage
+    ? outageNeeds(view, 'interrupted').map(needLine).join(' ')
+    : `is not running, so the run is interrupted. To continue it: ${resume}`;
   return { label: 'host', text, colour: 'red' };
 }

@@ -13,9 +13,11 @@ import { CONTROL_SIGNAL, type Control } from '../../core/run/control.ts';
 import { secretsIn } from '../../core/secrets/variables.ts';
 import { connect } from '../../worker/cluster/connect.ts';
 import { reviveHost } from '../../worker/host/ensure.ts';
+import { settledHostState } from '../../worker/host/state.ts';
 import { warn } from '../terminal/output.ts';
 import type { FoundRun } from './find.ts';
 import { howToGoOn, refuseStopped } from './guard.ts';
+import { refuseLost } from './lost.ts';
 
 export type Message =
   { kind: Exclude<Control, { text: string }>['kind'] } | { kind: 'steer' | 'charter'; text: string };
@@ -27,6 +29,7 @@ const NOTED_WITHIN_MS = 3000;
 export async function sendControl(run: FoundRun, message: Message, id: string = randomUUID()): Promise<void> {
   const { view, status } = await run.read();
   const { launch } = run;
+  if (message.kind !== 'stop_now') refuseLost(view);
   refuseStopped(view);
   if (launch?.lease) throw new UsageError("This is a pool worker's home. Steer its runs from any other.");
   if ('text' in message) refuseSecrets(run, message.text);
@@ -39,14 +42,18 @@ export async function sendControl(run: FoundRun, message: Message, id: string = 
     return;
   }
 
-  if (message.kind === 'stop_now') await endAgent(launch);
+  // From where the agent cannot be seen, only the worker can end it.
+  const { hidden } = await settledHostState();
+  if (message.kind === 'stop_now' && !hidden) await endAgent(launch);
   try {
     await signal(launch, 'text' in control ? signed({ run: launch.runId, launch: launch.id }, control) : control);
   } catch (error) {
     // A run can be stopped on disk alone, even if its cluster has lost it or is unreachable.
     const gone = error instanceof WorkflowNotFoundError;
-    if (message.kind === 'stop_now' || (gone && message.kind === 'stop'))
+    if (!hidden && (message.kind === 'stop_now' || (gone && message.kind === 'stop')))
       return void (await closeLaunch(launch, { reason: 'user' }));
+    // Starting the host may have shown that its database is damaged.
+    refuseLost((await run.read()).view);
     throw gone ? justEnded(view) : error;
   }
   for (let waited = 0; waited < NOTED_WITHIN_MS && !isNoted(launch, `control/${id}`); waited += 25) await sleep(25);

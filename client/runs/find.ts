@@ -8,7 +8,7 @@ import { type RunStatus, statusOf } from '../../core/journal/select.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import type { Control } from '../../core/run/control.ts';
 import { oneLine } from '../../core/text.ts';
-import { hostState } from '../../worker/host/state.ts';
+import { serviceOf } from '../../worker/host/run-service.ts';
 import { complain } from '../terminal/output.ts';
 import type { Listed } from './remote.ts';
 
@@ -70,7 +70,9 @@ export function localRun(launch: Launch): FoundRun {
   const read = async (): Promise<RunNow> => {
     const view = readView(launch.runId);
     if (!view) throw new Error(`The journal of run "${launch.run}" is missing.`);
-    return { view, status: statusOf(view, view.stopped !== null || hostState().serving) };
+    if (view.stopped && view.stopped.reason !== 'lost') return { view, status: 'stopped' };
+    const { served, outage } = serviceOf(launch);
+    return { view: outage ? { ...view, outage } : view, status: statusOf(view, served) };
   };
   return { launch, read };
 }

@@ -55,7 +55,9 @@ function needCondition({ view }: AlertContext, need: Need, subject: string): Con
     need.kind === 'fault'
       ? (['engine_error', 'a step keeps failing'] as const)
       : (['needs_human', 'needs you'] as const);
-  return { key: `${need.kind}/${subject}`, message: messageAbout(view, kind, headline, [needLine(need)]) };
+  // The words before the colon say which part of the host is failing.
+  const part = need.kind === 'host' ? need.text.split(':')[0] : '';
+  return { key: `${need.kind}/${subject}${part}`, message: messageAbout(view, kind, headline, [needLine(need)]) };
 }
 
 function limitCondition({ view, status, now }: AlertContext, block: Block): Condition {

@@ -116,7 +116,17 @@ export const runViewSchema = object({
   figures: recordedSchema.shape.figures,
 });
 
-export type RunView = Readonly<z.infer<typeof runViewSchema>>;
+/**
+ * What a run's machine knows to be in its way, and the journal does not. `host`: the server or the worker keeps
+ * ending, or the cluster does not answer. `lost`: the launch cannot go on. `cause` is one or more sentences.
+ */
+export interface Outage {
+  kind: 'host' | 'lost';
+  cause: string;
+}
+
+/** `outage` is added by a reader on the run's machine, and is never stored. */
+export type RunView = Readonly<z.infer<typeof runViewSchema> & { outage?: Outage }>;
 export type IterationView = Readonly<z.infer<typeof iterationViewSchema>>;
 export type TurnView = Readonly<z.infer<typeof turnViewSchema>>;
 export type CriterionView = Readonly<z.infer<typeof criterionViewSchema>>;

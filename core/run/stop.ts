@@ -3,7 +3,7 @@ import { isLong } from '../limits/block.ts';
 import type { Stops } from './policy.ts';
 import type { RunState } from './state.ts';
 
-/** The key under `stop:` that ended the run, or `budget` or `user`. `lost`: the cluster no longer has its workflow. */
+/** The key under `stop:` that ended the run, or `budget` or `user`. `lost`: its workflow or one of its files is gone. */
 export const stopReasonSchema = z.enum([
   'user',
   'after',

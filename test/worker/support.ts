@@ -2,7 +2,7 @@ import { cpSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
-import { hostQueue } from '../../activities/store/home.ts';
+import { hostQueue } from '../../activities/store/machine-id.ts';
 import { CLI } from '../support/host.ts';
 import { scratchFolder, until, writeFiles } from '../support/scratch.ts';
 

@@ -1,7 +1,7 @@
 import type { WorkflowStartOptions } from '@temporalio/client';
 import { defineSearchAttributeKey, type SearchAttributePair } from '@temporalio/common';
-import { hostQueue } from '../../activities/store/home.ts';
 import { bindExecution, type Launch } from '../../activities/store/launch.ts';
+import { hostQueue } from '../../activities/store/machine-id.ts';
 import { snapshotOf } from '../../core/journal/snapshot.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import type { RunInput } from '../../core/run/state.ts';

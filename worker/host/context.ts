@@ -1,5 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { listFolder } from '../../activities/store/files.ts';
 import { homePath } from '../../activities/store/home.ts';
 import { currentBuild } from '../../activities/store/installation.ts';
 import type { ProcessIdentity } from '../../activities/store/process-identity.ts';
@@ -19,12 +20,14 @@ export interface HostContext {
   ending: AbortController;
   /** Called after each change of the record. */
   listeners: Set<() => void>;
+  /** When the worker last got SIGTERM, by `performance.now()`. */
+  workerTerminatedAt: number;
 }
 
 export function newContext(host: ProcessIdentity): HostContext {
   const empty = { server: null, worker: null, cluster: null, workerReady: false, faults: {} };
   const record: HostRecord = { build: currentBuild(), host, ...empty };
-  return { record, ending: new AbortController(), listeners: new Set() };
+  return { record, ending: new AbortController(), listeners: new Set(), workerTerminatedAt: -Infinity };
 }
 
 /** Changes the record and writes it, unless that would recreate a deleted home. */
@@ -36,23 +39,28 @@ export function updateRecord(host: HostContext, change: Partial<HostRecord>): vo
 
 /** False once the home is deleted, even if another host has since recreated it. */
 export function hasHome(): boolean {
-  return hostLock().isMine();
+  const lock = hostLock();
+  // A lock that is there and has no holder was damaged.
+  return lock.isMine() || (listFolder(homePath('host', 'lock')).length > 0 && lock.tryTake());
 }
 
 /** Restarts a child, with backoff, until the host ends. `runOnce` resolves with the cause of its exit. */
 export async function keepAlive(
   host: HostContext,
   name: 'server' | 'worker',
-  runOnce: () => Promise<string>,
+  runOnce: (onReady: () => void) => Promise<string>,
 ): Promise<void> {
   const { signal } = host.ending;
   for (let exits = 0; !signal.aborted && hasHome(); exits++) {
     const startedAt = performance.now();
-    const cause = await runOnce().catch(messageOf);
+    let wasReady = false;
+    const cause = await runOnce(() => {
+      wasReady = true;
+    }).catch(messageOf);
     if (signal.aborted) return;
     if (performance.now() - startedAt > HEALTHY_MS) exits = 0;
-    // Being killed from outside, however often, does not mean that the next start will fail.
-    if (cause === 'killed by SIGKILL') exits = Math.min(exits, 1);
+    // One that started and was then ended from outside, however often, will start again.
+    if (wasReady && /^(killed by SIG(KILL|TERM)|exit code 0)$/.test(cause)) exits = Math.min(exits, 1);
     const waitMs = BACKOFF_MS[Math.min(exits, BACKOFF_MS.length - 1)];
     log('warn', `The ${name} ended`, { cause, restartInMs: waitMs });
     if (exits >= 2) tryOrLog(() => setFault(host, name, `The ${name} keeps ending: ${cause}`));
@@ -60,7 +68,8 @@ export async function keepAlive(
   }
 }
 
-export function setFault(host: HostContext, name: 'server' | 'worker', fault: string | undefined): void {
+export function setFault(host: HostContext, name: keyof HostRecord['faults'], fault: string | undefined): void {
+  if (host.record.faults[name] === fault) return;
   updateRecord(host, { faults: { ...host.record.faults, [name]: fault } });
 }
 

@@ -2,16 +2,24 @@ import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { homeFolder } from '../../activities/store/home.ts';
 import { builtFile, currentBuild } from '../../activities/store/installation.ts';
-import { type ClusterAccess, rememberedCluster } from '../cluster/access.ts';
+import { type ClusterAccess, isRemembered, isSameCluster, rememberedCluster } from '../cluster/access.ts';
 import type { Cluster } from '../cluster/cluster.ts';
-import { type LogName, logFile, withLog } from '../log.ts';
+import { type LogName, withLog, withLogHint } from '../log.ts';
 import { isOlder } from '../server/version.ts';
 import { causeOfExit } from './context.ts';
 import { hostEnvironment } from './environment.ts';
 import { markWanted } from './idle.ts';
 import { chosenCluster, clusterOfLiveRuns, planHost, type Report } from './plan.ts';
 import type { HostPlan } from './run.ts';
-import { endProcess, type HostRecord, hostRecord, hostState } from './state.ts';
+import {
+  endHost,
+  type HostRecord,
+  type HostState,
+  hiddenHostError,
+  hostRecord,
+  hostState,
+  settledHostState,
+} from './state.ts';
 
 const START_LIMIT_MS = 90_000;
 
@@ -30,12 +38,15 @@ export async function workerReady(): Promise<void> {
   for (const deadline = performance.now() + START_LIMIT_MS; performance.now() < deadline; await sleep(25)) {
     const state = hostState();
     if (state.workerReady) return;
-    if (state.fault || !state.running) throw failure(state.fault ?? 'The host ended', 'worker');
+    if (state.fault) throw new Error(state.fault);
+    if (!state.running) throw failure('The host ended', 'worker');
   }
   throw failure('The worker is still not ready', 'worker');
 }
 
 async function reachHost(access: ClusterAccess | null, report: Report): Promise<Cluster> {
+  const first = await settledHostState();
+  if (first.hidden) return hiddenHostsCluster(first, access);
   let plan: HostPlan | undefined;
   let spawned: SpawnedHost | undefined;
   let deadline = performance.now() + START_LIMIT_MS;
@@ -43,9 +54,11 @@ async function reachHost(access: ClusterAccess | null, report: Report): Promise<
     const { running, cluster, fault, pids } = hostState();
     const record = hostRecord();
     const isAnswering = record?.host.pid === pids.host && Boolean(cluster || record.faults.server);
-    const change = isAnswering ? reasonToReplace(record, access) : null;
+    const isOurs = isAnswering && pids.host === spawned?.pid;
+    if (isOurs && fault && record.faults.server) throw new Error(fault);
+    const change = isAnswering && !isOurs ? reasonToReplace(record, access) : null;
     if (isAnswering && cluster && !change) {
-      if (fault) report(failure(fault, 'worker').message);
+      if (fault) report(fault);
       return cluster;
     }
     if (spawned?.failure) throw failure(spawned.failure, 'host');
@@ -57,7 +70,7 @@ async function reachHost(access: ClusterAccess | null, report: Report): Promise<
       markWanted();
     } else if (change && record) {
       report(`Restarting the host ${change}.`);
-      await endProcess(record.host, 10_000);
+      await endHost(record.host);
     } else {
       spawned = spawnHost(plan);
     }
@@ -65,15 +78,24 @@ async function reachHost(access: ClusterAccess | null, report: Report): Promise<
   throw failure('The host does not answer. Run "ouroboros down" and try again', 'host');
 }
 
+/** Such a host can be used, but not replaced. */
+function hiddenHostsCluster({ cluster, fault }: HostState, access: ClusterAccess | null): Cluster {
+  if (fault) throw new Error(fault);
+  if (!cluster || !isSameCluster(access, rememberedCluster())) throw hiddenHostError();
+  markWanted();
+  return cluster;
+}
+
 function reasonToReplace({ build, faults }: HostRecord, access: ClusterAccess | null): string | null {
   // Its binary may have been removed. A new host looks for one again, or fails with the cause.
-  if (faults.server) return 'because its server keeps ending';
-  if (JSON.stringify(access) !== JSON.stringify(rememberedCluster())) return "for this shell's Temporal settings";
+  if (faults.server || faults.worker) return `because its ${faults.server ? 'server' : 'worker'} keeps ending`;
+  if (!isRemembered(access)) return "for this shell's Temporal settings";
   const { id, version } = currentBuild();
   return id === build.id || isOlder(version, build.version) ? null : `on this build of Ouroboros ${version}`;
 }
 
 interface SpawnedHost {
+  pid: number | undefined;
   running: boolean;
   failure: string | null;
 }
@@ -91,7 +113,7 @@ function spawnHost(plan: HostPlan): SpawnedHost {
   );
   child.stdin?.on('error', () => {}).end(JSON.stringify(plan));
   child.unref();
-  const host: SpawnedHost = { running: true, failure: null };
+  const host: SpawnedHost = { pid: child.pid, running: true, failure: null };
   void causeOfExit(child, written).then((cause) => {
     host.running = false;
     if (child.exitCode !== 0 && !child.signalCode) host.failure = cause;
@@ -100,5 +122,5 @@ function spawnHost(plan: HostPlan): SpawnedHost {
 }
 
 function failure(cause: string, log: LogName): Error {
-  return new Error(`${cause.replace(/\.$/, '')}. See ${logFile(log)}.`);
+  return new Error(withLogHint(cause, log));
 }

@@ -1,6 +1,8 @@
 import { liveRuns } from '../../activities/store/runs.ts';
-import { UsageError } from '../../core/errors.ts';
+import { messageOf, UsageError } from '../../core/errors.ts';
 import { type ClusterAccess, configuredCluster, isSameCluster, rememberedCluster } from '../cluster/access.ts';
+import type { ServerBinary } from '../server/binary.ts';
+import { databaseBinary } from '../server/database.ts';
 import type { HostPlan } from './run.ts';
 
 export type Report = (line: string) => void;
@@ -9,6 +11,13 @@ export type Report = (line: string) => void;
 export function chosenCluster(): ClusterAccess | null {
   const wanted = configuredCluster();
   const served = rememberedCluster();
+  const stranded = served ? null : liveRuns().find(({ cluster }) => cluster)?.cluster;
+  if (stranded) {
+    if (wanted?.address === stranded) return wanted;
+    throw new UsageError(
+      `This machine has live runs on the cluster at ${stranded}, and has lost its settings for it. Set TEMPORAL_ADDRESS=${stranded} and the others again.`,
+    );
+  }
   if (isSameCluster(wanted, served) || liveRuns().length === 0) return wanted;
   const setting = served
     ? `Set TEMPORAL_ADDRESS=${served.address} and TEMPORAL_NAMESPACE=${served.namespace}`
@@ -33,11 +42,27 @@ export async function planHost(access: ClusterAccess | null, report: Report): Pr
     const { prepareSharedCluster } = await import('../cluster/namespace.ts');
     return { access, cluster: await prepareSharedCluster(access) };
   }
-  const [{ findServerBinary }, { databaseBinary }] = await Promise.all([
+  const [{ findServerBinary }, { keepBinary }] = await Promise.all([
     import('../server/binary.ts'),
-    import('../server/database.ts'),
+    import('../server/kept-binary.ts'),
   ]);
-  return { access, binary: await findServerBinary(databaseBinary(), report) };
+  const binary = await forDatabase((last) => findServerBinary(last, report));
+  // One that the user named is theirs to keep.
+  if (!process.env.OUROBOROS_TEMPORAL_BIN) {
+    await keepBinary(binary).catch((error) => report(`Cannot keep a copy of ${binary.path}: ${messageOf(error)}`));
+  }
+  return { access, binary };
+}
+
+/** Looks for a server that fits the database. If there is none and no run needs the database, any server will do. */
+export async function forDatabase<T>(find: (last: ServerBinary | null) => Promise<T>): Promise<T> {
+  const last = databaseBinary();
+  try {
+    return await find(last);
+  } catch (error) {
+    if (!last || liveRuns().length > 0) throw error;
+    return find(null);
+  }
 }
 
 function describe(access: ClusterAccess | null): string {

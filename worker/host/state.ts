@@ -2,11 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import { homePath } from '../../activities/store/home.ts';
 import { ProcessLock, processSchema } from '../../activities/store/lock.ts';
-import { isRunning, type ProcessIdentity, signalProcess } from '../../activities/store/process-identity.ts';
+import { presentAt } from '../../activities/store/presence.ts';
+import { isRunning, livenessOf, type ProcessIdentity, signalProcess } from '../../activities/store/process-identity.ts';
 import { readStored } from '../../activities/store/stored-file.ts';
+import { UsageError } from '../../core/errors.ts';
 import { flagOrFalse } from '../../core/fields.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { clusterSchema } from '../cluster/cluster.ts';
+import { withLogHint } from '../log.ts';
 
 /** `host/state.json`, which only the holder of the host's lock writes. It outlives the host, to name its orphans. */
 const hostRecordSchema = z.object({
@@ -17,10 +20,12 @@ const hostRecordSchema = z.object({
   /** Set while workflows can be started. */
   cluster: z.nullable(clusterSchema),
   workerReady: flagOrFalse,
-  /** Why the server or the worker keeps exiting. */
-  faults: z._default(z.object({ server: z.optional(z.string()), worker: z.optional(z.string()) }), {}),
+  /** Why the server or the worker keeps exiting, or the worker gets no answer from its cluster. */
+  faults: z._default(z.partial(z.object({ server: z.string(), worker: z.string(), cluster: z.string() })), {}),
 });
 export type HostRecord = z.infer<typeof hostRecordSchema>;
+
+const HIDDEN_TIMEOUT_MS = 5000;
 
 export interface HostState {
   running: boolean;
@@ -31,8 +36,10 @@ export interface HostState {
   /** Of those that run. A server and a worker may outlive a host that was killed. */
   pids: { host: number | null; server: number | null; worker: number | null };
   workerReady: boolean;
-  /** Why the server or the worker keeps dying, if one does. */
+  /** Why runs are not served although the host is up, with the log to look in. */
   fault: string | null;
+  /** The host's processes cannot be seen or signalled from here, as in a sandbox. */
+  hidden: boolean;
 }
 
 /** Reads two small files, and starts nothing. */
@@ -48,21 +55,46 @@ export function hostState(): HostState {
     cluster,
     pids,
     workerReady: Boolean(own?.workerReady && pids.worker),
-    fault: own?.faults.server ?? own?.faults.worker ?? null,
+    fault: own && faultOf(own),
+    hidden: [host, record?.worker].some((each) => each && livenessOf(each) === 'hidden'),
   };
+}
+
+/** As `hostState`, once a hidden host has shown a new sign of life, or its last has gone stale. */
+export async function settledHostState(): Promise<HostState> {
+  const lastSign = (): number | null => presentAt(hostRecord()?.host.namespace);
+  for (const first = lastSign(); ; await sleep(100)) {
+    const state = hostState();
+    if (!state.hidden || first === null || lastSign() !== first) return state;
+  }
+}
+
+export function hiddenHostError(): UsageError {
+  return new UsageError(
+    'The host is running, but its processes cannot be seen from here, as in a sandbox or another container. Run this command outside.',
+  );
 }
 
 /** Ends the host, or what a killed one left, and says whether there was any. Agents' turns go on. */
 export async function stopHost(): Promise<boolean> {
-  const found = Object.values(hostState().pids).some(Boolean);
-  await endProcess(hostLock().holder(), 10_000);
-  await endOrphans();
-  return found;
+  const { pids, hidden } = await settledHostState();
+  if (hidden) throw hiddenHostError();
+  await endHost(hostLock().holder());
+  if (!hostLock().holder()) await endLastHost();
+  return Object.values(pids).some(Boolean);
 }
 
-export async function endOrphans(): Promise<void> {
+/** Ends what the last host left. That host itself still runs only if its lock was damaged. */
+export async function endLastHost(): Promise<void> {
   const record = hostRecord();
-  if (record && !isRunning(record.host)) await endChildren(record);
+  if (!record) return;
+  await endHost(record.host);
+  await endChildren(record);
+}
+
+/** With SIGINT, since a host ignores most SIGTERMs. */
+export function endHost(host: ProcessIdentity | null): Promise<void> {
+  return endProcess(host, 10_000, 'SIGINT');
 }
 
 /** The worker goes first, so that it can hand its activities back to the server. */
@@ -72,12 +104,18 @@ export async function endChildren({ worker, server }: HostRecord): Promise<void>
   await endProcess(server, 200);
 }
 
-export async function endProcess(identity: ProcessIdentity | null, graceMs: number): Promise<void> {
+async function endProcess(
+  identity: ProcessIdentity | null,
+  graceMs: number,
+  signal: NodeJS.Signals = 'SIGTERM',
+): Promise<void> {
   if (!identity) return;
-  signalProcess(identity, 'SIGTERM');
+  signalProcess(identity, signal);
   signalProcess(identity, 'SIGCONT');
   for (const deadline = Date.now() + graceMs; isRunning(identity); await sleep(20)) {
-    if (Date.now() >= deadline) signalProcess(identity, 'SIGKILL');
+    if (Date.now() < deadline) continue;
+    signalProcess(identity, 'SIGKILL');
+    if (Date.now() > deadline + HIDDEN_TIMEOUT_MS && livenessOf(identity) === 'hidden') throw hiddenHostError();
   }
 }
 
@@ -87,6 +125,11 @@ export function hostLock(): ProcessLock {
 
 export function hostRecord(): HostRecord | null {
   return readStored(homePath('host', 'state.json'), hostRecordSchema);
+}
+
+function faultOf({ faults: { server, worker, cluster } }: HostRecord): string | null {
+  const fault = server ?? worker ?? cluster;
+  return fault ? withLogHint(fault, server ? 'server' : 'worker') : null;
 }
 
 function isRecordOf(host: ProcessIdentity, record: HostRecord | null): boolean {

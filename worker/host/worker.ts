@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { homePath } from '../../activities/store/home.ts';
 import { builtFile } from '../../activities/store/installation.ts';
 import { identify } from '../../activities/store/process-identity.ts';
@@ -7,7 +7,7 @@ import { causeOfExit, type HostContext, keepAlive, tryOrLog, updateRecord } from
 import { hostEnvironment } from './environment.ts';
 
 /** What a worker tells its host, from when it is ready. `openWorkflows` is `null` when the cluster will not say. */
-export type WorkerReport = { liveRuns: number } | { openWorkflows: number | null };
+export type WorkerReport = { liveRuns: number } | { openWorkflows: number | null } | { clusterFault: string | null };
 
 /** After an outage this long the SDK's own backoff is slower than a new worker. */
 const LONG_OUTAGE_MS = 6000;
@@ -18,10 +18,32 @@ const NODE_FLAGS = ['--max-semi-space-size=2'];
 const ALLOCATOR = { MALLOC_ARENA_MAX: '2', MALLOC_TRIM_THRESHOLD_: '262144' };
 
 export function keepWorker(host: HostContext, onReport: (report: WorkerReport) => void): Promise<void> {
-  return keepAlive(host, 'worker', () => runWorker(host, onReport));
+  return keepAlive(host, 'worker', (onReady) => runWorker(host, onReady, onReport));
 }
 
-async function runWorker(host: HostContext, onReport: (report: WorkerReport) => void): Promise<string> {
+/** Alerts are the worker's job. While it keeps ending, a process with nothing of Temporal in it sends them. */
+export function keepAlertsGoing(host: HostContext): void {
+  let standIn: ChildProcess | null = null;
+  host.listeners.add(() => {
+    if (!host.record.faults.worker) {
+      standIn?.stdin?.end();
+      standIn = null;
+    } else if (!standIn || standIn.exitCode !== null || standIn.signalCode !== null) {
+      const options = { cwd: homePath(), env: hostEnvironment() };
+      standIn = spawn(process.execPath, [builtFile('alerts.js')], {
+        ...options,
+        stdio: ['pipe', 'inherit', 'inherit'],
+      });
+      standIn.on('error', () => {});
+    }
+  });
+}
+
+async function runWorker(
+  host: HostContext,
+  onReady: () => void,
+  onReport: (report: WorkerReport) => void,
+): Promise<string> {
   // Not execa, which would add 7 MB to the waiting host.
   const { started: child, written } = withLog('worker', (fd) =>
     spawn(process.execPath, [...NODE_FLAGS, builtFile('worker.js')], {
@@ -48,9 +70,17 @@ async function runWorker(host: HostContext, onReport: (report: WorkerReport) => 
     lostAt = null;
   }
 
-  child.on('message', (report: WorkerReport) => {
+  child.on('exit', (_code, signal) => {
+    if (signal === 'SIGTERM') host.workerTerminatedAt = performance.now();
+  });
+  child.on('message', (report: WorkerReport | 'SIGTERM') => {
+    if (report === 'SIGTERM') {
+      host.workerTerminatedAt = performance.now();
+      return;
+    }
+    onReady();
     if (!host.record.workerReady) {
-      tryOrLog(() => updateRecord(host, { workerReady: true, faults: { ...host.record.faults, worker: undefined } }));
+      tryOrLog(() => updateRecord(host, { workerReady: true, faults: { server: host.record.faults.server } }));
     }
     onReport(report);
   });

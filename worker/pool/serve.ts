@@ -2,8 +2,9 @@ import { Runtime } from '@temporalio/worker';
 import type { Terms } from '../../activities/pool/terms.ts';
 import { keepSpareSupervisor } from '../../activities/process/start-turn.ts';
 import { leasedActivities, poolActivities } from '../../activities/steps/pool.ts';
-import { homeFolder, hostQueue } from '../../activities/store/home.ts';
+import { homeFolder } from '../../activities/store/home.ts';
 import { currentBuild } from '../../activities/store/installation.ts';
+import { hostQueue } from '../../activities/store/machine-id.ts';
 import { liveRuns } from '../../activities/store/runs.ts';
 import { Workspace } from '../../activities/workspace/workspace.ts';
 import { UsageError } from '../../core/errors.ts';
@@ -23,6 +24,8 @@ const ACTIVITIES_PER_RUN = 6;
 
 /** Makes this process a worker of the pool, until it is sent SIGINT or SIGTERM. */
 export async function servePool(pool: string, cluster: Cluster, terms: Terms): Promise<void> {
+  // Agents stop their servers with `pkill node`.
+  process.title = 'ouroboros-worker';
   const queue = poolQueue(pool);
   // A home of its own keeps its runs and its queue apart from those of a personal host on the same machine.
   process.env.OUROBOROS_HOME = homeFolder('pools', pool);

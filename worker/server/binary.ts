@@ -1,9 +1,8 @@
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { homePath } from '../../activities/store/home.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { Report } from '../host/plan.ts';
 import { cachedBinary, installBinary } from './install.ts';
+import { keptBinary, stampOf } from './kept-binary.ts';
 import { findPrograms, runProgram } from './programs.ts';
 import { PINNED } from './release.ts';
 import { isOlder, sharesSchema } from './version.ts';
@@ -17,17 +16,25 @@ export interface ServerBinary {
 
 /** Finds Temporal's CLI, or installs it. `last` is the one that ran on the database, which fixes the version. */
 export async function findServerBinary(last: ServerBinary | null, report: Report): Promise<ServerBinary> {
-  const named = process.env.OUROBOROS_TEMPORAL_BIN;
-  if (named) return namedBinary(resolve(named), last);
-  for (const path of new Set([...(last ? [last.path] : []), ...findPrograms('temporal'), cachedBinary()])) {
-    const binary = await inspect(path, last);
-    if (binary && isCompatible(binary.serverVersion, last)) return binary;
-  }
-  if (last && !isCompatible(PINNED.serverVersion, last)) throw wrongVersion(last, 'none was found');
+  const found = await installedBinary(last);
+  if (found) return found;
   await installBinary(report);
   const installed = await inspect(cachedBinary(), null);
   if (!installed) throw new Error(`${cachedBinary()} does not run here. Set OUROBOROS_TEMPORAL_BIN to one that does.`);
   return installed;
+}
+
+/** The CLI to use, if it is on this machine. `null` if an install will bring it, and an error if none can. */
+export async function installedBinary(last: ServerBinary | null): Promise<ServerBinary | null> {
+  const named = process.env.OUROBOROS_TEMPORAL_BIN;
+  if (named) return namedBinary(resolve(named), last);
+  const earlier = last ? [last.path, keptBinary(last)] : [];
+  for (const path of new Set([...earlier, ...findPrograms('temporal'), cachedBinary()])) {
+    const binary = await inspect(path, last);
+    if (binary && isCompatible(binary.serverVersion, last)) return binary;
+  }
+  if (last && !isCompatible(PINNED.serverVersion, last)) throw wrongVersion(last, 'none was found');
+  return null;
 }
 
 async function namedBinary(path: string, last: ServerBinary | null): Promise<ServerBinary> {
@@ -46,8 +53,8 @@ function isCompatible(version: string, last: ServerBinary | null): boolean {
 
 async function inspect(path: string, last: ServerBinary | null): Promise<ServerBinary | null> {
   try {
-    const { size, mtimeMs } = statSync(path);
-    const stamp = `${size}:${mtimeMs}`;
+    const stamp = stampOf(path);
+    if (!stamp) return null;
     if (last?.path === path && last.stamp === stamp) return last;
     const stdout = await runProgram(path, ['--version'], { timeout: 30_000 });
     // Some builds call themselves 0.0.0-DEV, so only the server's own version tells.
@@ -60,7 +67,7 @@ async function inspect(path: string, last: ServerBinary | null): Promise<ServerB
 
 function wrongVersion(last: ServerBinary, found: string): UsageError {
   return new UsageError(
-    `The database needs Temporal server ${last.serverVersion}, and ${found}. Set OUROBOROS_TEMPORAL_BIN to a CLI ` +
-      `with that server, or delete ${homePath('server')} to start afresh: live runs end, their branches and reports stay.`,
+    `The database of the live runs needs Temporal server ${last.serverVersion}, and ${found}. Set OUROBOROS_TEMPORAL_BIN ` +
+      'to a CLI with that server. Or end each run with "ouroboros stop --now" and start it again, on a new database.',
   );
 }

@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listFolder } from '../../activities/store/files.ts';
 import { ProcessLock } from '../../activities/store/lock.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Report } from '../host/plan.ts';
+import { cachePath } from './kept-binary.ts';
 import { findPrograms, runProgram } from './programs.ts';
 import { downloadRelease, PINNED, pinnedRelease } from './release.ts';
 
@@ -15,10 +15,8 @@ export interface Source {
   fetch: (scratch: string, report: Report) => Promise<string>;
 }
 
-/** In the user's cache, which all homes share. */
 export function cachedBinary(): string {
-  const usual = join(homedir(), process.platform === 'darwin' ? 'Library/Caches' : '.cache');
-  return join(process.env.XDG_CACHE_HOME || usual, 'ouroboros', `temporal-${PINNED.cliVersion}`, 'temporal');
+  return cachePath(`temporal-${PINNED.cliVersion}`, 'temporal');
 }
 
 /** Fills the cache from the first source that works. Of several commands at once, one installs and the rest wait. */

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
+import { fetchThrough, proxyFor } from '../../activities/store/proxy.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Report } from '../host/plan.ts';
 import { runProgram } from './programs.ts';
@@ -39,7 +40,7 @@ export async function downloadRelease({ url, sha256 }: Release, folder: string, 
 }
 
 async function download(url: string, file: string, report: Report): Promise<string> {
-  const response = await fetch(url).catch((error: Error) => {
+  const response = await fetchThrough(proxyFor(new URL(url), process.env), new URL(url)).catch((error: Error) => {
     throw new Error(`${url} is out of reach (${messageOf(error.cause ?? error)})`);
   });
   if (!response.ok || !response.body) throw new Error(`${url} answered ${response.status}`);

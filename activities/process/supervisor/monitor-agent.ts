@@ -93,7 +93,8 @@ export function heartbeatWriter(folder: string, tree: ProcessTree): HeartbeatWri
   const write = (progress: Progress | null): void => {
     try {
       // Writing would recreate a deleted folder.
-      if (readOwner(folder)) writeHeartbeat(folder, { at: Date.now(), progress, processes: tree.members });
+      const owner = readOwner(folder);
+      if (owner) writeHeartbeat(folder, { at: Date.now(), progress, processes: tree.members, owner });
     } catch {
       // The disk is full. The next heartbeat has the whole state again.
     }

@@ -14,7 +14,7 @@ export const STOP_WORDS: Record<StopReason, string> = {
   on_done_accepted: 'with the goal met',
   max_stuck: 'after too many "stuck" verdicts',
   budget: 'with its token budget spent',
-  lost: 'because the cluster no longer has its workflow',
+  lost: 'because its workflow or one of its files was lost',
 };
 
 export const BLOCK_WORDS: Record<BlockReason, string> = {

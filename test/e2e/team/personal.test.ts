@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { RawValue } from '@temporalio/common';
 import { execa } from 'execa';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
-import { hostQueue } from '../../../activities/store/home.ts';
+import { hostQueue } from '../../../activities/store/machine-id.ts';
 import { SEARCH_ATTRIBUTES } from '../../../worker/cluster/cluster.ts';
 import { connect } from '../../../worker/cluster/connect.ts';
 import { scratchHome } from '../../support/host.ts';

@@ -6,7 +6,10 @@ import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { SEARCH_ATTRIBUTES } from '../../../worker/cluster/cluster.ts';
 import { connect } from '../../../worker/cluster/connect.ts';
+import { ACTOR_ONLY, finished, HALF_WAY } from '../../e2e/crashes/support.ts';
 import { scratchHome } from '../../support/host.ts';
+import { night } from '../../support/night.ts';
+import { loopbackProxy } from '../../support/proxy.ts';
 import { scratchFolder, until, writeFiles } from '../../support/scratch.ts';
 import { expectWorkerServes, freePort, listen, plantLiveRun, up } from '../support.ts';
 
@@ -87,6 +90,36 @@ test('a home serves a shared cluster over TLS, returns to it after a reboot, and
   expect(home.state().cluster).toMatchObject({ namespace: 'strict', searchAttributes: false });
   expect(existsSync(join(home.folder, 'server'))).toBe(false);
 });
+
+test('a run on a shared cluster goes through the proxy, after a reboot too, and says when the cluster is cut off', async () => {
+  const [{ port }, proxy] = [await teamServer(), await loopbackProxy()];
+  const { TEMPORAL_TLS_SERVER_NAME: _, ...tls } = await tlsProxy(port);
+  const address = tls.TEMPORAL_ADDRESS.replace('127.0.0.1', 'team.test');
+  const env = { ...tls, TEMPORAL_ADDRESS: address, TEMPORAL_NAMESPACE: 'team', HTTPS_PROXY: proxy.url };
+  const home = scratchHome();
+  const run = night({ home, script: HALF_WAY, config: ACTOR_ONLY });
+  expect(await run.attempt(['run', '--max-iterations', '1'], { env })).toMatchObject({ exitCode: 0 });
+  await run.reached('half');
+
+  await home.end();
+  await up(home);
+  proxy.close();
+  await until(() => home.state().fault);
+  const text = expect.stringContaining(`Cannot reach Temporal at ${address}`);
+  expect((await run.status()).needs).toMatchObject([{ kind: 'host', text }]);
+  proxy.reopen();
+  await until(() => !home.state().fault);
+
+  // With no host to write them anew, damaged settings have to come from the shell.
+  await home.end();
+  writeFiles(home.folder, { 'host/cluster.json': '{' });
+  const refusal = expect.stringContaining(`Set TEMPORAL_ADDRESS=${address}`);
+  expect(await run.attempt(['resume'])).toMatchObject({ exitCode: 2, stderr: refusal });
+  await up(home, { env });
+  run.open('half');
+  await finished(run, 1);
+  expect(new Set(proxy.asked)).toEqual(new Set([address]));
+}, 240_000);
 
 test("a profile's cluster that does not answer is an error, and nothing starts in its place", async () => {
   const folder = scratchFolder();

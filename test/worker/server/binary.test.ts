@@ -4,12 +4,16 @@ import { createServer } from 'node:http';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { planHost } from '../../../worker/host/plan.ts';
 import { findServerBinary } from '../../../worker/server/binary.ts';
+import { markDatabaseUsable, prepareDatabase } from '../../../worker/server/database.ts';
 import { cachedBinary, condaSources, installBinary } from '../../../worker/server/install.ts';
+import { keptBinary, unchangedPath } from '../../../worker/server/kept-binary.ts';
 import { downloadRelease } from '../../../worker/server/release.ts';
 import { isOlder } from '../../../worker/server/version.ts';
+import { loopbackProxy } from '../../support/proxy.ts';
 import { scratchFolder } from '../../support/scratch.ts';
-import { listen } from '../support.ts';
+import { listen, plantLiveRun } from '../support.ts';
 
 const quiet = () => {};
 let tools = '';
@@ -58,6 +62,30 @@ test("a database keeps to its server's version, which is asked for only when the
   await expect(findServerBinary(last, quiet)).rejects.toThrow(/needs Temporal server 1.31.2.* has 1.40.10/);
 });
 
+test('a server on PATH is copied, so that its database outlives an upgrade', async () => {
+  vi.stubEnv('PATH', tools);
+  vi.stubEnv('OUROBOROS_HOME', scratchFolder());
+  const path = cli(join(tools, 'temporal'), '1.32.0');
+  const { binary } = await planHost(null, quiet);
+  const database = prepareDatabase(binary);
+  writeFileSync(database, 'SQLite format 3\0');
+  markDatabaseUsable(binary);
+  const run = plantLiveRun({ folder: process.env.OUROBOROS_HOME });
+
+  cli(path, '1.33.10');
+  expect((await execa(unchangedPath(binary))).stdout).toContain('1.32.0');
+  expect((await planHost(null, quiet)).binary.serverVersion).toBe('1.32.0');
+
+  // With the copy gone too, only a live run keeps the database in use.
+  rmSync(keptBinary(binary));
+  await expect(planHost(null, quiet)).rejects.toThrow(/needs Temporal server 1.32.0.*ouroboros stop --now/);
+  rmSync(run, { recursive: true });
+  const upgraded = (await planHost(null, quiet)).binary;
+  expect(upgraded).toMatchObject({ path, serverVersion: '1.33.10' });
+  expect(existsSync(prepareDatabase(upgraded))).toBe(false);
+  expect(readdirSync(dirname(database))).toContainEqual(expect.stringMatching(/^temporal\.db\.old-/));
+});
+
 test('when one installer fails the next is tried, and only the program is kept', async () => {
   vi.stubEnv('PATH', tools);
   script(join(tools, 'micromamba'), 'echo no such channel >&2; exit 1');
@@ -88,6 +116,11 @@ test('a release is unpacked, with a progress bar, only if its checksum is right'
   const program = await downloadRelease({ url, sha256 }, folder, (line) => lines.push(line));
   expect((await execa(program)).stdout).toContain('Server 1.31.0');
   expect(lines.at(-1)).toMatch(/^\[#{20}\]/);
+
+  const proxy = await loopbackProxy();
+  vi.stubEnv('http_proxy', proxy.url);
+  await downloadRelease({ url: url.replace('127.0.0.1', 'releases.test'), sha256 }, folder, quiet);
+  expect(proxy.asked).toEqual([`releases.test:${server.address().port}`]);
 
   rmSync(program);
   await expect(downloadRelease({ url, sha256: '0'.repeat(64) }, folder, quiet)).rejects.toThrow(`but has ${sha256}`);

@@ -39,7 +39,11 @@ export function StatusLists({ overview, memory }: Pick<Parts, 'overview' | 'memo
         </Section>
       )}
       <Section id="problems" title="Open problems">
-        <List entries={problems} first={3} empty="Nothing is in the way." />
+        <List
+          entries={problems}
+          first={3}
+          empty={overview.needs.length > 0 ? 'Only what needs you, above.' : 'Nothing is in the way.'}
+        />
       </Section>
       {(judged || decisions.length > 0) && (
         <Section id="decisions" title="Decided for you">

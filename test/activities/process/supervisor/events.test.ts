@@ -22,6 +22,8 @@ beforeAll(async () => {
     bundle: true,
     platform: 'node',
     format: 'esm',
+    // Bundled CommonJS packages expect it.
+    banner: { js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);" },
     plugins: [{ name: 'scripted', setup: (on) => on.onResolve({ filter: /harness\/registry/ }, () => ({ path })) }],
   });
   return () => rmSync(dist, { recursive: true });
