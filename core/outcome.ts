@@ -30,6 +30,8 @@ export interface TurnFacts {
   usage: UsageWindow[];
   /** The turn was billed as extra usage, which is not allowed, and no window's reset will end that. */
   overage?: boolean;
+  /** The first few tool calls that a rule, a hook or a broken sandbox refused, one line each. */
+  denied?: string[];
 }
 
 export const NO_FACTS: TurnFacts = {

@@ -2,13 +2,16 @@ import { agentLabel, ROLES, type Role } from '../../core/chain.ts';
 import type { Agent, ChainEntry } from '../../core/chain-schema.ts';
 import type { Config } from '../../core/config/schema.ts';
 import { UsageError } from '../../core/errors.ts';
+import type { TurnRequest } from '../process/turn.ts';
 import type { Environment } from '../store/environment.ts';
 import type { Readiness } from './harness/adapter.ts';
+import type { Inspection } from './harness/inspection.ts';
 import { adapterFor, agentOf, DETECTED_HARNESSES } from './harness/registry.ts';
 
 export interface Probed extends Readiness {
   entry: ChainEntry;
   agent: Agent;
+  notes: string[];
 }
 
 /** Each role's agents on this machine. */
@@ -21,21 +24,35 @@ export interface ResolvedChains {
   notes: string[];
 }
 
-export type Prober = (entry: ChainEntry) => Promise<Probed>;
+/** With `access`, an agent that is logged in is also inspected for a role that has it. */
+export type Prober = (entry: ChainEntry, access?: TurnRequest['access']) => Promise<Probed>;
 
-/** Probes each account once, however many roles use it. */
+/** Asks each question once, however many roles need the answer. `env.PWD` is the project. */
 export function proberFor(env: Environment, billing: Config['limits']['billing']): Prober {
-  const known = new Map<string, Promise<Readiness>>();
-  return async (entry) => {
-    const agent = agentOf(entry);
-    const readiness = known.get(agent.account) ?? adapterFor(entry.harness).probe(entry, env, billing);
-    known.set(agent.account, readiness);
-    return { ...(await readiness), entry, agent };
+  const logins = new Map<string, Promise<Readiness>>();
+  const inspections = new Map<string, Promise<Inspection>>();
+  const project = { cwd: env.PWD ?? process.cwd(), env };
+  return async (entry, access) => {
+    const [agent, { probe, inspect }] = [agentOf(entry), adapterFor(entry.harness)];
+    // Arguments can choose another provider.
+    const readiness = await once(logins, [agent.account, entry.args], () => probe(entry, env, billing));
+    if (!access || readiness.state !== 'ready') return { ...readiness, entry, agent, notes: [] };
+    const { problem, notes } = await once(inspections, [entry, access], () =>
+      inspect({ entry, access, billing }, project),
+    );
+    return { ...readiness, ...(problem && { state: 'unsupported', problem }), entry, agent, notes };
   };
 }
 
+function once<T>(known: Map<string, T>, question: unknown[], ask: () => T): T {
+  const key = JSON.stringify(question);
+  const answer = known.get(key) ?? ask();
+  known.set(key, answer);
+  return answer;
+}
+
 /** Probes the default harnesses, used when none is named. */
-export function probeDetected(probe: Prober): Promise<Probed[]> {
+export function probeDetected(probe: (entry: ChainEntry) => Promise<Probed>): Promise<Probed[]> {
   return Promise.all(
     DETECTED_HARNESSES.map((harness) => probe({ harness, model: null, effort: null, args: [], command: null })),
   );
@@ -61,25 +78,31 @@ export async function resolveChains(
       if (each.state !== 'ready') notes.add(`${each.problem} Going on with ${agentLabel(first.entry)}.`);
       if (each.state !== 'ready' && each.state !== 'logged_out') continue;
       chains[role].push(each.entry);
-      probes.set(each.agent.account, each);
+      for (const note of each.notes) notes.add(note);
+      if (probes.get(each.agent.account)?.state !== 'ready') probes.set(each.agent.account, each);
     }
   }
   const loggedOut = [...probes.values()].filter(({ state }) => state === 'logged_out').map(({ agent }) => agent);
   return { chains, probes: [...probes.values()], loggedOut, notes: [...notes] };
 }
 
-async function probeChain(role: Role, config: Config, probe: Prober): Promise<Probed[]> {
+async function probeChain(role: Role, config: Config, prober: Prober): Promise<Probed[]> {
+  const probe = (entry: ChainEntry): Promise<Probed> => prober(entry, role === 'actor' ? 'write' : 'read');
   const { harness, model, effort, args, command, fallback } = config.roles[role];
   if (harness !== null) return Promise.all([{ harness, model, effort, args, command }, ...fallback].map(probe));
 
   const detected = await probeDetected(probe);
   const [first, ...others] = detected.filter(({ state }) => state === 'ready').map(({ entry }) => entry);
   if (!first) return fallback.length > 0 ? Promise.all(fallback.map(probe)) : detected;
-  return Promise.all([{ ...first, model, effort, args }, ...(fallback.length > 0 ? fallback : others)].map(probe));
+  const chain = [{ ...first, model, effort, args }, ...(fallback.length > 0 ? fallback : others)];
+  // One that is logged in and still cannot play the role is kept, so that the user is told why.
+  const unusable = detected.filter(({ state, payer }) => state !== 'ready' && payer);
+  return [...(await Promise.all(chain.map(probe))), ...unusable];
 }
 
 function noAgent(role: Role, chain: Probed[]): string {
   const problems = chain.map(({ problem }) => `\n  ${problem}`).join('');
+  const lack = chain.some(({ payer }) => payer) ? 'can be' : 'is installed and logged in to be';
   const rules = role === 'actor' ? '' : `\nOr do without an agent for it: --${role} rules.`;
-  return `No harness is installed and logged in to be the ${role}. Make one of these ready:${problems}${rules}`;
+  return `No harness ${lack} the ${role}. Make one of these ready:${problems}${rules}`;
 }

@@ -7,6 +7,7 @@ import { observationOf } from '../../core/limits/observe.ts';
 import { oneLine } from '../../core/text.ts';
 import { stopTurn } from '../process/stop-turn.ts';
 import type { TurnResult, TurnState } from '../process/turn.ts';
+import { digest } from '../store/digest.ts';
 import { note, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
 import { turnFolder } from '../store/launch.ts';
@@ -69,7 +70,16 @@ export async function endTry(launch: Launch, turn: TurnView, problemWith?: TurnP
   const end =
     state.kind === 'finished' ? finished(turn, state.result, problemWith) : lost(launch, turn, state, endedAt);
   const detail = oneLine(end.detail, 400);
+  if (state.kind === 'finished') noteDenials(launch, turn, state.result.outcome.denied ?? []);
   note(launch, { type: 'turn_ended', n: turn.n, id: turn.id, ...end, detail }, turn.id);
+}
+
+/** Each refused call is reported once in a launch, however many turns try it. */
+function noteDenials(launch: Launch, { n, role, agent }: TurnView, denied: string[]): void {
+  for (const call of denied) {
+    const text = `The ${role} (${agent.harness}) was denied a tool call: ${call}`;
+    note(launch, { type: 'notice', kind: 'denied', n, text, restore: null }, `denied/${digest(text, 12)}`);
+  }
 }
 
 function finished(

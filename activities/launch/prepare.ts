@@ -6,12 +6,13 @@ import type { Launched } from '../../core/journal/events.ts';
 import { lastEndedNumber } from '../../core/journal/select.ts';
 import { deadlineOf } from '../../core/run/deadline.ts';
 import type { ResolvedChains } from '../agents/resolve-chains.ts';
+import { saveHarnessSettings } from '../agents/save-settings.ts';
 import { startWatch } from '../alerts/start-watch.ts';
 import { noteCharter } from '../iteration/orient.ts';
 import { shownSettings } from '../iteration/settings.ts';
 import { criteriaState } from '../memory/charter.ts';
 import { charterInForce, launchWithCharter } from '../store/charter.ts';
-import { type Environment, saveEnvironment } from '../store/environment.ts';
+import { type Environment, removeEnvironment, saveEnvironment } from '../store/environment.ts';
 import { homeFolder } from '../store/home.ts';
 import { note, viewOf } from '../store/journal.ts';
 import { type Launch, writeLaunch } from '../store/launch.ts';
@@ -55,6 +56,10 @@ export async function prepareLaunch(plan: LaunchPlan, cluster: LaunchCluster): P
     writeLaunch(launch);
     if (plan.charter) launchWithCharter(launch, plan.charter);
     saveEnvironment(launch.runId, plan.env);
+    await saveHarnessSettings(launch).catch((error: unknown) => {
+      removeEnvironment(launch.runId);
+      throw error;
+    });
     noteLaunch(launch, plan, base, cluster);
     // A pool's runs send no alerts, and no user has edited its clones.
     if (launch.lease) return launch;

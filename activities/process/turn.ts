@@ -22,6 +22,8 @@ export interface TurnSite {
   cwd: string;
   env: Environment;
   scratch: string;
+  /** The run's folder for copies of the harnesses' settings. By default the turn keeps its own. */
+  settings?: string;
 }
 
 export interface Invocation {
@@ -72,6 +74,7 @@ export interface TurnSpec {
   cwd: string;
   /** Handed to the supervisor, and never written into the turn folder. */
   env: Environment;
+  settings?: TurnSite['settings'];
   /** Both count awake time only. */
   timeoutMs: number;
   idleTimeoutMs: number | null;
@@ -109,6 +112,6 @@ export const CUT_SHORT: Failure = { kind: 'error', cause: 'other', detail: 'The 
 
 /** A failure that the agent did not report itself, with whatever the turn had produced by then. */
 export function failedOutcome(failure: Failure, soFar: TurnFacts = NO_FACTS): Outcome {
-  const { text, session, outputTokens, sessionOutputTokens, requests, costUsd, usage } = soFar;
-  return { text, session, outputTokens, sessionOutputTokens, requests, costUsd, usage, ...failure };
+  const { text, session, outputTokens, sessionOutputTokens, requests, costUsd, usage, denied } = soFar;
+  return { text, session, outputTokens, sessionOutputTokens, requests, costUsd, usage, denied, ...failure };
 }

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { redact } from '../../core/redact.ts';
 import { type Secret, secretsIn } from '../../core/secrets/variables.ts';
@@ -10,6 +10,8 @@ import { readStored } from './stored-file.ts';
 
 /** Keeps the launching shell's environment for the agents, readable by its owner alone, until the run ends. */
 export function saveEnvironment(runId: string, env: Environment): void {
+  // An earlier launch that was lost has left its copy.
+  rmSync(harnessSettingsFolder(runId), { recursive: true, force: true });
   writeWithCopy(fileOf(runId), `${JSON.stringify(env)}\n`);
 }
 
@@ -53,7 +55,13 @@ export function hasEnvironment(runId: string): boolean {
 }
 
 export function removeEnvironment(runId: string): void {
+  rmSync(harnessSettingsFolder(runId), { recursive: true, force: true });
   removeWithCopies(fileOf(runId));
+}
+
+/** The launch's copy of the harnesses' settings. They can hold keys, so the copy is removed with the environment. */
+export function harnessSettingsFolder(runId: string): string {
+  return runPath(runId, 'harness-settings');
 }
 
 export function ownEnvironment(): Environment {

@@ -11,7 +11,7 @@ import { readTurn } from '../process/turn-folder.ts';
 import { setAsideCharterEdit } from '../store/charter.ts';
 import { commandFolder } from '../store/command-shim.ts';
 import { keepReserve } from '../store/disk-reserve.ts';
-import { knownSecrets, savedEnvironment, secretsOfRun } from '../store/environment.ts';
+import { harnessSettingsFolder, knownSecrets, savedEnvironment, secretsOfRun } from '../store/environment.ts';
 import { throwIfHalted } from '../store/halt.ts';
 import { homePath } from '../store/home.ts';
 import { note, noteRecovery, notice } from '../store/journal.ts';
@@ -125,6 +125,7 @@ export class Workspace {
       ...rest,
       request: { ...request, billing, allowOverage },
       cwd: launch.dir,
+      settings: harnessSettingsFolder(launch.runId),
       env,
       timeoutMs: timeoutMs ?? Number.MAX_SAFE_INTEGER,
     });

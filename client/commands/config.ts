@@ -3,6 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { HARNESS_NAMES } from '../../activities/agents/harness/registry.ts';
 import { proberFor, resolveChains } from '../../activities/agents/resolve-chains.ts';
+import { saveHarnessSettings } from '../../activities/agents/save-settings.ts';
 import { hasUnwrittenConfig, stageSettings } from '../../activities/iteration/settings.ts';
 import { type StopFlags, withStopFlags } from '../../activities/launch/flags.ts';
 import { MAX_CONFIG_BYTES } from '../../activities/launch/user-files.ts';
@@ -54,6 +55,8 @@ export async function applyConfig(file: string | undefined, options: StopFlags &
     proberFor({ ...savedEnvironment(launch.runId), PWD: launch.dir }, config.limits.billing),
   );
   for (const note of resolved.notes) warn(note);
+
+  await saveHarnessSettings({ ...launch, chains: resolved.chains });
 
   const id = randomUUID();
   const settings = { config, fileConfig, deadline, chains: resolved.chains, appliedAt: Date.now() };

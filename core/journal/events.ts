@@ -158,6 +158,7 @@ type NoticeKind =
   | 'looping'
   | 'escalated'
   | 'bad_answer'
+  | 'denied'
   | 'refused';
 
 /** A one-sentence message for the user. */

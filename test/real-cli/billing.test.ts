@@ -1,4 +1,8 @@
+import { realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
+import { keyVariables } from '../../activities/agents/harness/pi/billing.ts';
 import { writeFiles } from '../support/scratch.ts';
 import { API_KEY, CLIS, openLab } from './support/lab.ts';
 import { probe, takeTurn } from './support/turn.ts';
@@ -75,4 +79,39 @@ test("a gateway's token is not taken for the Claude subscription", async () => {
   expect((await probe(lab, 'claude')).payer).toBe('the token in ANTHROPIC_AUTH_TOKEN');
   await takeTurn(lab, 'claude');
   expect(lab.model.requests[0].credential).toBe('made-up-gateway-token');
+});
+
+test("a Codex provider that a profile sets needs no login of Codex's, only its own key", async () => {
+  const lab = await openLab({ logins: [] });
+  const provider = `name = "Work"\nbase_url = "${lab.model.url}/codex/work"\nenv_key = "WORK_KEY"\n`;
+  writeFiles(lab.home, { '.codex/work.config.toml': `model_provider = "work"\n[model_providers.work]\n${provider}` });
+  const role = { args: ['--profile', 'work'], access: 'read' };
+
+  expect((await probe(lab, 'codex', 'auto', role)).problem).toContain('WORK_KEY');
+  lab.env.WORK_KEY = API_KEY;
+  expect(await probe(lab, 'codex', 'auto', role)).toMatchObject({
+    state: 'ready',
+    payer: expect.stringContaining('"work"'),
+  });
+  expect((await takeTurn(lab, 'codex', role)).kind).toBe('ok');
+  expect(lab.model.requests).toMatchObject([{ credential: API_KEY, url: '/codex/work/responses' }]);
+});
+
+test("with billing: api, Pi's key is looked for in the variable that Pi reads for each provider", async () => {
+  const lab = await openLab({ logins: [] });
+  const library = join(realpathSync(join(lab.root, 'bin/pi')).split('/pi-coding-agent/')[0], 'pi-ai/dist');
+  const script = `import { findEnvKeys } from '${library}/env-api-keys.js';
+    import { MODELS } from '${library}/models.generated.js';
+    const all = new Proxy({}, { get: (_, name) => /_(AUTH|OAUTH)_TOKEN$/.test(name) ? '' : 'set' });
+    console.log(JSON.stringify(Object.keys(MODELS).map((provider) => [provider, findEnvKeys(provider, all)])));`;
+  const { stdout } = await execa(join(lab.root, 'bin/node'), ['--input-type=module', '-e', script], {
+    env: lab.env,
+    extendEnv: false,
+  });
+  const known = JSON.parse(stdout).filter(([, variables]) => variables);
+
+  expect(known.length).toBeGreaterThan(30);
+  expect(known.map(([provider]) => [provider, keyVariables(provider)])).toEqual(known);
+  Object.assign(lab.env, { GOOGLE_API_KEY: 'unused', GEMINI_API_KEY: API_KEY });
+  expect((await probe(lab, 'pi/google/gemini-2.5-pro', 'api')).payer).toBe('the API key in GEMINI_API_KEY');
 });

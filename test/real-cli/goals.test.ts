@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parseAgent } from '../../activities/agents/harness/registry.ts';
@@ -11,6 +11,14 @@ import { answer, goalMetAfter, usageLimit, writeFile } from './support/steps.ts'
 import { takeTurn } from './support/turn.ts';
 
 const goal = { asGoal: true, prompt: 'hello.txt greets the reader' };
+
+test("a Codex goal takes its sandbox from the role's args", async () => {
+  const lab = await openLab();
+  lab.model.script = goalMetAfter(writeFile('hello.txt', 'hello\n'), answer('Tried.'));
+
+  expect(await takeTurn(lab, 'codex', { ...goal, args: ['-s', 'read-only'] })).toMatchObject({ kind: 'ok' });
+  expect(existsSync(join(lab.repository, 'hello.txt'))).toBe(false);
+});
 
 describe.each(['claude', 'codex'])('%s', (cli) => {
   test('goes on by itself past an answer, until the goal is met', async () => {

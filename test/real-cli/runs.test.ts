@@ -1,39 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { findServerBinary } from '../../worker/server/binary.ts';
-import { scratchHome } from '../support/host.ts';
 import { git, writeFiles } from '../support/scratch.ts';
 import { CLIS, openLab } from './support/lab.ts';
-import { answer, usageLimit, writeFile } from './support/steps.ts';
+import { play, roleOf, runIn } from './support/run.ts';
+import { usageLimit, writeFile } from './support/steps.ts';
 
-const GOAL = 'say hello';
 const resetsAt = Math.floor(Date.now() / 1000) * 1000 + 3 * 3_600_000;
 const usage = (weekly) => ({ usage: { fiveHour: 0.1, weekly, resetsAt } });
-const roleOf = ({ prompt }) => /# You are the (\w+)/.exec(prompt)?.[1];
-
-/** Every role first tries to write a file of its own, and then answers. */
-function play(request, more) {
-  const role = roleOf(request);
-  if (request.toolResults.length === 0) return writeFile(`by-${role}.txt`, 'hello\n', more);
-  const words = {
-    actor: 'Subject: Say hello',
-    critic: JSON.stringify({ verdict: 'continue', reason: `Judged on ${request.cli}.` }),
-    scribe: JSON.stringify({ title: `Recorded on ${request.cli}` }),
-  };
-  return answer(words[role], more);
-}
-
-/** Runs the built CLI to the end of a run, with nothing of this machine's environment. */
-async function runIn(lab, ...flags) {
-  const { path } = await findServerBinary(null, console.log);
-  const home = scratchHome({ ...lab.env, OUROBOROS_TEMPORAL_BIN: path, OUROBOROS_KEEP_AWAKE: '0' });
-  const options = { cwd: lab.repository, extendEnv: false };
-  const { exitCode, stdout, stderr } = await home.ouroboros(['run', GOAL, '--foreground', ...flags], options);
-  expect(exitCode, stderr).toBe(0);
-  const report = JSON.parse((await home.ouroboros(['report', '--json'], options)).stdout);
-  return { said: stdout, report, view: home.view(home.launches()[0]) };
-}
 
 const ROTATIONS = CLIS.map((_, first) => [0, 1, 2].map((offset) => CLIS[(first + offset) % CLIS.length]));
 

@@ -1,6 +1,8 @@
 import type { ChainEntry } from '../../../core/chain-schema.ts';
 import type { Program, TurnRequest } from '../../process/turn.ts';
 import type { Environment } from '../../store/environment.ts';
+import type { Inspect } from './inspection.ts';
+import type { SaveSettings } from './saved-settings.ts';
 
 /** What can be learned of a harness without a model call. */
 export interface Readiness {
@@ -27,6 +29,9 @@ export interface Adapter extends Program {
   /** See `Agent.account`. It holds no path, argument or secret. */
   account(entry: ChainEntry): string;
   probe(entry: ChainEntry, env: Environment, billing: TurnRequest['billing']): Promise<Readiness>;
+  inspect: Inspect;
+  /** `null` if it has no settings to copy. */
+  saveSettings: SaveSettings | null;
 
   /** The command that opens the harness in the user's terminal on a prompt, if it has one. */
   interactive(prompt: string): { file: string; args: string[] } | null;

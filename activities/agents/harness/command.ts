@@ -21,6 +21,8 @@ export const command: Adapter = {
   skillFolders: null,
   account: (entry) => `command-${digest(JSON.stringify(commandLine(entry)), 8)}`,
   probe,
+  inspect: async () => ({ problem: null, notes: [] }),
+  saveSettings: null,
   invoke,
   reducer,
   interactive: () => null,

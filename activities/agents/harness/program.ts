@@ -49,6 +49,15 @@ export async function versionOf(file: string, npmPackage: string, env: Environme
   return notReady('unsupported', null, `"${file} --version" failed: ${oneLine(cause, 200)}. ${remedy}`);
 }
 
+/** Separates a flag's values from the other arguments. It may be `--flag value`, `--flag=value`, `-f value` or `-fvalue`. */
+export function takeFlag(args: string[], long: string, short = long): { values: string[]; rest: string[] } {
+  const attached = new RegExp(`^(?:${long}=${short === long ? '' : `|${short}=?`})(.+)`, 's');
+  const isFlag = (arg: string | undefined): boolean => arg === long || arg === short;
+  const values = args.flatMap((arg, index) => (isFlag(arg) ? args[index + 1] : attached.exec(arg)?.[1]) ?? []);
+  const rest = args.filter((arg, index) => !isFlag(arg) && !isFlag(args[index - 1]) && !attached.test(arg));
+  return { values, rest };
+}
+
 /** `--name value`, or nothing when there is no value. */
 export function option(name: string, value: string | null | undefined): string[] {
   return value ? [name, value] : [];

@@ -44,7 +44,7 @@ async function runAgent(turn: Turn, programFor: (harness: string) => Program): P
   writeJson(join(folder, FILES.request), { version: 1, ...request });
 
   const program = programFor(request.entry.harness);
-  const site = { cwd: spec.cwd, env: spec.env, scratch: folder };
+  const site = { cwd: spec.cwd, env: spec.env, scratch: folder, settings: spec.settings };
   const invocation = await Promise.race([turn.interruption.ending, program.invoke(spec.request, site)]);
   if ('kind' in invocation) return { ending: invocation };
   const reducer = program.reducer(spec.request, site);

@@ -9,7 +9,7 @@ import { answer, stepFor } from './steps.ts';
  * A scripted model on loopback. Each CLI has a base URL of its own, `${url}/${cli}`.
  *
  * `script` is a function, which may be async, from a request to a step (see steps.ts). A request is
- * `{ cli, model, effort, prompt, toolResults, credential, body }`: `prompt` is all that the user has said in the
+ * `{ cli, model, effort, prompt, toolResults, credential, url, body }`: `prompt` is all that the user has said in the
  * session, and `toolResults` what its tools have returned, so a script can tell the role and how far it has got.
  */
 export async function startModelServer(node) {
@@ -21,7 +21,7 @@ export async function startModelServer(node) {
     if (!raw || !dialect) return sendJson(res, 404, {}, {});
     const body = JSON.parse(req.headers['content-encoding'] === 'zstd' ? unzstd(raw, node) : raw);
     const credential = req.headers['x-api-key'] ?? req.headers.authorization?.replace('Bearer ', '');
-    const request = { cli, model: body.model, credential, body, ...dialect.read(body) };
+    const request = { cli, model: body.model, credential, url: req.url, body, ...dialect.read(body) };
     const id = model.requests.push(request);
     const step = stepFor(cli, await model.script(request));
     const headers = { ...step.headers, ...(step.usage && dialect.usageHeaders(step.usage)) };

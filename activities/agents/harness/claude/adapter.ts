@@ -1,8 +1,11 @@
 import { join } from 'node:path';
 import type { Adapter } from '../adapter.ts';
+import { inspect } from './inspect.ts';
 import { invoke } from './invoke.ts';
-import { claudeFolder, probe } from './login.ts';
+import { probe } from './login.ts';
 import { reducer } from './reducer.ts';
+import { saveSettings } from './save-settings.ts';
+import { claudeFolder } from './settings.ts';
 
 export const claude: Adapter = {
   name: 'claude',
@@ -13,6 +16,8 @@ export const claude: Adapter = {
   skillFolders: { project: '.claude/skills', user: (env) => join(claudeFolder(env), 'skills') },
   account: () => 'claude',
   probe,
+  inspect,
+  saveSettings,
   invoke,
   reducer,
   interactive: (prompt) => ({ file: 'claude', args: ['--', prompt] }),

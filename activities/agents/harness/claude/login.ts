@@ -3,9 +3,11 @@ import { oneLine } from '../../../../core/text.ts';
 import type { TurnRequest } from '../../../process/turn.ts';
 import type { Environment } from '../../../store/environment.ts';
 import type { Readiness } from '../adapter.ts';
-import { readSettings, settingsFolder, without } from '../environment.ts';
-import { ask, notReady, ready, versionOf } from '../program.ts';
-import { type Fields, fields, parseFields, string } from '../stream/fields.ts';
+import { readSettings, without } from '../environment.ts';
+import { causeOf } from '../inspection.ts';
+import { ask, notReady, type Reply, ready, versionOf } from '../program.ts';
+import { type Fields, parseFields, string } from '../stream/fields.ts';
+import { claudeFolder, managedPolicy, userSettings, variablesIn } from './settings.ts';
 
 /** What a Claude Code session sets for its tools. A turn that inherited them would act as part of that session. */
 const PARENT_SESSION =
@@ -14,44 +16,55 @@ const PARENT_SESSION =
 export async function probe(_entry: ChainEntry, env: Environment, billing: TurnRequest['billing']): Promise<Readiness> {
   const version = await versionOf('claude', '@anthropic-ai/claude-code', env);
   if (typeof version !== 'string') return version;
-  const status = await authStatus(await claudeEnvironment(env, billing));
+  // A gateway or key in the project's settings decides who pays too.
+  const cwd = env.PWD ?? process.cwd();
+  const configured = variablesIn([...userSettings({ cwd, env }), ...managedPolicy(env).files]);
+  const reply = await askStatus(await probeEnvironment(env, billing, configured));
+  const status = parseFields(reply.stdout);
   if (status.loggedIn === false) {
     return notReady('logged_out', version, 'Claude Code is not logged in. Run "claude auth login".');
   }
   if (status.loggedIn !== true) {
-    return notReady('unsupported', version, '"claude auth status" gave no answer. Run "claude update".');
+    const problem = `"claude auth status" failed: ${causeOf(reply)}. Fix that, or run "claude update".`;
+    return notReady('unsupported', version, problem);
   }
   // The status shows a gateway's token, which takes precedence, as if it were a subscription.
-  if (env.ANTHROPIC_AUTH_TOKEN || fields(claudeFile(env, 'settings.json').env).ANTHROPIC_AUTH_TOKEN) {
+  if (env.ANTHROPIC_AUTH_TOKEN || configured.ANTHROPIC_AUTH_TOKEN) {
     return ready(version, 'the token in ANTHROPIC_AUTH_TOKEN', { usage: false, cost: true });
   }
   return ready(version, payerOf(status), { usage: isSubscription(status), cost: true });
 }
 
+export function claudeEnvironment(env: Environment, billing: TurnRequest['billing'], withheld: string[]): Environment {
+  return without(without(env, PARENT_SESSION), billing === 'api' ? [] : withheld);
+}
+
+/** The environment that a turn would have once it has loaded the `configured` variables of its settings. */
+export async function probeEnvironment(
+  env: Environment,
+  billing: TurnRequest['billing'],
+  configured: Environment,
+): Promise<Environment> {
+  return { ...claudeEnvironment(env, billing, await withheldKeys(env)), ...without(configured, ['PATH', 'HOME']) };
+}
+
 /** By default, Claude Code prefers a key in the environment to a subscription. */
-export async function claudeEnvironment(inherited: Environment, billing: TurnRequest['billing']): Promise<Environment> {
-  const env = without(inherited, PARENT_SESSION);
-  if (billing === 'api' || !env.ANTHROPIC_API_KEY) return env;
-  const keyless = without(env, /^ANTHROPIC_API_KEY$/);
-  return (await hasSubscription(keyless)) ? keyless : env;
-}
-
-export function claudeFolder(env: Environment): string {
-  return settingsFolder(env, 'CLAUDE_CONFIG_DIR', '.claude');
-}
-
-export function claudeFile(env: Environment, name: string): Fields {
-  return parseFields(readSettings(claudeFolder(env), name));
+export async function withheldKeys(env: Environment): Promise<string[]> {
+  const keys = ['ANTHROPIC_API_KEY'];
+  return env.ANTHROPIC_API_KEY && (await hasSubscription(without(without(env, PARENT_SESSION), keys))) ? keys : [];
 }
 
 async function hasSubscription(env: Environment): Promise<boolean> {
-  if (env.CLAUDE_CODE_OAUTH_TOKEN || claudeFile(env, '.credentials.json').claudeAiOauth) return true;
-  // macOS keeps the login in the keychain, so there only the CLI can tell.
-  return process.platform === 'darwin' && isSubscription(await authStatus(env));
+  const stored = parseFields(readSettings(claudeFolder(env), '.credentials.json')).claudeAiOauth;
+  if (env.CLAUDE_CODE_OAUTH_TOKEN || stored) return true;
+  if (process.platform !== 'darwin') return false;
+  // macOS keeps the login in the keychain, so there only the CLI can tell. No answer must not let a key pay.
+  const status = parseFields((await askStatus(env)).stdout);
+  return status.loggedIn === undefined || isSubscription(status);
 }
 
-async function authStatus(env: Environment): Promise<Fields> {
-  return parseFields((await ask('claude', ['auth', 'status'], env)).stdout);
+function askStatus(env: Environment): Promise<Reply> {
+  return ask('claude', ['auth', 'status'], env);
 }
 
 function isSubscription({ authMethod, apiKeySource }: Fields): boolean {

@@ -4,8 +4,11 @@ import type { Exit, Reducer, TurnRequest, TurnSite } from '../../../process/turn
 import { amount, type Fields, fields, list, parseFields, string, textOf } from '../stream/fields.ts';
 import { exitWithoutResult, hasForbiddenOverage, outcomeOf } from '../stream/outcome.ts';
 import {
+  describeCall,
   endTool,
+  keepAnswer,
   newTurnState,
+  noteDenied,
   noteSession,
   noteStderr,
   noteText,
@@ -27,9 +30,12 @@ interface State extends TurnState {
   error: ApiError | null;
   /** The last message had no tool call. If it was the final answer, ending the turn now would save nothing. */
   endedWithText: boolean;
+  /** Calls refused only because the turn is read-only, which is no news to the user. */
+  refusedByMode: string[];
 }
 
 const MESSAGES_REMEMBERED = 64;
+const REFUSALS_REMEMBERED = 256;
 
 export function reducer(request: TurnRequest, site: TurnSite): Reducer {
   const state: State = {
@@ -39,6 +45,7 @@ export function reducer(request: TurnRequest, site: TurnSite): Reducer {
     errorType: '',
     error: null,
     endedWithText: false,
+    refusedByMode: [],
   };
   return {
     push: (stream, line) =>
@@ -51,10 +58,16 @@ export function reducer(request: TurnRequest, site: TurnSite): Reducer {
 function onEvent(state: State, event: Fields, request: TurnRequest): void {
   if (event.type === 'result' || event.subtype === 'init') noteSession(state, event.session_id);
   if (event.type === 'assistant') onAssistant(state, event);
-  else if (event.type === 'user') onUser(state, event);
+  else if (event.type === 'user') onUser(state, event, request);
   else if (event.type === 'result') onResult(state, event, request);
   else if (event.type === 'stream_event' && fields(event.event).type === 'message_delta') {
     state.outputTokens += amount(fields(fields(event.event).usage).output_tokens) ?? 0;
+  } else if (
+    event.subtype === 'permission_denied' &&
+    event.decision_reason_type === 'mode' &&
+    request.access === 'read'
+  ) {
+    state.refusedByMode = [...state.refusedByMode, clip(string(event.tool_use_id), 200)].slice(-REFUSALS_REMEMBERED);
   } else if (event.type === 'rate_limit_event') {
     state.limits = mergeLimits(state.limits, anthropicLimits(fields(event.rate_limit_info)));
   }
@@ -78,7 +91,11 @@ function onAssistant(state: State, event: Fields): void {
   if (isMain) noteText(state, textOf(message.content));
 }
 
-function onUser(state: State, event: Fields): void {
+function onUser(state: State, event: Fields, request: TurnRequest): void {
+  // A goal is a Stop hook too, and the answers that it rejects are not the turn's.
+  const isGoals = event.goal_not_met ?? (request.asGoal && !event.hook_feedback);
+  const isFeedback = textOf(fields(event.message).content).startsWith('Stop hook feedback');
+  if (isFeedback && !isGoals && !event.parent_tool_use_id) keepAnswer(state, state.text);
   state.endedWithText = false;
   for (const result of blocks(fields(event.message), 'tool_result')) endTool(state, result.tool_use_id);
 }
@@ -88,6 +105,9 @@ function onResult(state: State, result: Fields, request: TurnRequest): void {
   Object.assign(state, state.spending);
   state.answered = true;
   state.runningTools.clear();
+  for (const { tool_use_id: id, tool_name: name, tool_input: input } of list(result.permission_denials).map(fields)) {
+    if (!state.refusedByMode.includes(string(id))) noteDenied(state, describeCall(string(name), input));
+  }
   state.error = result.is_error === false ? null : apiErrorOf(result, state.errorType, state.text);
   if (state.error) return;
   noteText(state, result.structured_output ? JSON.stringify(result.structured_output) : string(result.result));

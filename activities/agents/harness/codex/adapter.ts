@@ -1,8 +1,10 @@
 import type { Adapter } from '../adapter.ts';
 import { SHARED_SKILL_FOLDERS } from '../environment.ts';
+import { inspect } from './inspect.ts';
 import { invoke } from './invoke.ts';
 import { probe } from './login.ts';
 import { reducer } from './reducer.ts';
+import { saveSettings } from './save-settings.ts';
 
 export const codex: Adapter = {
   name: 'codex',
@@ -13,6 +15,8 @@ export const codex: Adapter = {
   skillFolders: SHARED_SKILL_FOLDERS,
   account: () => 'codex',
   probe,
+  inspect,
+  saveSettings,
   invoke,
   reducer,
   interactive: (prompt) => ({ file: 'codex', args: ['--', prompt] }),

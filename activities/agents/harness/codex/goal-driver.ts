@@ -1,6 +1,6 @@
 export interface GoalRequest {
   args: string[];
-  thread: { threadId: string | undefined; model: string | null; sandbox: string; approvalPolicy: string };
+  thread: { threadId: string | undefined; model: string | null; sandbox: string | undefined; approvalPolicy: string };
   objective: string;
 }
 

@@ -1,12 +1,12 @@
-import { parse as parseToml } from 'smol-toml';
 import type { ChainEntry } from '../../../../core/chain-schema.ts';
 import { oneLine } from '../../../../core/text.ts';
 import type { TurnRequest } from '../../../process/turn.ts';
 import type { Environment } from '../../../store/environment.ts';
 import type { Readiness } from '../adapter.ts';
-import { readSettings, settingsFolder, without } from '../environment.ts';
+import { readSettings, without } from '../environment.ts';
 import { ask, notReady, ready, versionOf } from '../program.ts';
-import { parseFields, string } from '../stream/fields.ts';
+import { fields, parseFields, string } from '../stream/fields.ts';
+import { codexHome, effectiveConfig, mayUseKeyring, readToml, SYSTEM_FOLDER } from './config.ts';
 
 /** What a Codex session sets for its tools. */
 const PARENT_SESSION = /^CODEX_(?:THREAD_ID|SESSION_ID|TOOL_CALL_ID|CI)$/;
@@ -16,10 +16,18 @@ export async function probe(entry: ChainEntry, env: Environment, billing: TurnRe
   const version = await versionOf('codex', '@openai/codex', env);
   if (typeof version !== 'string') return version;
   const paidBy = (payer: string, usage = false): Readiness => ready(version, payer, { usage, cost: false });
-  const provider = customProvider(entry, env);
-  if (provider) return paidBy(`Codex's model provider "${oneLine(provider, 60)}"`);
+  const config = effectiveConfig(codexHome(env), entry.args);
+  const required = readToml(SYSTEM_FOLDER, 'requirements.toml').model_provider;
+  const name = entry.args.includes('--oss') ? 'oss' : string(required ?? config.model_provider) || 'openai';
+  const provider = fields(fields(config.model_providers)[name]);
+  // A provider that requires OpenAI's login is a gateway to the usual account.
+  if (name !== 'openai' && (provider.env_key || !provider.requires_openai_auth)) {
+    const [label, key] = [`Codex's model provider "${oneLine(name, 60)}"`, string(provider.env_key)];
+    if (!key || env[key] || readSettings(codexHome(env), '.env').includes(key)) return paidBy(label);
+    return notReady('logged_out', version, `${label} needs an API key in ${oneLine(key, 60)}. Set that variable.`);
+  }
   // `codex login status` does not look at the key that `codex exec` would use.
-  if ((await codexEnvironment(env, billing)).CODEX_API_KEY) {
+  if (codexEnvironment(env, billing, await withheldKeys(env)).CODEX_API_KEY) {
     return paidBy(`the API key in ${env.CODEX_API_KEY ? 'CODEX_API_KEY' : 'OPENAI_API_KEY'}`);
   }
   const login = await storedLogin(env);
@@ -29,25 +37,26 @@ export async function probe(entry: ChainEntry, env: Environment, billing: TurnRe
     : paidBy('the API key from "codex login"');
 }
 
-/** By default, Codex prefers CODEX_API_KEY to a subscription, and ignores OPENAI_API_KEY. */
-export async function codexEnvironment(inherited: Environment, billing: TurnRequest['billing']): Promise<Environment> {
+/** By default, Codex ignores OPENAI_API_KEY. */
+export function codexEnvironment(
+  inherited: Environment,
+  billing: TurnRequest['billing'],
+  withheld: string[],
+): Environment {
   const env = without(inherited, PARENT_SESSION);
-  if (billing === 'api') {
-    const key = env.CODEX_API_KEY || env.OPENAI_API_KEY;
-    return key ? { ...env, CODEX_API_KEY: key } : env;
-  }
-  return env.CODEX_API_KEY && (await hasSubscription(env)) ? without(env, /^CODEX_API_KEY$/) : env;
+  if (billing === 'auto') return without(env, withheld);
+  const key = env.CODEX_API_KEY || env.OPENAI_API_KEY;
+  return key ? { ...env, CODEX_API_KEY: key } : env;
 }
 
-export function codexHome(env: Environment): string {
-  return settingsFolder(env, 'CODEX_HOME', '.codex');
+/** By default, Codex prefers a key in the environment to a subscription. */
+export async function withheldKeys(env: Environment): Promise<string[]> {
+  return env.CODEX_API_KEY && (await hasSubscription(env)) ? ['CODEX_API_KEY'] : [];
 }
 
 async function hasSubscription(env: Environment): Promise<boolean> {
   // Only the CLI can look in a keyring.
-  if (/keyring|auto/.test(setting(env, 'cli_auth_credentials_store'))) {
-    return (await storedLogin(env)) === 'subscription';
-  }
+  if (mayUseKeyring(codexHome(env))) return (await storedLogin(env)) === 'subscription';
   const auth = parseFields(readSettings(codexHome(env), 'auth.json'));
   return Boolean(auth.tokens) && auth.auth_mode !== 'apikey';
 }
@@ -56,19 +65,4 @@ async function storedLogin(env: Environment): Promise<'subscription' | 'key' | n
   const { ok, stdout, stderr } = await ask('codex', ['login', 'status'], env);
   if (!ok) return null;
   return `${stdout}${stderr}`.includes('using ChatGPT') ? 'subscription' : 'key';
-}
-
-function customProvider({ args }: ChainEntry, env: Environment): string | null {
-  if (args.includes('--oss')) return 'oss';
-  const name = /\bmodel_provider=["']?([\w.-]+)/.exec(args.join(' '))?.[1] ?? setting(env, 'model_provider');
-  return name && name !== 'openai' ? name : null;
-}
-
-/** A top-level string of config.toml. A file that does not parse is for Codex to complain of. */
-function setting(env: Environment, key: string): string {
-  try {
-    return string(parseToml(readSettings(codexHome(env), 'config.toml'), { integersAsBigInt: 'asNeeded' })[key]);
-  } catch {
-    return '';
-  }
 }

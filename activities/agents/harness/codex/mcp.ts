@@ -1,6 +1,7 @@
 import type { Environment } from '../../../store/environment.ts';
 import { ask, option } from '../program.ts';
 import { fields, list, parseFields, string } from '../stream/fields.ts';
+import { profileIn } from './config.ts';
 
 /** Apps and plugins bring MCP servers of their own. */
 const NO_ADD_ONS = ['-c', 'features.apps=false', '-c', 'features.plugins=false'];
@@ -11,7 +12,7 @@ const NO_ADD_ONS = ['-c', 'features.apps=false', '-c', 'features.plugins=false']
  */
 export async function withoutMcpServers(args: string[], env: Environment, cwd: string): Promise<string[]> {
   const words = args.join('\n');
-  const profile = option('-p', /(?:^|\n)(?:-p|--profile)[=\n](.+)/.exec(words)?.[1]);
+  const profile = option('-p', profileIn(args));
   const { stdout } = await ask('codex', [...profile, 'mcp', 'list', '--json', ...NO_ADD_ONS], env, cwd);
   const off = list(parseFields(`{"servers":${stdout}}`).servers)
     .map(fields)

@@ -1,10 +1,11 @@
 import type { TurnRequest, TurnSite } from '../../../process/turn.ts';
-import { amount, type Fields, fields, string } from '../stream/fields.ts';
+import { amount, type Fields, fields, list, string } from '../stream/fields.ts';
 import type { TurnState } from '../stream/turn-state.ts';
+import { keepAnswer } from '../stream/turn-state.ts';
 import { mergeLimits } from '../usage/limit-status.ts';
 import { openaiLimits } from '../usage/openai.ts';
-import { codexHome } from './login.ts';
 import { findRollout, followRollout, subagentRollouts } from './rollout.ts';
+import { turnHome } from './save-settings.ts';
 
 export interface Meter {
   /** Updates the turn's tokens, requests and limits from the main thread's rollout. */
@@ -14,12 +15,22 @@ export interface Meter {
 }
 
 export function openMeter(state: TurnState, request: TurnRequest, site: TurnSite): Meter {
-  const home = codexHome(site.env);
+  const home = turnHome(request, site);
   // A resumed thread's rollout also holds its earlier turns.
   const since = request.resume ? Date.now() : 0;
+  let lastMessage = '';
   const follow = (file: string): (() => void) =>
     followRollout(file, (record) => {
-      if (Date.parse(string(record.timestamp)) >= since) onRecord(state, record, file);
+      if (!(Date.parse(string(record.timestamp)) >= since)) return;
+      onRecord(state, record, file);
+      // Only the rollout shows that a Stop hook made the agent go on.
+      const { item, thread_id: thread } = fields(record.payload);
+      const { type, content } = thread === state.session ? fields(item) : {};
+      if (type === 'AgentMessage')
+        lastMessage = list(content)
+          .map((part) => string(fields(part).text))
+          .join('');
+      if (type === 'HookPrompt') keepAnswer(state, Buffer.from(lastMessage, 'latin1').toString());
     });
   let readMain: (() => void) | undefined;
   let closed = false;

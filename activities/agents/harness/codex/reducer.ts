@@ -6,6 +6,7 @@ import { exitWithoutResult, hasForbiddenOverage, outcomeOf } from '../stream/out
 import {
   endTool,
   newTurnState,
+  noteDenied,
   noteSession,
   noteStderr,
   noteText,
@@ -38,7 +39,10 @@ const TOOLS: Record<string, string> = {
 };
 
 /** Healthy runs log these too. */
-const LOG_LINE = /^(?:\d{4}-\d\d-\d\dT|WARNING)/;
+const LOG_LINE = /^(?:\d{4}-\d\d-\d\dT|WARNING|warning:)/;
+
+/** A command that a rule rejects shows only in the log. */
+const REJECTED = /codex_core::tools::router.*?Rejected\(\\?"(.*?)\\?"\)/;
 
 /**
  * After a 429 Codex sleeps silently for as long as the server asks, and its built-in provider's retries cannot be
@@ -60,7 +64,7 @@ export function reducer(request: TurnRequest, site: TurnSite): Reducer {
   return {
     push(stream, line) {
       if (stream === 'stdout') onEvent(state, parseFields(line), meter.update);
-      else if (!LOG_LINE.test(printable(line.slice(0, 100)))) noteStderr(state, line);
+      else onStderr(state, line);
     },
     progress() {
       meter.update();
@@ -74,6 +78,13 @@ export function reducer(request: TurnRequest, site: TurnSite): Reducer {
       return outcomeOf(state, failureOf(state, exit, site.env.TZ), request, exit.at);
     },
   };
+}
+
+function onStderr(state: State, line: string): void {
+  const start = printable(line.slice(0, 2000));
+  const rejection = REJECTED.exec(start)?.[1];
+  if (rejection) noteDenied(state, rejection);
+  else if (!LOG_LINE.test(start)) noteStderr(state, line);
 }
 
 function onEvent(state: State, event: Fields, updateMeter: () => void): void {
@@ -97,6 +108,8 @@ function onItem(state: State, item: Fields, completed: boolean): void {
   state.retrying = null;
   state.endedWithText = item.type === 'agent_message';
   if (item.type === 'agent_message' && completed) noteText(state, string(item.text));
+  const output = string(item.aggregated_output);
+  if (item.status === 'failed' && output.startsWith('bwrap: ')) noteDenied(state, `shell (${output.trim()})`);
   const name = Object.hasOwn(TOOLS, string(item.type)) && TOOLS[string(item.type)];
   if (!name || (completed && endTool(state, item.id))) return;
   state.toolCalls++;

@@ -10,6 +10,7 @@ const CHUNK = 256 * 1024;
 const MAX_DAYS = 400;
 /** A line's type, and the first line's session id, are within this many bytes of its start. */
 const HEAD = 1000;
+const RELEVANT = /"type":"(?:token_|AgentMessage"|HookPrompt")/;
 
 /** The thread's rollout, once Codex has made it. */
 export function findRollout(home: string, thread: string): string | undefined {
@@ -25,7 +26,7 @@ export function subagentRollouts(home: string, thread: string, since: number, no
   return rolloutsBetween(home, createdAt(thread), now).filter((file) => attempt(() => belongsToSubagent(file), false));
 }
 
-/** Returns a function that reads from where it last stopped, and reports each token or limit record. */
+/** Returns a function that reads from where it last stopped, and reports each record of the relevant types. */
 export function followRollout(file: string, onRecord: (record: Fields) => void): () => void {
   let offset = 0;
   let partial = '';
@@ -35,7 +36,7 @@ export function followRollout(file: string, onRecord: (record: Fields) => void):
       const lines = (partial + chunk).split('\n');
       // The records that matter are short. Truncating a long line only makes it fail to parse.
       partial = (lines.pop() ?? '').slice(0, CHUNK);
-      for (const line of lines) if (line.slice(0, HEAD).includes('"type":"token_')) onRecord(parseFields(line));
+      for (const line of lines) if (RELEVANT.test(line.slice(0, HEAD))) onRecord(parseFields(line));
     }
   };
 }
@@ -54,7 +55,7 @@ function rolloutsBetween(home: string, from: number, to: number): string[] {
   });
 }
 
-/** As Latin-1, so that a character is a byte. The fields that are read are all ASCII. */
+/** As Latin-1, so that a character is a byte. A field that is not ASCII must be decoded again. */
 function readAt(file: string, offset: number, length: number): string {
   return attempt(() => readRange(file, offset, length).toString('latin1'), '');
 }

@@ -1,9 +1,11 @@
 import type { Adapter } from '../adapter.ts';
 import { SHARED_SKILL_FOLDERS } from '../environment.ts';
+import { inspect } from './inspect.ts';
 import { invoke } from './invoke.ts';
 import { probe } from './login.ts';
 import { namedProvider } from './provider.ts';
 import { reducer } from './reducer.ts';
+import { saveSettings } from './save-settings.ts';
 
 export const pi: Adapter = {
   name: 'pi',
@@ -14,6 +16,8 @@ export const pi: Adapter = {
   skillFolders: SHARED_SKILL_FOLDERS,
   account: (entry) => `pi-${namedProvider(entry) ?? 'default'}`,
   probe,
+  inspect,
+  saveSettings,
   invoke,
   reducer,
   interactive: (prompt) => ({ file: 'pi', args: ['--', prompt] }),

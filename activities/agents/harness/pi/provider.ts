@@ -18,6 +18,6 @@ export function piFolder(env: Environment): string {
   return settingsFolder(env, 'PI_CODING_AGENT_DIR', '.pi/agent');
 }
 
-function piFile(env: Environment, name: string): Fields {
+export function piFile(env: Environment, name: string): Fields {
   return parseFields(readSettings(piFolder(env), name));
 }

@@ -4,8 +4,11 @@ import type { Exit, Reducer, TurnRequest, TurnSite } from '../../../process/turn
 import { amount, type Fields, fields, parseFields, string, textOf } from '../stream/fields.ts';
 import { exitWithoutResult, hasForbiddenOverage, outcomeOf } from '../stream/outcome.ts';
 import {
+  describeCall,
   endTool,
+  keepAnswer,
   newTurnState,
+  noteDenied,
   noteSession,
   noteStderr,
   noteText,
@@ -45,8 +48,10 @@ export function reducer(request: TurnRequest, site: TurnSite): Reducer {
 }
 
 function onStderr(state: State, line: string): void {
-  const reading = readingOf(parseFields(line));
-  if (reading) {
+  const event = parseFields(line);
+  const reading = readingOf(event);
+  if (event.type === 'tool_blocked') noteDenied(state, describeCall(string(event.toolName), event.args));
+  else if (reading) {
     state.limits = mergeLimits(state.limits, reading.limits);
     state.retryAfterMs = reading.retryAfterMs;
   } else noteStderr(state, line);
@@ -63,7 +68,10 @@ function onEvent(state: State, event: Fields): void {
   else if (event.type === 'agent_settled') state.answered = true;
   else if (event.type === 'turn_start') {
     state.answered = false;
-    if (state.stopReason === 'stop') state.stopReason = '';
+    if (state.stopReason !== 'stop') return;
+    // An extension has sent a follow-up.
+    keepAnswer(state, state.text);
+    state.stopReason = '';
   }
 }
 

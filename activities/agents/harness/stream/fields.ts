@@ -18,6 +18,15 @@ export function fields(value: unknown): Fields {
   return isMap(value) ? value : {};
 }
 
+/** Layers settings: tables are merged, lists are joined, and any other value of `higher` wins. */
+export function merge(lower: Fields, higher: Fields): Fields {
+  const merged = Object.entries(higher).map(([key, value]) => {
+    if (Array.isArray(value)) return [key, [...list(lower[key]), ...value]];
+    return [key, isMap(value) ? merge(fields(lower[key]), value) : value];
+  });
+  return { ...lower, ...Object.fromEntries(merged) };
+}
+
 export function list(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }

@@ -3,6 +3,7 @@ import type { Exit, TurnRequest } from '../../../process/turn.ts';
 import { classifyWording, detailOf } from '../wording/classify.ts';
 import { upcoming } from '../wording/reset.ts';
 import type { TurnState } from './turn-state.ts';
+import { answerOf } from './turn-state.ts';
 
 const OVERAGE = 'The subscription is used up, and limits.allow_overage does not allow paid extra usage.';
 
@@ -12,9 +13,10 @@ export function hasForbiddenOverage({ limits }: TurnState, request: TurnRequest)
 
 /** The outcome of a finished turn. The provider's reported limits take precedence over the error message. */
 export function outcomeOf(state: TurnState, failure: Failure | null, request: TurnRequest, now: number): Outcome {
-  const { text, outputTokens, sessionOutputTokens, requests, costUsd } = state;
+  const { outputTokens, sessionOutputTokens, requests, costUsd, denied } = state;
   const session = failure?.kind === 'error' && failure.cause === 'session' ? null : state.session;
-  const facts = { text, session, outputTokens, sessionOutputTokens, requests, costUsd, usage: state.limits.windows };
+  const figures = { outputTokens, sessionOutputTokens, requests, costUsd, usage: state.limits.windows };
+  const facts = { text: answerOf(state), session, ...figures, ...(denied.length > 0 && { denied }) };
   const { exhausted } = state.limits;
   if (hasForbiddenOverage(state, request) && !exhausted) {
     const billed = { ...facts, overage: true };

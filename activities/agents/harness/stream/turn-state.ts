@@ -5,7 +5,10 @@ import { type LimitStatus, NO_LIMIT_STATUS } from '../usage/limit-status.ts';
 import { fields, string } from './fields.ts';
 
 /** What every CLI's reducer keeps, all of it bounded. */
-export interface TurnState extends Omit<TurnFacts, 'usage'> {
+export interface TurnState extends Omit<TurnFacts, 'usage' | 'denied'> {
+  /** What the agent had answered when a hook made it go on. `text` is the last thing it said. */
+  earlierAnswers: string;
+  denied: string[];
   limits: LimitStatus;
   answered: boolean;
   tools: string[];
@@ -17,12 +20,15 @@ export interface TurnState extends Omit<TurnFacts, 'usage'> {
 const MAX_ANSWER_LENGTH = 512 * 1024;
 const TOOLS_SHOWN = 5;
 const MAX_RUNNING_TOOLS = 256;
+const DENIALS_KEPT = 10;
 const STDERR_LINES_KEPT = 8;
 const SUBJECT_KEYS = ['command', 'file_path', 'path', 'pattern', 'url', 'query', 'description'];
 
 export function newTurnState(): TurnState {
   return {
     text: '',
+    earlierAnswers: '',
+    denied: [],
     session: null,
     outputTokens: 0,
     sessionOutputTokens: null,
@@ -40,6 +46,20 @@ export function noteText(state: TurnState, text: string): void {
   if (text.trim()) state.text = clipMiddle(text, MAX_ANSWER_LENGTH);
 }
 
+/** A hook has made the agent go on after an answer. What it says next is added to that answer, and does not replace it. */
+export function keepAnswer(state: TurnState, answer: string): void {
+  state.earlierAnswers = answerOf({ ...state, text: answer });
+}
+
+export function answerOf({ earlierAnswers, text }: TurnState): string {
+  if (earlierAnswers.endsWith(text)) return earlierAnswers;
+  return earlierAnswers ? clipMiddle(`${earlierAnswers}\n\n${text}`, MAX_ANSWER_LENGTH) : text;
+}
+
+export function noteDenied(state: TurnState, call: string): void {
+  state.denied = [...new Set([...state.denied, oneLine(clip(call, 1000), 200)])].slice(0, DENIALS_KEPT);
+}
+
 /** The id goes back on a command line and into a file name, so only a plain one is taken. */
 export function noteSession(state: TurnState, id: unknown): void {
   if (/^\w[\w.-]{0,127}$/.test(string(id))) state.session = string(id);
@@ -50,9 +70,13 @@ export function noteStderr(state: TurnState, line: string): void {
 }
 
 export function startTool(state: TurnState, id: unknown, name: string, input: unknown): void {
-  const subject = SUBJECT_KEYS.map((key) => string(fields(input)[key])).find(Boolean) ?? '';
-  state.tools = [...state.tools, oneLine(`${clip(name, 60)} ${clip(subject, 400)}`, 160)].slice(-TOOLS_SHOWN);
+  state.tools = [...state.tools, describeCall(name, input)].slice(-TOOLS_SHOWN);
   if (state.runningTools.size < MAX_RUNNING_TOOLS) state.runningTools.add(toolKey(id));
+}
+
+export function describeCall(name: string, input: unknown): string {
+  const subject = SUBJECT_KEYS.map((key) => string(fields(input)[key])).find(Boolean) ?? '';
+  return oneLine(`${clip(name, 60)} ${clip(subject, 400)}`, 160);
 }
 
 export function endTool(state: TurnState, id: unknown): boolean {
