@@ -18,7 +18,7 @@ export async function remoteGit(dir: string, args: string[], timeout: number, si
   const settings = SETTINGS.flatMap((setting) => ['-c', setting]);
   const { GIT_ASKPASS } = process.env;
   const { stdout, stderr, failed, timedOut } = await execa('git', ['-C', dir, ...settings, ...args], {
-    env: { ...gitEnvironment(), GIT_ASKPASS, GIT_ALLOW_PROTOCOL: PROTOCOLS },
+    env: { ...gitEnvironment(process.env), GIT_ASKPASS, GIT_ALLOW_PROTOCOL: PROTOCOLS },
     extendEnv: false,
     stdin: 'ignore',
     // With no terminal, ssh cannot ask for a passphrase either. simple-git cannot detach, hence execa.

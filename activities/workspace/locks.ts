@@ -3,12 +3,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import { hasCode } from '../../core/errors.ts';
 import { digest } from '../store/digest.ts';
-import { hasEnvironment } from '../store/environment.ts';
+import { hasEnvironment, savedEnvironment } from '../store/environment.ts';
 import { homeFolder } from '../store/home.ts';
 import { readView } from '../store/journal.ts';
 import { readLaunch, runPath } from '../store/launch.ts';
 import { FileLock, ProcessLock, processSchema } from '../store/lock.ts';
 import { isRunning, ownIdentity } from '../store/process-identity.ts';
+import { withGitEnvironment } from './git/command.ts';
 
 const holderSchema = z.object({
   runId: z.string(),
@@ -58,14 +59,20 @@ export function lockLaunch({ runId, id, run, dir }: Omit<Holder, 'launcher'>): {
 
 /**
  * Runs one step of a run at a time, in order of arrival. After a missed heartbeat Temporal starts a second attempt
- * while the first may still be in the middle of a git command.
+ * while the first may still be in the middle of a git command. The step's git has the launch's environment.
  */
 export function exclusively<T>(runId: string, step: () => T | Promise<T>): Promise<T> {
-  const result = (stepQueues.get(runId) ?? Promise.resolve()).then(() => withStepLock(runId, step));
+  const result = (stepQueues.get(runId) ?? Promise.resolve()).then(() =>
+    withStepLock(runId, () => inLaunchEnvironment(runId, step)),
+  );
   const settled = result.catch(() => {});
   stepQueues.set(runId, settled);
   void settled.then(() => stepQueues.get(runId) === settled && stepQueues.delete(runId));
   return result;
+}
+
+function inLaunchEnvironment<T>(runId: string, step: () => T): T {
+  return hasEnvironment(runId) ? withGitEnvironment(savedEnvironment(runId), step) : step();
 }
 
 /** With no server to signal, `stop --now` closes the run from its own process, beside a worker that may be mid-step. */

@@ -1,8 +1,8 @@
 import { applyChange } from './git/apply-change.ts';
 import type { Checkout } from './git/checkout.ts';
 import { fields, git } from './git/command.ts';
-import { readStatus } from './git/status.ts';
 import { diffTrees } from './git/trees.ts';
+import { readRepairedStatus } from './repair/emptied-files.ts';
 import { closeAbandonedTurn } from './repair/reconcile-turn.ts';
 import { readSpans, recall, remember } from './transaction/ledger.ts';
 import type { Span } from './transaction/ledger-schema.ts';
@@ -31,7 +31,7 @@ export async function revertWork(checkout: Checkout, revert: Revert): Promise<Re
   if (answer) return answer;
   if (await closeAbandonedTurn(tx)) return revertWork(checkout, revert);
 
-  const status = await readStatus(dir, checkout.charterPath);
+  const status = await readRepairedStatus(tx);
   const isOnBranch = isOnRunBranch(tx, status);
   await (isOnBranch ? commitUserEdits(tx, status) : acceptUserCommits(tx));
   await commitPartial(tx, { step: 'partial', subject: 'Keep unfinished work' });

@@ -1,7 +1,8 @@
 import type { Access, Checkout, GitNote } from './git/checkout.ts';
 import { clearLocks, operationIn } from './git/git-folder.ts';
 import { branchRef, readRefs } from './git/refs.ts';
-import { readStatus } from './git/status.ts';
+import { listDirtyInSubmodules } from './git/submodules.ts';
+import { readRepairedStatus } from './repair/emptied-files.ts';
 import { closeAbandonedTurn, reconcileTurn } from './repair/reconcile-turn.ts';
 import { loadLedger, readLedger, recall, remember } from './transaction/ledger.ts';
 import type { TurnWindow } from './transaction/ledger-schema.ts';
@@ -39,14 +40,16 @@ export async function openTurn(checkout: Checkout, opening: Opening): Promise<Re
   if (answer && turn !== null) return answer;
   if (await closeAbandonedTurn(tx)) return openTurn(checkout, opening);
 
-  const [status, refs] = await Promise.all([
-    readStatus(dir, checkout.charterPath),
+  const [status, refs, dirtyInSubmodules] = await Promise.all([
+    readRepairedStatus(tx),
     turn === null ? null : readRefs(dir),
+    turn === null ? [] : listDirtyInSubmodules(dir),
   ]);
   if (!isOnRunBranch(tx, status)) return { kind: 'left' };
   await clearLocks(dir, [branchRef(ledger.branch)]);
   await commitUserEdits(tx, status);
-  if (turn !== null && refs) ledger.turn = { id: turn, iteration, access, openedAt: Date.now(), refs };
+  if (turn !== null && refs)
+    ledger.turn = { id: turn, iteration, access, openedAt: Date.now(), refs, dirtyInSubmodules };
   const repeated = ledger.answers.at(-1)?.[0] === key ? (answer?.notes ?? []) : [];
   const notes = [...repeated, ...takeNotes(tx)];
   const ready = remember<Ready>(ledger, key, { kind: 'ready', partial: ledger.partial.length > 0, notes });
@@ -68,7 +71,7 @@ export async function closeTurn(checkout: Checkout, closing: Closing): Promise<{
 
 /** Whether the checkout is on the run's branch with nothing half done. Changes nothing. */
 export async function isOnBranch(checkout: Checkout): Promise<boolean> {
-  if (operationIn(checkout.dir)) return false;
+  if (await operationIn(checkout.dir)) return false;
   const [{ current }, { branch }] = await Promise.all([readRefs(checkout.dir), loadLedger(checkout)]);
   return current === branch;
 }

@@ -1,5 +1,6 @@
 import { alertVariables } from '../../activities/alerts/variables.ts';
 import { planRun } from '../../activities/launch/plan-run.ts';
+import { repairEarlierRun } from '../../activities/launch/repair-earlier-run.ts';
 import { ownEnvironment } from '../../activities/store/environment.ts';
 import { commandLine } from '../../core/shell.ts';
 import { startRun } from '../../worker/start-run.ts';
@@ -24,6 +25,7 @@ export async function run(goal: string | undefined, flags: PoolFlags): Promise<v
 async function runHere(goal: string | undefined, flags: PoolFlags): Promise<FoundRun> {
   const env = ownEnvironment();
   await closeLostRuns();
+  await repairEarlierRun(process.cwd());
   const plan = planRun(await examineWithServer(process.cwd(), goal, flags, env), flags, env);
   for (const note of plan.notes) warn(note);
   const launch = await startRun(plan, warn);

@@ -154,6 +154,8 @@ type NoticeKind =
   | 'left_out'
   | 'moved'
   | 'weakened_tests'
+  | 'submodule'
+  | 'kept_clone'
   | 'secret'
   | 'looping'
   | 'escalated'
@@ -214,6 +216,8 @@ export const journalLineSchema = z.discriminatedUnion('type', [
   line('fault', { step: text, message: text }),
   /** The step that was failing has got past its fault. */
   line('recovered', {}),
+  /** A pool's worker tried to push everything up to iteration `n`. */
+  line('push', { n, problem: textOrNull }),
   line('stopped', { reason: stopReasonSchema }),
 ]);
 export type JournalLine = z.infer<typeof journalLineSchema>;

@@ -6,7 +6,6 @@ import { hasCode, UsageError } from '../../../core/errors.ts';
 import { commandLine } from '../../../core/shell.ts';
 import { oneLine } from '../../../core/text.ts';
 import { runGit, tryGit } from '../git/command.ts';
-import { operationIn } from '../git/git-folder.ts';
 import { listPaths } from '../git/paths.ts';
 import { porcelain } from '../git/porcelain.ts';
 import { branchRef, listWorktrees, readRefs } from '../git/refs.ts';
@@ -45,8 +44,7 @@ export async function inspectRepository(
     readStatus(root, options.charterPath, { readOnly: true }),
     tryGit(root, ['config', '--get', 'remote.origin.url']),
   ]);
-  const { head, branch } = status;
-  const operation = operationIn(root);
+  const { head, branch, operation } = status;
   if (operation) {
     const abort = operation === 'bisect' ? 'git bisect reset' : `git ${operation} --abort`;
     throw new UsageError(`A git ${operation} is in progress in ${root}. Finish it, or call it off with \`${abort}\`.`);

@@ -13,6 +13,7 @@ import { type Change, diffTrees, editTree, pathsOf, treeOf } from '../git/trees.
 import { forgetSpans, newLedger, readLedger } from '../transaction/ledger.ts';
 import type { Ledger } from '../transaction/ledger-schema.ts';
 import { finishPending } from '../transaction/plan.ts';
+import { recover } from '../transaction/recover.ts';
 import { saveChange, saveCommit, saveHistory } from '../transaction/saved-refs.ts';
 import {
   addCommit,
@@ -64,7 +65,7 @@ export async function resumeLaunch(
   const { dir, branch, launch } = checkout;
   gitDirOf(dir);
   const stored = readLedger(checkout);
-  const earlier = stored && (await finishPending(checkout, stored));
+  const earlier = stored && (await finishPending(checkout, await recover(checkout, stored)));
   const opened = earlier?.launch === launch ? earlier.opened : undefined;
   const substitute =
     earlier?.asked === branch && earlier.branch !== branch ? await resolveCommit(dir, branchRef(earlier.branch)) : null;
@@ -103,7 +104,7 @@ export async function launchOn(
   await commitUncommitted(tx, headTree, uncommitted);
   await saveStaged(tx, status, headTree);
   addNotes(tx, leftOutNotes({ ...leftOut, env: [] }, {}));
-  Object.assign(ledger, { leftOut, ignored: status.ignored });
+  Object.assign(ledger, { leftOut, ignored: status.ignored, scannedAt: tx.plan.decidedAt });
 
   if (!status.branch && status.head && !(await descends(dir, start.commit, status.head)))
     saveCommit(tx, 'commits', status.head);
@@ -126,6 +127,7 @@ async function inheritEarlierLaunch(tx: Transaction, start: Start, earlier: Ledg
   const [head, base, reviewed, unfinished] = await Promise.all(
     ['head', 'base', 'reviewed', 'snapshot'].map((name) => resolveCommit(dir, runRef(checkout.run, name))),
   );
+  addNotes(tx, earlier?.untold ?? []);
   if (unfinished && earlier?.partial.length) {
     const restore = `git cherry-pick --no-commit ${saveCommit(tx, 'unfinished', unfinished)}`;
     addNote(tx, 'repaired', 'The last launch ended with uncommitted work, of which a copy was saved.', restore);

@@ -8,9 +8,11 @@ import { git } from '../git/command.ts';
 import { statOf } from '../git/file-names.ts';
 import { clearLocks, commonDirOf, gitDirOf, operationIn } from '../git/git-folder.ts';
 import { isEnvFile, isOwn, listPaths, OWN_FOLDER } from '../git/paths.ts';
+import { makeDeletable } from '../git/permissions.ts';
 import { porcelain } from '../git/porcelain.ts';
 import { listWorktrees, readRefs } from '../git/refs.ts';
 import { readStatus, snapshot } from '../git/status.ts';
+import { copySubmoduleCommits } from '../git/submodules.ts';
 import { diffTrees, pathsOf } from '../git/trees.ts';
 import { beginTransaction, commitTransaction, expectedTree } from '../transaction/transaction.ts';
 import { filterCommittable } from '../user-edits/left-out.ts';
@@ -72,16 +74,25 @@ export async function moveToWorktree(
   return { branch: ledger.branch };
 }
 
-/** Removes a worktree, with its ignored files. Its branch stays, and uncommitted work stops this. */
-export async function removeWorktree(root: string, target: string): Promise<void> {
+/** Removes a worktree, with its ignored files. Its branch stays, and work that is nowhere else stops this. */
+export async function removeWorktree(root: string, target: string, { dryRun = false } = {}): Promise<void> {
   const path = existsSync(dirname(target)) ? join(realpathSync(dirname(target)), basename(target)) : resolve(target);
   if (!(await listWorktrees(root)).slice(1).some((worktree) => worktree.path === path)) {
     if (existsSync(target)) throw new UsageError(`${target} is not a worktree of ${root}, so it was not removed.`);
     return;
   }
-  if (statOf(target, '.git')) await refuseUncommitted(target, root);
-  else if (listFolder(target).length > 0)
+  if (statOf(target, '.git')) {
+    await refuseUncommitted(target, root);
+    const [stranded] = await copySubmoduleCommits(target, { dryRun });
+    if (stranded) {
+      throw new UsageError(
+        `a submodule has commits that are nowhere else, in ${stranded}. Push them, or run \`git submodule update --init\` in ${root} so that they can be copied there.`,
+      );
+    }
+  } else if (listFolder(target).length > 0)
     throw new UsageError(`${target} has lost its .git file. Look it over, and delete it yourself.`);
+  if (dryRun) return;
+  await makeDeletable(path);
   await porcelain(root).raw(['worktree', 'remove', '--force', path]);
 }
 
@@ -96,8 +107,8 @@ async function ensureWorktree(root: string, target: string, commit: string): Pro
   if (realpathSync(commonDirOf(target)) !== realpathSync(commonDirOf(root))) {
     throw new UsageError(`${target} belongs to another repository. Move it away.`);
   }
-  if (operationIn(target))
-    throw new UsageError(`A git ${operationIn(target)} is in progress in ${target}. Finish it or call it off.`);
+  const operation = await operationIn(target);
+  if (operation) throw new UsageError(`A git ${operation} is in progress in ${target}. Finish it or call it off.`);
   if (statOf(gitDirOf(target), 'index')) return;
   await clearLocks(target, []);
   await git(target, ['read-tree', '--reset', '-u', 'HEAD']);

@@ -12,6 +12,8 @@ interface PatchOptions {
   maxBytes: number;
   context: number;
   findRenames?: boolean;
+  /** For a submodule that has moved, show the changes to its files. */
+  insideSubmodules?: boolean;
 }
 
 const DIFF = ['diff-tree', '-r', '--no-ext-diff', '--no-textconv', '--no-color', '--ignore-submodules=none'];
@@ -33,9 +35,10 @@ export async function readPatch(
   span: Span,
   options: PatchOptions,
 ): Promise<{ text: string; cut: boolean }> {
-  const { paths, maxBytes, context, findRenames } = options;
+  const { paths, maxBytes, context, findRenames, insideSubmodules } = options;
   if (paths.length === 0) return { text: '', cut: false };
   const flags = ['--patch', `--unified=${context}`, findRenames ? '--find-renames' : '--no-renames'];
+  if (insideSubmodules) flags.push('--submodule=diff');
   const args = [...DIFF, ...flags, '--end-of-options', span.from, span.to, '--', ...paths.map(literal)];
   const { stdout, cut } = await gitBytes(dir, args, { maxBytes });
   return { text: stdout.toString(), cut };

@@ -13,7 +13,7 @@ const MAX_FILES_SHOWN = 300;
 const MAX_READS = 8;
 /** How much more than fits is read at once, so that the smallest patches can be chosen. */
 const READ_AHEAD_BYTES = 2 ** 18;
-const FOR_READING = { context: 3, findRenames: true };
+const FOR_READING = { context: 3, findRenames: true, insideSubmodules: true };
 const GENERATED =
   /(^|\/)(dist|build|vendor|node_modules|generated|__snapshots__)\/|[.-]lock(\.json|\.yaml|b)?$|(^|\/)go\.sum$|\.(min\.\w+|map|snap|svg|pb\.go)$|_pb2\.py$|\.generated\./;
 

@@ -21,7 +21,7 @@ export interface Checkout {
 
 /** Something that happened to the checkout, to be reported to the agents and the user. */
 export interface GitNote {
-  kind: 'person_edit' | 'restored' | 'charter_edit' | 'undone' | 'repaired' | 'left_out' | 'secret';
+  kind: 'person_edit' | 'restored' | 'charter_edit' | 'undone' | 'repaired' | 'left_out' | 'secret' | 'submodule';
   text: string;
   /** The command that brings back what was set aside. */
   restore: string | null;

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { spawn } from 'node:child_process';
 import { decode, encode } from './file-names.ts';
 
@@ -36,6 +37,17 @@ const SETTING_FLAGS = SETTINGS.flatMap((setting) => ['-c', setting]);
 const INHERITED_GIT_VARIABLES =
   /^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_|VALUE_)|(AUTHOR|COMMITTER)_(NAME|EMAIL)|EXEC_PATH|SS[HL]|LFS_)/;
 
+const failures = new Map<string, number>();
+const launchEnvironment = new AsyncLocalStorage<NodeJS.ProcessEnv>();
+
+/**
+ * Gives every git command of `work` this environment. One host serves launches from many shells, and a launch's
+ * filters, git-lfs and git itself are on the PATH of its own.
+ */
+export function withGitEnvironment<T>(env: NodeJS.ProcessEnv, work: () => T): T {
+  return launchEnvironment.run(env, work);
+}
+
 /** Runs git with no hook and no prompt, and returns its output less the last newline. Throws when it fails. */
 export async function git(dir: string, args: string[], options: GitOptions = {}): Promise<string> {
   return textOf(await gitBytes(dir, args, options));
@@ -49,8 +61,14 @@ export async function tryGit(dir: string, args: string[], options: GitOptions = 
 
 export async function gitBytes(dir: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
   const result = await runGit(dir, args, options);
-  if (!result.ok) throw new Error(`git ${args[0]} failed in ${dir}: ${result.stderr.trim()}`);
-  return result;
+  if (result.ok) return result;
+  failures.set(dir, failuresIn(dir) + 1);
+  throw new Error(`git ${args[0]} failed in ${dir}: ${result.stderr.trim()}`);
+}
+
+/** How many commands have failed there in this process, not counting those that answer a question by failing. */
+export function failuresIn(dir: string): number {
+  return failures.get(dir) ?? 0;
 }
 
 /** A bare `spawn`, because an iteration makes dozens of these calls and a wrapper's cost is paid on each. */
@@ -99,8 +117,8 @@ export function literal(path: string): string {
   return `:(literal)${path}`;
 }
 
-export function gitEnvironment(): NodeJS.ProcessEnv {
-  const inherited = Object.entries(process.env).filter(
+export function gitEnvironment(env = launchEnvironment.getStore() ?? process.env): NodeJS.ProcessEnv {
+  const inherited = Object.entries(env).filter(
     ([name]) => !name.startsWith('GIT_') || INHERITED_GIT_VARIABLES.test(name),
   );
   return { ...Object.fromEntries(inherited), GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C' };

@@ -2,10 +2,14 @@ import { existsSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readText } from '../../store/files.ts';
+import { fields, git } from './command.ts';
+import { gitFolderTime } from './file-clock.ts';
 import { statOf } from './file-names.ts';
 
 /** Git holds a lock for an instant. One this old was left by a process that died. */
 const STALE_LOCK_MS = 10_000;
+
+const REFTABLE = 'reftable/tables.list';
 
 const OPERATIONS = {
   'rebase-merge': 'rebase',
@@ -42,14 +46,23 @@ export function isLinked(dir: string): boolean {
   return commonDirOf(dir) !== gitDirOf(dir);
 }
 
+export function usesReftable(dir: string): boolean {
+  return existsSync(join(commonDirOf(dir), REFTABLE));
+}
+
 /** The git command that is half done here, if any. */
-export function operationIn(dir: string): string | null {
+export async function operationIn(dir: string): Promise<string | null> {
   const gitDir = gitDirOf(dir);
-  return Object.entries(OPERATIONS).find(([marker]) => existsSync(join(gitDir, marker)))?.[1] ?? null;
+  const refs = await operationRefs(dir);
+  const isSet = (marker: string): boolean => refs.includes(marker) || existsSync(join(gitDir, marker));
+  return Object.entries(OPERATIONS).find(([marker]) => isSet(marker))?.[1] ?? null;
 }
 
 export function operationChangedAfter(dir: string, time: number): boolean {
-  return Object.keys(OPERATIONS).some((marker) => Math.floor(statOf(gitDirOf(dir), marker)?.ctimeMs ?? 0) > time);
+  const gitDir = gitDirOf(dir);
+  // With reftable, a cherry-pick or a revert leaves no file but its message.
+  const markers = [...Object.keys(OPERATIONS), 'MERGE_MSG'].flatMap((marker) => statOf(gitDir, marker) ?? []);
+  return markers.some(({ ctimeMs }) => Math.floor(ctimeMs) > gitFolderTime(gitDir, time));
 }
 
 /** The branch that a rebase or bisect will return to. */
@@ -59,12 +72,16 @@ export function operationBranch(dir: string): string | null {
 }
 
 /** The stashes that a half-done operation would have applied at its end. */
-export function autostashesIn(dir: string): string[] {
-  return readState(dir, ['rebase-merge/autostash', 'rebase-apply/autostash', 'MERGE_AUTOSTASH']);
+export async function autostashesIn(dir: string): Promise<string[]> {
+  const inFiles = readState(dir, ['rebase-merge/autostash', 'rebase-apply/autostash', 'MERGE_AUTOSTASH']);
+  const isRef = (await operationRefs(dir)).includes('MERGE_AUTOSTASH');
+  return isRef ? [...inFiles, await git(dir, ['rev-parse', 'MERGE_AUTOSTASH'])] : inFiles;
 }
 
 /** Forgets a half-done operation. Unlike `--abort`, this touches no file and moves no branch. */
-export function forgetOperation(dir: string): void {
+export async function forgetOperation(dir: string): Promise<void> {
+  const deletions = (await operationRefs(dir)).map((name) => `delete ${name}\n`).join('');
+  if (deletions) await git(dir, ['update-ref', '--no-deref', '--stdin'], { input: deletions });
   for (const name of [...OPERATION_LEFTOVERS, ...Object.keys(OPERATIONS)]) {
     rmSync(join(gitDirOf(dir), name), { recursive: true, force: true });
   }
@@ -75,23 +92,42 @@ export function forgetOperation(dir: string): void {
  * go or grow stale. Returns whether it removed any.
  */
 export async function clearLocks(dir: string, refs: string[], deadSince = 0): Promise<boolean> {
-  const locks = [
-    ...['index', 'HEAD'].map((name) => [gitDirOf(dir), `${name}.lock`] as const),
-    ...refs.map((name) => [commonDirOf(dir), `${name}.lock`] as const),
-  ];
-  const cleared = await Promise.all(locks.map(([folder, name]) => clearLock(folder, name, deadSince)));
+  const own = ['index', 'HEAD', ...(isLinked(dir) ? [REFTABLE] : [])];
+  const cleared = await Promise.all([
+    ...own.map((name) => clearLock(gitDirOf(dir), `${name}.lock`, deadSince)),
+    clearRefLocks(dir, refs, deadSince),
+  ]);
   return cleared.includes(true);
 }
 
-export async function clearLock(folder: string, name: string, deadSince = 0): Promise<boolean> {
+/** As `clearLocks`, for these refs alone. */
+export async function clearRefLocks(dir: string, refs: string[], deadSince = 0): Promise<boolean> {
+  const folder = commonDirOf(dir);
+  const cleared = await Promise.all([
+    ...refs.map((name) => clearLock(folder, `${name}.lock`, deadSince)),
+    // Every worktree takes these, so the end of a turn does not show that their holder is dead.
+    ...[REFTABLE, 'packed-refs'].map((name) => clearLock(folder, `${name}.lock`)),
+  ]);
+  return cleared.includes(true);
+}
+
+async function clearLock(folder: string, name: string, deadSince = 0): Promise<boolean> {
   for (let lock = statOf(folder, name); lock; lock = statOf(folder, name)) {
-    if (Math.floor(lock.mtimeMs) <= deadSince || Math.abs(Date.now() - lock.mtimeMs) > STALE_LOCK_MS) {
+    const lockedAt = Math.floor(lock.mtimeMs) - gitFolderTime(folder, 0);
+    if ((deadSince > 0 && lockedAt <= deadSince) || Math.abs(Date.now() - lockedAt) > STALE_LOCK_MS) {
       rmSync(join(folder, name), { force: true });
       return true;
     }
     await sleep(50);
   }
   return false;
+}
+
+/** The refs of half-done operations, in a repository that keeps its refs in reftables. In others they are files. */
+async function operationRefs(dir: string): Promise<string[]> {
+  if (!usesReftable(dir)) return [];
+  const names = [...Object.keys(OPERATIONS), ...OPERATION_LEFTOVERS].filter((name) => /^[A-Z_]+$|^refs/.test(name));
+  return fields(await git(dir, ['for-each-ref', '--include-root-refs', '--format=%(refname)', ...names]), '\n');
 }
 
 function readState(dir: string, names: string[]): string[] {

@@ -5,6 +5,8 @@ import type { Checkout } from './checkout.ts';
 
 export const OWN_FOLDER = '.ouroboros';
 
+const LITTER = /^(\.DS_Store|\._.+|Thumbs\.db|[Dd]esktop\.ini|\..+\.sw[nop]|\.#.+|\.(nfs|fuse_hidden)[\da-f]{8,})$/;
+
 type PathTest = (path: string) => boolean;
 
 /** `!(a|b)` is a pattern of its own. */
@@ -71,6 +73,11 @@ export function isEnvFile(path: string): boolean {
 /** An `.env*` file that is not a template, so that not even an agent's own commit may add it. */
 export function isSecret(path: string): boolean {
   return isEnvFile(path) && !/\.(example|sample|template|dist)$/.test(path);
+}
+
+/** A file that a file manager, an editor or a network file system makes by itself. */
+export function isLitter(path: string): boolean {
+  return LITTER.test(posix.basename(path));
 }
 
 /** The first few paths and a count of the rest, for a message. */

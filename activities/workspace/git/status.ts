@@ -2,10 +2,11 @@ import { copyFileSync, utimesSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { CONFIG_FILE } from '../../../core/config/schema.ts';
 import { GRAPH } from '../../memory/layout.ts';
-import { fields, git, literal, nulTerminated } from './command.ts';
-import { statOf } from './file-names.ts';
-import { gitDirOf } from './git-folder.ts';
-import { within } from './paths.ts';
+import { fields, git, gitBytes, literal, nulTerminated } from './command.ts';
+import { decode, statOf } from './file-names.ts';
+import { flush } from './flush.ts';
+import { gitDirOf, operationIn } from './git-folder.ts';
+import { isLitter, within } from './paths.ts';
 import { pathsOf, withScratchIndex } from './trees.ts';
 
 /** A path that differs from HEAD. */
@@ -28,9 +29,13 @@ export interface Status {
   branch: string | null;
   entries: Entry[];
   hasConflicts: boolean;
+  /** The git command that is half done, if any. */
+  operation: string | null;
+  /** Tracked paths that git could not look at, for want of permission. */
+  denied: string[];
   /** The index is known to hold just what HEAD holds. */
   isIndexClean: boolean;
-  /** Ignored files and folders; what is inside an ignored folder is not listed. */
+  /** Ignored files and folders, and untracked litter; what is inside an ignored folder is not listed. */
   ignored: string[];
 }
 
@@ -49,22 +54,20 @@ const FIELDS_BEFORE_PATH: Record<string, number> = { '1': 8, u: 10 };
 export async function readStatus(dir: string, charterPath: string, options: StatusOptions = {}): Promise<Status> {
   const { only = [], readOnly, insideSubmodules } = options;
   const env = { GIT_OPTIONAL_LOCKS: readOnly ? '0' : '1' };
-  const status = parseStatus(
-    await git(
-      dir,
-      [...STATUS, `--ignore-submodules=${insideSubmodules ? 'none' : 'dirty'}`, '--', ...only.map(literal)],
-      { env },
-    ),
-  );
+  const args = [...STATUS, `--ignore-submodules=${insideSubmodules ? 'none' : 'dirty'}`, '--', ...only.map(literal)];
+  const [{ stdout, stderr }, operation] = await Promise.all([gitBytes(dir, args, { env }), operationIn(dir)]);
+  const denied = stderr.match(/^(?!warning: ).+(?=: Permission denied$)/gm) ?? [];
+  const status = { ...parseStatus(decode(stdout)), operation, denied };
   status.isIndexClean = only.length === 0 && !status.entries.some(({ isStaged }) => isStaged);
   const overlaps = (one: string, other: string): boolean => within(one, other) || within(other, one);
   const hidden = [GRAPH, CONFIG_FILE, posix.normalize(charterPath)].filter((own) =>
-    status.ignored.some((path) => overlaps(path, own)),
+    status.ignored.some((path) => overlaps(path, own) && !isLitter(path)),
   );
   if (hidden.length === 0) return status;
   const others = fields(await git(dir, ['ls-files', '-z', '--others', '--', ...hidden.map(literal)]));
   const isWanted = (path: string): boolean => only.length === 0 || only.some((wanted) => within(path, wanted));
-  const isJunk = (path: string): boolean => !hidden.includes(path) && /\/\.[^/]*$|\.tmp$|~$/.test(path);
+  const isJunk = (path: string): boolean =>
+    !hidden.includes(path) && (isLitter(path) || /\/\.[^/]*$|\.tmp$|~$/.test(path));
   const own = others.filter((path) => isWanted(path) && !isJunk(path));
   const found = new Set(own);
   return {
@@ -106,12 +109,14 @@ export async function snapshot(dir: string, status: Status, headTree: string, co
       ['--add', '--remove', '--replace'],
       committable.filter(({ isDeleted }) => !isDeleted),
     );
-    return git(dir, ['write-tree'], { env });
+    // What is recorded as being on disk must still be there after a power cut.
+    const [tree] = await Promise.all([git(dir, ['write-tree'], { env }), flush(dir, pathsOf(committable))]);
+    return tree;
   });
 }
 
-function parseStatus(output: string): Status {
-  const status: Status = {
+function parseStatus(output: string): Omit<Status, 'operation' | 'denied'> {
+  const status: ReturnType<typeof parseStatus> = {
     head: null,
     branch: null,
     entries: [],
@@ -123,7 +128,7 @@ function parseStatus(output: string): Status {
   for (const line of fields(output)) {
     const words = line.split(' ');
     const [kind = '', code = '', value = ''] = words;
-    if (kind === '?') untracked.push(line.slice(2));
+    if (kind === '?') (isLitter(line.slice(2)) && !line.endsWith('/') ? status.ignored : untracked).push(line.slice(2));
     else if (kind === '!') status.ignored.push(line.slice(2).replace(/\/$/, ''));
     else if (code === 'branch.oid' && value !== '(initial)') status.head = value;
     else if (code === 'branch.head' && value !== '(detached)') status.branch = value;

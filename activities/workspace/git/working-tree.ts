@@ -1,31 +1,40 @@
 import { readdirSync, rmdirSync, unlinkSync } from 'node:fs';
 import { git, tryGit } from './command.ts';
 import { encode, statOf } from './file-names.ts';
+import { flush } from './flush.ts';
 import { foldersOf } from './paths.ts';
-import { type Change, isSubmodule, stageChanges, withScratchIndex } from './trees.ts';
+import { withWritableFolders } from './permissions.ts';
+import { resolveCommit } from './refs.ts';
+import { type Change, diffTrees, isSubmodule, pathsOf, stageChanges, withScratchIndex } from './trees.ts';
 
-/** Uses ctime, which a move sets and `touch` cannot fake. A deletion is dated by its folder. */
-export function changedAfter(dir: string, path: string, time: number): boolean {
-  for (const candidate of [path, ...foldersOf(path).reverse(), '.']) {
-    const stat = statOf(dir, candidate);
-    if (stat) return Math.floor(stat.ctimeMs) > time;
-  }
-  return false;
+/** Applies the changes to the working tree, durably. An untracked file that is in the way is never overwritten. */
+export async function writeChanges(dir: string, changes: Change[]): Promise<void> {
+  await withWritableFolders(dir, pathsOf(changes), async () => {
+    for (const { path, after } of changes) if (!after) removeFile(dir, path);
+    const written = changes.filter((change) => change.after && !isBlocked(dir, change));
+    if (written.length === 0) return;
+    await withScratchIndex(dir, async (env) => {
+      await stageChanges(dir, written, env);
+      await git(dir, ['checkout-index', '--force', '--all'], { env });
+    });
+    await moveSubmodules(dir, written);
+  });
+  await flush(dir, pathsOf(changes));
 }
 
-/** Applies the changes to the working tree. An untracked file that is in the way is never overwritten. */
-export async function writeChanges(dir: string, changes: Change[]): Promise<void> {
-  for (const { path, after } of changes) if (!after) removeFile(dir, path);
-  const written = changes.filter((change) => change.after && !isBlocked(dir, change));
-  if (written.length === 0) return;
-  await withScratchIndex(dir, async (env) => {
-    await stageChanges(dir, written, env);
-    await git(dir, ['checkout-index', '--force', '--all'], { env });
-  });
-  for (const { path, after } of written) {
+async function moveSubmodules(dir: string, changes: Change[]): Promise<void> {
+  for (const { path, after } of changes) {
     if (!after || !isSubmodule(after) || !statOf(dir, `${path}/.git`)) continue;
-    // Git refuses when this would overwrite edits in the submodule, and then it is right to.
-    await tryGit(`${dir}/${path}`, ['checkout', '--quiet', '--detach', after.id]);
+    const submodule = `${dir}/${path}`;
+    const from = await resolveCommit(submodule, 'HEAD');
+    if (!from || !(await resolveCommit(submodule, after.id))) continue;
+    const inner = await diffTrees(submodule, from, after.id);
+    await withWritableFolders(submodule, pathsOf(inner), async () => {
+      // Git refuses when this would overwrite edits in the submodule, and then it is right to.
+      if ((await tryGit(submodule, ['checkout', '--quiet', '--detach', after.id])) !== null)
+        await moveSubmodules(submodule, inner);
+    });
+    await flush(submodule, pathsOf(inner));
   }
 }
 

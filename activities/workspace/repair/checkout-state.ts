@@ -1,10 +1,12 @@
+import { gitFolderTime } from '../git/file-clock.ts';
 import { statOf } from '../git/file-names.ts';
-import { commonDirOf, gitDirOf, operationChangedAfter, operationIn } from '../git/git-folder.ts';
+import { commonDirOf, gitDirOf, operationChangedAfter } from '../git/git-folder.ts';
 import { branchRef, descends, type Refs, readReflog, readRefs } from '../git/refs.ts';
-import { readStatus, type Status } from '../git/status.ts';
+import type { Status } from '../git/status.ts';
 import type { TurnWindow } from '../transaction/ledger-schema.ts';
 import type { Transaction } from '../transaction/transaction.ts';
 import { isOnRunBranch } from '../user-edits/user-edits.ts';
+import { readRepairedStatus } from './emptied-files.ts';
 
 export interface EndedTurn extends TurnWindow {
   endedAt: number;
@@ -26,10 +28,10 @@ export interface CheckoutState {
 }
 
 export async function readCheckoutState(tx: Transaction, turn: EndedTurn): Promise<CheckoutState> {
-  const { dir, ledger, checkout } = tx;
-  const [status, refs] = await Promise.all([readStatus(dir, checkout.charterPath), readRefs(dir)]);
+  const { dir, ledger } = tx;
+  const [status, refs] = await Promise.all([readRepairedStatus(tx), readRefs(dir)]);
   const tip = refs.branches[ledger.branch] ?? null;
-  const operation = operationIn(dir) ?? (status.hasConflicts ? 'merge' : null);
+  const operation = status.operation ?? (status.hasConflicts ? 'merge' : null);
   const state = { turn, status, refs, tip, operation, userTookOver: false };
   if (isOnRunBranch(tx, status) && tip === ledger.head) return state;
   const userTookOver =
@@ -60,5 +62,5 @@ async function logSince(
 }
 
 function wasWrittenAfter(folder: string, name: string, time: number): boolean {
-  return Math.floor(statOf(folder, name)?.mtimeMs ?? 0) > time;
+  return Math.floor(statOf(folder, name)?.mtimeMs ?? 0) > gitFolderTime(folder, time);
 }

@@ -79,6 +79,11 @@ export async function keepCredentialsOutOfRefs(tx: Transaction): Promise<void> {
   }
 }
 
+/** For a repository that the loop rewrites nothing in, such as a submodule. */
+export async function addsCredential(dir: string, from: string, to: string, secrets: Secret[]): Promise<boolean> {
+  return credentialsIn(await addedLines(dir, ['diff-tree', '-r', ...PATCH, from, to]), secrets).length > 0;
+}
+
 async function takeOut(tx: Transaction, tree: string, credentials: Secret[]): Promise<string> {
   const { dir, ledger } = tx;
   const holders = new Set(await filesHolding(dir, tree, credentials));

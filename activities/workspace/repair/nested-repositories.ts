@@ -3,11 +3,11 @@ import { dirname, join } from 'node:path';
 import { commandLine } from '../../../core/shell.ts';
 import { digest } from '../../store/digest.ts';
 import { git, tryGit } from '../git/command.ts';
+import { changedAfter } from '../git/file-clock.ts';
 import { statOf } from '../git/file-names.ts';
 import { commonDirOf } from '../git/git-folder.ts';
 import { listPaths } from '../git/paths.ts';
 import { diffTrees, isSubmodule, pathsOf } from '../git/trees.ts';
-import { changedAfter } from '../git/working-tree.ts';
 import { writeLedger } from '../transaction/ledger.ts';
 import { addNote, type Transaction } from '../transaction/transaction.ts';
 import { userOnlyPaths } from '../user-edits/user-only-paths.ts';
@@ -25,10 +25,11 @@ export async function flattenNestedRepositories(tx: Transaction, { status, turn 
     ...pathsOf(committed.filter(({ before, after }) => !before && isSubmodule(after))),
   ];
   const isUserOnly = userOnlyPaths(tx);
+  const isLate = changedAfter(dir, turn.endedAt);
   let hasMoved = false;
   for (const path of candidates) {
     const dotGit = `${path}/.git`;
-    if (isUserOnly(path) || !statOf(dir, dotGit)?.isDirectory() || changedAfter(dir, dotGit, turn.endedAt)) continue;
+    if (isUserOnly(path) || !statOf(dir, dotGit)?.isDirectory() || isLate(dotGit)) continue;
     if (await isListedSubmodule(dir, path)) continue;
     const target = join(
       commonDirOf(dir),

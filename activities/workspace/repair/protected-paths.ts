@@ -1,4 +1,4 @@
-import { isSecret, listPaths, protectedIn } from '../git/paths.ts';
+import { isLitter, isSecret, listPaths, protectedIn } from '../git/paths.ts';
 import { addedPaths, type Change, diffTrees, editTree, pathsOf, reversed, treeOf } from '../git/trees.ts';
 import { saveChange } from '../transaction/saved-refs.ts';
 import { addCommit, addNote, attributeCommits, type Transaction } from '../transaction/transaction.ts';
@@ -16,7 +16,7 @@ export async function withoutRefusedChanges(
   const refused = changes.filter(refusedIn(tx));
   const tree = await editTree(dir, left, reversed(refused));
   const isProtected = protectedIn(tx.checkout);
-  const edits = refused.filter(({ path }) => isProtected(path));
+  const edits = refused.filter(({ path }) => isProtected(path) && !isLitter(path));
   if (edits.length > 0) {
     const restore = await saveChange(tx, 'guarded', {
       without: tree,

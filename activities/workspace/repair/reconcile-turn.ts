@@ -1,10 +1,12 @@
 import { uptime } from 'node:os';
+import { changedAfter } from '../git/file-clock.ts';
 import { clearLocks } from '../git/git-folder.ts';
-import { listPaths, protectedIn } from '../git/paths.ts';
+import { flushGitWrites } from '../git/objects.ts';
+import { covering, listPaths, protectedIn } from '../git/paths.ts';
+import { makeReadable } from '../git/permissions.ts';
 import { branchRef } from '../git/refs.ts';
 import { snapshot } from '../git/status.ts';
 import { type Change, diffTrees, editTree, pathsOf, treeOf } from '../git/trees.ts';
-import { changedAfter } from '../git/working-tree.ts';
 import { saveChange, saveSnapshot } from '../transaction/saved-refs.ts';
 import {
   addNote,
@@ -24,21 +26,29 @@ import { keepCredentialsOutOfRefs, withoutCredentials } from './credentials.ts';
 import { flattenNestedRepositories } from './nested-repositories.ts';
 import { adoptCommits, withoutRefusedChanges } from './protected-paths.ts';
 import { restoreStashes } from './stashes.ts';
+import { commitInSubmodules, keepSubmoduleCommits } from './submodules.ts';
 
 /** Decides what is kept of a turn, and plans the changes that bring the checkout to that state. */
 export async function reconcileTurn(tx: Transaction, turn: EndedTurn): Promise<void> {
   const { dir, ledger, plan, before } = tx;
   const isActor = turn.access === 'write';
-  const state = await clearLeftovers(tx, turn);
+  const { state, touched } = await clearLeftovers(tx, turn);
   const { status } = state;
   const isProtected = protectedIn(tx.checkout);
+  const [isChanged, isTouched] = [changedAfter(dir, turn.endedAt), covering(touched)];
+  const isChangedSince = (path: string): boolean => isChanged(path) && !isTouched(path);
   const isLate = (path: string, isDeleted: boolean): boolean =>
-    !(isDeleted && isProtected(path) && !state.userTookOver) && changedAfter(dir, path, turn.endedAt);
+    !(isDeleted && isProtected(path) && !state.userTookOver) && isChangedSince(path);
 
   const { headTree, committable } = await scanWorkingTree(tx, status, isActor);
   const late = new Set(pathsOf(committable.filter(({ path, isDeleted }) => isLate(path, isDeleted))));
   const entries = committable.filter(({ path }) => !late.has(path));
-  const [start, onDisk] = await Promise.all([expectedTree(tx), snapshot(dir, status, headTree, entries)]);
+  const [start, onDisk] = await Promise.all([
+    expectedTree(tx),
+    snapshot(dir, status, headTree, entries),
+    // Git does not write again an object that the agent's git has written, as for a stash that it has since popped.
+    isActor && flushGitWrites(dir, turn.openedAt, [branchRef(ledger.branch)]),
+  ]);
 
   let outcome: Outcome = { commit: ledger.head, tree: onDisk };
   if (state.userTookOver) {
@@ -57,6 +67,7 @@ export async function reconcileTurn(tx: Transaction, turn: EndedTurn): Promise<v
   ledger.withPartial = { on: ledger.tree, tree: kept.tree };
   if (kept.tree !== start || ledger.head !== before.head) await saveSnapshot(tx, kept.tree);
   if (isActor) addNotes(tx, leftOutNotes(ledger.leftOut, before.leftOut));
+  if (isActor) await keepSubmoduleCommits(tx, start, kept.tree);
 
   if (!state.userTookOver || isOnRunBranch(tx, status)) {
     const files = await diffTrees(dir, found, kept.tree);
@@ -68,6 +79,7 @@ export async function reconcileTurn(tx: Transaction, turn: EndedTurn): Promise<v
     );
   }
   if (!state.userTookOver) {
+    ledger.scannedAt = turn.endedAt;
     planBranchUpdate(tx, state.tip);
     await returnToBranch(tx, state);
     await noteMovedBranches(tx, state);
@@ -90,12 +102,28 @@ export async function closeAbandonedTurn({ checkout, before }: Transaction): Pro
   return true;
 }
 
-async function clearLeftovers(tx: Transaction, turn: EndedTurn): Promise<CheckoutState> {
+/** Repairs what keeps git from seeing the turn's changes. `touched` lists the paths whose ctime this may have set. */
+async function clearLeftovers(tx: Transaction, turn: EndedTurn): Promise<{ state: CheckoutState; touched: string[] }> {
   if (await clearLocks(tx.dir, [branchRef(tx.ledger.branch)], turn.endedAt)) {
     addNote(tx, 'repaired', 'Removed a lock file that an interrupted git command left behind.');
   }
-  const state = await readCheckoutState(tx, turn);
-  return !state.userTookOver && (await flattenNestedRepositories(tx, state)) ? readCheckoutState(tx, turn) : state;
+  let state = await readCheckoutState(tx, turn);
+  const touched: string[] = [];
+  // A folder that has become readable may show another that is not.
+  for (let paths = restoreAccess(tx, state); paths.length > 0; paths = restoreAccess(tx, state)) {
+    touched.push(...paths);
+    state = await readCheckoutState(tx, turn);
+  }
+  if (state.userTookOver) return { state, touched };
+  const hasFlattened = await flattenNestedRepositories(tx, state);
+  const submodules = await commitInSubmodules(tx, turn);
+  if (hasFlattened || submodules.length > 0) state = await readCheckoutState(tx, turn);
+  return { state, touched: [...touched, ...submodules] };
+}
+
+function restoreAccess({ dir }: Transaction, { status, userTookOver }: CheckoutState): string[] {
+  const tracked = pathsOf(status.entries.filter(({ isNew }) => !isNew));
+  return userTookOver ? [] : makeReadable(dir, [...status.denied, ...tracked]);
 }
 
 async function noteReadOnlyChanges(tx: Transaction, turn: EndedTurn, start: string, found: string): Promise<void> {

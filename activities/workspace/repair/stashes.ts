@@ -1,8 +1,9 @@
+import { posix } from 'node:path';
 import { applyChange } from '../git/apply-change.ts';
 import { git } from '../git/command.ts';
 import { autostashesIn, isLinked } from '../git/git-folder.ts';
 import { covering } from '../git/paths.ts';
-import { type LogEntry, resolveCommit } from '../git/refs.ts';
+import { descends, type LogEntry, listWorktrees, resolveCommit } from '../git/refs.ts';
 import { type Change, diffTrees, editTree, pathsOf } from '../git/trees.ts';
 import { saveCommit } from '../transaction/saved-refs.ts';
 import { addNote, type Transaction } from '../transaction/transaction.ts';
@@ -12,15 +13,12 @@ import type { CheckoutState } from './checkout-state.ts';
 /** Restores the stash list of before the turn. Returns `tree` with what the actor left stashed, where that applies. */
 export async function restoreStashes(tx: Transaction, state: CheckoutState, tree: string): Promise<string> {
   if (state.userTookOver) return tree;
-  const { dir, ledger, plan } = tx;
-  const { turn, refs, status } = state;
-  // All worktrees share one list, and only a stash's message says where it was made.
-  const places = [ledger.branch, status.branch ?? '(no branch)'];
-  const isAgents = ({ at, message }: LogEntry): boolean =>
-    at <= turn.endedAt && places.includes(message.match(/^(?:WIP on|On) (.+?):/)?.[1] ?? '');
-  const drop = missingFrom(turn.refs.stashes, refs.stashes)
-    .filter(isAgents)
-    .map(({ commit }) => commit);
+  const { dir, plan } = tx;
+  const { turn, refs } = state;
+  const drop: string[] = [];
+  for (const stash of missingFrom(turn.refs.stashes, refs.stashes)) {
+    if (stash.at <= turn.endedAt && (await wasMadeHere(tx, state, stash))) drop.push(stash.commit);
+  }
   const store: LogEntry[] = [];
   for (const stash of missingFrom(refs.stashes, turn.refs.stashes)) {
     if (!isLinked(dir) || (await wasAppliedTo(tx, tree, stash.commit))) store.push(stash);
@@ -32,7 +30,7 @@ export async function restoreStashes(tx: Transaction, state: CheckoutState, tree
   const isUserOnly = userOnlyPaths(tx);
   const isUsers = ({ path }: Change): boolean => isUserOnly(path);
   let combined = tree;
-  for (const stash of [...drop, ...autostashesIn(dir)]) {
+  for (const stash of [...drop, ...(state.operation ? await autostashesIn(dir) : [])]) {
     const untracked = await stashedFiles(dir, stash);
     const stashed = await editTree(
       dir,
@@ -47,6 +45,21 @@ export async function restoreStashes(tx: Transaction, state: CheckoutState, tree
     plan.files = plan.files.concat(untracked.filter(isUsers));
   }
   return combined;
+}
+
+/** All worktrees share one list, and only a stash's message says where it was made. */
+async function wasMadeHere(tx: Transaction, { status, refs }: CheckoutState, stash: LogEntry): Promise<boolean> {
+  const places = [tx.ledger.branch, status.branch ?? '(no branch)'];
+  const place = stash.message.match(/^(?:WIP on|On) (.+?):/)?.[1] ?? '';
+  if (places.includes(place)) return true;
+  // Before 2.36, git wrote only the last part of the branch's name, which a branch of the user's may share.
+  const fits = (branch: string): boolean => posix.basename(branch) === place;
+  if (!places.some(fits)) return false;
+  for (const { branch } of await listWorktrees(tx.dir)) {
+    const tip = branch && fits(branch) && !places.includes(branch) && refs.branches[branch];
+    if (tip && (await descends(tx.dir, tip, `${stash.commit}^`))) return false;
+  }
+  return true;
 }
 
 function missingFrom(list: LogEntry[], entries: LogEntry[]): LogEntry[] {

@@ -25,6 +25,8 @@ const windowSchema = object({
   access: z.enum(['write', 'read', 'check']),
   openedAt: number(),
   refs: object({ current: textOrNull, branches: record(text, text), stashes: logEntries }),
+  /** The user's uncommitted files inside submodules. Absent when they were not listed. */
+  dirtyInSubmodules: optional(array(text)),
 });
 export type TurnWindow = z.infer<typeof windowSchema>;
 
@@ -71,6 +73,8 @@ const settledSchema = object({
   /** The tree that `partial` makes of the tree `on`, so as not to build it again. */
   withPartial: optional(object({ on: text, tree: text })),
   turn: z._default(nullable(windowSchema), null),
+  /** Every change to the working tree up to this time is in `head` or `partial`, or was undone. */
+  scannedAt: z._default(number(), 0),
   leftOut: z._default(record(text, array(text)), {}) as z.ZodMiniType<LeftOut>,
   ignored: listOf(text),
   /** Files that were the user's alone before an agent committed them. No revert deletes these. */

@@ -33,7 +33,7 @@ export async function loadLedger(checkout: Checkout): Promise<Ledger> {
 export async function newLedger({ launch, dir, branch }: Checkout, head: string): Promise<Ledger> {
   const place = { launch, dir, iteration: 0, asked: branch, branch };
   const commits = { base: head, head, tree: await treeOf(dir, head), reviewed: head, person: null };
-  const files = { partial: [], leftOut: {}, ignored: [], spared: [] };
+  const files = { partial: [], leftOut: {}, ignored: [], spared: [], scannedAt: 0 };
   return { ...place, ...commits, ...files, turn: null, untold: [], answers: [], pending: null };
 }
 

@@ -1,10 +1,12 @@
 import type { Checkout } from '../git/checkout.ts';
 import { git } from '../git/command.ts';
+import { changedAfter } from '../git/file-clock.ts';
 import { statOf } from '../git/file-names.ts';
-import { clearLock, clearLocks, commonDirOf, forgetOperation, operationChangedAfter } from '../git/git-folder.ts';
+import { clearLocks, clearRefLocks, forgetOperation, operationChangedAfter } from '../git/git-folder.ts';
+import { isWhole } from '../git/objects.ts';
 import { branchRef, descends, readReflog, readRefs } from '../git/refs.ts';
 import type { Change } from '../git/trees.ts';
-import { changedAfter, writeChanges } from '../git/working-tree.ts';
+import { writeChanges } from '../git/working-tree.ts';
 import { writeLedger, writeSpans } from './ledger.ts';
 import type { Ledger, Plan, StashEdits } from './ledger-schema.ts';
 
@@ -18,10 +20,10 @@ export async function applyPlan(checkout: Checkout, plan: Plan, next: Ledger): P
     locked.push(branchRef(next.branch));
   }
   if (plan.resetIndex || plan.attach) await clearLocks(dir, locked);
-  else await Promise.all(locked.map((name) => clearLock(commonDirOf(dir), `${name}.lock`)));
+  else await clearRefLocks(dir, locked);
   if (updates.length > 0) await git(dir, ['update-ref', '-m', 'ouroboros', '--stdin'], { input: updates.join('') });
   if (plan.attach) await git(dir, ['symbolic-ref', '-m', 'ouroboros', 'HEAD', branchRef(next.branch)]);
-  if (plan.forgetOperation) forgetOperation(dir);
+  if (plan.forgetOperation) await forgetOperation(dir);
   await writeChanges(dir, plan.files);
   if (plan.resetIndex) await git(dir, ['read-tree', '--reset', next.head]);
   if (plan.stashes) await applyStashEdits(dir, plan.stashes);
@@ -35,15 +37,18 @@ export async function finishPending(checkout: Checkout, ledger: Ledger): Promise
   const { plan, next } = ledger.pending;
   const { dir } = next;
   if (!statOf(dir, '.git')) return { ...ledger, pending: null };
+  // Until the plan's refs are set nothing refers to its objects, so `git gc --prune=now` may have deleted them.
+  const tips = [next.head, ...Object.values(plan.refs).filter((id) => !/^0+$/.test(id))];
+  if (!(await isWhole(dir, tips, null))) return { ...ledger, pending: null };
   const { current, branches } = await readRefs(dir);
   const tip = branches[next.branch] ?? null;
   const wasMoved = plan.branch !== null && tip !== plan.branch.from && tip !== plan.branch.to;
   if (wasMoved && !(tip && (await descends(dir, tip, next.head)))) return { ...ledger, pending: null };
 
   const isInPlace = current === next.branch || current === plan.attach?.from;
+  const isLate = changedAfter(dir, plan.decidedAt);
   // A kill can leave a file that git has created and not yet filled.
-  const isUntouched = ({ path }: Change): boolean =>
-    !statOf(dir, path)?.size || !changedAfter(dir, path, plan.decidedAt);
+  const isUntouched = ({ path }: Change): boolean => !statOf(dir, path)?.size || !isLate(path);
   const branch = plan.branch && !wasMoved ? { from: tip, to: plan.branch.to } : null;
   const rest =
     isInPlace && !wasMoved && !operationChangedAfter(dir, plan.decidedAt)

@@ -8,6 +8,7 @@ import { editTree } from '../git/trees.ts';
 import { loadLedger, readSpans, writeLedger } from './ledger.ts';
 import type { Ledger, Plan } from './ledger-schema.ts';
 import { applyPlan, finishPending } from './plan.ts';
+import { recover } from './recover.ts';
 
 /** One step's decisions. Until `commitTransaction`, they only add objects that nothing refers to. */
 export interface Transaction {
@@ -35,7 +36,7 @@ const FALLBACK_IDENTITY_ENV = Object.fromEntries(
 /** Without an iteration, the step belongs to the same one as the step before. */
 export async function beginTransaction(checkout: Checkout, iteration?: number): Promise<Transaction> {
   gitDirOf(checkout.dir);
-  const ledger = await finishPending(checkout, await loadLedger(checkout));
+  const ledger = await finishPending(checkout, await recover(checkout, await loadLedger(checkout)));
   return transactionOn(checkout, ledger, iteration ?? ledger.iteration);
 }
 

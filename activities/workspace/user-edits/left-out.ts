@@ -1,7 +1,7 @@
 import { accessSync, constants } from 'node:fs';
 import { posix } from 'node:path';
 import type { GitNote } from '../git/checkout.ts';
-import { fields, git } from '../git/command.ts';
+import { fields, git, nulTerminated, tryGit } from '../git/command.ts';
 import { encode, statOf } from '../git/file-names.ts';
 import { covering, foldersOf, isEnvFile, isOwn, listPaths } from '../git/paths.ts';
 import type { Entry } from '../git/status.ts';
@@ -14,7 +14,7 @@ const CROWDED_FOLDER = 200;
 
 const ADVICE = {
   env: 'new .env* files are never committed. Commit a template such as .env.example yourself',
-  large: `a new file may be at most ${MAX_FILE_MB} MB. Delete it or add it to .gitignore`,
+  large: `a new file may be at most ${MAX_FILE_MB} MB. Delete it, add it to .gitignore, or track it with Git LFS`,
   flood: `a turn may add at most ${MAX_NEW_FILES} files. Add generated files to .gitignore, or delete them`,
   unignored: 'git ignored this until now, so it may be private. Ignore it again, or `git add` it if it belongs',
   repository: 'it is a git repository of its own. Ignore it, or make it a submodule',
@@ -48,10 +48,12 @@ export async function filterCommittable(
   const wasIgnored = covering([...(options.wasIgnored ?? []), ...(options.earlier?.unignored ?? [])]);
   const leftOut: LeftOut = {};
   const candidates: string[] = [];
-  for (const entry of entries) {
-    if (!entry.isNew || entry.isDeleted || known.has(entry.path)) continue;
+  const added = entries.filter(({ isNew, isDeleted, path }) => isNew && !isDeleted && !known.has(path));
+  const large = await tooLarge(dir, pathsOf(added));
+  for (const entry of added) {
     const isOurs = isOwn(entry.path, options.charterPath);
-    const reason = reasonFor(dir, entry) ?? (!isOurs && !entry.isStaged && wasIgnored(entry.path) ? 'unignored' : null);
+    const reason =
+      reasonFor(dir, entry, large) ?? (!isOurs && !entry.isStaged && wasIgnored(entry.path) ? 'unignored' : null);
     if (reason) {
       leftOut[reason] ??= [];
       leftOut[reason].push(entry.path);
@@ -81,18 +83,31 @@ export async function dirtyPaths(dir: string, entries: Entry[], charterPath: str
   return [...pathsOf(committable), ...(leftOut.flood ?? [])].filter((path) => !isOwn(path, charterPath));
 }
 
-function reasonFor(dir: string, { path, isRepository, isStaged }: Entry): Reason | null {
+function reasonFor(dir: string, { path, isRepository, isStaged }: Entry, large: Set<string>): Reason | null {
   if (isEnvFile(path)) return 'env';
   if (isRepository) return 'repository';
   const stat = statOf(dir, path);
   if (!stat?.isFile()) return stat?.isDirectory() && isStaged && !statOf(dir, '.gitmodules') ? 'repository' : null;
-  if (stat.size > MAX_FILE_MB * 2 ** 20) return 'large';
+  if (large.has(path)) return 'large';
   try {
     accessSync(encode(`${dir}/${path}`), constants.R_OK);
     return null;
   } catch {
     return 'unreadable';
   }
+}
+
+/** Of a file that Git LFS stores, only a pointer is committed, so its size does not count. */
+async function tooLarge(dir: string, paths: string[]): Promise<Set<string>> {
+  const large = paths.filter((path) => (statOf(dir, path)?.size ?? 0) > MAX_FILE_MB * 2 ** 20);
+  // Without the filter in its config, git ignores the attribute and stores the whole file.
+  const hasLfs =
+    large.length > 0 && (await tryGit(dir, ['config', '--get-regexp', '^filter.lfs.(clean|process)$', '.']));
+  if (!hasLfs) return new Set(large);
+  const answers = (await git(dir, ['check-attr', '-z', '--stdin', 'filter'], { input: nulTerminated(large) })).split(
+    '\0',
+  );
+  return new Set(large.filter((_, at) => answers[at * 3 + 2] !== 'lfs'));
 }
 
 async function findExcessFiles(dir: string, candidates: string[], options: FilterOptions): Promise<string[]> {

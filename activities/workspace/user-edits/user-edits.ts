@@ -2,10 +2,12 @@ import { CONFIG_FILE } from '../../../core/config/schema.ts';
 import { GRAPH } from '../../memory/layout.ts';
 import { git } from '../git/command.ts';
 import { operationBranch, operationIn } from '../git/git-folder.ts';
+import { flushGitWrites } from '../git/objects.ts';
 import { covering, isCharter, isEnvFile, listPaths, OWN_FOLDER, within } from '../git/paths.ts';
-import { descends, readRefs } from '../git/refs.ts';
-import { readStatus, type Status, snapshot } from '../git/status.ts';
+import { branchRef, descends, readRefs } from '../git/refs.ts';
+import { type Status, snapshot } from '../git/status.ts';
 import { type Change, diffTrees, editTree, pathsOf, reversed, treeOf } from '../git/trees.ts';
+import { readRepairedStatus } from '../repair/emptied-files.ts';
 import { saveChange, saveHistory } from '../transaction/saved-refs.ts';
 import {
   addCommit,
@@ -21,8 +23,8 @@ import { leftOutNotes } from './left-out.ts';
 import { scanWorkingTree } from './user-only-paths.ts';
 
 /** Whether the checkout is on the run's branch with nothing half done. */
-export function isOnRunBranch({ dir, ledger }: Transaction, status: Status): boolean {
-  return status.branch === ledger.branch && !status.hasConflicts && operationIn(dir) === null;
+export function isOnRunBranch({ ledger }: Transaction, status: Status): boolean {
+  return status.branch === ledger.branch && !status.hasConflicts && status.operation === null;
 }
 
 /** Commits what the user changed since the last turn, except the paths that the loop has just written. */
@@ -41,6 +43,7 @@ export async function commitUserEdits(tx: Transaction, status: Status, written: 
   await saveStaged(tx, status, headTree);
   planBranchUpdate(tx, status.head);
   plan.files = await mergeUserChanges(tx, status.head ?? ledger.head, found);
+  ledger.scannedAt = plan.decidedAt;
   plan.resetIndex ||= ledger.head !== status.head || plan.files.length > 0;
 }
 
@@ -49,13 +52,13 @@ export async function commitUserEdits(tx: Transaction, status: Status, written: 
  * whether the run may still write to the checkout.
  */
 export async function acceptUserCommits(tx: Transaction, written: string[] = []): Promise<boolean> {
-  const { dir, ledger, checkout } = tx;
+  const { dir, ledger } = tx;
   const { current, branches } = await readRefs(dir);
   const tip = branches[ledger.branch] ?? null;
-  const isBusy = operationIn(dir) !== null;
+  const isBusy = (await operationIn(dir)) !== null;
   if (current === ledger.branch && !isBusy) {
     if (tip === ledger.head) planBranchUpdate(tx, tip);
-    else await commitUserEdits(tx, await readStatus(dir, checkout.charterPath), written);
+    else await commitUserEdits(tx, await readRepairedStatus(tx), written);
     return true;
   }
   if (tip && tip !== ledger.head) await mergeUserChanges(tx, tip, null);
@@ -137,7 +140,10 @@ async function mergeUserChanges(tx: Transaction, tip: string, onDisk: string | n
 async function moveHeadToTip(tx: Transaction, tip: string): Promise<void> {
   const { dir, ledger } = tx;
   if (tip === ledger.head) return;
-  const tree = await treeOf(dir, tip);
+  const [tree] = await Promise.all([
+    treeOf(dir, tip),
+    flushGitWrites(dir, ledger.scannedAt, [branchRef(ledger.branch)]),
+  ]);
   const changed = pathsOf(await diffTrees(dir, ledger.tree, tree));
   const what = changed.length > 0 ? `, changing ${listPaths(changed)}` : '';
   if (await descends(dir, tip, ledger.head))

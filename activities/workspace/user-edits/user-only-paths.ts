@@ -1,6 +1,6 @@
 import { git } from '../git/command.ts';
 import { statOf } from '../git/file-names.ts';
-import { covering, isSecret } from '../git/paths.ts';
+import { covering, isLitter, isSecret } from '../git/paths.ts';
 import { type Entry, type Status, withUntracked } from '../git/status.ts';
 import { addedPaths, diffTrees, treeOf } from '../git/trees.ts';
 import type { Transaction } from '../transaction/transaction.ts';
@@ -43,5 +43,5 @@ function ignoredOnDisk(dir: string, paths: string[], status: Status): string[] {
 /** Whether a path is user-only (secret, ignored or left out): taking it out of a commit must leave it on disk. */
 export function userOnlyPaths({ before }: Transaction): (path: string) => boolean {
   const wasUntracked = covering([...before.ignored, ...before.spared, ...Object.values(before.leftOut).flat()]);
-  return (path) => isSecret(path) || wasUntracked(path);
+  return (path) => isSecret(path) || isLitter(path) || wasUntracked(path);
 }
