@@ -9,17 +9,18 @@ import { FORMAT_VERSION } from '../../core/stored.ts';
 import { proberFor, resolveChains } from '../agents/resolve-chains.ts';
 import { cloneRun, LEASE_FILE, type LeaseRecord } from '../pool/clone.ts';
 import { pushRun } from '../pool/push.ts';
+import { keptClones, retireClone } from '../pool/retire-clone.ts';
 import type { Terms } from '../pool/terms.ts';
 import { type Environment, hasEnvironment, ownEnvironment, removeEnvironment } from '../store/environment.ts';
 import { writeWhole } from '../store/files.ts';
 import { homeFolder } from '../store/home.ts';
 import { notice, viewOf } from '../store/journal.ts';
-import { amendLaunch, type LeasedLaunch, readLaunch, runPath } from '../store/launch.ts';
+import { amendLaunch, isLeased, type LeasedLaunch, readLaunch, runPath } from '../store/launch.ts';
 import { commitOwn } from '../workspace/commit.ts';
 import { exclusively } from '../workspace/locks.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { withRunFlags } from './flags.ts';
-import { dropLease } from './pool-lease.ts';
+import { dropLease, noteKeptClone, pushStoppedRun } from './pool-lease.ts';
 import { type LaunchPlan, prepareLaunch } from './prepare.ts';
 import { insideRepository, readCharter, readConfig } from './user-files.ts';
 
@@ -36,7 +37,10 @@ export async function takeLease(attempt: LeaseAttempt, terms: Terms, signal: Abo
   homeFolder('runs', runId);
   const old = readLaunch(runId);
   if (old && hasEnvironment(runId)) await dropLease(old);
+  // So that this launch goes on from there. If the push fails again, the clone is kept.
+  if (isLeased(old)) await pushStoppedRun(old).catch(() => {});
   return exclusively(runId, async () => {
+    if (isLeased(old)) await retireClone(old.dir, old.id);
     // These belong to the old clone. The transcripts stay.
     for (const stale of ['git', 'launch.json']) rmSync(runPath(runId, stale), { recursive: true, force: true });
 
@@ -96,6 +100,7 @@ async function commitLease(
     const text = `${host} took the run over from ${earlier.host}, after iteration ${iteration}, with lease ${epoch}.`;
     notice(launch, iteration, { kind: 'moved', text });
   }
+  for (const kept of keptClones(dir)) noteKeptClone(launch, kept);
   const record = { version: FORMAT_VERSION, launch: lease.launch, launchedAt, epoch, host, flags, deadline };
   writeWhole(join(dir, LEASE_FILE), `${JSON.stringify(record, null, 2)}\n`);
   const subject = `Take lease ${epoch} of the run ${run}`;

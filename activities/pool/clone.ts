@@ -44,6 +44,7 @@ export async function cloneRun(
   const { repo, ref, runName: run } = request;
   const dir = join(realpathSync(homeFolder('clones')), runId);
   const branch = runBranch(run);
+  // The last launch's clone has been retired, so this is one in which no agent has worked.
   rmSync(dir, { recursive: true, force: true });
   const cloning = ['clone', '--quiet', '--origin=origin', ...(ref ? [`--branch=${ref}`] : []), '--', repo, dir];
   const { problem } = await remoteGit(dirname(dir), cloning, CLONE_TIMEOUT_MS, signal);

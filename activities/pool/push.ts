@@ -1,10 +1,16 @@
+import { hostname } from 'node:os';
+import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { readText } from '../store/files.ts';
-import { forgetJournal, journalPath } from '../store/journal.ts';
+import { lastEndedNumber } from '../../core/journal/select.ts';
+import { lateBranchFolder } from '../../core/pool/request.ts';
+import { oneLine } from '../../core/text.ts';
+import { listFolder, readText } from '../store/files.ts';
+import { forgetJournal, journalPath, note, viewOf } from '../store/journal.ts';
 import type { Launch, LeasedLaunch } from '../store/launch.ts';
 import { writeWithCopy } from '../store/repair.ts';
 import { parseStored } from '../store/stored-file.ts';
 import { git, gitBytes } from '../workspace/git/command.ts';
+import { commonDirOf } from '../workspace/git/git-folder.ts';
 import { branchRef, descends, resolveCommit, runRef } from '../workspace/git/refs.ts';
 import { loadLedger } from '../workspace/transaction/ledger.ts';
 import { Workspace } from '../workspace/workspace.ts';
@@ -23,14 +29,41 @@ type Marks = z.infer<typeof marksSchema>;
  * `false` when someone else has since pushed to either, as in a takeover.
  */
 export async function pushRun(launch: LeasedLaunch): Promise<boolean> {
-  const { dir, run, lease } = launch;
   const { head, base, reviewed, branch } = await loadLedger(new Workspace(launch).checkout);
   await commitJournal(launch, { base, reviewed });
-  const refs = [`${head}:${branchRef(branch)}`, `${runRef(run, 'journal')}:${branchRef(journalBranch(run))}`];
-  const push = ['push', '--atomic', '--porcelain', '--no-follow-tags', '--', lease.repo, ...refs];
-  const { stdout, problem } = await remoteGit(dir, push, PUSH_TIMEOUT_MS);
+  const journal = `${runRef(launch.run, 'journal')}:${branchRef(journalBranch(launch.run))}`;
+  const isPushed = await push(launch, head, branch, [journal]);
+  if (isPushed) note(launch, { type: 'push', n: lastEndedNumber(viewOf(launch)), problem: null });
+  return isPushed;
+}
+
+/** Pushes the work of a launch that has stopped to a branch of its own, because the run's branch has moved on. */
+export async function pushAside(launch: LeasedLaunch): Promise<void> {
+  const { head, branch } = await loadLedger(new Workspace(launch).checkout);
+  if (head === (await resolveCommit(launch.dir, `refs/remotes/origin/${branch}`))) return;
+  const aside = `${lateBranchFolder(launch.run)}/${launch.id}`;
+  if (!(await push(launch, head, aside, []))) return;
+  const problem = `Someone else had pushed to ${branch}, so it went to ${aside}.`;
+  note(launch, { type: 'push', n: lastEndedNumber(viewOf(launch)), problem });
+}
+
+async function push(launch: LeasedLaunch, head: string, branch: string, others: string[]): Promise<boolean> {
+  const { dir, lease } = launch;
+  const refs = [`${head}:${branchRef(branch)}`, ...others];
+  const args = ['push', '--atomic', '--porcelain', '--no-follow-tags', '--', lease.repo, ...refs];
+  // Git LFS uploads from a hook, and the loop runs none.
+  const usesLfs = listFolder(join(commonDirOf(dir), 'lfs', 'objects')).length > 0;
+  const upload = usesLfs ? await remoteGit(dir, ['lfs', 'push', 'origin', head], PUSH_TIMEOUT_MS) : null;
+  const { stdout, problem } = upload?.problem ? upload : await remoteGit(dir, args, PUSH_TIMEOUT_MS);
   if (/\[rejected\] \((fetch first|non-fast-forward)\)/.test(stdout)) return false;
-  if (problem) throw new Error(problem);
+  if (problem) {
+    const n = lastEndedNumber(viewOf(launch));
+    const text = `It is kept in ${dir} on ${hostname()}, whose worker keeps trying. ${oneLine(problem, 300)}`;
+    note(launch, { type: 'push', n, problem: text }, `${n}/push-failed`);
+    throw new Error(problem);
+  }
+  // A push to an address moves no remote-tracking branch, and those show what is safe to delete.
+  await git(dir, ['update-ref', `refs/remotes/origin/${branch}`, head]);
   return true;
 }
 

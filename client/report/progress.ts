@@ -1,5 +1,6 @@
 import type { Nodes } from 'mdast';
 import { endedIterations, metricWords } from '../../core/journal/facts/progress.ts';
+import { isUnpushed } from '../../core/journal/select.ts';
 import type { CriterionView, IterationView, RunView } from '../../core/journal/view.ts';
 import { staysInTree } from '../../core/loop/iteration-outcome.ts';
 import { plural } from '../../core/text.ts';
@@ -26,16 +27,20 @@ export function criteriaSection({ view }: Sources): Blocks {
 }
 
 export function landedSection({ view, git, max }: Sources): Blocks {
-  const landed = endedIterations(view).filter(({ outcome }) => staysInTree(outcome));
+  const kept = endedIterations(view).filter(({ outcome }) => staysInTree(outcome));
+  const landed = kept.filter((iteration) => !isUnpushed(view, iteration));
+  const unpushed = kept.slice(landed.length).map((iteration) => item(landedLine(view, iteration)));
   const shown = mostImportant(view, landed, max);
   const metric = metricWords(view);
   const summary = plainParagraphs(view.summary).map((paragraph) => `> ${text(paragraph, 1200)}`);
-  return section(view.branch ? 'What landed' : 'What was done', [
+  const blocks = section(view.branch ? 'What landed' : 'What was done', [
     summary.join('\n>\n'),
     [git && sizeOf(git), checksOf(view, landed), metric && `Metric: ${metric}.`].filter(Boolean).join(' '),
-    shown.map((iteration) => item(landedLine(view, iteration))).join('\n') || 'No change has been kept.',
+    shown.map((iteration) => item(landedLine(view, iteration))).join('\n') ||
+      `No change has been ${unpushed.length > 0 ? 'pushed' : 'kept'}.`,
     leftOut(landed.length - shown.length, view.branch ? 'smaller' : 'earlier'),
   ]);
+  return [...blocks, ...section('Not pushed', [unpushed.join('\n')])];
 }
 
 /** Picks those that met a criterion, then the largest, then the latest. Returns them in iteration order. */

@@ -15,6 +15,7 @@ const NON_PROGRESS_EVENTS: JournalLine['type'][] = [
   'recovered',
   'blocks',
   'settings',
+  'push',
 ];
 
 /** The lines that a step writes as it starts come again with each retry, so only these show that it has succeeded. */
@@ -90,6 +91,12 @@ function reduceRun(view: ViewDraft, line: JournalLine): void {
       view.notices.push({ kind: line.kind, n: line.n, text: line.text, restore: line.restore, at: line.at });
       view.charterEdited ||= line.kind === 'charter_edit';
       break;
+    case 'push':
+      view.push = {
+        through: line.problem === null ? line.n : (view.push?.through ?? line.n - 1),
+        problem: line.problem,
+      };
+      break;
     case 'slept':
       view.asleepMs += line.ms;
       break;
@@ -163,6 +170,7 @@ function launched(
     stopping: false,
     stopped: null,
     fault: null,
+    push: undefined,
     blocks: [],
     refreshedAt: 0,
     appliedAt: 0,

@@ -42,3 +42,8 @@ export function shownBlocks(view: RunView, now: number): RunView['blocks'] {
     .filter((block) => block.retryAt > now || needsUser(block))
     .sort((a, b) => Number(needsUser(b)) - Number(needsUser(a)));
 }
+
+/** Whether a pool's worker has yet to push this iteration, so that it is only in that worker's clone. */
+export function isUnpushed({ push }: RunView, { n }: IterationView): boolean {
+  return push !== undefined && n > push.through;
+}

@@ -83,6 +83,8 @@ export const runViewSchema = object({
   stopped: nullable(object({ at: moment, reason: stopReasonSchema })),
   /** A step that keeps failing. It stays until that step succeeds. */
   fault: nullable(object({ step: text, message: text, since: moment, count: amount })),
+  /** On a pool: the last iteration that the remote has, and where the rest is and why, if a push failed. */
+  push: z.optional(object({ through: amount, problem: textOrNull })),
 
   /** Oldest first. The last may be in flight. */
   iterations: array(iterationViewSchema),

@@ -17,6 +17,7 @@ import { hostLock } from '../host/state.ts';
 import { log } from '../log.ts';
 import { installRuntime } from '../runtime.ts';
 import { checkLeases } from './check-leases.ts';
+import { pushLater } from './push-later.ts';
 import { tunerFor } from './slots.ts';
 
 /** A run has its lease, a step, a delivery and a snapshot in flight, and now and then a second attempt at one. */
@@ -44,6 +45,7 @@ export async function servePool(pool: string, cluster: Cluster, terms: Terms): P
   ]);
   keepSpareSupervisor();
   checkLeases(client, timeoutMs);
+  void pushLater(Math.min(timeoutMs, 60_000));
   measureSlots(pool, slots);
   log('info', 'Serving the pool', { pool, allow, slots, build: currentBuild().id, pid: process.pid });
   try {

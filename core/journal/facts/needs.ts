@@ -1,13 +1,24 @@
 import { needsUser } from '../../limits/block.ts';
 import type { BlockReason } from '../../limits/board.ts';
+import { lateBranchFolder } from '../../pool/request.ts';
+import { commandLine } from '../../shell.ts';
+import { oneLine } from '../../text.ts';
 import type { RunStatus } from '../select.ts';
+import { lastEndedNumber } from '../select.ts';
 import type { RunView } from '../view.ts';
 import { outageNeeds } from './outage.ts';
 import { blockNeed, faultNeed, timeoutNeed } from './stalls.ts';
 
 /** A problem that only the user can fix. `command` is what to run after dealing with `text`. */
 export interface Need {
-  kind: 'interrupted' | 'host' | Exclude<BlockReason, 'limit' | 'reserve'> | 'fault' | 'charter_edit' | 'lost';
+  kind:
+    | 'interrupted'
+    | 'host'
+    | Exclude<BlockReason, 'limit' | 'reserve'>
+    | 'fault'
+    | 'charter_edit'
+    | 'lost'
+    | 'unpushed';
   text: string;
   command: string | null;
 }
@@ -16,10 +27,20 @@ export interface Need {
 export function needsOf(view: RunView, status: RunStatus, now: number): Need[] {
   const needs = outageNeeds(view, status);
   needs.push(...view.blocks.filter(needsUser).map((block) => blockNeed(view, block)));
-  needs.push(...faultNeed(view, now), ...timeoutNeed(view));
+  needs.push(...faultNeed(view, now), ...timeoutNeed(view), ...unpushedNeed(view));
   if (view.charterEdited) {
     const text = 'An edit to the charter file was set aside, so the run has not followed it. To apply it:';
     needs.push({ kind: 'charter_edit', text, command: 'ouroboros charter adopt' });
   }
   return needs;
+}
+
+/** While the run is live, a push that fails is a fault like any other. */
+function unpushedNeed(view: RunView): Need[] {
+  const { push, stopped, checkout, host } = view;
+  if (!push || !stopped || stopped.reason === 'lost' || push.through >= lastEndedNumber(view)) return [];
+  const fate = push.problem ?? `It is kept in ${checkout} on ${host}.`;
+  const text = `The work from iteration ${push.through + 1} on was not pushed to the run's branch by the time it stopped. ${oneLine(fate, 500)} To see what has arrived:`;
+  const branches = [view.branch ?? '', `${lateBranchFolder(view.run)}/*`];
+  return [{ kind: 'unpushed', text, command: commandLine('git', 'ls-remote', '--', view.repository, ...branches) }];
 }

@@ -1,5 +1,5 @@
-import { existsSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { afterAll, expect, test, vi } from 'vitest';
 import { identify } from '../../../activities/store/process-identity.ts';
 import { CHARTER } from '../../support/night.ts';
@@ -204,4 +204,55 @@ test("a worker whose clock is behind the cluster's waits for a reset once", asyn
     'noteWait',
     'actorTurn',
   ]);
+});
+
+test('work that could not be pushed by the stop is reported, kept, and pushed when the remote is back', async () => {
+  const project = pushedProject({
+    script: { actor: async ({ n, again, gate }) => void (n > 1 && (await gate(`${n}-${again}`))) },
+    config: RULES,
+  });
+  const worker = poolWorker(cluster, 'down', terms(project));
+  const laptop = machine(cluster);
+  const launch = () => laptop.ouroboros('run', '--pool', 'down', '--repo', project.url, '--run-name', 'late');
+  const files = (branch) => project.remote('ls-tree', '--name-only', branch);
+  async function stopWhileFailing(gate) {
+    project.open(gate);
+    await laptop.sees('late', { needs: [{ kind: 'fault' }] });
+    await laptop.ouroboros('stop', 'late');
+    await laptop.sees('late', { state: 'stopped', needs: [{ kind: 'unpushed' }] });
+  }
+
+  await launch();
+  await reached(project, '2-0');
+  renameSync(project.url, `${project.url}.down`);
+  await stopWhileFailing('2-0');
+  const report = await laptop.ouroboros('report', 'late');
+  const { dir } = worker.launches()[0];
+  expect(report).toMatch(/from iteration 2 on was not pushed.*git push failed/);
+  expect(report.match(/## What landed.*?(?=## )/s)[0].match(/work \d/gi)).toHaveLength(1);
+  expect(report).toMatch(/## Not pushed\s+.*work 2/i);
+  renameSync(`${project.url}.down`, project.url);
+  await until(() => !existsSync(dir));
+  expect(files('ouroboros/late')).toContain('work-2.txt');
+
+  // A remote that refuses the work still lets the next launch begin, and that keeps the clone.
+  await launch();
+  await reached(project, '3-0');
+  const hook = join(project.url, 'hooks/update');
+  writeFileSync(hook, '#!/bin/sh\n! git cat-file -e "$3:work-3.txt"\n', { mode: 0o755 });
+  await stopWhileFailing('3-0');
+  await launch();
+  await reached(project, '3-1');
+  const kept = readdirSync(dirname(dir)).filter((name) => name.includes('.kept-'));
+  expect(kept.map((name) => existsSync(join(dirname(dir), name, 'work-3.txt')))).toEqual([true]);
+  expect(worker.journal()).toContain(kept[0]);
+
+  // If the branch has moved on by the time the remote takes the work, that gets a branch of its own.
+  await stopWhileFailing('3-1');
+  const theirs = project.remote('commit-tree', '-p', 'ouroboros/late', '-m', 'Theirs', 'ouroboros/late^{tree}');
+  project.remote('update-ref', 'refs/heads/ouroboros/late', theirs);
+  rmSync(hook);
+  await until(() => !existsSync(dir));
+  expect(files(`ouroboros-late/late/${worker.launches()[0].id}`)).toContain('work-3.txt');
+  expect(project.remote('rev-parse', 'ouroboros/late')).toBe(theirs);
 });
