@@ -15,6 +15,7 @@ import type { Environment } from '../store/environment.ts';
 import type { Launch } from '../store/launch.ts';
 import { isLive, liveRuns } from '../store/runs.ts';
 import { findRoot } from '../workspace/branch/inspect-repository.ts';
+import { CheckoutLock } from '../workspace/checkout-lock.ts';
 import { within } from '../workspace/git/paths.ts';
 import { type Finding, type Findings, gatherFindings } from './findings.ts';
 import { checkRunFlags, type RunFlags, withRunFlags } from './flags.ts';
@@ -64,11 +65,14 @@ export async function examineLaunch(
   // A live run dirties the tree, so the git checks are skipped.
   const live = liveRunIn(dir, sources?.previous?.runId) ?? (dir === null ? undefined : await liveLoopBelow(dir));
   if (live) findings.add('run', 'fault', alreadyLiveText(live.run));
+  const obstacle = live || dir === null ? null : new CheckoutLock(dir).obstacle();
+  if (obstacle) findings.add('run', 'fault', obstacle);
   const sameName = place.loops.find(({ run }) => run === assumed.run);
   if (sameName && sameName.runId !== live?.runId) findings.add('run', 'fault', nameTakenText(sameName));
-  const repository = live
-    ? null
-    : await findings.attempt('git', () => checkGit(place, { dir, config: assumed, charterPath, goalFile }, findings));
+  const repository =
+    live || obstacle
+      ? null
+      : await findings.attempt('git', () => checkGit(place, { dir, config: assumed, charterPath, goalFile }, findings));
 
   findings.add('git', 'note', ...protectedFolderNotes(place.origin));
 

@@ -17,6 +17,7 @@ import { homeFolder } from '../store/home.ts';
 import { note, viewOf } from '../store/journal.ts';
 import { type Launch, writeLaunch } from '../store/launch.ts';
 import { newLaunchId, workflowIdOf } from '../store/runs.ts';
+import { CheckoutLock } from '../workspace/checkout-lock.ts';
 import { lockLaunch } from '../workspace/locks.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { alreadyLiveText } from './examine.ts';
@@ -48,8 +49,10 @@ export interface LaunchCluster extends Omit<Launched['temporal'], 'workflowId'> 
 export async function prepareLaunch(plan: LaunchPlan, cluster: LaunchCluster): Promise<Launch> {
   const launch = launchOf(plan, cluster);
   const { heldBy, handOver } = lockLaunch(launch);
+  const checkoutLock = new CheckoutLock(launch.dir);
   try {
-    if (heldBy) throw new UsageError(alreadyLiveText(heldBy));
+    const obstacle = heldBy ? alreadyLiveText(heldBy) : checkoutLock.take(launch, { launching: true });
+    if (obstacle) throw new UsageError(obstacle);
     const workspace = new Workspace(launch);
     const { base, notes } = await workspace.open();
     homeFolder('runs', launch.runId);
@@ -60,6 +63,8 @@ export async function prepareLaunch(plan: LaunchPlan, cluster: LaunchCluster): P
       removeEnvironment(launch.runId);
       throw error;
     });
+    // A new worktree has a git folder only now.
+    checkoutLock.take(launch);
     noteLaunch(launch, plan, base, cluster);
     // A pool's runs send no alerts, and no user has edited its clones.
     if (launch.lease) return launch;

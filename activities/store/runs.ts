@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { realpathSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { digest } from './digest.ts';
 import { hasEnvironment } from './environment.ts';
@@ -61,7 +62,14 @@ export function isLive({ runId }: Launch): boolean {
   return hasEnvironment(runId) && readView(runId)?.stopped === null;
 }
 
-/** A real path, as git reports it and as locks are keyed. */
+/**
+ * A real path, as git reports it and as locks are keyed. Many builds fail under a path with a space, which the default
+ * home has on macOS, so a new worktree then goes where Linux has it.
+ */
 export function worktreePath(runId: string): string {
-  return join(realpathSync(homeFolder('worktrees')), runId);
+  const inHome = realpathSync(homeFolder('worktrees'));
+  const outside = join(homedir(), '.local', 'state', 'ouroboros', 'worktrees');
+  if (!/\s/.test(inHome) || /\s/.test(outside) || existsSync(join(inHome, runId))) return join(inHome, runId);
+  mkdirSync(outside, { recursive: true, mode: 0o700 });
+  return join(realpathSync(outside), runId);
 }

@@ -20,6 +20,7 @@ import { readRepairing, textMatching, writeWithCopy } from '../store/repair.ts';
 import { worktreePath } from '../store/runs.ts';
 import { openBranch } from './branch/open-branch.ts';
 import { addWorktree, moveToWorktree } from './branch/worktree.ts';
+import { holdCheckout } from './checkout-lock.ts';
 import type { Access, Checkout, GitNote } from './git/checkout.ts';
 import { checkoutFolder, lockLaunch } from './locks.ts';
 import { runCommand } from './run-command.ts';
@@ -177,6 +178,7 @@ export class Workspace {
 
   /** Makes this the only turn in the checkout. */
   private async admit({ id }: TurnEntry): Promise<void> {
+    holdCheckout(this.launch);
     const [folder, other] = [turnFolder(this.launch, id), this.openTurn];
     if (other && other !== folder && existsSync(other)) await stopTurn(other);
     // After a power cut, this distinguishes the turn's edits from the user's.

@@ -2,12 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, realpathSync, rmSync } from 'node:fs';
 import { liveRunIn } from '../../activities/launch/examine.ts';
 import { findPlace } from '../../activities/launch/place.ts';
-import { homePath } from '../../activities/store/home.ts';
 import { type Launch, runPath } from '../../activities/store/launch.ts';
-import { allRuns } from '../../activities/store/runs.ts';
+import { allRuns, worktreePath } from '../../activities/store/runs.ts';
 import { removeWorktree } from '../../activities/workspace/branch/worktree.ts';
-import { isEnvFile, listPaths, within } from '../../activities/workspace/git/paths.ts';
-import { readStatus } from '../../activities/workspace/git/status.ts';
+import { within } from '../../activities/workspace/git/paths.ts';
 import { lockLaunch } from '../../activities/workspace/locks.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';
 import { findRun } from '../runs/find.ts';
@@ -40,7 +38,7 @@ async function chosenRuns(name: string | undefined, all = false): Promise<Launch
 
 async function cleanRun(launch: Launch, dryRun: boolean): Promise<string[]> {
   const { run, runId } = launch;
-  const folder = homePath('worktrees', runId);
+  const folder = worktreePath(runId);
   const worktree = existsSync(folder) ? realpathSync(folder) : null;
   const turns = runPath(runId, 'turns');
   if (!worktree && !existsSync(turns)) return [];
@@ -71,10 +69,8 @@ async function clearWorktree({ origin }: Launch, worktree: string, dryRun: boole
   if (within(realpathSync(process.cwd()), worktree)) return 'you are in it. Clean from your own checkout.';
   if (!existsSync(origin)) return `its repository, ${origin}, is gone. Look over ${worktree}, and delete it yourself.`;
   try {
-    if (!dryRun) return await removeWorktree(origin, worktree).then(() => null);
-    const { entries } = await readStatus(worktree, '.ouroboros', { readOnly: true, insideSubmodules: true });
-    const paths = entries.map(({ path }) => path).filter((path) => !isEnvFile(path));
-    return paths.length > 0 ? `${worktree} has uncommitted changes: ${listPaths(paths)}.` : null;
+    await removeWorktree(origin, worktree, { dryRun });
+    return null;
   } catch (error) {
     return messageOf(error);
   }
