@@ -9,7 +9,7 @@ import type { Ruling } from '../../core/loop/ruling.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
 import { oneLine } from '../../core/text.ts';
 import { criteriaState } from '../memory/charter.ts';
-import { unfoldedCount } from '../memory/iteration.ts';
+import { isFoldDue } from '../memory/fold/due.ts';
 import { reportOf } from '../roles/answer.ts';
 import { charterInForce } from '../store/charter.ts';
 import { isNoted, note, notice, viewOf } from '../store/journal.ts';
@@ -103,11 +103,4 @@ function changedCriteria(launch: Launch, { critic }: IterationView, metNow: stri
     const byCheck = `Its check ${met ? 'passes' : 'does not pass'}.`;
     return [{ id, met, evidence: check ? byCheck : oneLine(critic?.reason || 'The critic found it so.', 500) }];
   });
-}
-
-function isFoldDue(launch: Launch): boolean {
-  const { pressure, reconcile_every } = launch.config.graph;
-  const { iterations } = viewOf(launch);
-  const worked = iterations.slice(iterations.findLastIndex(({ fold }) => fold) + 1).filter(({ work }) => work).length;
-  return worked >= (reconcile_every ?? Infinity) || unfoldedCount(launch.dir) + 1 >= (pressure ?? Infinity);
 }

@@ -2,14 +2,17 @@ import type { ScribeAnswer } from '../../core/answers.ts';
 import type { Ruled } from '../../core/journal/events.ts';
 import { iterationOf } from '../../core/journal/select.ts';
 import type { IterationView } from '../../core/journal/view.ts';
+import { fixedIn } from '../../core/loop/actor-report.ts';
 import { forcesReject } from '../../core/loop/finding.ts';
 import { rulesScribe } from '../../core/loop/rules-scribe.ts';
 import { redact, redactFields } from '../../core/redact.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
 import { oneLine } from '../../core/text.ts';
 import type { Narrative } from '../memory/build-record.ts';
+import { FAILURE_PREFIX } from '../memory/format/record.ts';
 import { recordIteration } from '../memory/iteration.ts';
 import { reportOf } from '../roles/answer.ts';
+import { criticRecord } from '../roles/critic.ts';
 import { paragraphs } from '../roles/prompt.ts';
 import { scribeAnswer } from '../roles/scribe.ts';
 import { charterInForce } from '../store/charter.ts';
@@ -25,9 +28,10 @@ export async function record(launch: Launch, { iteration: n }: StepInput<'record
   if (!iteration || !ruled) throw new Error(`Iteration ${n} has no ruling to record.`);
   // Held work has its record already. Its review needs another only if it changes what the memory says.
   const isReview = iteration.launch !== launch.id;
-  if (isReview && ruled.verdict !== 'reject' && ruled.criteria.length === 0) return { frontierMoved: false };
+  const isNews = failureOf(iteration, ruled) || ruled.criteria.length > 0 || settlesFix(launch, iteration, ruled);
+  if (isReview && !isNews) return { frontierMoved: false };
 
-  const given = scribeAnswer(launch, n);
+  const given = scribeAnswer(launch, n) ?? criticRecord(launch, n);
   const secrets = knownSecrets(launch.runId);
   const answer = given ? redactFields(given, secrets) : rulesScribe(iteration, redact(reportOf(launch, n), secrets));
   const written = await writeAndCommit(launch, { iteration: n, step: 'record' }, (provenance) => {
@@ -56,21 +60,61 @@ export async function record(launch: Launch, { iteration: n }: StepInput<'record
 function narrativeOf(launch: Launch, iteration: IterationView, ruled: Ruled, answer: ScribeAnswer): Narrative {
   const { criteria } = charterInForce(launch);
   const steering = viewOf(launch).steering.filter(({ n }) => n === iteration.n);
-  const reason = ruled.findings.some(forcesReject)
-    ? ruled.reasons.join(' ')
-    : iteration.critic?.reason || 'The critic rejected it.';
+  const failure = failureOf(iteration, ruled);
+  const { abandoned, machine, withdraws } = answer;
+  const isShelved = ruled.findings.some(({ kind }) => kind === 'shelved');
+  // The rules scribe's result only repeats the critic's reason.
+  const result = failure && answer.result.endsWith(failure.reason) ? '' : answer.result;
+  const restore = ruled.restore && `\`${ruled.restore}\` brings the work back.`;
   return {
     ...answer,
     why: paragraphs(answer.why, ...steering.map(({ text }) => `The owner steered: ${text}`)),
-    result: paragraphs(answer.result, facts(iteration, ruled)),
-    deadEnd: ruled.verdict === 'reject' ? { reason } : null,
-    shelved: ruled.findings.some(({ kind }) => kind === 'shelved') ? { title: answer.title, reason } : null,
+    method: paragraphs(answer.method, facts(iteration, ruled), failure?.kind !== 'fix' && restore),
+    result: paragraphs(failure?.kind === 'fix' && restore, result),
+    failure,
+    lessons: { abandoned, machine, withdraws: [...withdraws, ...disproved(launch, ruled)] },
+    settled: settledRecords(launch, iteration, ruled),
+    shelved: isShelved ? { title: answer.title, reason: failure?.reason ?? '' } : null,
     criteria: ruled.criteria.map((change) => ({
       ...change,
       text: criteria.find(({ id }) => id === change.id)?.text ?? '',
     })),
     criterionIds: criteria.map(({ id }) => id),
   };
+}
+
+/**
+ * A change is worth finishing when the critic asks for a revision, or would have kept it but for a broken check.
+ * One that the critic or the metric rejects is a dead end.
+ */
+function failureOf({ critic }: IterationView, { verdict, findings, reasons }: Ruled): Narrative['failure'] {
+  if (verdict !== 'reject') return null;
+  const forced = findings.filter(forcesReject);
+  const objects = critic?.verdict === 'reject';
+  const reason = [objects && critic.reason, ...(forced.length > 0 ? reasons : [])].filter(Boolean).join(' ');
+  const isFixable = critic?.verdict !== 'reject' && forced.every(({ kind }) => kind === 'check_broken');
+  return { kind: isFixable ? 'fix' : 'dead_end', reason: reason || 'The critic rejected it.' };
+}
+
+/** The records of held work that this ruling decides or asks to fix again, and those that a kept change says it fixes. */
+function settledRecords(launch: Launch, { n, outcome }: IterationView, { alongWith }: Ruled): string[] {
+  const view = viewOf(launch);
+  // Iteration `n` has a record already when this is the review of its held work.
+  const records = [...alongWith, n].flatMap((each) => iterationOf(view, each)?.record?.id ?? []);
+  return [...records, ...(outcome === 'kept' ? fixedIn(reportOf(launch, n)) : [])];
+}
+
+function settlesFix(launch: Launch, { n }: IterationView, { alongWith }: Ruled): boolean {
+  const view = viewOf(launch);
+  return [...alongWith, n].some((each) => iterationOf(view, each)?.record?.title.startsWith(FAILURE_PREFIX.fix));
+}
+
+/** A failure is disproved when the very same patch is kept later. */
+function disproved(launch: Launch, { findings, outcome }: Ruled): [record: string, evidence: string][] {
+  return findings.flatMap((finding): [string, string][] => {
+    const record = finding.kind === 'rejected_patch' && iterationOf(viewOf(launch), finding.iteration)?.record;
+    return record && outcome === 'kept' ? [[record.id, 'the same change has now been kept']] : [];
+  });
 }
 
 function facts({ n, checks, metric }: IterationView, { verdict, outcome, reasons }: Ruled): string {

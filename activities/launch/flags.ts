@@ -57,9 +57,11 @@ export function withRunFlags(base: Config, flags: RunFlags): Config {
   for (const role of ROLES) {
     const everyRole = { ...onHarness(config.roles[role], harness), ...(flags.model && { model: flags.model }) };
     const own = flags[role];
-    const isAgent = own === 'rules' || own === 'agent';
+    const byCritic = role === 'scribe' && own === 'critic';
+    const isMode = own === 'rules' || own === 'agent' || byCritic;
     if (role !== 'actor' && own !== undefined) config[role] = own === 'rules' ? 'rules' : 'agent';
-    const entry = isAgent && role !== 'actor' ? undefined : flagValue(`--${role}`, own, parseAgent);
+    if (byCritic) config.scribe = 'critic';
+    const entry = isMode && role !== 'actor' ? undefined : flagValue(`--${role}`, own, parseAgent);
     config.roles[role] = entry ? withEntry(everyRole, entry) : everyRole;
   }
   return config;

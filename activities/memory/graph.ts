@@ -9,7 +9,7 @@ import { loadAll, openMemory } from './store.ts';
 /** The whole memory but the records' text, oldest first. Files that cannot be read are left out. */
 export interface Graph {
   claims: (Pick<Claim, 'id' | 'title' | 'status' | 'parents' | 'current' | 'negative'> & { cites: string[] })[];
-  records: (Pick<MemoryRecord, 'id' | 'title' | 'parents' | 'at' | 'deadEnd'> & { folded: boolean })[];
+  records: (Pick<MemoryRecord, 'id' | 'title' | 'parents' | 'at'> & { deadEnd: boolean; folded: boolean })[];
   folds: Pick<Fold, 'id' | 'at' | 'folded' | 'claims' | 'created'>[];
 }
 
@@ -21,8 +21,8 @@ export function readGraph(root: string): Graph {
       const { id, title, status, parents, current, negative } = claim;
       return { id, title, status, parents, current, negative, cites: citesOf(claim) };
     }),
-    records: loadAll(root, 'record', memory.records).map(({ id, title, parents, at, deadEnd }) => {
-      return { id, title, parents, at, deadEnd, folded: !unfolded.has(id) };
+    records: loadAll(root, 'record', memory.records).map(({ id, title, parents, at, failure }) => {
+      return { id, title, parents, at, deadEnd: failure !== null && failure !== 'fix', folded: !unfolded.has(id) };
     }),
     folds: loadAll(root, 'fold', memory.folds).map(({ id, at, folded, claims, created }) => {
       return { id, at, folded, claims, created };

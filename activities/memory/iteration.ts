@@ -5,7 +5,8 @@ import { describeChange, setCriterion } from './criterion.ts';
 import { applyFold } from './fold/apply.ts';
 import { commitFold, damageNotes, openForWriting } from './fold/commit.ts';
 import { cite, type Draft, revise, startDraft } from './fold/draft.ts';
-import { noteDeadEnd, noteImpacts, openNewClaims } from './fold/mechanical.ts';
+import { noteLessons } from './fold/lessons.ts';
+import { noteImpacts, openNewClaims } from './fold/mechanical.ts';
 import { isFrontier } from './format/claim.ts';
 import type { Provenance } from './format/record.ts';
 import { nextId, ROOT } from './layout.ts';
@@ -100,7 +101,7 @@ function foldAll(memory: Memory, input: IterationInput, record: string, notes: s
   for (const each of loadAll(memory.root, 'record', memory.unfolded)) {
     if (left.has(each.id)) openNewClaims(draft, each, criterionIds);
     noteImpacts(draft, each, rewritten);
-    noteDeadEnd(draft, each);
+    noteLessons(draft, each);
   }
   // Last, so that the loop's reason overrides the scribe's in this citation.
   for (const change of input.criteria) cite(draft, change.id, record, describeChange(change));

@@ -3,6 +3,10 @@ export const GRAPH = '.ouroboros/graph';
 /** The default parent. */
 export const ROOT = 'root';
 
+/** The components that the loop keeps: failures that name no claim, and facts about the machine. */
+export const DEAD_ENDS = 'dead-ends';
+export const MACHINE = 'this-machine';
+
 export const KINDS = {
   record: { folder: 'records', extension: '.md', id: /^r-\d{4,15}$/ },
   claim: { folder: 'claims', extension: '.md', id: /^(?!root$|r-\d{4,}$)[a-z0-9]+(?:-[a-z0-9]+)*$/ },

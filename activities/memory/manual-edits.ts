@@ -5,7 +5,7 @@ import { appendRecord } from './append.ts';
 import { applyFold } from './fold/apply.ts';
 import { commitFold, damageNotes, openForWriting } from './fold/commit.ts';
 import { startDraft } from './fold/draft.ts';
-import { noteDeadEnd } from './fold/mechanical.ts';
+import { noteLessons } from './fold/lessons.ts';
 import { lines, quote } from './format/prose.ts';
 import type { Impact, Provenance } from './format/record.ts';
 import { isId, ROOT } from './layout.ts';
@@ -42,7 +42,7 @@ export function writeManualRecord(root: string, given: ManualRecord): string {
   return id;
 }
 
-/** Applies a fold. A dead end among its records becomes negative knowledge, as in the loop's own folds. */
+/** Applies a fold. The failures and lessons of its records are applied, as in the loop's own folds. */
 export function applyManualFold(
   root: string,
   input: unknown,
@@ -52,7 +52,8 @@ export function applyManualFold(
   const { folded, problems } = applyFold(draft, input, null);
   if (problems.length + folded.length + draft.written.size === 0) problems.push('it names no claim and no record');
   refuse('fold', problems);
-  for (const record of loadAll(root, 'record', folded)) noteDeadEnd(draft, record);
+  const oldestFirst = draft.memory.unfolded.filter((id) => folded.includes(id));
+  for (const record of loadAll(root, 'record', oldestFirst)) noteLessons(draft, record);
   const id = commitFold(draft, { at, folded });
   renderState(root);
   return { id, folded, claims: [...draft.written], notes: damageNotes(draft) };

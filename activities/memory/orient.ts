@@ -1,69 +1,90 @@
 import { plural } from '../../core/text.ts';
-import { isFrontier } from './format/claim.ts';
-import type { MemoryRecord } from './format/record.ts';
-import { GRAPH, nextId } from './layout.ts';
-import { loadAll, type Memory, openMemory } from './store.ts';
-import { byRecency, describeClaim, treeItems } from './view/claims.ts';
-import { fitSections } from './view/fit.ts';
-import { describeRecord, frontierSection, negativeSection, unfoldedSection, WHOLE_STATE } from './view/sections.ts';
+import { nextId } from './layout.ts';
+import { type Memory, openMemory } from './store.ts';
+import { criterionNotesSection, frontierSection, settledSection, treeSection } from './view/claims.ts';
+import { fitSections, type Section } from './view/fit.ts';
+import { lessonSections } from './view/lessons.ts';
+import { recentWorkSection, unfoldedSection } from './view/records.ts';
 
-const RECENT = 8;
+/** What a prompt says elsewhere, so that its view of the memory leaves it out. */
+export interface Told {
+  /** The ids of the charter's criteria. */
+  criteria: string[];
+  /** A record whose failure the hand-off describes. */
+  failure?: string;
+}
 
-/** The actor's view of the memory, at most `maxChars` long. */
+/** The whole memory for `mem orient`, at most `maxChars` long. */
 export function orient(root: string, maxChars: number): string {
   const memory = openMemory(root);
-  const recent = recentlyFolded(memory);
-  const latest = recent.map((record, index) => describeRecord(record, index === 0 ? 500 : 0));
+  const { machine, failures } = lessonSections(memory);
+  const sections = [frontierSection(memory, maxChars / 4, 1000), ...failures, machine];
+  const unfolded = new Set(memory.unfolded);
+  const folded = { ...memory, records: memory.records.filter((id) => !unfolded.has(id)), unfolded: [] };
+  const recent = { ...recentWorkSection(folded), heading: 'Latest folded records', weight: 1 };
   return fitSections(
     summary(memory),
-    [
-      frontierSection(memory, maxChars / 4, 1000),
-      negativeSection(memory, recent),
-      unfoldedSection(memory, 500),
-      { heading: 'Latest folded records', items: latest, rest: `see ${GRAPH}/records/`, weight: 1 },
-      { heading: 'Claims', items: treeItems(memory), rest: WHOLE_STATE, weight: 2 },
-    ],
+    [...sections, unfoldedSection(memory, 500), recent, treeSection(memory)],
     maxChars,
   );
 }
 
-/** The critic's shorter view: what is open, what failed, and what the claims do not say yet. */
-export function frontier(root: string, maxChars: number): string {
+/** The machine comes last, next to the hand-off. */
+export function actorView(root: string, maxChars: number, told: Told): string {
   const memory = openMemory(root);
-  const sections = [
-    frontierSection(memory, maxChars / 4, 300),
-    { ...negativeSection(memory, recentlyFolded(memory)), weight: 2 },
-    { ...unfoldedSection(memory, 0), weight: 1 },
-  ];
-  return fitSections(summary(memory), sections, maxChars);
+  const { machine, failures } = lessonSections(memory, told.failure);
+  const claims = claimSections(memory, told, maxChars, { open: 1000, settled: 200 });
+  return fitSections('', [recentWorkSection(memory), ...claims, ...failures, machine], maxChars);
 }
 
-/** What a scribe needs to name claims and write a fold. */
-export function scribeView(root: string, maxChars: number): string {
+/** What is open and what failed. The critic has the run's history from the journal. */
+export function criticView(root: string, maxChars: number, told: Told): string {
   const memory = openMemory(root);
-  const coming = nextId('record', memory.records);
-  const ids = [...memory.unfolded.slice(-20), coming].join(', ');
-  const others = [...memory.claims.values()].filter((claim) => !isFrontier(claim)).sort(byRecency);
-  const items = others.map((claim) => describeClaim(claim, claim.status === 'superseded' ? 0 : 300));
+  const { machine, failures } = lessonSections(memory);
   return fitSections(
-    `The record you are writing will be ${coming}, and a fold may cite it. To fold: ${ids}.`,
-    [
-      unfoldedSection(memory, 300),
-      frontierSection(memory, maxChars / 4, 1000),
-      { heading: 'Other claims (one with no status is a component)', items, rest: WHOLE_STATE, weight: 3 },
-    ],
+    '',
+    [...claimSections(memory, told, maxChars, { open: 300, settled: null }), ...failures, machine],
     maxChars,
   );
+}
+
+/** What the writer of a record needs to name claims and withdraw lessons. For a fold, the claims' texts and the records too. */
+export function scribeView(root: string, maxChars: number, told: Told, foldDue: boolean): string {
+  const memory = openMemory(root);
+  const { machine, failures } = lessonSections(memory);
+  const claims = claimSections(
+    memory,
+    told,
+    maxChars,
+    foldDue ? { open: 1000, settled: 300 } : { open: 300, settled: 0 },
+  );
+  const records = foldDue && memory.unfolded.length > 0 ? [unfoldedSection(memory, 300)] : [];
+  return fitSections('', [...records, ...claims, ...failures, machine], maxChars);
+}
+
+/** The records that a fold would cover. The last is the one about to be written. */
+export function recordsToFold(root: string): string[] {
+  const { records, unfolded } = openMemory(root);
+  return [...unfolded.slice(-20), nextId('record', records)];
+}
+
+/** `maxText` is for each claim's text. With `settled: null`, claims that are not on the frontier are left out. */
+function claimSections(
+  memory: Memory,
+  { criteria }: Told,
+  maxChars: number,
+  maxText: { open: number; settled: number | null },
+): Section[] {
+  const others = { ...memory, claims: new Map([...memory.claims].filter(([id]) => !criteria.includes(id))) };
+  return [
+    criterionNotesSection(memory, criteria, maxText.open),
+    { ...frontierSection(others, maxChars / 4, maxText.open), heading: 'Open problems', empty: undefined },
+    ...(maxText.settled === null ? [] : [settledSection(others, maxText.settled)]),
+  ];
 }
 
 function summary({ records, claims, unreadable }: Memory): string {
   const size = `${plural(records.length, 'record')} and ${plural(claims.size, 'claim')}`;
   const damage = unreadable.length > 0 ? ` ${plural(unreadable.length, 'more claim')} cannot be read.` : '';
   return `The memory holds ${size}.${damage} \`ouroboros mem show ID\` prints any of them whole.`;
-}
-
-function recentlyFolded({ root, records, unfolded }: Memory): MemoryRecord[] {
-  const waiting = new Set(unfolded);
-  const ids = records.slice(-RECENT - waiting.size).filter((id) => !waiting.has(id));
-  return loadAll(root, 'record', ids.slice(-RECENT).reverse());
 }

@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { readText, writeWhole } from '../store/files.ts';
 import { GRAPH } from './layout.ts';
 import { openMemory } from './store.ts';
-import { treeItems } from './view/claims.ts';
+import { frontierSection, treeSection } from './view/claims.ts';
 import { fitSections } from './view/fit.ts';
-import { frontierSection, unfoldedSection } from './view/sections.ts';
+import { unfoldedSection } from './view/records.ts';
 
 export const STATE_FILE = `${GRAPH}/STATE.md`;
 
@@ -16,7 +16,7 @@ export function describeState(root: string): string {
     [
       frontierSection(memory, Number.POSITIVE_INFINITY, 400),
       unfoldedSection(memory, 0),
-      { heading: 'Claims', items: treeItems(memory), empty: 'None yet.', rest: '', weight: 1 },
+      { ...treeSection(memory), empty: 'None yet.' },
     ],
     Number.POSITIVE_INFINITY,
   );

@@ -1,22 +1,40 @@
-import type { CheckEntry } from '../../core/journal/events.ts';
+import type { CheckEntry, MetricEntry } from '../../core/journal/events.ts';
 import type { IterationView, RunView } from '../../core/journal/view.ts';
 import { median } from '../../core/loop/metric.ts';
 import { clipMiddle } from '../../core/text.ts';
 import { BUDGET, paragraphs, quoted } from './prompt.ts';
 
+const STATUS = { passed: 'passed', failed: 'FAILED', timeout: 'timed out, which is inconclusive' };
+
 /** The latest results for the tree that iteration `n` began from. */
-export function latestChecksText({ baseline, iterations }: RunView, n: number): string {
+export function latestChecks(
+  { baseline, iterations }: RunView,
+  n: number,
+): { checks: CheckEntry[]; metric: MetricEntry | null } {
   const last = iterations.findLast((each) => each.n < n && each.checks.length > 0 && each.outcome !== 'reverted');
-  const { checks, metric } = last && last.n >= baseline.latest.n ? last : { ...baseline, ...baseline.latest };
-  return paragraphs(checksText(checks), metric && `The metric stands at ${median(metric.values)}.`);
+  return last && last.n >= baseline.latest.n ? last : { ...baseline, ...baseline.latest };
 }
 
-export function checksText(checks: CheckEntry[]): string {
-  const share = Math.floor(BUDGET.checks / Math.max(1, checks.filter(({ output }) => output).length));
-  const words = { passed: 'passed', failed: 'FAILED', timeout: 'timed out, which is inconclusive' };
+export function latestChecksText(view: RunView, n: number): string {
+  const { checks, metric } = latestChecks(view, n);
+  return paragraphs(checksText(checks, view), metric && `The metric stands at ${median(metric.values)}.`);
+}
+
+/**
+ * Leaves out a pass that is told elsewhere: a met criterion's, and the metric's, which means only that it printed a
+ * number. Checks with the same output share one copy of it.
+ */
+export function checksText(checks: CheckEntry[], { criteria }: RunView): string {
+  const met = new Set(criteria.filter((criterion) => criterion.met).map(({ id }) => id));
+  const byOutput = new Map<string, string[]>();
+  for (const { id, kind, name, status, output } of checks) {
+    if (status === 'passed' && (kind === 'metric' || met.has(id))) continue;
+    byOutput.set(output, [...(byOutput.get(output) ?? []), `${name}: ${STATUS[status]}`]);
+  }
+  const share = Math.floor(BUDGET.checks / Math.max(1, [...byOutput.keys()].filter(Boolean).length));
   return paragraphs(
-    ...checks.map(({ name, status, output }) =>
-      paragraphs(`${name}: ${words[status]}`, output && quoted(clipMiddle(output, share))),
+    ...[...byOutput].map(([output, lines]) =>
+      paragraphs(lines.join('\n'), output && quoted(clipMiddle(output, share))),
     ),
   );
 }

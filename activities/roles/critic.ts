@@ -1,4 +1,6 @@
-import { type CriticAnswer, criticAnswerSchema } from '../../core/answers.ts';
+import * as z from 'zod';
+import { type CriticAnswer, criticAnswerSchema, type ScribeAnswer, scribeAnswerSchema } from '../../core/answers.ts';
+import { decisionsOf } from '../../core/journal/facts/decisions.ts';
 import { heldIterations, iterationOf, lastTurn } from '../../core/journal/select.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import { describeFinding } from '../../core/loop/describe-finding.ts';
@@ -8,20 +10,21 @@ import { parseAnswer } from '../../core/parse-answer.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
 import { clip, oneLine, plural } from '../../core/text.ts';
 import { takeTurn } from '../agents/take-turn.ts';
-import { frontier } from '../memory/orient.ts';
+import { isFoldDue } from '../memory/fold/due.ts';
+import { criticView, scribeView } from '../memory/orient.ts';
 import { charterInForce } from '../store/charter.ts';
 import { note, notice, verbatimViewOf, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
 import { describeChanges } from '../workspace/diff/review.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { latestAnswer, noteBadAnswer, quotedReport, type Reader, reportOf } from './answer.ts';
+import { charterText } from './charter-text.ts';
 import { checksText, latestChecksText, metricText } from './check-results.ts';
 import {
   BUDGET,
   bullets,
   checkoutNotices,
   compose,
-  criteriaSection,
   EXHAUSTION,
   enforcedRules,
   paragraphs,
@@ -30,13 +33,41 @@ import {
   section,
 } from './prompt.ts';
 import instructions from './prompts/critic.md';
+import { lastSummary, recordInstructions } from './record-request.ts';
+import { actorSteering, criticSteering } from './steering.ts';
 
 type Input = StepInput<'criticTurn'>;
 
-const DECISIONS_SHOWN = 20;
-const STEERING_SHOWN = 10;
+const ITERATIONS_SHOWN = 10;
+const DECISIONS_SHOWN = 10;
 
-const read: Reader<CriticAnswer> = (reply) => parseAnswer(reply, criticAnswerSchema, 'verdict');
+const read: Reader<CriticAnswer> = (reply) => {
+  const whole = parseAnswer(reply, criticAnswerSchema, 'verdict');
+  // The record is asked for last, so the verdict can be read even when the record is cut off or is not JSON.
+  const record = [...reply.matchAll(/"record"\s*:/g)].at(-1);
+  if (whole.answer || !record) return whole;
+  const withoutRecord = parseAnswer(`${reply.slice(0, record.index)}}`, criticAnswerSchema, 'verdict');
+  return withoutRecord.answer ? withoutRecord : whole;
+};
+
+const readRecord: Reader<{ record: ScribeAnswer }> = (reply) =>
+  parseAnswer(reply, z.object({ record: scribeAnswerSchema }), 'record');
+
+/** Under `scribe: critic`, the record that came with the critic's verdict, if it is usable. */
+export function criticRecord(launch: Launch, n: number): ScribeAnswer | undefined {
+  const { critic, ruled } = iterationOf(viewOf(launch), n) ?? {};
+  if (launch.config.scribe !== 'critic' || critic?.by !== 'agent') return undefined;
+  const { answer, problems = [] } = latestAnswer(launch, n, 'critic', readRecord) ?? {};
+  if (!answer) {
+    const text = `The critic's record could not be used, so the rules wrote one. ${problems.slice(0, 3).join(' ')}`;
+    notice(launch, n, { kind: 'bad_answer', text });
+    return undefined;
+  }
+  // An overruled critic has described claims and a run that did not come about.
+  return critic.verdict === ruled?.verdict
+    ? answer.record
+    : { ...answer.record, fold: null, summary: '', withdraws: [] };
+}
 
 export async function criticTurn(
   launch: Launch,
@@ -63,19 +94,21 @@ export function rulesCritic(launch: Launch, { iteration: n }: StepInput<'rulesCr
   const view = viewOf(launch);
   const answer = judgeByRules(reportOf(launch, n), Boolean(iterationOf(view, n)?.work), view.criteria);
   const by = launch.chains.critic.length > 0 ? 'stand_in' : 'rules';
-  return noteOpinion(launch, n, by, { ...answer, ...repeatedRequest(view, n) });
+  return noteOpinion(launch, n, by, { ...answer, ...repeatedRequest(launch, n) });
 }
 
 /** An actor that failed before it did anything has not used its instructions, so the next one gets the same. */
-function repeatedRequest(view: RunView, n: number): Partial<CriticAnswer> {
+function repeatedRequest(launch: Launch, n: number): Partial<CriticAnswer> {
+  const view = verbatimViewOf(launch);
   const iteration = iterationOf(view, n);
   const end = lastTurn(iteration, 'actor')?.end;
   if (iteration?.work || end?.ending !== 'error') return {};
-  const steering = view.steering.filter((message) => message.n === n).map(({ text }) => `The owner steered: ${text}`);
-  const reply = paragraphs(iterationOf(view, n - 1)?.critic?.reply, ...steering);
+  const { decision, reply: unit } = iterationOf(view, n - 1)?.critic ?? {};
+  const reply = paragraphs(decision && `Decided for the owner: ${decision}`, unit, actorSteering(launch, view, n));
   return {
     verdict: 'stuck',
     question: '',
+    decision: '',
     reason: `The actor's turn failed: ${end.detail}`,
     did: 'Failed before doing anything',
     reply,
@@ -93,7 +126,8 @@ function noteOpinion(launch: Launch, n: number, by: Opinion['by'], answer: Criti
 }
 
 async function criticPrompt(launch: Launch, { iteration: n, findings, counters }: Input): Promise<string> {
-  const changes = await describeChanges(new Workspace(launch).checkout, BUDGET.criticDiff);
+  const unreviewed = [...heldIterations(viewOf(launch)).map((each) => each.n), n];
+  const changes = await describeChanges(new Workspace(launch).checkout, BUDGET.criticDiff, unreviewed);
   const weakened = changes.weakenedTests.slice(0, 20);
   if (weakened.length > 0)
     notice(launch, n, {
@@ -103,53 +137,66 @@ async function criticPrompt(launch: Launch, { iteration: n, findings, counters }
   const view = verbatimViewOf(launch);
   const charter = charterInForce(launch);
   const iteration = iterationOf(view, n);
-  const steering = view.steering
-    .slice(-STEERING_SHOWN)
-    .map((message) => `(${message.n ? `given to #${message.n}` : 'new'}) ${message.text}`);
+  const told = { criteria: charter.criteria.map(({ id }) => id) };
+  const writesRecord = launch.config.scribe === 'critic';
+  const foldDue = writesRecord && (isFoldDue(launch) || checkMovesCriterion(view, n));
+  const memory = writesRecord
+    ? scribeView(launch.dir, BUDGET.memory, told, foldDue)
+    : criticView(launch.dir, BUDGET.frontier, told);
   return compose(
     instructions,
-    charter,
-    section('The exhaustion policy, once every criterion is met', EXHAUSTION[charter.exhaustion]),
-    section('What the loop enforces, whatever you say', enforcedRules(launch.config)),
-    section('The frontier of the memory', frontier(launch.dir, BUDGET.frontier)),
-    criteriaSection(view),
-    section('Your last decisions', bullets(decisions(view, n))),
-    section(
-      'Steering from the owner, oldest first',
-      bullets(steering),
-      steering.length > 0 &&
-        'Each goes to one actor only. Do not ask again for what has been done, and repeat in your reply whatever still applies.',
-    ),
+    writesRecord && `The last key is \`record\`, an object for the memory. ${recordInstructions(launch, foldDue)}`,
+    section('What the loop enforces, whatever you say', bullets(enforcedRules(launch.config))),
+    section('The charter, with the criteria as this turn began', quoted(charterText(charter, view.criteria))),
+    section('Once every criterion is met', mayBeDone(view, n) && EXHAUSTION[charter.exhaustion]),
+    section('The memory', memory),
+    writesRecord && lastSummary(view),
+    section('Earlier iterations', bullets(history(view, n))),
+    section('Your decisions for the owner', bullets(decisions(view, n))),
+    criticSteering(view),
     section('What the actor was asked', clip(iterationOf(view, n - 1)?.critic?.reply ?? '', 2000)),
     section(`The actor's report, iteration ${n}`, quotedReport(launch, n)),
-    section('The diff since the last reviewed commit', ...authorship(view, n), !changes.empty && quoted(changes.text)),
+    section("The actor's diff", ...scopeOfDiff(view, n, changes.mixed), !changes.empty && quoted(changes.text)),
     section(
       'Tests that this diff deletes or skips',
       bullets(weakened),
       weakened.length > 0 && 'Find out whether each is justified.',
     ),
     iteration?.checks.length
-      ? section("The loop's own checks", checksText(iteration.checks), metricText(iteration, view))
-      : section("The loop's own checks, from before this turn", latestChecksText(view, n)),
-    checkoutNotices(view, n),
+      ? section('The checks, after this turn', checksText(iteration.checks, view), metricText(iteration, view))
+      : section('The checks, from before this turn', latestChecksText(view, n)),
+    checkoutNotices(view, n, !changes.mixed && 'They are not in the diff above, and are not yours to judge.'),
     section(
       'What the loop has established',
       bullets([
         ...findings.map((finding) => describeFinding(finding, view)),
-        `Before this one, iterations in a row that kept no product change: ${counters.noProduct}; that moved no criterion or claim: ${counters.noFrontier}.`,
+        counters.noProduct > 1 && `The ${counters.noProduct} iterations before this one kept no product change.`,
+        counters.noFrontier > 1 && `The ${counters.noFrontier} iterations before this one moved no criterion or claim.`,
       ]),
     ),
     retrySection(latestAnswer(launch, n, 'critic', read)?.problems ?? []),
   );
 }
 
-/** Who made the changes in the diff, and which of them a reject would undo. */
-function authorship(view: RunView, n: number): (string | false)[] {
+/** A fold follows any change to a criterion, and this one can be foreseen. */
+function checkMovesCriterion(view: RunView, n: number): boolean {
+  const checks = iterationOf(view, n)?.checks ?? [];
+  return view.criteria.some(({ id, met }) =>
+    checks.some((check) => check.id === id && (check.status === 'passed') !== met),
+  );
+}
+
+/** No criterion is sure to stay open. Without new results, a failing check is run again before "done" is refused. */
+function mayBeDone(view: RunView, n: number): boolean {
+  const checks = iterationOf(view, n)?.checks ?? [];
+  return !checks.some(({ kind, status }) => kind === 'criterion' && status !== 'passed');
+}
+
+/** Whose changes the diff has, and which of them a reject would undo. */
+function scopeOfDiff(view: RunView, n: number, mixed: boolean): (string | false)[] {
   const iteration = iterationOf(view, n);
   const held = heldIterations(view).filter((each) => each.n !== n);
   const names = held.slice(-20).map((each) => `#${each.n}`);
-  const since = Math.min(n, ...held.map((each) => each.n)) - 1;
-  const byUser = view.notices.some((each) => each.kind === 'person_edit' && each.n >= since);
   const work = iteration?.work;
   const reach =
     work && iteration.endedAt === null
@@ -158,22 +205,29 @@ function authorship(view: RunView, n: number): (string | false)[] {
   return [
     held.length > 0 &&
       `It includes held work that no critic has passed (${names.join(', ')}). Unless you reject, you pass that too. ${reach}`,
-    byUser && "It may include the owner's own edits, which are no ground for a reject.",
+    mixed && "The owner edited the same lines, so it includes the owner's edits, which are no ground for a reject.",
     work
-      ? (byUser || held.length > 0) &&
+      ? (mixed || held.length > 0) &&
         `This turn changed ${plural(work.fileCount, 'file')}: ${clip(work.files.join(', '), 2000)}`
       : 'This turn changed nothing.',
   ];
 }
 
-function decisions({ iterations }: RunView, before: number): string[] {
+/** The reason for a failure is in the memory. */
+function history({ iterations }: RunView, before: number): string[] {
   return iterations
-    .slice(-DECISIONS_SHOWN - 1)
+    .slice(-ITERATIONS_SHOWN - 1)
     .filter(({ n }) => n < before)
     .map(({ n, ruled, outcome, critic, did }) => {
-      const answered = critic?.question
-        ? ` Asked "${oneLine(critic.question, 120)}", you said "${oneLine(critic.reply, 160)}"`
-        : '';
-      return `#${n} ${ruled?.verdict ?? 'unreviewed'}, ${outcome}: ${oneLine(did, 100)}. ${oneLine(critic?.reason ?? '', 160)}${answered}`;
+      const isWarning = ['stuck', 'looping', 'done_rejected'].includes(critic?.verdict ?? '');
+      const reason = isWarning && critic?.reason ? `. ${oneLine(critic.reason, 200)}` : '';
+      return `#${n} ${ruled?.verdict ?? 'unreviewed'}, ${outcome}: ${oneLine(did, 100)}${reason}`;
     });
+}
+
+function decisions(view: RunView, before: number): string[] {
+  return decisionsOf(view)
+    .filter(({ n }) => n < before)
+    .slice(-DECISIONS_SHOWN)
+    .map(({ n, question, answer }) => `#${n} ${oneLine(question, 200)} ${oneLine(answer, 300)}`);
 }

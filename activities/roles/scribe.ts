@@ -2,6 +2,7 @@ import { type ScribeAnswer, scribeAnswerSchema } from '../../core/answers.ts';
 import { iterationOf } from '../../core/journal/select.ts';
 import { parseAnswer } from '../../core/parse-answer.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
+import { oneLine } from '../../core/text.ts';
 import { takeTurn } from '../agents/take-turn.ts';
 import { foldProblems } from '../memory/iteration.ts';
 import { scribeView } from '../memory/orient.ts';
@@ -13,6 +14,7 @@ import { latestAnswer, noteBadAnswer, quotedReport, type Reader } from './answer
 import { checksText, metricText } from './check-results.ts';
 import { BUDGET, bullets, compose, quoted, retrySection, section } from './prompt.ts';
 import instructions from './prompts/scribe.md';
+import { lastSummary, recordInstructions } from './record-request.ts';
 
 const read: Reader<ScribeAnswer> = (reply) => parseAnswer(reply, scribeAnswerSchema, 'title');
 
@@ -49,29 +51,33 @@ async function scribePrompt(launch: Launch, n: number): Promise<string> {
   const iteration = iterationOf(view, n);
   const { work, critic, ruled } = iteration ?? {};
   const diff = work && (await diffBetween(launch.dir, work.from, work.commit, BUDGET.scribeDiff));
+  const foldDue = ruled?.foldDue ?? false;
+  const charter = charterInForce(launch);
   const ruling = [
-    `The verdict is ${ruled?.verdict}, and the outcome is ${ruled?.outcome}.${ruled?.verdict === 'reject' ? ' Record it as a dead end.' : ''}`,
+    `The verdict is ${ruled?.verdict}, and the outcome is ${ruled?.outcome}.`,
     critic?.reason && `The critic's reason: ${critic.reason}`,
-    critic?.question && `The actor asked: ${critic.question}\nThe critic decided for the owner: ${critic.reply}`,
+    critic?.question && `Decided for the owner: ${critic.decision || critic.reply}`,
     critic?.doing && `Next: ${critic.doing}`,
     critic?.fix_first && `The critic asks you to set this right: ${critic.fix_first}`,
     ...(ruled?.reasons ?? []),
-    ...(ruled?.criteria ?? []).map(({ id, met }) => `The criterion ${id} is now ${met ? 'met' : 'open again'}.`),
   ];
+  const criteria = view.criteria.map(
+    ({ id, text, met }) =>
+      `[${ruled?.criteria.some((change) => change.id === id) ? 'now ' : ''}${met ? 'met' : 'open'}: ${id}] ${oneLine(text, 200)}`,
+  );
   return compose(
-    instructions,
-    charterInForce(launch),
-    section('The memory', scribeView(launch.dir, BUDGET.memory)),
+    `${instructions.trim()} ${recordInstructions(launch, foldDue)}`,
+    section('The mission', quoted(charter.mission)),
+    section('The done criteria', bullets(criteria)),
     section(
-      'The last summary',
-      view.summary && quoted(view.summary),
-      bullets(view.figures.map(({ path, caption }) => `Figure ${path}: ${caption}`)),
+      'The memory',
+      scribeView(launch.dir, BUDGET.memory, { criteria: charter.criteria.map(({ id }) => id) }, foldDue),
     ),
+    lastSummary(view),
     section(`The actor's report, iteration ${n}`, quotedReport(launch, n)),
-    section('The diff', diff ? quoted(diff) : 'This turn changed nothing.'),
-    section("The loop's own checks", checksText(iteration?.checks ?? []), iteration && metricText(iteration, view)),
-    section('The ruling', bullets(ruling.filter((line): line is string => Boolean(line)))),
-    section('The fold', ruled?.foldDue ? 'A fold is due. Give one.' : 'No fold is due. Give null.'),
+    section("The actor's diff", diff ? quoted(diff) : 'This turn changed nothing.'),
+    section('The checks', checksText(iteration?.checks ?? [], view), iteration && metricText(iteration, view)),
+    section('The ruling', bullets(ruling)),
     retrySection(problemsOf(launch, n)),
   );
 }

@@ -36,11 +36,7 @@ export async function revertWork(checkout: Checkout, revert: Revert): Promise<Re
   await (isOnBranch ? commitUserEdits(tx, status) : acceptUserCommits(tx));
   await commitPartial(tx, { step: 'partial', subject: 'Keep unfinished work' });
   const rejected = ledger.tree;
-  let tree: string | null = rejected;
-  for (const iteration of [...new Set(revert.iterations)].sort((one, other) => other - one)) {
-    for (const { from, to } of (await spansOf(tx, iteration)).toReversed())
-      tree &&= await applyChange(dir, tree, to, from);
-  }
+  const tree = await treeWithout(tx, revert.iterations);
   if (!tree) return { kind: 'conflict' };
 
   const restore = await saveChange(tx, 'rejected', { without: tree, with: rejected });
@@ -59,6 +55,16 @@ export async function revertWork(checkout: Checkout, revert: Revert): Promise<Re
   });
   await commitTransaction(tx);
   return reverted;
+}
+
+/** The loop's tree without those iterations' own changes, or `null` if later edits are in the way. */
+export async function treeWithout(tx: Transaction, iterations: number[]): Promise<string | null> {
+  let tree: string | null = tx.ledger.tree;
+  for (const iteration of [...new Set(iterations)].sort((one, other) => other - one)) {
+    for (const { from, to } of (await spansOf(tx, iteration)).toReversed())
+      tree &&= await applyChange(tx.dir, tree, to, from);
+  }
+  return tree;
 }
 
 /** The revert that was made while this iteration ran, if one was. */

@@ -12,8 +12,8 @@ import { CONFIG_FILE } from '../../core/config/schema.ts';
 import { UsageError } from '../../core/errors.ts';
 import { backUpFiles } from '../design/backups.ts';
 import { chooseInterviewer, runInterview } from '../design/interview.ts';
-import { openPrompts } from '../design/prompts.ts';
-import { askForCharter } from '../design/questions.ts';
+import { openPrompts, type Prompts } from '../design/prompts.ts';
+import { askForCharter, askForTwoTurns } from '../design/questions.ts';
 import { inOrder, printFindings } from '../doctor/text.ts';
 import { say, warn } from '../terminal/output.ts';
 import { writeConfig } from './init.ts';
@@ -31,8 +31,9 @@ export async function design({ harness, plain }: { harness?: string; plain?: boo
   const charterPath = insideRepository(root, readConfig(root).config.goal);
   const restoreDeleted = backUpFiles(root, [charterPath, CONFIG_FILE]);
   try {
-    if (!interviewer) await askPlainly(root, charterPath);
-    if (!existsSync(join(root, CONFIG_FILE))) await writeConfig(root);
+    const needsConfig = !existsSync(join(root, CONFIG_FILE));
+    const twoTurns = interviewer ? undefined : await askPlainly(root, charterPath, needsConfig);
+    if (needsConfig) await writeConfig(root, twoTurns);
     if (interviewer) {
       say(`Opening ${interviewer} for the interview. Leave it when the charter is written.`);
       await runInterview(interviewer, root, charterPath);
@@ -52,13 +53,21 @@ async function bringFromBranch(root: string): Promise<void> {
   }
 }
 
-async function askPlainly(root: string, charterPath: string): Promise<void> {
+/** Writes the charter. For a new config, returns whether the user wants the two-turn loop. */
+async function askPlainly(root: string, charterPath: string, needsConfig: boolean): Promise<boolean | undefined> {
+  const prompts = openPrompts();
+  try {
+    await reviseCharter(prompts, root, charterPath);
+    return needsConfig ? await askForTwoTurns(prompts) : undefined;
+  } finally {
+    prompts.close();
+  }
+}
+
+async function reviseCharter(prompts: Prompts, root: string, charterPath: string): Promise<void> {
   const file = join(root, charterPath);
   const before = existsSync(file) ? readCharterText(file, charterPath) : '';
-  const prompts = openPrompts();
-  const charter = await askForCharter(prompts, before.trim() ? before : CHARTER_TEMPLATE, charterPath).finally(
-    prompts.close,
-  );
+  const charter = await askForCharter(prompts, before.trim() ? before : CHARTER_TEMPLATE, charterPath);
   if (prompts.hasEnded()) warn('The input ended early. What was not answered stays as it was, or takes its default.');
   if (charter === before) return say(`\nKept ${charterPath}`);
   // Written in place, to preserve a symlink.

@@ -11,7 +11,7 @@ import { writeOnce } from '../../activities/store/files.ts';
 import { CHARTER_TEMPLATE } from '../../core/charter/template.ts';
 import { configJsonSchema } from '../../core/config/json-schema.ts';
 import { CONFIG_FILE } from '../../core/config/schema.ts';
-import { renderConfig } from '../../core/config/template.ts';
+import { renderConfig, TWO_TURN_SAVING } from '../../core/config/template.ts';
 import { say, warn } from '../terminal/output.ts';
 
 const SCHEMA_FILE = 'config.schema.json';
@@ -36,8 +36,8 @@ export async function init(): Promise<void> {
   );
 }
 
-/** Writes a config for the harnesses that are logged in and the repository's own commands, and the schema beside it. */
-export async function writeConfig(root: string): Promise<void> {
+/** Writes a config for the harnesses that are logged in and the repository's own commands, and the schema beside it. `twoTurns` is the user's answer, if they were asked. */
+export async function writeConfig(root: string, twoTurns?: boolean): Promise<void> {
   const detected = await probeDetected(proberFor(ownEnvironment(), 'auto'));
   const harnesses = detected.filter(({ state }) => state === 'ready').map(({ entry }) => entry.harness);
   const testCommand = findTestCommand(root);
@@ -45,13 +45,20 @@ export async function writeConfig(root: string): Promise<void> {
   writeOnce(join(root, '.ouroboros', SCHEMA_FILE), `${JSON.stringify(configJsonSchema(HARNESS_NAMES))}\n`);
   writeOnce(
     join(root, CONFIG_FILE),
-    renderConfig({ harnesses, testCommand, worktreeSetup: findSetupCommand(root), schemaPath: `./${SCHEMA_FILE}` }),
+    renderConfig({
+      harnesses,
+      testCommand,
+      worktreeSetup: findSetupCommand(root),
+      schemaPath: `./${SCHEMA_FILE}`,
+      twoTurns,
+    }),
   );
   const found = [
     harnesses.length > 0 && `agents: ${harnesses.join(', ')}`,
     testCommand && `check: ${testCommand}`,
   ].filter(Boolean);
   say(`Wrote ${CONFIG_FILE}${found.length > 0 ? ` (${found.join('; ')})` : ''}`);
+  if (twoTurns === undefined) say(`${TWO_TURN_SAVING} For that, uncomment "scribe: critic".`);
   if (harnesses.length === 0)
     warn(`No agent is ready. Before a run, make one so:${detected.map(({ problem }) => `\n  ${problem}`).join('')}`);
 }

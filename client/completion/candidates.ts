@@ -46,5 +46,9 @@ async function valuesOf(slot: Argument | Option): Promise<Candidate[]> {
   }
   if (!/^(harness|agent|actor|critic|scribe)$/.test(name)) return [];
   const { DETECTED_HARNESSES } = await import('../../activities/agents/harness/registry.ts');
-  return plain([...DETECTED_HARNESSES, ...(name === 'critic' || name === 'scribe' ? ['rules'] : [])]);
+  return plain([
+    ...DETECTED_HARNESSES,
+    ...(name === 'critic' || name === 'scribe' ? ['rules'] : []),
+    ...(name === 'scribe' ? ['critic'] : []),
+  ]);
 }

@@ -2,6 +2,7 @@ import { EXHAUSTION_POLICIES, type Exhaustion } from '../../core/charter/charter
 import { isPlaceholder } from '../../core/charter/placeholder.ts';
 import { type CharterAnswers, renderCharter } from '../../core/charter/template.ts';
 import { bareName } from '../../core/config/spelling.ts';
+import { TWO_TURN_SAVING } from '../../core/config/template.ts';
 import { UsageError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
 import { say, styled } from '../terminal/output.ts';
@@ -57,6 +58,12 @@ export async function askForCharter(prompts: Prompts, start: string, file: strin
   const exhaustion = await askExhaustion(prompts);
   if (exhaustion) set('Exhaustion policy', exhaustion);
   return charter;
+}
+
+/** `undefined` when there was no one left to ask. */
+export async function askForTwoTurns(prompts: Prompts): Promise<boolean | undefined> {
+  const answer = await prompts.line(`${TWO_TURN_SAVING} Should it? [y/N]`);
+  return prompts.hasEnded() ? undefined : /^y/i.test(answer);
 }
 
 async function askMission(prompts: Prompts, hasOne: boolean): Promise<string> {

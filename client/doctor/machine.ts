@@ -4,7 +4,8 @@ import type { Examination } from '../../activities/launch/examine.ts';
 import { type Finding, type Findings, gatherFindings } from '../../activities/launch/findings.ts';
 import { damagedFiles } from '../../activities/store/damage-log.ts';
 import type { Environment } from '../../activities/store/environment.ts';
-import { agentLabel, ROLES } from '../../core/chain.ts';
+import { agentLabel, ROLES, type Role } from '../../core/chain.ts';
+import { criticIsScribe } from '../../core/config/roles.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { ClusterAccess } from '../../worker/cluster/access.ts';
 import { clusterAt } from '../../worker/cluster/cluster.ts';
@@ -31,7 +32,7 @@ export async function describeMachine(examination: MachineExamination, env: Envi
   return findings.all;
 }
 
-async function describeHarnesses({ resolved, probe }: Examination, findings: Findings): Promise<void> {
+async function describeHarnesses({ resolved, probe, config }: Examination, findings: Findings): Promise<void> {
   const used = resolved?.probes ?? [];
   const others = (await probeDetected(probe)).filter(
     ({ entry }) => !used.some(({ agent }) => agent.harness === entry.harness),
@@ -48,7 +49,11 @@ async function describeHarnesses({ resolved, probe }: Examination, findings: Fin
     findings.add('harness', 'ok', `${name} is ${stateLabels[state]}${payer ? `, paid by ${payer}` : ''}.`);
   }
   if (!resolved) return;
-  const roles = ROLES.map((role) => `${role}: ${resolved.chains[role].map(agentLabel).join(', then ') || 'rules'}`);
+  const withoutAgent = (role: Role): string =>
+    role === 'scribe' && config && criticIsScribe(config) ? 'the critic' : 'rules';
+  const roles = ROLES.map(
+    (role) => `${role}: ${resolved.chains[role].map(agentLabel).join(', then ') || withoutAgent(role)}`,
+  );
   findings.add('harness', 'ok', roles.join('; '));
 }
 

@@ -3,6 +3,7 @@ import { savedChannel } from '../../activities/alerts/start-watch.ts';
 import { viewOf } from '../../activities/store/journal.ts';
 import type { Launch, LaunchSettings } from '../../activities/store/launch.ts';
 import { agentLabel, ROLES } from '../../core/chain.ts';
+import { criticIsScribe } from '../../core/config/roles.ts';
 import { isThreeRoles, iterationWord } from '../../core/journal/facts/progress.ts';
 import { lastEndedNumber } from '../../core/journal/select.ts';
 import { formatSpan, plural } from '../../core/text.ts';
@@ -38,7 +39,8 @@ export function describeSettings(settings: Settings, { probes }: ResolvedChains,
     const labels = chains[role].map(
       ({ harness, model, effort }) => `${agentLabel({ harness, model, effort })}${defaults(model, effort)}`,
     );
-    row(role, labels.join(', then ') || 'rules, with no model');
+    const byCritic = role === 'scribe' && criticIsScribe(config);
+    row(role, labels.join(', then ') || (byCritic ? 'the critic, in the same turn' : 'rules, with no model'));
   }
   for (const { agent, payer } of probes) if (payer) row('paid by', `${agent.harness}: ${payer}`);
   if (config.limits.allow_overage) row('overage', 'allowed: the run goes on into paid extra usage');

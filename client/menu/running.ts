@@ -22,7 +22,7 @@ export function addRunning(program: Command): void {
     .option('--model <name>', 'the model for every role')
     .option('--actor <agent>', 'harness[/model][:effort]')
     .option('--critic <agent>', 'harness[/model][:effort], "rules" or "agent"')
-    .option('--scribe <agent>', 'harness[/model][:effort], "rules" or "agent"')
+    .option('--scribe <agent>', 'the same, or "critic", which saves one turn of three')
     .option('--allow-dirty', 'commit uncommitted changes on the run branch first')
     .option('--worktree', 'work in a worktree, and leave this checkout to you')
     .option('--shared', 'take steering and charters from anyone on the cluster')

@@ -112,7 +112,7 @@ export interface Row {
 }
 
 export interface Detail {
-  critic: Pick<NonNullable<IterationView['critic']>, 'by' | 'reason' | 'reply' | 'question'> | null;
+  critic: Pick<NonNullable<IterationView['critic']>, 'by' | 'reason' | 'reply' | 'question' | 'decision'> | null;
   /** What the loop itself found. */
   findings: string[];
   restore: string | null;

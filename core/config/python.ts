@@ -16,6 +16,7 @@ export function fromPython(written: ParsedYaml): ParsedYaml & { notes: Problem[]
   if (value.loop === 'standard' || value.loop === 'worker-writer') value.loop = { kind: value.loop };
 
   const notes: Problem[] = [];
+  const recast = isMap(value.loop) && value.loop.kind === 'worker-writer' ? asTwoTurnLoop(value) : {};
   const unused: { name: string; line: number }[] = [];
   for (const name of UNUSED_KEYS) {
     const path = name.split('.');
@@ -41,9 +42,28 @@ export function fromPython(written: ParsedYaml): ParsedYaml & { notes: Problem[]
       message: `keys of the Python Ouroboros that mean nothing here are ignored: ${names}.`,
     });
   }
-  const lineOf: ParsedYaml['lineOf'] = (path) =>
-    written.lineOf(renamed && path[0] === 'graph' ? ['hypergraph', ...path.slice(1)] : path);
+  const lineOf: ParsedYaml['lineOf'] = (path) => {
+    const role = path[0] === 'roles' && recast[String(path[1])];
+    if (role) return written.lineOf(['roles', role, ...path.slice(2)]);
+    return written.lineOf(renamed && path[0] === 'graph' ? ['hypergraph', ...path.slice(1)] : path);
+  };
   return { value, lineOf, notes };
+}
+
+/**
+ * In that loop the Python Ouroboros calls only the worker and the writer, whatever its other keys say.
+ * Returns the name under which each moved role was written.
+ */
+function asTwoTurnLoop(value: Record<string, unknown>): Record<string, string> {
+  const { kind: _kind, ...loop } = value.loop as Record<string, unknown>;
+  const roles = isMap(value.roles) ? { ...value.roles } : {};
+  const moved = Object.entries({ actor: 'worker', critic: 'writer' }).filter(([, python]) => python in roles);
+  for (const [role, python] of moved) {
+    roles[role] = roles[python];
+    delete roles[python];
+  }
+  Object.assign(value, { loop, critic: 'agent', scribe: 'critic' }, moved.length > 0 && { roles });
+  return Object.fromEntries(moved);
 }
 
 /** For a setting whose loss the user would notice. */

@@ -42,6 +42,11 @@ export function roleSchema(harnesses: readonly string[], timeout: string, idle: 
   );
 }
 
+/** Whether the two-turn loop runs. The rules critic writes no record, so with it the rules scribe does. */
+export function criticIsScribe({ critic, scribe }: { critic: string; scribe: string }): boolean {
+  return scribe === 'critic' && critic === 'agent';
+}
+
 /** No shell splits these, so several words in one text would reach the program as a single argument. */
 export function words(): Value<string[]> {
   return z

@@ -34,7 +34,6 @@ export function defaultConfig(): Config {
 
 /** Reads what a user wrote, where a bare number is seconds. Never pass a `Config` through it again. */
 export function configSchema(harnesses: readonly string[]): Value<Config> {
-  const roleMode = choice(['agent', 'rules']);
   const span = aboveZero(duration);
   const share = aboveZero(fraction);
   const roles = {
@@ -109,8 +108,12 @@ export function configSchema(harnesses: readonly string[]): Value<Config> {
   return section({
     run: key(runName, 'run', 'The name of the run.'),
     goal: key(text, '.ouroboros/goal.md', 'The path of the charter, from the root of the repository.'),
-    critic: key(roleMode, 'agent', 'Who judges: agent, or rules, which call no model.'),
-    scribe: key(roleMode, 'agent', 'Who writes the memory: agent, or rules, which call no model.'),
+    critic: key(choice(['agent', 'rules']), 'agent', 'Who judges: agent, or rules, which call no model.'),
+    scribe: key(
+      choice(['agent', 'critic', 'rules']),
+      'agent',
+      'Who writes the memory: agent; critic, which saves one turn of three; or rules, which call no model.',
+    ),
     idle_interval: key(offIs(0, duration), '30m', 'The rest after an accepted "done" under the report_done policy.'),
     roles: key(section(roles), {}, 'The harness and model of each role.'),
     git: key(section(git), {}, 'The run branch.'),

@@ -21,7 +21,6 @@ const amount = (value: number): z.ZodMiniType<number> => z._default(z.number(), 
 const amountOrOff = (value: number | null): z.ZodMiniType<number | null> => z._default(z.nullable(z.number()), value);
 const flagOrTrue = z._default(z.boolean(), true);
 const texts = (...values: string[]): z.ZodMiniType<string[]> => z._default(z.array(z.string()), values);
-const player = z._default(z.enum(['agent', 'rules']), 'agent');
 const MINUTE = 60_000;
 
 function section<Shape extends z.core.$ZodLooseShape>(shape: Shape): z.ZodMiniPrefault<z.ZodMiniObject<Shape>> {
@@ -73,8 +72,8 @@ export const storedMetric = { goal: z.enum(['max', 'min']), margin: numberOrNull
 export const storedConfigSchema = section({
   run: z._default(z.string(), 'run'),
   goal: z._default(z.string(), '.ouroboros/goal.md'),
-  critic: player,
-  scribe: player,
+  critic: z._default(z.enum(['agent', 'rules']), 'agent'),
+  scribe: z._default(z.enum(['agent', 'critic', 'rules']), 'agent'),
   idle_interval: amount(30 * MINUTE),
   roles: section({
     actor: role(45 * MINUTE, 15 * MINUTE),

@@ -8,14 +8,22 @@ export interface ConfigFacts {
   worktreeSetup: string | null;
   /** A path or URL of the JSON Schema. */
   schemaPath: string;
+  /** Whether to turn on `scribe: critic`, which is otherwise only offered. */
+  twoTurns?: boolean;
 }
 
+export const TWO_TURN_SAVING =
+  'The critic can write the memory too: two model turns an iteration, not three, and a fifth less prompt text.';
+
 /** The commented config that `init` writes. */
-export function renderConfig({ harnesses, testCommand, worktreeSetup, schemaPath }: ConfigFacts): string {
+export function renderConfig({ harnesses, testCommand, worktreeSetup, schemaPath, twoTurns }: ConfigFacts): string {
   return `# yaml-language-server: $schema=${schemaPath.replace(/[\r\n]/g, encodeURIComponent)}
 # Every key is optional, and null switches a thing off. Durations: 90s, 45m, 1h30m, 2d. Fractions: 0.8 or 80%.
 
 ${roles(harnesses)}
+
+# ${TWO_TURN_SAVING}
+${twoTurns ? '' : '# '}scribe: critic
 
 # Nothing ends a run but these, the flags of \`ouroboros run\`, and \`ouroboros stop\`.
 stop:

@@ -109,6 +109,8 @@ export const criticKindSchema = z.enum(['agent', 'rules', 'stand_in']);
 export const storedAnswerSchema = object({
   verdict: verdictSchema,
   ...{ reason: words, reply: words, did: words, doing: words, question: words, fix_first: words },
+  /** The answer to `question`. Older releases had it in `reply`. */
+  decision: words,
   met: listOf(text),
   unmet: listOf(text),
 });
@@ -161,6 +163,7 @@ type NoticeKind =
   | 'escalated'
   | 'bad_answer'
   | 'denied'
+  | 'steering'
   | 'refused';
 
 /** A one-sentence message for the user. */

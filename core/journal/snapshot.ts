@@ -35,6 +35,7 @@ function briefIteration({ critic, ruled, work, ...iteration }: IterationView): I
       reason: clip(critic.reason, 240),
       question: clip(critic.question, 240),
       reply: critic.question || critic.verdict === 'answer' ? clip(critic.reply, 240) : '',
+      decision: clip(critic.decision, 240),
       met: [],
       unmet: [],
       fix_first: '',

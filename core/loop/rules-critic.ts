@@ -11,21 +11,23 @@ export function rulesCritic(report: string, changed: boolean, criteria: Criterio
     ? `Work toward "${oneLine(open.text, 150)}"`
     : 'Verify the criteria, then follow the exhaustion policy';
   const question = questionOf(report);
-  const answer = (verdict: Verdict, reason: string, advice: string): CriticAnswer => ({
+  const answer = (verdict: Verdict, reason: string, advice: string, decision = ''): CriticAnswer => ({
     verdict,
     reason,
-    reply: `${advice} ${doing}.`,
+    reply: `${advice} ${doing}.`.trim(),
     did: subjectOf(report) ?? (changed ? 'Changed the tree' : 'Changed nothing'),
     doing,
     met: [],
     unmet: [],
     question: oneLine(question ?? '', 1000),
+    decision,
     fix_first: '',
   });
 
   if (question) {
-    const advice = `No one is here to answer "${oneLine(question, 300)}". Decide it yourself by the charter's question policy, take the choice that is easiest to reverse, and say what you chose.`;
-    return answer('answer', 'The actor asked a question.', advice);
+    const decision =
+      "No one is here to answer. Decide it yourself by the charter's question policy, take the choice that is easiest to reverse, and say what you chose.";
+    return answer('answer', 'The actor asked a question.', '', decision);
   }
   if (saysDone(report)) {
     const advice =

@@ -53,7 +53,7 @@ test('a criterion with a check is met only while it passes, whatever the critic 
   const report = await run.run('--max-iterations', '3');
 
   expect(outcomes(report)).toEqual(['done_rejected kept', 'done_accepted kept', 'done_rejected kept']);
-  expect(run.prompt('actor', 2)).toMatch(/whose check does not pass[\s\S]*proof.txt: No such file/);
+  expect(run.prompt('actor', 2)).toMatch(/proof.txt: No such file[\s\S]*whose check does not pass/);
   expect(report.criteria).toMatchObject([{ met: false }]);
   expect(run.read('.ouroboros/graph/claims/gap-work-finished.md')).toContain('status: open');
 });

@@ -60,6 +60,6 @@ test('a question is answered in the next prompt, a false "done" is refused, and 
   expect(run.read('README.md')).toBe('A project.\n');
   expect(run.read('work-3.txt')).toBeNull();
   expect(run.records()[3]).toMatch(/title: .?Dead end: Work 3/);
-  expect(run.prompt('actor', 4)).toMatch(/Dead end: Work 3.*It wipes the README/);
+  expect(run.prompt('actor', 4)).toMatch(/Dead end: Work 3.*It wipes the README.*`git cherry-pick --no-commit /s);
   expect(report).toMatchObject({ stopReason: 'on_done_accepted', criteria: [{ id: FINISHED, met: true }] });
 });

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CHARTER, night } from '../support/night.ts';
@@ -26,6 +26,67 @@ test('garbage from the critic or scribe gets one more try, then the rules stand 
   expect((await run.stopped()).iterations.map(({ outcome }) => outcome)).toEqual(['kept', 'kept']);
   expect(run.prompt('critic', 2)).toMatch(/A reject undoes this turn's change alone[\s\S]*\+\+\+ b\/work-1.txt/);
   await run.ouroboros('mem', 'check');
+});
+
+test('with --scribe critic, a missing, wrong or cut-off record costs neither the verdict nor a turn', async () => {
+  const run = night({
+    script: {
+      actor: ({ n, write }) => {
+        write(`work-${n}.txt`, '');
+        return `Subject: Add work ${n}\nMachine: docker: it is not installed\nGave up: a container, since none starts`;
+      },
+      critic: ({ n }) =>
+        [
+          { verdict: 'continue', reply: { Unit: 'the parser', 'Start from': ['a.ts', 'b.ts'] } },
+          { verdict: 'continue', record: { what: 'No title.' } },
+          '{ "verdict": "reject", "reason": "It is empty.", "record": { "title": "A "quoted',
+        ][n - 1],
+    },
+  });
+
+  expect(await run.ouroboros('run', '--scribe', 'critic', '--max-iterations', '3')).toMatch(/scribe +the critic/);
+
+  expect((await run.stopped()).iterations.map(({ outcome }) => outcome)).toEqual(['kept', 'kept', 'reverted']);
+  expect(
+    run
+      .calls()
+      .map(({ role }) => role)
+      .join(' '),
+  ).toBe('actor critic actor critic actor critic');
+  expect(run.view().iterations.map(({ record }) => `${record.by}: ${record.title}`)).toEqual([
+    'rules: Add work 1',
+    'rules: Add work 2',
+    'rules: Dead end: Add work 3',
+  ]);
+  expect(run.view().notices.filter(({ kind }) => kind === 'bad_answer')).toHaveLength(3);
+  expect(run.prompt('actor', 2)).toMatch(
+    /Dead end: a container[\s\S]*- docker: it is not installed[\s\S]*Unit: the parser\nStart from: a.ts, b.ts/,
+  );
+});
+
+test("the owner's edits stay out of the critic's diff, and steering that does not fit is in a file", async () => {
+  const run = night({
+    script: { critic: async ({ n, gate }) => void (n === 1 && (await gate('first'))) },
+    config: { scribe: 'rules' },
+  });
+  await run.ouroboros('run', '--max-iterations', '2');
+  await run.reached('first');
+  await run.ouroboros('pause');
+  run.open('first');
+  await run.when(({ pause }) => pause === 'paused');
+  writeFiles(run.root, { 'mine.txt': 'By the owner.\n' });
+  const messages = ['a', 'b', 'c'].map((letter) => letter.repeat(7000));
+  for (const text of messages) await run.ouroboros('steer', text);
+  await run.ouroboros('resume');
+  await run.stopped();
+
+  expect(run.prompt('critic', 2)).toMatch(/\+\+\+ b\/work-2.txt[\s\S]*# The owner's own edits\n\n.*mine.txt/);
+  expect(run.prompt('critic', 2)).not.toContain('+++ b/mine.txt');
+  for (const role of ['actor', 'critic'])
+    expect(messages.map((text) => run.prompt(role, 2).includes(text))).toEqual([false, true, true]);
+  const [, file] = /First read the 1 earlier message in (.*)\. Where/.exec(run.prompt('actor', 2));
+  expect(readFileSync(file, 'utf8')).toBe(`- ${messages[0]}\n`);
+  expect(await run.ouroboros('report')).toContain('The steering was too long for one prompt');
 });
 
 test('an accepted "done" is no stop: the run goes on up the ladder, and backs off when it is stuck', async () => {

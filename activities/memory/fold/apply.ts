@@ -1,7 +1,7 @@
 import { oneLine } from '../../../core/text.ts';
 import { citesOf, isComponent, mentionsIn, STATUSES } from '../format/claim.ts';
 import { prose, quote } from '../format/prose.ts';
-import { claimName, ROOT } from '../layout.ts';
+import { claimName, MACHINE, ROOT } from '../layout.ts';
 import { cite, type Draft, revise } from './draft.ts';
 import { addNegative, entriesOf, MAX_NEGATIVE, newEntries } from './negative.ts';
 import { type ClaimInput, parseFoldInput } from './parse-input.ts';
@@ -76,6 +76,10 @@ function resolveName(
   const id = draft.claims.has(given) || scribe?.criterionIds.has(given) ? given : claimName(given);
   if (given && id !== given) report('a name is lower-case words joined by hyphens, and not "root" or a record id');
   if (!id) return null;
+  if (scribe && id === MACHINE) {
+    report('the loop keeps this claim; give facts about the machine in "machine"');
+    return null;
+  }
   const exists = draft.claims.has(id);
   if (!exists && scribe?.criterionIds.has(id)) {
     report('this criterion has no claim, and only the loop can make it');

@@ -2,17 +2,13 @@ import { oneLine } from '../../../core/text.ts';
 import type { MemoryRecord } from '../format/record.ts';
 import { isId } from '../layout.ts';
 import { cite, type Draft, revise } from './draft.ts';
-import { addNegative, deadEndEntry } from './negative.ts';
 
 const UPDATE = '- Update ';
 const MAX_UPDATES = 5;
 
-/** The component that holds dead ends which name no claim. */
-const DEAD_ENDS = 'dead-ends';
-
 /** Creates a claim for each NEW impact. It is unreviewed, so it starts `open`. */
 export function openNewClaims(draft: Draft, record: MemoryRecord, criterionIds: ReadonlySet<string>): void {
-  if (record.deadEnd) return;
+  if (record.failure) return;
   for (const { claim } of record.impacts) {
     if (isId('claim', claim) && !draft.claims.has(claim) && !criterionIds.has(claim))
       revise(draft, claim, { status: 'open' });
@@ -25,21 +21,11 @@ export function noteImpacts(draft: Draft, record: MemoryRecord, rewritten: Reado
     const claim = draft.claims.get(id);
     if (!claim) continue;
     cite(draft, id, record.id, change);
-    if (record.deadEnd || rewritten.has(id)) continue;
+    if (record.failure || rewritten.has(id)) continue;
     const lines = claim.current.split('\n');
     const updates = new Set(lines.filter((line) => line.startsWith(UPDATE)));
     const text = lines.filter((line) => !updates.has(line)).join('\n');
     updates.add(`${UPDATE}[rec: ${record.id}]: ${oneLine(change, 300)}`);
     revise(draft, id, { current: `${text.trim()}\n\n${[...updates].slice(-MAX_UPDATES).join('\n')}`.trim() });
   }
-}
-
-/** Makes a dead end negative knowledge of the first claim it names. */
-export function noteDeadEnd(draft: Draft, record: MemoryRecord): void {
-  if (!record.deadEnd) return;
-  const id = record.impacts.find(({ claim }) => draft.claims.has(claim))?.claim ?? DEAD_ENDS;
-  if (!draft.claims.has(id))
-    revise(draft, id, { title: 'Dead ends', current: 'Rejected work that belongs to no other claim.' });
-  addNegative(draft, id, [deadEndEntry(record)]);
-  cite(draft, id, record.id);
 }

@@ -18,14 +18,14 @@ export function withoutBullet(entry: string): string {
   return entry.replace(/^[-*] +/, '');
 }
 
-export function deadEndEntry(record: MemoryRecord): string {
-  const result = resultOf(record, 400);
+export function failureEntry(record: MemoryRecord): string {
+  const result = resultOf(record, 560);
   return `${oneLine(record.title, 200)}${result && ` — ${result}`} [rec: ${record.id}]`;
 }
 
 /** The entries, one line each, that are not yet in the claim's negative knowledge. */
 export function newEntries(draft: Draft, id: string, entries: string[]): string[] {
-  const line = (entry: string): string => oneLine(withoutBullet(entry), 700);
+  const line = (entry: string): string => oneLine(withoutBullet(entry), 800);
   const known = new Set(entriesOf(draft.claims.get(id)?.negative ?? '').map(line));
   return [...new Set(entries.map(line))].filter((entry) => entry && !known.has(entry));
 }

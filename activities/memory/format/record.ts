@@ -1,8 +1,20 @@
 import { oneLine } from '../../../core/text.ts';
 import { formatNode, formatTimestamp, type Node, parseNode } from './front-matter.ts';
+import { type Lessons, parseLessons } from './lessons.ts';
 import { formatSections, splitAt } from './prose.ts';
 
-export const DEAD_END = 'Dead end: ';
+/**
+ * How the title of a failed iteration starts. A `fix` is worth finishing, and the other two are not to be tried again.
+ * The kind is in the title so that the Python Ouroboros, which knows only dead ends, shows it too.
+ */
+export const FAILURE_PREFIX = {
+  dead_end: 'Dead end: ',
+  fix: 'Fix and resubmit: ',
+  undone: 'Undone by the owner: ',
+} as const;
+export type FailureKind = keyof typeof FAILURE_PREFIX;
+
+export const NOT_RECORDED = '_(not recorded)_';
 
 export interface Impact {
   claim: string;
@@ -13,7 +25,8 @@ export interface Impact {
 
 export interface MemoryRecord extends Node {
   at: number | null;
-  deadEnd: boolean;
+  failure: FailureKind | null;
+  lessons: Lessons;
   impacts: Impact[];
   /** Why the record changes no claim. */
   none: string | null;
@@ -30,7 +43,7 @@ export interface RecordDraft extends Provenance {
   title: string;
   parent: string;
   nodeId: string;
-  /** The sections from `## What` to `## Result`. */
+  /** The sections from `## What` to `## Result`, and `## Lessons` if there are any. */
   body: string;
   impacts: Impact[];
   /** Written when there is no impact. */
@@ -46,7 +59,13 @@ export function parseRecord(text: string, id: string): MemoryRecord {
     isNew: Boolean(isNew),
   }));
   const none = /^none:[ \t]*(\S.*)$/m.exec(declared)?.[1] ?? null;
-  return { ...node, at: Date.parse(field('at')) || null, deadEnd: node.title.startsWith(DEAD_END), impacts, none };
+  const at = Date.parse(field('at')) || null;
+  return { ...node, at, failure: failureOf(node.title), lessons: parseLessons(node.body), impacts, none };
+}
+
+/** The kind of failure that a record's title, or an entry of negative knowledge, names. */
+export function failureOf(text: string): FailureKind | null {
+  return (Object.keys(FAILURE_PREFIX) as FailureKind[]).find((kind) => text.startsWith(FAILURE_PREFIX[kind])) ?? null;
 }
 
 export function formatRecord(id: string, draft: RecordDraft): string {
@@ -71,5 +90,9 @@ export function formatImpact({ claim, change, isNew }: Impact): string {
 /** The start of a record's `## Result`, on one line. */
 export function resultOf(record: MemoryRecord, max: number): string {
   const [written] = splitAt(record.body, 'Recorded');
-  return oneLine(splitAt(written, 'Result')[1].slice(0, 4 * max), max);
+  const [result] = splitAt(splitAt(written, 'Result')[1], 'Lessons');
+  const text = oneLine(result.replace(NOT_RECORDED, '').slice(0, 4 * max), max);
+  // Half a sentence can say the opposite of the whole.
+  const lastSentenceEnd = text.endsWith('…') ? text.lastIndexOf('. ') : -1;
+  return lastSentenceEnd > max / 2 ? `${text.slice(0, lastSentenceEnd + 1)} …` : text;
 }

@@ -19,7 +19,8 @@ export function fitSections(lead: string, sections: Section[], maxChars: number)
   const shares = sections
     .filter(({ items, empty }) => items.length > 0 || empty)
     .map((section) => ({ section, shown: [] as string[], used: 0 }));
-  const text = (): string => `${[lead, ...shares.map(({ section, shown }) => format(section, shown))].join('\n\n')}\n`;
+  const text = (): string =>
+    `${[lead, ...shares.map(({ section, shown }) => format(section, shown))].filter(Boolean).join('\n\n')}\n`;
   let room = maxChars - text().length;
   const longest = Math.max(80, Math.floor(room / shares.length));
   const waiting = new Set(shares);

@@ -2,7 +2,9 @@ import { commandLine } from '../../../core/shell.ts';
 import { oneLine, plural } from '../../../core/text.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { OWN_FOLDER } from '../git/paths.ts';
+import { descends } from '../git/refs.ts';
 import { pathsOf } from '../git/trees.ts';
+import { treeWithout } from '../revert.ts';
 import type { Span } from '../transaction/ledger-schema.ts';
 import { beginTransaction, commitTransaction } from '../transaction/transaction.ts';
 import { type FileStat, readPatch, readStats, splitPatch } from './patch.ts';
@@ -24,19 +26,26 @@ export async function markReviewed(checkout: Checkout): Promise<void> {
   await commitTransaction(tx);
 }
 
-/** What the critic has not seen yet, in at most `maxChars` characters. */
+/**
+ * What the critic has not seen yet, in at most `maxChars` characters: the work of `iterations`. The user's edits since
+ * the last review are left out, unless they overlap that work. Then the diff is `mixed`.
+ */
 export async function describeChanges(
   checkout: Checkout,
   maxChars: number,
-): Promise<{ text: string; empty: boolean; weakenedTests: string[] }> {
-  const { dir, ledger } = await beginTransaction(checkout);
-  const span = { from: ledger.reviewed, to: ledger.head };
+  iterations: number[],
+): Promise<{ text: string; empty: boolean; mixed: boolean; weakenedTests: string[] }> {
+  const tx = await beginTransaction(checkout);
+  const { dir, ledger } = tx;
+  const userEdited = ledger.person !== null && !(await descends(dir, ledger.reviewed, ledger.person));
+  const from = userEdited ? await treeWithout(tx, iterations) : ledger.reviewed;
+  const span = { from: from ?? ledger.reviewed, to: ledger.head };
   const files = span.from === span.to ? [] : await readStats(dir, span.from, span.to, [WITHOUT_OWN]);
   const [text, weakenedTests] = await Promise.all([
     render(dir, span, files, maxChars),
     findWeakenedTests(dir, span, files),
   ]);
-  return { text, empty: files.length === 0, weakenedTests };
+  return { text, empty: files.length === 0, mixed: from === null, weakenedTests };
 }
 
 /** The diff between two commits without `.ouroboros/`, in at most `maxChars` characters. */

@@ -4,7 +4,7 @@ import type { Impact } from '../../../activities/memory/format/record.ts';
 import { pathOf } from '../../../activities/memory/layout.ts';
 import { applyManualFold, writeManualRecord } from '../../../activities/memory/manual-edits.ts';
 import { openMemory } from '../../../activities/memory/store.ts';
-import { describeUnfolded } from '../../../activities/memory/view/sections.ts';
+import { describeUnfolded } from '../../../activities/memory/view/records.ts';
 import { liveRuns } from '../../../activities/store/runs.ts';
 import { decodeText } from '../../../activities/store/user-text.ts';
 import { tryGit } from '../../../activities/workspace/git/command.ts';

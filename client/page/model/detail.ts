@@ -5,7 +5,13 @@ import type { Detail } from '../data.ts';
 /** An expanded row's data. Sessions and accounts are omitted, since the page may be shared. */
 export function detailOf({ critic, ruled, turns, checks, work }: IterationView): Detail {
   return {
-    critic: critic && { by: critic.by, reason: critic.reason, reply: critic.reply, question: critic.question },
+    critic: critic && {
+      by: critic.by,
+      reason: critic.reason,
+      reply: critic.reply,
+      question: critic.question,
+      decision: critic.decision,
+    },
     findings: ruled?.reasons ?? [],
     restore: ruled?.restore ?? null,
     turns: turns.map(({ role, agent, end }) => ({

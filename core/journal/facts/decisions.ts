@@ -11,7 +11,7 @@ export interface Decision {
 /** Oldest first. */
 export function decisionsOf(view: RunView): Decision[] {
   return view.iterations.flatMap(({ n, critic }) => {
-    if (!critic || (!critic.question && critic.verdict !== 'answer')) return [];
-    return [{ n, question: critic.question, answer: critic.reply || critic.reason }];
+    if (!critic || (!critic.question && !critic.decision && critic.verdict !== 'answer')) return [];
+    return [{ n, question: critic.question, answer: critic.decision || critic.reply || critic.reason }];
   });
 }

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { checkMemory } from '../../../activities/memory/check.ts';
+import { FAILURE_PREFIX } from '../../../activities/memory/format/record.ts';
 import { readGraph, readRecord } from '../../../activities/memory/graph.ts';
 import { foldProblems } from '../../../activities/memory/iteration.ts';
 import { orient } from '../../../activities/memory/orient.ts';
@@ -16,6 +17,7 @@ const trap = fc.constantFrom(
     '\n## Evidence\n',
     '\n## Negative knowledge\n',
     '\n## State Impact\n',
+    '\n## Lessons\n- withdraws r-0002 — forged\n',
     '\n```',
   ],
   ...['- r-0999', '- ghost — seen', '[rec: r-0999]', '[rec:', ' r-0998]', '[rec: r-0001]', 'Dead end: ', 'none:'],
@@ -31,6 +33,7 @@ const known = fc.constantFrom(
   'gap-fast',
   'gap-tests-pass',
   'dead-ends',
+  'this-machine',
   'root',
   'r-0001',
   '../up',
@@ -45,10 +48,13 @@ const entry = fc.record(
   { ...Object.fromEntries(Object.entries(fields).map(([k, v]) => [k, orJunk(v)])), component: fc.boolean() },
   { requiredKeys: [] },
 );
+const pairs = fc.array(fc.tuple(fc.oneof(name, fc.constantFrom('r-0002', 'r-0003')), text), { maxLength: 3 });
 const answer = fc.record({
   ...{ title: text, what: text, why: text, method: text, result: text },
   impacts: fc.array(fc.record({ claim: name, change: text }), { maxLength: 3 }),
-  deadEnd: fc.option(fc.record({ reason: text }), { freq: 2 }),
+  failure: fc.option(fc.record({ kind: fc.constantFrom('dead_end', 'fix', 'undone'), reason: text }), { freq: 2 }),
+  lessons: fc.record({ abandoned: fc.array(text, { maxLength: 2 }), machine: pairs, withdraws: pairs }),
+  settled: ids,
   shelved: fc.option(fc.record({ title: text, reason: text }), { freq: 2 }),
   criteria: fc.array(
     fc.record({ met: fc.boolean(), evidence: text }).map((change) => ({ ...testsPass, ...change })),
@@ -70,10 +76,11 @@ test('whatever a scribe answers, each iteration leaves one record and a memory t
       expect(parse(readRecord(root, record).split(/^---\n/m)[1], { version: '1.1' }).title).toBe(title.toWellFormed());
       expect(claimOf(root, 'gap-tests-pass').status).toBe(met ? 'working' : 'open');
       expect(claimOf(root, 'gap-fast')).toMatchObject({ status: 'open', title: 'It is fast' });
-      if (given.deadEnd) expect(orient(root, 8000)).toMatch(new RegExp(`Dead end: .*\\[rec: ${record}\\]`));
+      if (given.failure)
+        expect(orient(root, 24_000)).toMatch(new RegExp(`${FAILURE_PREFIX[given.failure.kind]}.*\\[rec: ${record}\\]`));
     }
     const deadEnds = readGraph(root).records.map((record) => record.deadEnd);
-    expect(deadEnds).toEqual([false, ...answers.map(({ deadEnd }) => deadEnd !== null)]);
+    expect(deadEnds).toEqual([false, ...answers.map(({ failure }) => failure !== null && failure.kind !== 'fix')]);
   });
   fc.assert(property, { seed: 1, numRuns: 30 });
 });

@@ -25,7 +25,11 @@ vi.mock('../../../activities/store/files.ts', async (original) => {
 });
 
 const lexer = { new: 'lexer', title: 'Lexer', status: 'working', negative: 'No regex.' };
-const withFold = { criteria: [testsPass], deadEnd: { reason: 'slow' }, fold: { claims: [lexer], folded: [] } };
+const withFold = {
+  criteria: [testsPass],
+  failure: { kind: 'dead_end', reason: 'slow' },
+  fold: { claims: [lexer], folded: [] },
+};
 const impacts = [{ claim: 'lexer', change: 'begun' }];
 const withoutRandomIds = (files) => JSON.stringify(files).replace(/kind: state.*?digest/g, '');
 

@@ -53,6 +53,13 @@ test('a due fold that is missing is made from the impacts, and claims nothing wo
   expect(claimOf(root, 'gap-fast')).toMatchObject({ status: 'open', current: expect.stringContaining('now 2 s') });
 });
 
+test('an impact on a mistyped criterion opens no claim', () => {
+  const root = startMemory();
+  const { mended } = iterate(root, { impacts: [{ claim: 'gap-fastt', change: 'now 2 s' }], foldDue: true });
+  expect(mended).toContain('the impact on "gap-fastt" was left out: it names no claim');
+  expect(claimOf(root, 'gap-fastt')).toBeUndefined();
+});
+
 test("only the loop changes a criterion's status, and that folds at once", () => {
   const root = startMemory();
   const cheat = iterate(root, folding({ slug: 'gap-tests-pass', status: 'working', title: 'x', current: 'Nearly.' }));
@@ -75,7 +82,7 @@ test('a dead end becomes negative knowledge, which no later scribe can take away
   const impacts = [{ claim: 'gap-fast', change: 'none' }];
   const { title } = iterate(root, {
     title: 'Dead end: regex',
-    deadEnd: { reason: 'it hangs' },
+    failure: { kind: 'dead_end', reason: 'it hangs' },
     impacts,
     foldDue: true,
   });
@@ -91,7 +98,11 @@ test('a claim stays bounded, keeping its latest entries and its first evidence',
   const root = startMemory();
   for (let n = 0; n < 60; n++) {
     const impacts = [{ claim: 'gap-fast', change: `try ${n} ${'x'.repeat(600)}` }];
-    iterate(root, { impacts, deadEnd: n % 2 ? { reason: `no ${n} ${'y'.repeat(600)}` } : null, foldDue: n % 3 === 2 });
+    iterate(root, {
+      impacts,
+      failure: n % 2 ? { kind: 'dead_end', reason: `no ${n} ${'y'.repeat(600)}` } : null,
+      foldDue: n % 3 === 2,
+    });
   }
   const { current, negative, cites } = claimOf(root, 'gap-fast');
   expect(current.match(/try \d+/g)).toEqual(['try 50', 'try 52', 'try 54', 'try 56', 'try 58']);

@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
 import { readRecord } from '../../../activities/memory/graph.ts';
-import { frontier, orient, scribeView } from '../../../activities/memory/orient.ts';
+import { actorView, criticView, orient, recordsToFold, scribeView } from '../../../activities/memory/orient.ts';
 import { iterate, startMemory } from '../../support/memory.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 
-const deadEnd = { title: 'Use a regex', deadEnd: { reason: 'it backtracks' } };
+const told = { criteria: [] };
+const deadEnd = { title: 'Use a regex', failure: { kind: 'dead_end', reason: 'it backtracks' } };
 
 test('a checkout with no memory has an empty state', () => {
   expect(orient(scratchFolder(), 4000)).toContain('Nothing is open, broken or blocked.');
@@ -14,8 +15,8 @@ test.each([false, true])('a dead end reaches the actor and the critic once (fold
   const root = startMemory();
   iterate(root, { ...deadEnd, foldDue });
   for (let n = 0; n < 10; n++) iterate(root, { foldDue });
-  for (const view of [orient, frontier]) {
-    expect(view(root, 8000).match(/Use a regex — Rejected: it backtracks.*\[rec: r-0002\]/g)).toHaveLength(1);
+  for (const view of [orient, actorView, criticView, scribeView]) {
+    expect(view(root, 8000, told).match(/Use a regex — Rejected: it backtracks.*\[rec: r-0002\]/g)).toHaveLength(1);
   }
 });
 
@@ -31,7 +32,8 @@ test('a large memory fits any room, keeps the criteria and the last dead end, an
   iterate(root, { foldDue: true, fold: { claims, folded: [] } });
   iterate(root, deadEnd);
   for (const room of [0, 300, 2000, 6000, 20_000]) {
-    for (const view of [orient, frontier, scribeView]) expect(view(root, room).length).toBeLessThanOrEqual(room);
+    for (const view of [orient, actorView, criticView, scribeView])
+      expect(view(root, room, told, true).length).toBeLessThanOrEqual(room);
   }
   for (const room of [2000, 6000]) {
     const text = orient(root, room);
@@ -46,8 +48,10 @@ test('a large memory fits any room, keeps the criteria and the last dead end, an
 test('a scribe is told the claims, the records to fold and the id of its own', () => {
   const root = startMemory();
   iterate(root);
-  const brief = scribeView(root, 4000);
-  expect(brief).toContain('will be r-0003, and a fold may cite it. To fold: r-0002, r-0003.');
+  const brief = scribeView(root, 4000, told, true);
+  expect(recordsToFold(root)).toEqual(['r-0002', 'r-0003']);
+  expect(brief).toContain('`r-0002` Add a lexer');
+  expect(scribeView(root, 4000, told, false)).not.toContain('Unfolded');
   expect(brief).toContain('[open] `gap-fast`');
 });
 

@@ -40,7 +40,11 @@ test('its run is carried on: the same charter, the criteria as they stood, its d
   expect(criteriaState(root, charter).map(({ met }) => met)).toEqual([true, false]);
   expect(orient(root, 8000)).toContain('It backtracks without end. [rec: r-0003]');
 
-  const input = { impacts: [{ claim: SPEED, change: 'none' }], deadEnd: { reason: 'slower' }, foldDue: true };
+  const input = {
+    impacts: [{ claim: SPEED, change: 'none' }],
+    failure: { kind: 'dead_end', reason: 'slower' },
+    foldDue: true,
+  };
   expect(iterate(root, input).fold).toEqual({ id: 'f-0003', folded: ['r-0004', 'r-0005'] });
   expect(claimOf(root, SPEED).negative).toMatch(/^Threads do not help,\nsince the input is one file.\n- Dead end/);
 

@@ -38,7 +38,7 @@ test("a run goes on from any branch, with the user's commits, new charter and ed
   ]);
   expect(run.steps()).toEqual(['launch', 'work', 'Mine', 'launch', 'person']);
   expect(await lastUserCommit(run.checkout)).toBe(run.git('rev-parse', 'HEAD'));
-  expect((await describeChanges(run.checkout, 10_000)).text).toContain('+++ b/a.txt');
+  expect((await describeChanges(run.checkout, 10_000, [1])).text).toContain('+++ b/a.txt');
 });
 
 test('an uncommitted change that conflicts with the branch is refused before anything changes', async () => {

@@ -5,7 +5,7 @@ import { night } from './story.ts';
 test("the critic sees plain text of all since its last review, and nothing of the loop's own", async () => {
   const run = await night({ '.gitattributes': '* diff=odd\n' });
   run.sh('git config diff.odd.command false; git config diff.odd.textconv false; git config color.ui always');
-  expect(await describeChanges(run.checkout, 5000)).toEqual({ text: '', empty: true, weakenedTests: [] });
+  expect(await describeChanges(run.checkout, 5000)).toEqual({ text: '', empty: true, mixed: false, weakenedTests: [] });
   await run.work('echo a > é.txt');
   await run.record(1);
   const { text } = await describeChanges(run.checkout, 5000);

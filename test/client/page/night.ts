@@ -41,7 +41,7 @@ export function writeNight(folder, { iterations = 5, ending = 'stopped' } = {}) 
       method: 'A failing test first, then the change.',
       result: 'All **41** tests ran.',
       impacts: [{ claim: criterionIds[n % criterionIds.length], change: title }],
-      deadEnd: n % 11 === 3 ? { reason: 'The cache is never emptied.' } : null,
+      failure: n % 11 === 3 ? { kind: 'dead_end', reason: 'The cache is never emptied.' } : null,
       criteria: met ? [{ id: met.id, text: met.text, met: true, evidence: 'its tests pass.' }] : [],
       criterionIds,
       shelved: n === 3 ? { title, reason: 'A second import sees stale rows.' } : null,

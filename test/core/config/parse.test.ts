@@ -153,11 +153,32 @@ describe('a config of the Python Ouroboros', () => {
     expect(parse('hypergraph: { pressure: 7 }')).toMatchObject({ config: { graph: { pressure: 7 } }, notes: [] });
   });
 
+  test('the worker-writer loop is the two-turn loop, with its own agents', () => {
+    const roles =
+      'roles:\n  actor: { harness: claude }\n  worker: { harness: codex, model: m }\n  writer: { timeout: 15m }';
+    for (const loop of ['worker-writer', '{ kind: worker-writer }']) {
+      expect(parse(`loop: ${loop}\ncritic: rules\nscribe: agent\n${roles}`)).toMatchObject({
+        notes: [],
+        config: {
+          critic: 'agent',
+          scribe: 'critic',
+          roles: { actor: { harness: 'codex', model: 'm' }, critic: { timeout: 900_000 } },
+        },
+      });
+    }
+    expect(parse('loop: worker-writer').config.scribe).toBe('critic');
+    expect(parse(`loop: standard\n${roles}`).config).toMatchObject({
+      scribe: 'agent',
+      roles: { actor: { harness: 'claude' } },
+    });
+    expect(() => parse(`loop: worker-writer\n${roles.replace('15m', 'soon')}`)).toThrow(/^c\.yml:5: /);
+  });
+
   test('what the user would miss gets a warning of its own', () => {
-    expect(parse('memory: governor\nmemory_max: 40G\nloop: worker-writer').notes).toEqual([
+    expect(parse('memory: governor\nmemory_max: 40G\nloop: { kind: council }').notes).toEqual([
       expect.stringMatching(/^c\.yml:1: .*"governor", which is not imported/),
       expect.stringMatching(/^c\.yml:2: memory_max is not enforced/),
-      expect.stringMatching(/^c\.yml:3: the "worker-writer" loop is not available/),
+      expect.stringMatching(/^c\.yml:3: the "council" loop is not available/),
     ]);
   });
 });

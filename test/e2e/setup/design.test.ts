@@ -23,10 +23,11 @@ const copyNamedIn = (stdout) => readFileSync(/earlier .ouroboros\/goal.md is kep
 test('init proposes the agents and commands that it finds, and overwrites nothing', async () => {
   const run = project({ claude: 'exit 1' });
 
-  await run.ouroboros('init');
+  expect(await run.ouroboros('init')).toMatch(/two model turns an iteration, not three.*scribe: critic/);
 
   expect(readConfig(run.root).config).toMatchObject({
     roles: { actor: { harness: 'claude' } },
+    scribe: 'agent',
     checks: [{ run: 'npm test' }],
     worktree: { setup: 'npm ci' },
   });
@@ -57,7 +58,7 @@ test('with no agent, plain questions write the charter and a config', async () =
     run,
     ...['', '## Make it fast'],
     ...['The tests pass', '`npm test`', 'The README gives the times', '', ''],
-    ...['Profile it', '', 'No new dependency', 'No network', '', '', '', 'later', 'report done'],
+    ...['Profile it', '', 'No new dependency', 'No network', '', '', '', 'later', 'report done', 'yes'],
   );
 
   expect({ exitCode, stdout }).toMatchObject({
@@ -72,7 +73,7 @@ test('with no agent, plain questions write the charter and a config', async () =
   });
   expect(run.read(GOAL)).toMatch(/- No new dependency\n- No network\n.*easiest to undo/s);
   expect(run.read(GOAL)).not.toContain('<fill in');
-  expect(readConfig(run.root).config.checks).toMatchObject([{ run: 'npm test' }]);
+  expect(readConfig(run.root).config).toMatchObject({ checks: [{ run: 'npm test' }], scribe: 'critic' });
 });
 
 test('input that ends before the mission writes nothing, and after it leaves the defaults', async () => {

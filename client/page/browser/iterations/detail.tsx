@@ -48,6 +48,7 @@ function Facts({ row, detail: { critic, findings, restore, turns, checks } }: { 
       {critic?.reason && <MarkdownPane title={CRITICS[critic.by]} text={critic.reason} />}
       {findings.length > 0 && <MarkdownPane title="The loop found" text={findings.join('\n\n')} />}
       {critic?.question && <MarkdownPane title="The actor asked" text={critic.question} />}
+      {critic?.decision && <MarkdownPane title="Decided for you" text={critic.decision} />}
       {critic?.reply && <MarkdownPane title="Told to the next actor" text={critic.reply} />}
       {restore && (
         <Pane title="To bring this work back">
