@@ -3,7 +3,7 @@ import { isLong } from '../limits/block.ts';
 import type { Stops } from './policy.ts';
 import type { RunState } from './state.ts';
 
-/** The key under `stop:` that ended the run, or `budget` or `user`. `lost`: its workflow or one of its files is gone. */
+/** The key under `stop:` that ended the run, or `budget` or `user`. `lost`: its workflow or a file of it is gone. */
 export const stopReasonSchema = z.enum([
   'user',
   'after',

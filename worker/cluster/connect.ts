@@ -25,7 +25,7 @@ export async function connect(cluster: Cluster): Promise<Client> {
   return new Client({ connection, namespace: cluster.namespace });
 }
 
-/** grpc-js reads only lower-case proxy variables, and only this process's. So it is told of the proxy, as the worker is. */
+/** grpc-js reads only lower-case proxy variables, and only this process's, so it is told of the proxy. */
 function clientOptions(cluster: Cluster): ConnectionOptions {
   const { proxy, ...options } = connectionOptions(cluster);
   const direct = { 'grpc.enable_http_proxy': 0 };

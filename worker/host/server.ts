@@ -13,7 +13,7 @@ import { causeOfExit, type HostContext, keepAlive, setFault, tryOrLog, updateRec
 const START_LIMIT_MS = 60_000;
 const DAMAGE_POLL_MS = 2000;
 
-/** Keeps the embedded server running. If it cannot start at all and no run waits for it, the host ends with the cause. */
+/** Keeps the embedded server running. If it cannot start and no run waits for it, the host ends with the cause. */
 export function keepServer(host: HostContext, binary: ServerBinary): Promise<void> {
   let hasServed = false;
   let failedStarts = 0;
@@ -44,7 +44,7 @@ async function runServer(host: HostContext, binary: ServerBinary, onReady: () =>
     child.stdin?.on('error', () => {}).end('go\n');
     // Wait for its banner: an open port could be another server's.
     for (const deadline = performance.now() + START_LIMIT_MS; !READY_BANNER.test(written()); ) {
-      const cause = await Promise.race([exited, sleep(15)]);
+      const cause = (await Promise.race([exited, sleep(15)])) ?? damageIn(written());
       if (cause) return cause;
       if (performance.now() > deadline) return 'it was not ready after a minute';
     }

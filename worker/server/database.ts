@@ -20,8 +20,9 @@ type DatabaseRecord = z.infer<typeof recordSchema>;
 
 const SUFFIXES = ['', '-wal', '-shm', '-journal'];
 const HEADER = 'SQLite format 3\0';
-/** SQLite's own words. */
-const DAMAGE = /file is not a database|database disk image is malformed|malformed database schema/;
+/** SQLite's own words, with its code. */
+const DAMAGE =
+  /(file is not a database|database disk image is malformed|malformed database schema).{0,200}?\((11|26)\)/;
 /** What a start says when the write-ahead log was lost. */
 const MISSING_TABLE = /no such table: \w+/;
 
@@ -39,7 +40,7 @@ export function databaseLoss(): string | null {
   return isWhole ? null : `The server's database, ${file}, was damaged.`;
 }
 
-/** Returns the path of a database that this server can open, or of none yet. Only an unfinished first one is deleted. */
+/** Returns the path of a database that this server can open or make. Only an unfinished first one is deleted. */
 export function prepareDatabase(binary: ServerBinary): string {
   homeFolder('server');
   const file = databaseFile();
@@ -62,7 +63,7 @@ export function damageIn(output: string): string | null {
 /** Sets the database aside if that is why its server ended, and says whether it did. */
 export function setAsideIfDamaged(cause: string): boolean {
   const damage = readRecord()?.usable === false ? null : (damageIn(cause) ?? MISSING_TABLE.exec(cause)?.[0]);
-  if (damage) setDatabaseAside(`The server's database, ${databaseFile()}, was damaged (${damage}).`);
+  if (damage) setDatabaseAside(`The server's database, ${databaseFile()}, was damaged: ${damage}.`);
   return Boolean(damage);
 }
 

@@ -27,6 +27,8 @@ export function spawnServer(binary: string, database: string, ports: Ports, log:
   const args = [
     ['server', 'start-dev', '--db-filename', database, '--sqlite-pragma', 'journal_mode=WAL'],
     ['--ip', '127.0.0.1', '--port', String(ports.grpc), '--ui-port', String(ports.ui), '--log-format', 'json'],
+    // By default it logs nothing, not even that its database is damaged.
+    ['--log-level', 'error'],
     // These count only for a new database. The worker registers any that an older one lacks.
     ...SEARCH_ATTRIBUTES.map((name) => ['--search-attribute', `${name}=Keyword`]),
     ...Object.entries(SETTINGS).map(([key, value]) => ['--dynamic-config-value', `${key}=${JSON.stringify(value)}`]),

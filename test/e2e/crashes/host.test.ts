@@ -15,6 +15,8 @@ import { ACTOR_ONLY, committedBy, endings, finished, HALF_WAY, launchTo, livingA
 const OWN_PROCESSES = ['--user', '--map-root-user', '--pid', '--fork', '--mount-proc', '--kill-child'];
 const canUnshare = spawnSync('unshare', [...OWN_PROCESSES, 'true']).status === 0;
 
+const hasSqlite = spawnSync('python3', ['-c', 'import sqlite3']).status === 0;
+
 const hostLog = (home) => readFileSync(join(home.folder, 'logs/host.log'), 'utf8');
 const unwrapped = (text) => text.replace(/\s+/g, ' ');
 
@@ -150,6 +152,26 @@ test('a lost database has one story in every command, nothing is deleted, and "r
   expect((await run.status()).needs).toMatchObject([{ kind: 'lost', text }]);
   expect(setAside()).toHaveLength(2);
   expect(livingAgents(run)).toEqual([]);
+});
+
+test.runIf(hasSqlite)('damage that the server starts with, and then fails every query on, is found too', async () => {
+  const home = scratchHome();
+  const run = night({ home, script: HALF_WAY, config: ACTOR_ONLY });
+  const database = join(home.folder, 'server/temporal.db');
+  await launchTo('half', run);
+  await reboot(home, [run]);
+  const findPage = `import sqlite3, sys
+db = sqlite3.connect(sys.argv[1])
+db.execute('pragma wal_checkpoint(truncate)')
+print(db.execute("select rootpage from sqlite_master where name = 'executions'").fetchone()[0])`;
+  const page = Number((await execa('python3', ['-c', findPage, database])).stdout);
+  writeFileSync(database, readFileSync(database).fill(7, (page - 1) * 4096, page * 4096));
+
+  const text = expect.stringContaining('database disk image is malformed');
+  expect(await run.attempt(['resume'])).toMatchObject({ exitCode: 2, stderr: text });
+  await run.when(({ stopped }) => stopped?.reason === 'lost');
+  expect((await run.status()).needs).toMatchObject([{ kind: 'lost', text }]);
+  expect(committedBy(run, 'work')).toEqual(['half.txt']);
 });
 
 test('a run goes on through damage to every state file of the home, and the user is told of each', async () => {
