@@ -7,6 +7,7 @@ import type { Observation } from './limits/board.ts';
 import type { CheckState, Evidence } from './loop/check-state.ts';
 import { findingSchema, idSchema } from './loop/finding.ts';
 import type { IterationOutcome } from './loop/iteration-outcome.ts';
+import type { Pending } from './loop/pending.ts';
 import { type Change, type CriterionState, type Opinion, rulingSchema } from './loop/ruling.ts';
 import { callSchema, type TurnReport } from './run/call.ts';
 import { controlSchema } from './run/control.ts';
@@ -34,9 +35,12 @@ export const stepInputs = {
   runChecks: ofIteration.extend({
     call: count,
     baseline: z.boolean(),
-    /** Checks to run again if they fail, and how often to measure the metric. */
+    /** The checks that have passed before. */
     guarded: z.array(idSchema),
-    measurements: count.check(z.lte(10)),
+    /** At a baseline: its tree becomes the metric's control. */
+    resetsBest: z.boolean().default(true),
+    /** The critic has said "done", so a criterion's check that keeps timing out gets another run. */
+    forDone: z.boolean().default(false),
   }),
   actorTurn: callSchema.extend({ findings }),
   commitWork: ofIteration,
@@ -81,6 +85,7 @@ export interface StepOutputs {
 /** The state at the start of an iteration. */
 export interface IterationStart {
   criteria: CriterionState[];
+  pending: Pending | null;
   exhaustion: Charter['exhaustion'];
   productTree: string;
   /** Digests of all that the checks and the metric depend on, apart from the actor's work. `null`: there are none. */

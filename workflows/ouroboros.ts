@@ -1,4 +1,5 @@
 import { advanceLoop, delayAfter, streaksAfter } from '../core/loop/advance.ts';
+import { checkStateSchema } from '../core/loop/check-state.ts';
 import { escalation, NO_ESCALATION } from '../core/loop/escalation.ts';
 import { type LoopState, loopStateSchema } from '../core/loop/loop-state.ts';
 import type { RunInput } from '../core/run/state.ts';
@@ -23,9 +24,10 @@ async function iterate(run: Run<LoopState>, iteration: number): Promise<void> {
   const atRest = start.exhaustion !== 'creative' && doneStreak > 0;
   const turn = await act(run, iteration, atRest ? NO_ESCALATION : escalation(run.state.memory, run.policy));
   const change = await runStep(run, 'commitWork', { iteration }, `commit #${iteration}`);
-  const evidence = change.changed && start.checksKey ? await check(run, iteration) : null;
+  const { criteria, pending } = start;
+  const evidence = (change.changed || pending) && start.checksKey ? await check(run, iteration) : null;
   const byRules = didNothing(turn, change);
-  const judged = await judge(run, iteration, { criteria: start.criteria, change, evidence }, byRules);
+  const judged = await judge(run, iteration, { criteria, pending, change, evidence }, byRules);
   if (!byRules) await askScribe(run, iteration);
   const { frontierMoved } = await runStep(run, 'record', { iteration }, `record #${iteration}`);
 
@@ -40,8 +42,9 @@ async function iterate(run: Run<LoopState>, iteration: number): Promise<void> {
 async function reviewHeldWork(run: Run<LoopState>): Promise<void> {
   const held = await runStep(run, 'findHeldWork', {}, 'look for held work');
   if (!held) return;
-  const { iteration, criteria, change, proof } = held;
-  update(run, { memory: { ...run.state.memory, proof } });
-  await judge(run, iteration, { criteria, change, evidence: held.checksKey ? await check(run, iteration) : null });
+  const { iteration, criteria, pending, change } = held;
+  update(run, { memory: { ...run.state.memory, proof: checkStateSchema.parse(held.proof) } });
+  const evidence = held.checksKey ? await check(run, iteration) : null;
+  await judge(run, iteration, { criteria, pending, change, evidence });
   await runStep(run, 'record', { iteration }, `record the review of #${iteration}`);
 }

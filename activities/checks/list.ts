@@ -3,7 +3,7 @@ import { charterInForce } from '../store/charter.ts';
 import { digest } from '../store/digest.ts';
 import type { Launch } from '../store/launch.ts';
 
-export interface Check extends Omit<CheckResult, 'status'> {
+export interface Check extends Pick<CheckResult, 'id' | 'kind'> {
   name: string;
   run: string;
   timeout: number | null;
@@ -24,7 +24,7 @@ export function checksOf(launch: Launch): Check[] {
     ...(metric
       ? [
           {
-            id: digest(`${metric.goal}\0${metric.run}`, 12),
+            id: digest([metric.goal, metric.run, metric.pattern].filter(Boolean).join('\0'), 12),
             kind: 'metric' as const,
             name: 'metric',
             run: metric.run,

@@ -22,7 +22,7 @@ export async function closeInterrupted(launch: Launch, n: number): Promise<void>
     const changed = acted && (iteration.work !== null || (await commitWork(launch, { iteration: n })).changed);
     // A wait for a limit, with nothing done, is not an iteration.
     if (!changed && !iteration.turns.some(isFinal)) return note(launch, { type: 'iteration_dropped', n });
-    const nothing = { findings: [], reasons: [], criteria: [], foldDue: false };
+    const nothing = { findings: [], reasons: [], criteria: [], heldOpen: null, lesson: null, foldDue: false };
     note(launch, { type: 'ruled', n, ...(await resolutionOf(launch, n, changed)), ...nothing }, `${n}/ruled`);
   }
   await record(launch, { iteration: n });

@@ -5,6 +5,7 @@ import { subjectOf } from '../../core/loop/actor-report.ts';
 import { describeFinding } from '../../core/loop/describe-finding.ts';
 import { forcesReject, indicatesLooping } from '../../core/loop/finding.ts';
 import type { IterationOutcome } from '../../core/loop/iteration-outcome.ts';
+import { lessonOf } from '../../core/loop/lesson.ts';
 import type { Ruling } from '../../core/loop/ruling.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
 import { oneLine } from '../../core/text.ts';
@@ -31,20 +32,17 @@ export async function enforce(
   if (iteration.ruled && isNoted(launch, `${n}/ruled`)) return { outcome: iteration.ruled.outcome };
 
   await new Workspace(launch).commitUserEdits(n);
-  const { verdict, action, findings } = ruling;
+  const { verdict, action, findings, heldOpen } = ruling;
   const reasons = findings.map((finding) => describeFinding(finding, view));
   const resolution = await applyRuling(launch, iteration, ruling, reasons);
-  const criteria = changedCriteria(
-    launch,
-    iteration,
-    resolution.outcome === 'reverted' ? ruling.metIfReverted : ruling.met,
-  );
+  const criteria = changedCriteria(launch, iteration, ruling, resolution.restore !== null);
+  const lesson = lessonOf(ruling, iteration.critic?.verdict ?? null);
   const foldDue = criteria.length > 0 || isFoldDue(launch);
   for (const finding of findings.filter(indicatesLooping))
     notice(launch, n, { kind: 'looping', text: describeFinding(finding, view) });
   note(
     launch,
-    { type: 'ruled', n, verdict, action, findings, reasons, criteria, foldDue, ...resolution },
+    { type: 'ruled', n, verdict, action, findings, reasons, criteria, heldOpen, lesson, foldDue, ...resolution },
     `${n}/ruled`,
   );
   return { outcome: resolution.outcome };
@@ -76,12 +74,15 @@ async function applyRuling(
     return resolution('kept', held);
   }
   // With no new work, a reject applies to the held work.
-  const alongWith = work && iteration.endedAt === null ? [] : held;
+  const alongWith = work && iteration.endedAt === null && !ruling.withHeld ? [] : held;
   const iterations = work ? [...alongWith, n] : alongWith;
   if (ruling.action === 'hold' || iterations.length === 0) return resolution('held');
 
   const subject = `Revert: ${subjectOf(reportOf(launch, n)) ?? `the work of iteration ${iterations.join(', ')}`}`;
-  const reason = ruling.findings.some(forcesReject) ? reasons.join('\n') : (iteration.critic?.reason ?? '');
+  const reason =
+    iteration.critic?.verdict !== 'reject' || ruling.findings.some(forcesReject)
+      ? reasons.join('\n')
+      : (iteration.critic?.reason ?? '');
   const reverted = await revertWork(checkout, { iterations, iteration: n, subject: oneLine(subject, 72), reason });
   if (reverted.kind === 'conflict') {
     notice(launch, n, {
@@ -94,13 +95,22 @@ async function applyRuling(
   return resolution('reverted', alongWith, reverted.restore);
 }
 
-function changedCriteria(launch: Launch, { critic }: IterationView, metNow: string[]): Ruled['criteria'] {
+function changedCriteria(
+  launch: Launch,
+  { critic }: IterationView,
+  ruling: Ruling,
+  reverted: boolean,
+): Ruled['criteria'] {
   const charter = charterInForce(launch);
-  const before = criteriaState(launch.dir, charter);
+  const inMemory = new Map(criteriaState(launch.dir, charter).map(({ id, met }) => [id, met]));
+  const reason = oneLine(critic?.reason || 'The critic found it so.', 500);
   return charter.criteria.flatMap(({ id, check }) => {
-    const met = metNow.includes(id);
-    if (before.find((state) => state.id === id)?.met === met) return [];
-    const byCheck = `Its check ${met ? 'passes' : 'does not pass'}.`;
-    return [{ id, met, evidence: check ? byCheck : oneLine(critic?.reason || 'The critic found it so.', 500) }];
+    const met = (reverted ? ruling.metIfReverted : ruling.met).includes(id);
+    if (inMemory.get(id) === met) return [];
+    const earlier = met && check !== null && ruling.metIfReverted.includes(id);
+    let evidence = check ? `Its check ${met ? 'passes' : 'does not pass'}.` : reason;
+    if (earlier) evidence = "Its check passes without this iteration's work.";
+    if (ruling.heldOpen.includes(id)) evidence = `The critic holds it open, whatever its check says: ${reason}`;
+    return [{ id, met, evidence, earlier }];
   });
 }

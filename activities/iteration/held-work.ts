@@ -1,7 +1,6 @@
 import { heldIterations } from '../../core/journal/select.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import { type CheckState, EMPTY_CHECK_STATE, withBaseline, withEvidence } from '../../core/loop/check-state.ts';
-import type { Policy } from '../../core/run/policy.ts';
 import type { HeldWork } from '../../core/steps.ts';
 import { note, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
@@ -10,19 +9,22 @@ import { descends, resolveCommit } from '../workspace/git/refs.ts';
 import { loadLedger } from '../workspace/transaction/ledger.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { readIterationStart } from './orient.ts';
-import { policyOf } from './settings.ts';
 
 export async function findHeldWork(launch: Launch): Promise<HeldWork | null> {
   await releaseIfRestarted(launch);
+  const latest = heldIterations(viewOf(launch)).at(-1);
+  if (!latest) return null;
+  const start = await readIterationStart(launch, latest.n);
+  // The user may have reverted it. And work that a critic sent back is for the next actor, unless a fix has come since.
   const view = viewOf(launch);
   const last = heldIterations(view).at(-1);
-  if (!last?.work) return null;
+  if (!last?.work || (start.pending?.turnsLeft && !start.pending.attempted)) return null;
   const { product, productTree, patchId } = last.work;
   return {
-    ...(await readIterationStart(launch, last.n)),
+    ...start,
     iteration: last.n,
     change: { changed: true, product, productTree, patchId },
-    proof: earlierCheckState(view, policyOf(launch)),
+    proof: earlierCheckState(view),
   };
 }
 
@@ -43,14 +45,11 @@ async function releaseIfRestarted(launch: Launch): Promise<void> {
 }
 
 /** A new baseline would include the held work, and so excuse whatever it broke. */
-function earlierCheckState({ baseline, iterations }: RunView, policy: Policy): CheckState {
-  const { n: since, metric: latest } = baseline.latest;
-  // One measurement cannot estimate noise.
-  const measured = policy.metric?.margin === null && latest?.values.length === 1 ? baseline.metric : latest;
+function earlierCheckState({ baseline, iterations }: RunView): CheckState {
   return iterations
-    .filter(({ n, outcome, checks }) => n >= since && outcome === 'kept' && checks.length > 0)
+    .filter(({ n, outcome, checks }) => n >= baseline.latest.n && outcome === 'kept' && checks.length > 0)
     .reduce(
-      (proof, { checks, metric }) => withEvidence(proof, { results: checks, metric }, policy),
-      withBaseline(EMPTY_CHECK_STATE, { results: baseline.checks, metric: measured }),
+      (proof, { checks }) => withEvidence(proof, { results: checks, metric: null }),
+      withBaseline(EMPTY_CHECK_STATE, { results: baseline.checks, metric: null }),
     );
 }

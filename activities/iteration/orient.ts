@@ -1,5 +1,6 @@
 import type { Charter } from '../../core/charter/charter.ts';
 import type { CriterionEntry } from '../../core/journal/events.ts';
+import { pendingOf } from '../../core/loop/pending.ts';
 import type { IterationStart, StepInput } from '../../core/steps.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { checksOf } from '../checks/list.ts';
@@ -7,12 +8,13 @@ import { criteriaState, recordCharter } from '../memory/charter.ts';
 import { adoptCharter } from '../store/charter.ts';
 import { digest } from '../store/digest.ts';
 import { readText, writeWhole } from '../store/files.ts';
-import { note, verbatimViewOf } from '../store/journal.ts';
+import { note, verbatimViewOf, viewOf } from '../store/journal.ts';
 import { type Launch, runPath } from '../store/launch.ts';
 import { lastUserCommit, productTree } from '../workspace/commit.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { writeAndCommit } from './commit-own-files.ts';
 import { writeAppliedConfig } from './settings.ts';
+import { takeInUserReverts } from './user-reverts.ts';
 
 export function orient(launch: Launch, { iteration }: StepInput<'orient'>): Promise<IterationStart> {
   note(launch, { type: 'iteration_started', n: iteration }, `${iteration}/started`);
@@ -22,7 +24,9 @@ export function orient(launch: Launch, { iteration }: StepInput<'orient'>): Prom
 /** Applies user edits and a new charter or config, and returns the state. */
 export async function readIterationStart(launch: Launch, iteration: number): Promise<IterationStart> {
   const charter = await adoptChanges(launch, iteration);
-  const criteria = noteCharter(launch, charter, criteriaState(launch.dir, charter));
+  await takeInUserReverts(launch, iteration, charter);
+  noteCharter(launch, charter, criteriaState(launch.dir, charter));
+  const view = viewOf(launch);
 
   const checkout = new Workspace(launch).checkout;
   const checks = checksOf(launch);
@@ -31,7 +35,8 @@ export async function readIterationStart(launch: Launch, iteration: number): Pro
   const keyOf = (some: unknown[]): string | null =>
     some.length > 0 ? digest(JSON.stringify([environment, some]), 12) : null;
   return {
-    criteria: criteria.map(({ id, met, checked }) => ({ id, met, checked })),
+    criteria: view.criteria.map(({ id, met, checked, heldOpen }) => ({ id, met, checked, heldOpen })),
+    pending: pendingOf(view),
     exhaustion: charter.exhaustion,
     productTree: await productTree(checkout),
     checksKey: keyOf(checks),

@@ -1,9 +1,10 @@
 import type { ScribeAnswer } from '../../core/answers.ts';
 import type { Ruled } from '../../core/journal/events.ts';
-import { iterationOf } from '../../core/journal/select.ts';
+import { heldIterations, iterationOf } from '../../core/journal/select.ts';
 import type { IterationView } from '../../core/journal/view.ts';
 import { fixedIn } from '../../core/loop/actor-report.ts';
 import { forcesReject } from '../../core/loop/finding.ts';
+import { median } from '../../core/loop/metric.ts';
 import { rulesScribe } from '../../core/loop/rules-scribe.ts';
 import { redact, redactFields } from '../../core/redact.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
@@ -83,24 +84,21 @@ function narrativeOf(launch: Launch, iteration: IterationView, ruled: Ruled, ans
   };
 }
 
-/**
- * A change is worth finishing when the critic asks for a revision, or would have kept it but for a broken check.
- * One that the critic or the metric rejects is a dead end.
- */
-function failureOf({ critic }: IterationView, { verdict, findings, reasons }: Ruled): Narrative['failure'] {
-  if (verdict !== 'reject') return null;
-  const forced = findings.filter(forcesReject);
-  const objects = critic?.verdict === 'reject';
-  const reason = [objects && critic.reason, ...(forced.length > 0 ? reasons : [])].filter(Boolean).join(' ');
-  const isFixable = critic?.verdict !== 'reject' && forced.every(({ kind }) => kind === 'check_broken');
-  return { kind: isFixable ? 'fix' : 'dead_end', reason: reason || 'The critic rejected it.' };
+/** A reject that 0.1.0 ruled on, or that a stop cut short, has no lesson, and counts as a dead end. */
+function failureOf({ critic }: IterationView, { verdict, findings, reasons, lesson }: Ruled): Narrative['failure'] {
+  if (verdict !== 'reject' && verdict !== 'revise') return null;
+  const objects = critic?.verdict === 'reject' || critic?.verdict === 'revise';
+  const isForced = findings.some((finding) => forcesReject(finding) || finding.kind === 'unfixed');
+  const reason = [objects && critic.reason, ...(isForced || !objects ? reasons : [])].filter(Boolean).join(' ');
+  return { kind: lesson === 'fix_and_resubmit' ? 'fix' : 'dead_end', reason: reason || 'The critic rejected it.' };
 }
 
 /** The records of held work that this ruling decides or asks to fix again, and those that a kept change says it fixes. */
-function settledRecords(launch: Launch, { n, outcome }: IterationView, { alongWith }: Ruled): string[] {
+function settledRecords(launch: Launch, { n, outcome }: IterationView, { alongWith, verdict }: Ruled): string[] {
   const view = viewOf(launch);
+  const askedAgain = verdict === 'revise' ? heldIterations(view).map((held) => held.n) : [];
   // Iteration `n` has a record already when this is the review of its held work.
-  const records = [...alongWith, n].flatMap((each) => iterationOf(view, each)?.record?.id ?? []);
+  const records = [...new Set([...alongWith, ...askedAgain, n])].flatMap((each) => iterationOf(view, each)?.record?.id ?? []);
   return [...records, ...(outcome === 'kept' ? fixedIn(reportOf(launch, n)) : [])];
 }
 
@@ -122,7 +120,7 @@ function facts({ n, checks, metric }: IterationView, { verdict, outcome, reasons
   return [
     `Iteration ${n}: ${verdict ?? 'not reviewed'}, ${outcome}.`,
     checks.length > 0 && (red.length > 0 ? `Checks not passing: ${red.join(', ')}.` : 'Every check passed.'),
-    metric && `Metric: ${metric.values[0]}.`,
+    metric && `Metric: ${median(metric.values)}.`,
     ...reasons,
   ]
     .filter(Boolean)

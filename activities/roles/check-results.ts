@@ -4,7 +4,7 @@ import { median } from '../../core/loop/metric.ts';
 import { clipMiddle } from '../../core/text.ts';
 import { BUDGET, paragraphs, quoted } from './prompt.ts';
 
-const STATUS = { passed: 'passed', failed: 'FAILED', timeout: 'timed out, which is inconclusive' };
+const STATUS = { passed: 'passed', failed: 'FAILED', timeout: 'timed out' };
 
 /** The latest results for the tree that iteration `n` began from. */
 export function latestChecks(
@@ -42,5 +42,5 @@ export function checksText(checks: CheckEntry[], { criteria }: RunView): string 
 export function metricText({ metric }: IterationView, { baseline, metricGoal }: RunView): string | null {
   const start = median(baseline.metric?.values ?? []);
   if (!metric) return null;
-  return `The metric is ${metric.values[0]}${start === undefined ? '' : `; it began at ${start}`}. ${metricGoal === 'min' ? 'Lower' : 'Higher'} is better.`;
+  return `The metric is ${median(metric.values)}${start === undefined ? '' : `; it began at ${start}`}. ${metricGoal === 'min' ? 'Lower' : 'Higher'} is better.`;
 }

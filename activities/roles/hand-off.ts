@@ -1,7 +1,7 @@
 import type { Charter } from '../../core/charter/charter.ts';
 import type { IterationView, RunView } from '../../core/journal/view.ts';
 import { describeFinding } from '../../core/loop/describe-finding.ts';
-import type { Finding } from '../../core/loop/finding.ts';
+import { type Finding, found } from '../../core/loop/finding.ts';
 import { checksText, latestChecks } from './check-results.ts';
 import { EXHAUSTION, paragraphs } from './prompt.ts';
 
@@ -26,7 +26,7 @@ export function handOff(view: RunView, charter: Charter, last: IterationView | u
     ruled.restore &&
       `To read the reverted work, or to build on it, \`${ruled.restore}\` puts it back in the tree. You may run that.`,
     critic?.decision && `The last actor asked: ${critic.question}\nDecided for the owner: ${critic.decision}`,
-    (accepted || !critic?.reply) && choose,
+    (accepted || !critic?.reply) && !found(ruled.findings, 'revising') && choose,
     critic?.reply && overruled && 'The critic wrote this before the loop overruled it, so the above wins:',
     critic?.reply,
   );
@@ -34,7 +34,7 @@ export function handOff(view: RunView, charter: Charter, last: IterationView | u
 
 /** Whether the hand-off describes the iteration's failure, so that the memory need not. */
 export function hasFailed({ ruled }: IterationView): boolean {
-  return ruled?.verdict === 'reject';
+  return ruled?.verdict === 'reject' || ruled?.verdict === 'revise';
 }
 
 export function loopWarning(findings: Finding[], view: RunView): string {
@@ -50,6 +50,7 @@ function failure(last: IterationView): string {
 }
 
 function fate({ work, outcome, ruled }: IterationView): string {
+  if (ruled?.verdict === 'revise') return 'The work so far needs a fix.';
   const earlier = ruled?.alongWith.map((n) => `#${n}`).join(', ');
   if (earlier)
     return `The work that was held (${earlier}${work ? ', and the last change' : ''}) was rejected and reverted.`;

@@ -4,6 +4,7 @@ import { repairEarlierRun } from '../../activities/launch/repair-earlier-run.ts'
 import { ownEnvironment } from '../../activities/store/environment.ts';
 import { commandLine } from '../../core/shell.ts';
 import { startRun } from '../../worker/start-run.ts';
+import { warnIfAlreadyMet } from '../launch/already-met.ts';
 import { announce } from '../launch/announce.ts';
 import { examineWithServer } from '../launch/check-server.ts';
 import type { PoolFlags } from '../launch/pool.ts';
@@ -30,6 +31,7 @@ async function runHere(goal: string | undefined, flags: PoolFlags): Promise<Foun
   for (const note of plan.notes) warn(note);
   const launch = await startRun(plan, warn);
   announce(launch, plan.resolved);
+  if (!flags.foreground) await warnIfAlreadyMet(launch);
   if (!flags.foreground) say('You can close this terminal. Look in with "ouroboros status", "top" or "view".');
   return localRun(launch);
 }

@@ -67,6 +67,6 @@ checks: [{ name: tests, run: node slug.test.js }]
 metric: { run: node score.js, goal: max, margin: 0 }
 protect: [examples.json, score.js]
 report: { notify: none }
-stop: { on_done_accepted: 1, max_iterations: 5 }
+stop: { on_done_accepted: 1, max_iterations: 6 }
 `;
 }

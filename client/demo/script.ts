@@ -23,6 +23,7 @@ const testsOf = (...cases: [string, string, string][]): string =>
     .join('')}`;
 
 const PUNCTUATION = [".replaceAll('&', ' and ')", `.replaceAll("'", '')`];
+const DECOMPOSE = [".normalize('NFKD')", ".replace(/\\p{M}/gu, '')"];
 const WORDS: [string, string, string] = ['joins words with hyphens', ' A quick, brown fox! ', 'a-quick-brown-fox'];
 const SIGNS: [string, string, string] = ['spells out & and drops apostrophes', "Tom & Ann's", 'tom-and-anns'];
 const ACCENTS: [string, string, string] = [
@@ -110,24 +111,49 @@ export const SCRIPT: ScriptedIteration[] = [
   },
   {
     files: {
-      'slug.js': slugWith(...PUNCTUATION, ".replaceAll('ß', 'ss')", ".normalize('NFKD')", ".replace(/\\p{M}/gu, '')"),
+      'slug.js': slugWith(...PUNCTUATION, ".replace('ß', 'ss')", ...DECOMPOSE),
       'slug.test.js': testsOf(WORDS, SIGNS, ACCENTS),
     },
     report:
       'Subject: Remove accents by Unicode decomposition\nChanged: letters are decomposed and their marks dropped; ß becomes ss.\nEvidence: node slug.test.js passes; node score.js prints 100.',
     critic: {
-      verdict: 'continue',
-      reason: 'A general rule, tested on a title that is not among the examples.',
-      reply: 'Add cli.js, which prints the slug of its arguments, and a README that shows it.',
-      did: 'Removed accents by a general rule',
-      doing: 'Add the command and the README',
+      verdict: 'revise',
+      reason:
+        'The rule is general and every check passes, but only the first ß is replaced: "Großstraße" becomes "grossstra-e".',
+      reply:
+        'In slug.js, replace every ß and not just the first. Add a test with two of them, and change nothing else.',
+      did: 'Removed accents by a general rule, with one defect',
+      doing: 'Replace every ß',
     },
     scribe: {
       title: 'Accents are removed by Unicode decomposition',
       what: 'slug() decomposes letters and drops their marks. ß, which does not decompose, becomes ss.',
       why: 'The last three examples need it, and special cases were a dead end.',
       method: 'normalize("NFKD"), tested on a title that is not an example.',
-      result: 'All ten examples are right.',
+      result: 'All ten examples are right, but a second ß in a title is lost. The change is held for that fix.',
+      summary: summary(70, 'A general rule for accents is held until one defect in it is fixed.'),
+    },
+  },
+  {
+    files: {
+      'slug.js': slugWith(...PUNCTUATION, ".replaceAll('ß', 'ss')", ...DECOMPOSE),
+      'slug.test.js': testsOf(WORDS, SIGNS, ACCENTS, ['replaces every ß', 'Großstraße', 'grossstrasse']),
+    },
+    report:
+      'Subject: Replace every ß\nChanged: replace became replaceAll.\nEvidence: the new test failed before, and node slug.test.js passes now.',
+    critic: {
+      verdict: 'continue',
+      reason: 'The defect is fixed and tested, so the rule for accents is sound.',
+      reply: 'Add cli.js, which prints the slug of its arguments, and a README that shows it.',
+      did: 'Fixed the defect, so both changes are kept',
+      doing: 'Add the command and the README',
+    },
+    scribe: {
+      title: 'Every ß is replaced',
+      what: 'slug() uses replaceAll for ß.',
+      why: 'The critic found that a second ß was lost.',
+      method: 'One word changed, with a test on "Großstraße".',
+      result: 'All ten examples are right, and the held change is kept with its fix.',
       impacts: [{ claim: EXAMPLES, change: 'All ten are right.' }],
       summary: summary(100, 'Every example is right. The command and the README remain.'),
     },

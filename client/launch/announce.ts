@@ -23,7 +23,7 @@ export function announce(launch: Launch, resolved: ResolvedChains, otherStops: s
   if (launch.branch) row('branch', launch.branch);
   if (launch.dir !== launch.origin) row('worktree', launch.dir);
   describeSettings(launch, resolved, otherStops);
-  for (const { at, text } of view.notices) if (at >= view.launchedAt) warn(text);
+  for (const { at, kind, text } of view.notices) if (at >= view.launchedAt && kind !== 'already_met') warn(text);
   const alerts = savedChannel(launch);
   if (alerts.channel) say(alerts.text);
   if (!alerts.ok) warn(`${alerts.text} Then run "ouroboros watch".`);

@@ -128,13 +128,17 @@ function checked({ baseline, checks, metric }: LineOf<'checked'>, view: RunView)
   const bad = checks.filter(({ status }) => status !== 'passed');
   const passed = checks.filter(({ status, kind }) => status === 'passed' && kind !== 'metric').length;
   const parts = [
-    ...bad.map(({ id, name, status }) => {
-      const result = status === 'timeout' ? 'timed out' : 'failed';
+    ...bad.map(({ id, name, status, control, skipped }) => {
+      const without =
+        control && !skipped ? ` (${control === 'passed' ? 'passes' : 'also fails'} without the change)` : '';
+      const result = `${skipped ? 'not run' : status === 'timeout' ? 'timed out' : 'failed'}${without}`;
       const criterion = view.criteria.find((each) => each.id === id);
       return criterion ? `Check ${result}: ${oneLine(criterion.text, 100)}` : `${name} ${result}`;
     }),
+    ...checks.filter(({ flaky }) => flaky).map(({ name }) => `${name} flaked`),
     passed > 0 && `${passed} passed`,
     metric?.values.length && `metric ${metric.values.map(formatValue).join(' ')}`,
+    metric?.direction && `against ${metric.control.map(formatValue).join(' ')} for the best tree: ${metric.direction}`,
   ].filter(Boolean);
   if (parts.length === 0) return [];
   return entry(baseline ? 'baseline' : 'checks', parts.join(', '), bad.length > 0 && !baseline ? 'red' : undefined);

@@ -91,7 +91,7 @@ export interface History {
   /** Earlier iterations, which a snapshot leaves out. */
   omitted: number;
   waits: Wait[];
-  metric: { goal: 'max' | 'min'; from: number; to: number } | null;
+  metric: { goal: 'max' | 'min'; from: number; to: number; percent: number } | null;
 }
 
 /** An iteration in brief. Its text is cut short; `Detail` has the whole. */
@@ -117,7 +117,7 @@ export interface Detail {
   findings: string[];
   restore: string | null;
   turns: { role: Role; agent: string; ms: number; tokens: number; ending: Ending; detail: string }[];
-  checks: Pick<CheckEntry, 'name' | 'status' | 'output'>[];
+  checks: Pick<CheckEntry, 'name' | 'status' | 'output' | 'control' | 'flaky'>[];
   work: Pick<WorkEntry, 'commit' | 'fileCount' | 'insertions' | 'deletions'> | null;
 }
 

@@ -1,9 +1,10 @@
 import { decisionsOf } from '../../core/journal/facts/decisions.ts';
 import { needsOf } from '../../core/journal/facts/needs.ts';
-import { isThreeRoles, mainReason, verdictOf } from '../../core/journal/facts/progress.ts';
+import { isThreeRoles, mainReason, verdictOf, whyHeld } from '../../core/journal/facts/progress.ts';
 import { heldIterations, lastTurn } from '../../core/journal/select.ts';
 import type { IterationView, RunView } from '../../core/journal/view.ts';
 import { staysInTree } from '../../core/loop/iteration-outcome.ts';
+import { isInconclusive, pendingOf } from '../../core/loop/pending.ts';
 import { commandLine } from '../../core/shell.ts';
 import { plural } from '../../core/text.ts';
 import { type Blocks, code, item, latest, leftOut, section, text } from './markdown.ts';
@@ -17,7 +18,7 @@ export function needsSection({ view, status, now }: Sources): Blocks {
   if (held > 0) {
     items.push(
       item(
-        `The branch holds work that no critic has passed, from ${plural(held, 'iteration')}. Read it before you merge.`,
+        `The branch holds work ${pendingOf(view) ? `that is not finished (${whyHeld(view)})` : 'that no critic has passed'}, from ${plural(held, 'iteration')}. Read it before you merge.`,
       ),
     );
   }
@@ -77,7 +78,13 @@ function concernsOf(view: RunView, iteration: IterationView, unreviewed: boolean
   const why = text(mainReason(iteration));
   return [
     outcome === 'held' && verdict === 'reject' && `**Rejected, and still on the branch.** ${why}`,
-    outcome === 'held' && verdict !== 'reject' && '**Never reviewed.**',
+    outcome === 'held' && verdict === 'revise' && `**Has a defect, and was not fixed.** ${why}`,
+    outcome === 'held' && isInconclusive(iteration) && '**Not proved:** a check failed both with it and without it.',
+    outcome === 'held' &&
+      verdict !== 'reject' &&
+      verdict !== 'revise' &&
+      !isInconclusive(iteration) &&
+      '**Never reviewed.**',
     !unreviewed && outcome === 'kept' && critic?.by === 'rules' && '**Never reviewed:** fixed rules passed it.',
     text(noted('weakened_tests').join(' '), 400),
     noted('restored').length > 0 && 'Guarded files were changed, and put back.',

@@ -3,6 +3,7 @@ import { endedIterations, verdictOf } from '../../core/journal/facts/progress.ts
 import { iterationMs, spendingOf, timeWaited } from '../../core/journal/facts/spending.ts';
 import { lastTurn } from '../../core/journal/select.ts';
 import type { IterationView } from '../../core/journal/view.ts';
+import { median } from '../../core/loop/metric.ts';
 import type { FoundRun } from '../runs/find.ts';
 import { statusJson } from '../status/json.ts';
 import { isoMoment } from '../terminal/clock.ts';
@@ -47,8 +48,18 @@ function iterationJson(iteration: IterationView): Record<string, unknown> {
     reason: critic?.reason ?? '',
     findings: ruled?.reasons ?? [],
     restore: ruled?.restore ?? null,
-    checks: iteration.checks.map(({ name, kind, status }) => ({ name, kind, status })),
-    metric: iteration.metric?.values[0] ?? null,
+    checks: iteration.checks.map(({ name, kind, status, control, flaky, skipped }) => ({
+      name,
+      kind,
+      status,
+      control,
+      flaky,
+      skipped,
+    })),
+    metric: median(iteration.metric?.values ?? []) ?? null,
+    metricDirection: iteration.metric?.direction ?? null,
+    alongWith: ruled?.alongWith ?? [],
+    revertedByUser: iteration.revertedByUser,
   };
 }
 

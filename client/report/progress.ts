@@ -1,5 +1,7 @@
 import type { Nodes } from 'mdast';
-import { endedIterations, metricWords } from '../../core/journal/facts/progress.ts';
+import { flakyChecks } from '../../core/journal/facts/checks.ts';
+import { metricWords } from '../../core/journal/facts/metric.ts';
+import { endedIterations } from '../../core/journal/facts/progress.ts';
 import { isUnpushed } from '../../core/journal/select.ts';
 import type { CriterionView, IterationView, RunView } from '../../core/journal/view.ts';
 import { staysInTree } from '../../core/loop/iteration-outcome.ts';
@@ -10,6 +12,7 @@ import { type Blocks, code, item, leftOut, section, text } from './markdown.ts';
 import { lineCounts, numbered, type Sources, shortHash, titled } from './sources.ts';
 
 const FILES_NAMED = 5;
+const FLAKES_NAMED = 5;
 
 export function criteriaSection({ view }: Sources): Blocks {
   const group = (heading: string, belongs: (criterion: CriterionView) => boolean): Blocks => {
@@ -35,7 +38,9 @@ export function landedSection({ view, git, max }: Sources): Blocks {
   const summary = plainParagraphs(view.summary).map((paragraph) => `> ${text(paragraph, 1200)}`);
   const blocks = section(view.branch ? 'What landed' : 'What was done', [
     summary.join('\n>\n'),
-    [git && sizeOf(git), checksOf(view, landed), metric && `Metric: ${metric}.`].filter(Boolean).join(' '),
+    [git && sizeOf(git), checksOf(view, landed), flakesOf(view), metric && `Metric: ${metric}.`]
+      .filter(Boolean)
+      .join(' '),
     shown.map((iteration) => item(landedLine(view, iteration))).join('\n') ||
       `No change has been ${unpushed.length > 0 ? 'pushed' : 'kept'}.`,
     leftOut(landed.length - shown.length, view.branch ? 'smaller' : 'earlier'),
@@ -54,10 +59,17 @@ function mostImportant(view: RunView, landed: IterationView[], max: number): Ite
 }
 
 function landedLine(view: RunView, iteration: IterationView): string {
-  const { work, outcome } = iteration;
-  const facts = [work && shortHash(work.commit), work && lineCounts(work), outcome === 'held' && '**held**'].filter(
-    Boolean,
-  );
+  const { n, work, outcome, ruled } = iteration;
+  const fix =
+    outcome === 'kept' &&
+    ruled?.verdict === 'revise' &&
+    view.iterations.find((later) => later.ruled?.alongWith.includes(n));
+  const facts = [
+    work && shortHash(work.commit),
+    work && lineCounts(work),
+    outcome === 'held' && '**held**',
+    fix && `kept with its fix in iteration ${fix.n}`,
+  ].filter(Boolean);
   return `${titled(view, iteration)}${facts.length > 0 ? ` (${facts.join(', ')})` : ''}`;
 }
 
@@ -75,6 +87,18 @@ function checksOf(view: RunView, landed: IterationView[]): string | null {
   const words = { passed: 'passed', failed: '**failed**', timeout: '**timed out**' };
   if (checks.length === 0) return null;
   return `Checks, when last run on it: ${checks.map(({ name, status }) => `${text(name, 80)} ${words[status]}`).join(', ')}.`;
+}
+
+function flakesOf(view: RunView): string | null {
+  const flakes = flakyChecks(view).map(({ name, iterations }) => {
+    const latest = iterations.slice(-FLAKES_NAMED).join(', ');
+    const when =
+      iterations.length > FLAKES_NAMED
+        ? `${iterations.length} times, last in iterations ${latest}`
+        : `iteration${iterations.length > 1 ? 's' : ''} ${latest}`;
+    return `${text(name, 100)} (${iterations.length > 0 ? when : 'at a baseline'})`;
+  });
+  return flakes.length > 0 ? `**Flaky checks**, which both passed and failed on one tree: ${flakes.join('; ')}.` : null;
 }
 
 /** The prose of the scribe's Markdown, without its markup. Its tables and code blocks are for the run's page. */

@@ -5,20 +5,28 @@ import { numbered, type Sources, titled } from './sources.ts';
 export function deadEndsSection({ view, max }: Sources): Blocks {
   // Held work is reverted together with the later iteration that was rejected.
   const rejectedWith = new Map(
-    view.iterations.flatMap((later) => later.ruled?.alongWith.map((n) => [n, later] as const) ?? []),
+    view.iterations.flatMap((later) =>
+      later.ruled?.action === 'revert' ? later.ruled.alongWith.map((n) => [n, later] as const) : [],
+    ),
   );
   const items = view.iterations
-    .filter(({ outcome }) => outcome === 'reverted')
+    .filter(({ outcome, revertedByUser }) => outcome === 'reverted' && !revertedByUser)
     .map((iteration) => {
       const { n, critic, ruled } = rejectedWith.get(iteration.n) ?? iteration;
-      const why = [...(ruled?.reasons ?? []), critic?.verdict === 'reject' ? critic.reason : ''].join(' ').trim();
+      const why = [
+        ...(ruled?.reasons ?? []),
+        critic?.verdict === 'reject' || critic?.verdict === 'revise' ? critic.reason : '',
+      ]
+        .join(' ')
+        .trim();
       return item(
         titled(view, iteration),
         n === iteration.n ? why && `Why: ${text(why, 400)}` : `It was reverted along with iteration ${n}.`,
         restoring(ruled?.restore),
       );
     });
-  return section('Dead ends', latest(items, max));
+  const byUser = view.iterations.filter(({ revertedByUser }) => revertedByUser).map((each) => item(titled(view, each)));
+  return [...section('Dead ends', latest(items, max)), ...section('Reverted by you', latest(byUser, max))];
 }
 
 export function setAsideSection({ view, max }: Sources): Blocks {

@@ -1,6 +1,6 @@
+import { metricChange } from '../../core/journal/facts/metric.ts';
 import { needsOf } from '../../core/journal/facts/needs.ts';
 import { happeningNow } from '../../core/journal/facts/now.ts';
-import { metricChange } from '../../core/journal/facts/progress.ts';
 import { elapsedMs } from '../../core/journal/facts/spending.ts';
 import { currentIteration, lastEndedNumber } from '../../core/journal/select.ts';
 import type { FoundRun, RunNow } from '../runs/find.ts';
@@ -35,7 +35,14 @@ export function statusJson(run: FoundRun, { view, status }: RunNow, now: number)
       resetsAt: isoMoment(resetsAt),
       share: Number(share.toFixed(4)),
     })),
-    criteria: view.criteria.map(({ id, text, met, metIn, evidence }) => ({ id, text, met, metIn, evidence })),
+    criteria: view.criteria.map(({ id, text, met, metIn, evidence, heldOpen }) => ({
+      id,
+      text,
+      met,
+      metIn,
+      evidence,
+      heldOpen,
+    })),
     temporal: temporalOf(run, view),
     goal: view.goal,
     now: happeningNow(view, status, now),

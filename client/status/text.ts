@@ -1,3 +1,4 @@
+import { metricWords } from '../../core/journal/facts/metric.ts';
 import { type Need, needsOf } from '../../core/journal/facts/needs.ts';
 import { happeningNow } from '../../core/journal/facts/now.ts';
 import {
@@ -6,12 +7,13 @@ import {
   isThreeRoles,
   iterationTally,
   mainReason,
-  metricWords,
   verdictOf,
+  whyHeld,
 } from '../../core/journal/facts/progress.ts';
 import { elapsedMs } from '../../core/journal/facts/spending.ts';
 import { missionBesideTitle } from '../../core/journal/facts/words.ts';
-import type { RunView } from '../../core/journal/view.ts';
+import { heldIterations } from '../../core/journal/select.ts';
+import type { CriterionView, RunView } from '../../core/journal/view.ts';
 import { formatPercent, formatSpan, oneLine, plural } from '../../core/text.ts';
 import type { RunNow } from '../runs/find.ts';
 import { OUTCOME_COLOURS, STATUS_COLOURS } from '../terminal/colours.ts';
@@ -31,6 +33,7 @@ export function statusLines({ view, status }: RunNow, tools: string[], now: numb
   const asleep = view.asleepMs > 0 ? `, ${formatSpan(view.asleepMs)} of it asleep` : '';
   const unread = view.steering.filter(({ n }) => n === null).length;
   const last = endedIterations(view).at(-1);
+  const held = heldIterations(view);
   const rows: [string, Entry[]][] = [
     ['Run', [[styled('bold', view.run), ' is ', styled(STATUS_COLOURS[status], status), flowNote(view)]]],
     ['Goal', [[styled('bold', oneLine(view.goal.title, 200))], oneLine(missionBesideTitle(view.goal), 200)]],
@@ -39,6 +42,16 @@ export function statusLines({ view, status }: RunNow, tools: string[], now: numb
     ['Retrying', [view.fault?.count === 1 && `${view.fault.step}: ${oneLine(view.fault.message, 200)}`]],
     ['Criteria', [criteriaTally(view), ...criteria(view)]],
     ['Progress', [iterationTally(view)]],
+    [
+      'Held',
+      [
+        held.length > 0 &&
+          `${held
+            .slice(-5)
+            .map(({ n }) => `#${n}`)
+            .join(', ')}: ${whyHeld(view)}`,
+      ],
+    ],
     ['Metric', [metricWords(view)]],
     ['Last', lastIteration(view)],
     ['Next', [!view.stopped && oneLine(last?.critic?.doing ?? '', 200)]],
@@ -74,9 +87,16 @@ function criteria({ criteria }: RunView): Entry[] {
   const shown = criteria.length <= CRITERIA_SHOWN ? criteria : criteria.filter(({ met }) => !met);
   const more = shown.length - CRITERIA_SHOWN;
   return [
-    ...shown.slice(0, CRITERIA_SHOWN).map(({ met, text }) => [met ? styled('green', '✓ ') : '○ ', oneLine(text, 140)]),
+    ...shown
+      .slice(0, CRITERIA_SHOWN)
+      .map((each) => [each.met ? styled('green', '✓ ') : '○ ', oneLine(each.text, 140), ...remarkOn(each)]),
     more > 0 && [styled('dim', `and ${more} more that are open`)],
   ];
+}
+
+function remarkOn({ met, metIn, checked, heldOpen }: CriterionView): Span[] {
+  if (heldOpen) return [styled('dim', ' (the critic holds it open)')];
+  return met && checked && metIn === null ? [styled('dim', " (its check passed without this run's work)")] : [];
 }
 
 function lastIteration(view: RunView): Entry[] {
@@ -84,9 +104,14 @@ function lastIteration(view: RunView): Entry[] {
   if (!last) return [];
   const verdict = verdictOf(last);
   const outcome = last.outcome ? styled(OUTCOME_COLOURS[last.outcome], last.outcome) : 'ended';
-  const why = verdict !== 'continue' && oneLine(mainReason(last), 200);
+  const why = (verdict !== 'continue' || last.outcome === 'held') && oneLine(mainReason(last), 200);
   return [
-    [`#${last.n} `, outcome, verdict ? ` (${verdict})` : '', last.did && `: ${oneLine(last.did, 200)}`],
+    [
+      `#${last.n} `,
+      outcome,
+      last.revertedByUser ? ' by you' : verdict ? ` (${verdict})` : '',
+      last.did && `: ${oneLine(last.did, 200)}`,
+    ],
     why && [styled('dim', why)],
   ];
 }

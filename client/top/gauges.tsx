@@ -1,6 +1,7 @@
 import { Text } from 'ink';
 import type { ReactNode } from 'react';
-import { criteriaTally, endedIterations, metricWords } from '../../core/journal/facts/progress.ts';
+import { metricWords } from '../../core/journal/facts/metric.ts';
+import { criteriaTally, endedIterations } from '../../core/journal/facts/progress.ts';
 import { formatPercent, formatSpan, oneLine } from '../../core/text.ts';
 import { currentUsage } from '../status/phrases.ts';
 import { formatMoment } from '../terminal/clock.ts';

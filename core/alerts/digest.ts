@@ -1,7 +1,8 @@
 import { decisionsOf } from '../journal/facts/decisions.ts';
+import { metricWords } from '../journal/facts/metric.ts';
 import { needsOf } from '../journal/facts/needs.ts';
 import { happeningNow } from '../journal/facts/now.ts';
-import { criteriaTally, endedIterations, iterationTally, metricWords } from '../journal/facts/progress.ts';
+import { criteriaTally, endedIterations, iterationTally } from '../journal/facts/progress.ts';
 import { elapsedMs } from '../journal/facts/spending.ts';
 import { STOP_WORDS } from '../journal/facts/words.ts';
 import { isLong } from '../limits/block.ts';

@@ -72,7 +72,13 @@ function newConditions(cursor: Cursor, context: AlertContext, wanted: Filter): M
   return active.filter(({ key }) => !(key in alerted)).map(({ message }) => message);
 }
 
-const HEADLINES = { stuck: 'stuck', looping: 'looping', reject: 'work rejected', done_accepted: 'goal met' };
+const HEADLINES = {
+  stuck: 'stuck',
+  looping: 'looping',
+  reject: 'work rejected',
+  revise: 'work held for a fix',
+  done_accepted: 'goal met',
+};
 
 /** The alerts for an iteration's ruling. The loop detector can report looping that the critic missed. */
 function verdictAlerts(view: RunView, iteration: IterationView): Message[] {

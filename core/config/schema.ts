@@ -101,7 +101,7 @@ export function configSchema(harnesses: readonly string[]): Value<Config> {
       'Where alerts go. auto uses the service that is set up.',
     ),
     every: key(orOff(span), '4h', 'Send a digest this often.'),
-    on: key(list(choice([...USUAL_TRIGGERS, 'reject'])), USUAL_TRIGGERS, 'The events that send an alert.'),
+    on: key(list(choice([...USUAL_TRIGGERS, 'reject', 'revise'])), USUAL_TRIGGERS, 'The events that send an alert.'),
     silent_after: key(orOff(span), '2h', 'A working run that shows no sign of life for this long is silent.'),
     max_chars: key(count, 1000, 'The longest a message may be.'),
   };

@@ -15,7 +15,7 @@ export const USUAL_TRIGGERS = [
   'silent',
   'done_accepted',
 ] as const;
-export type Trigger = (typeof USUAL_TRIGGERS)[number] | 'reject';
+export type Trigger = (typeof USUAL_TRIGGERS)[number] | 'reject' | 'revise';
 
 const amount = (value: number): z.ZodMiniType<number> => z._default(z.number(), value);
 const amountOrOff = (value: number | null): z.ZodMiniType<number | null> => z._default(z.nullable(z.number()), value);
@@ -91,7 +91,10 @@ export const storedConfigSchema = section({
   limits: storedLimits,
   loop: section({ ...storedLoop, bookkeeping: texts('.ouroboros/**', 'STATE.md', 'PLAN.md', 'ROADMAP.md') }),
   checks: listOf(z.object({ name: z.string(), run: z.string(), timeout: numberOrNull })),
-  metric: z._default(z.nullable(z.object({ run: z.string(), ...storedMetric, timeout: numberOrNull })), null),
+  metric: z._default(
+    z.nullable(z.object({ run: z.string(), pattern: textOrNull, ...storedMetric, timeout: numberOrNull })),
+    null,
+  ),
   protect: texts(),
   worktree: section({ setup: textOrNull, copy: texts('.env*') }),
   report: section({

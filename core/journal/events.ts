@@ -90,18 +90,34 @@ export const workSchema = object({
 });
 export type WorkEntry = z.infer<typeof workSchema>;
 
+const checkStatusSchema = z.enum(['passed', 'failed', 'timeout']);
+
 export const checkEntrySchema = object({
   id: text,
   kind: z.enum(['check', 'criterion', 'metric']),
   name: text,
-  status: z.enum(['passed', 'failed', 'timeout']),
+  status: checkStatusSchema,
+  /** How it did without the change. It is run there only when it has passed before, and does not now. */
+  control: z._default(nullable(checkStatusSchema), null),
+  /** It both passed and failed on one tree. */
+  flaky: flagOrFalse,
+  /** It keeps timing out, so it was not run, and counts as another timeout. */
+  skipped: flagOrFalse,
   ms: amount,
   /** The end of its output, when it did not pass. */
   output: words,
 });
 export type CheckEntry = z.infer<typeof checkEntrySchema>;
 
-export const metricEntrySchema = object({ id: text, values: array(amount).check(z.minLength(1)) });
+export const metricEntrySchema = object({
+  id: text,
+  values: array(amount).check(z.minLength(1)),
+  /** The readings of the best kept tree that were taken in turn with `values`, and how the two compare. */
+  control: listOf(amount),
+  direction: z._default(nullable(z.enum(['better', 'same', 'worse'])), null),
+  /** Set when later changes are compared with this tree, should it stay. `userCommit` is the user's latest in it. */
+  best: z._default(nullable(object({ tree: text, userCommit: textOrNull })), null),
+});
 export type MetricEntry = z.infer<typeof metricEntrySchema>;
 
 export const criticKindSchema = z.enum(['agent', 'rules', 'stand_in']);
@@ -129,7 +145,15 @@ export const ruledSchema = object({
   alongWith: listOf(amount),
   /** The command that brings reverted work back. */
   restore: textOrNull,
-  criteria: listOf(object({ id: text, met: boolean(), evidence: text })),
+  /** The criteria whose state changes in the memory. `earlier`: it was met before this iteration, which gets no credit. */
+  criteria: listOf(object({ id: text, met: boolean(), evidence: text, earlier: flagOrFalse })),
+  /** All the criteria that a critic holds open although their checks pass. `null`: no change. */
+  heldOpen: z._default(nullable(array(text)), null),
+  /**
+   * What the memory should learn from work that was not kept: the idea is wrong, or it has a defect that can be fixed,
+   * or a check failed with and without it. `null` when there is nothing against the work.
+   */
+  lesson: z._default(nullable(z.enum(['do_not_retry', 'fix_and_resubmit', 'unknown'])), null),
   foldDue: flagOrFalse,
 });
 export type Ruled = z.infer<typeof ruledSchema>;
@@ -161,6 +185,7 @@ type NoticeKind =
   | 'secret'
   | 'looping'
   | 'escalated'
+  | 'already_met'
   | 'bad_answer'
   | 'denied'
   | 'steering'
@@ -210,6 +235,8 @@ export const journalLineSchema = z.discriminatedUnion('type', [
   line('ruled', { n, ...ruledSchema.shape }),
   line('recorded', { n, ...recordedSchema.shape }),
   line('iteration_ended', { n, outcome: optional(outcomeSchema), did: optional(text) }),
+  // The user took iteration `n`'s work out of the tree, which reopens these criteria.
+  line('user_reverted', { n, criteria: listOf(text) }),
   line('iteration_dropped', { n }),
   line('waiting', { until: momentSchema, reason: waitReasonSchema }),
   line('paused', {}),

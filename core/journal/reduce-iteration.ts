@@ -57,6 +57,11 @@ export function reduceIteration(view: ViewDraft, line: JournalLine): void {
       iteration.did = line.did ?? iteration.did;
       view.stage = null;
       break;
+    case 'user_reverted':
+      Object.assign(iteration, { outcome: 'reverted', revertedByUser: true });
+      for (const criterion of view.criteria.filter(({ id }) => line.criteria.includes(id)))
+        Object.assign(criterion, { met: false, metIn: null, evidence: `You reverted iteration ${line.n}.` });
+      break;
     case 'iteration_dropped':
       view.iterations = view.iterations.filter((other) => other !== iteration);
       break;
@@ -65,7 +70,7 @@ export function reduceIteration(view: ViewDraft, line: JournalLine): void {
 
 function newIteration(n: number, launch: string, startedAt: number): IterationDraft {
   const blank = { work: null, metric: null, critic: null, ruled: null, outcome: null, record: null, fold: null };
-  return { n, launch, startedAt, endedAt: null, turns: [], checks: [], did: '', ...blank };
+  return { n, launch, startedAt, endedAt: null, turns: [], checks: [], did: '', revertedByUser: false, ...blank };
 }
 
 function spend(view: ViewDraft, { outputTokens, costUsd, asleepMs, observation }: TurnEnd): void {
@@ -89,11 +94,18 @@ function spend(view: ViewDraft, { outputTokens, costUsd, asleepMs, observation }
 
 function baseline(view: ViewDraft, { n, checks, metric }: LineOf<'checked'>): void {
   const sameMetric = !metric || metric.id === view.baseline.metric?.id;
-  view.baseline = { checks, metric: sameMetric ? view.baseline.metric : metric, latest: { n, metric } };
+  view.baseline = {
+    checks,
+    metric: sameMetric ? view.baseline.metric : metric,
+    latest: { n, metric },
+    best: metric?.best ? { n, metric } : view.baseline.best,
+    flaky: [...new Set([...view.baseline.flaky, ...checks.filter(({ flaky }) => flaky).map(({ name }) => name)])],
+  };
   for (const criterion of view.criteria) {
     const status = checks.find(({ id }) => id === criterion.id)?.status;
-    if (!status || status === 'timeout' || criterion.met === (status === 'passed')) continue;
-    Object.assign(criterion, { met: !criterion.met, metIn: null, evidence: `Its check ${status} at the baseline.` });
+    if (!status || criterion.heldOpen || criterion.met === (status === 'passed')) continue;
+    const evidence = `Its check ${status === 'timeout' ? 'timed out' : status} at the baseline.`;
+    Object.assign(criterion, { met: !criterion.met, metIn: null, evidence });
   }
 }
 
@@ -104,11 +116,23 @@ function applyRuling(view: ViewDraft, iteration: IterationDraft, ruled: Ruled): 
     const earlier: IterationDraft | undefined = iterationOf(view, n);
     if (earlier) earlier.outcome = ruled.action === 'keep' ? 'kept' : 'reverted';
   }
-  for (const { id, met, evidence } of ruled.criteria) {
+  for (const { id, met, evidence, earlier } of ruled.criteria) {
     const criterion = view.criteria.find((known) => known.id === id);
     if (criterion && criterion.met !== met)
-      Object.assign(criterion, { met, evidence, metIn: met ? iteration.n : null });
+      Object.assign(criterion, { met, evidence, metIn: met ? (earlier ? lastToMeet(view, id) : iteration.n) : null });
   }
+  for (const criterion of ruled.heldOpen ? view.criteria : []) {
+    const heldOpen = ruled.heldOpen?.includes(criterion.id) === true;
+    if (heldOpen && !criterion.heldOpen)
+      criterion.evidence = `Its check passes, but the critic holds it open. ${iteration.critic?.reason ?? ''}`.trim();
+    criterion.heldOpen = heldOpen;
+  }
+}
+
+/** The latest kept iteration whose own work met the criterion. */
+function lastToMeet({ iterations }: ViewDraft, id: string): number | null {
+  const meets = (change: Ruled['criteria'][number]): boolean => change.id === id && change.met && !change.earlier;
+  return iterations.findLast(({ outcome, ruled }) => outcome === 'kept' && ruled?.criteria.some(meets))?.n ?? null;
 }
 
 function applyRecord(

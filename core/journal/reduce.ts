@@ -58,7 +58,7 @@ function reduceRun(view: ViewDraft, line: JournalLine): void {
         const known = view.criteria.find(
           ({ id, text, met }) => id === entry.id && text === entry.text && met === entry.met,
         );
-        return { metIn: null, evidence: '', ...known, ...entry };
+        return { metIn: null, evidence: '', heldOpen: false, ...known, ...entry };
       });
       break;
     case 'moved':
@@ -146,7 +146,7 @@ function launched(
     criteria: [],
     iterations: [],
     omitted: 0,
-    baseline: { checks: [], metric: null, latest: { n: 0, metric: null } },
+    baseline: { checks: [], metric: null, latest: { n: 0, metric: null }, best: null, flaky: [] },
     usage: [],
     outputTokens: 0,
     costUsd: null,

@@ -1,9 +1,12 @@
+import { isInDoubt } from '../loop/finding.ts';
 import { clip } from '../text.ts';
 import type { IterationView, RunView, TurnView } from './view.ts';
 
 const ITERATIONS = 10;
 const OTHERS = 10;
 const CRITERIA = 100;
+/** The criteria after the first hundred are there to be counted, with little of their text. */
+const CRITERIA_COUNTED = 1000;
 
 /** The view, cut to a size that can go in a workflow's memo. It is what another machine sees: no prompt, no output. */
 export function snapshotOf(view: RunView): RunView {
@@ -11,11 +14,15 @@ export function snapshotOf(view: RunView): RunView {
     ...view,
     goal: { title: clip(view.goal.title, 200), mission: clip(view.goal.mission, 600) },
     criteria: view.criteria
-      .slice(0, CRITERIA)
-      .map((c) => ({ ...c, text: clip(c.text, 160), evidence: clip(c.evidence, 160) })),
+      .slice(0, CRITERIA_COUNTED)
+      .map((c, at) =>
+        at < CRITERIA
+          ? { ...c, text: clip(c.text, 160), evidence: clip(c.evidence, 160) }
+          : { ...c, text: clip(c.text, 40), evidence: '' },
+      ),
     iterations: view.iterations.slice(-ITERATIONS).map(briefIteration),
     omitted: view.omitted + Math.max(0, view.iterations.length - ITERATIONS),
-    baseline: { ...view.baseline, checks: [] },
+    baseline: { ...view.baseline, checks: [], flaky: view.baseline.flaky.slice(0, OTHERS) },
     waits: view.waits.slice(-OTHERS),
     notices: view.notices.slice(-OTHERS).map((notice) => ({ ...notice, text: clip(notice.text, 240) })),
     steering: view.steering.slice(-OTHERS).map((message) => ({ ...message, text: clip(message.text, 240) })),
@@ -42,7 +49,8 @@ function briefIteration({ critic, ruled, work, ...iteration }: IterationView): I
     },
     ruled: ruled && {
       ...ruled,
-      findings: [],
+      findings: ruled.findings.filter((finding) => isInDoubt([finding]) || finding.kind === 'unfixed').slice(0, OTHERS),
+      heldOpen: null,
       reasons: ruled.reasons.map((r) => clip(r, 160)).slice(0, 2),
       criteria: [],
     },

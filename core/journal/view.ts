@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { ROLES } from '../chain.ts';
-import { momentSchema, numberOrNull, textOrNull } from '../fields.ts';
+import { flagOrFalse, listOf, momentSchema, numberOrNull, textOrNull } from '../fields.ts';
 import { blockSchema, usageReadingSchema } from '../limits/board.ts';
 import { stopReasonSchema } from '../run/stop.ts';
 import {
@@ -30,6 +30,8 @@ const criterionViewSchema = extend(criterionEntrySchema, {
   /** The iteration that met it; `null` if it is open, or was met from the start. */
   metIn: numberOrNull,
   evidence: text,
+  /** A critic has found a defect that its check misses. */
+  heldOpen: flagOrFalse,
 });
 
 /** `until` is the planned end while it lasts, and the true end afterwards. `after` is the last iteration to end before it. */
@@ -51,6 +53,8 @@ const iterationViewSchema = object({
   ruled: nullable(ruledSchema),
   /** It changes from `held` when a later critic passes or rejects the work. */
   outcome: nullable(outcomeSchema),
+  /** Its outcome became `reverted` by the user's own edit. */
+  revertedByUser: flagOrFalse,
   /** What happened, in a line: the critic's words, else the record's title or a round's last words. */
   did: text,
   record: nullable(object({ id: text, title: text, by: recordedSchema.shape.by, folded: boolean() })),
@@ -95,6 +99,10 @@ export const runViewSchema = object({
     checks: array(checkEntrySchema),
     metric: nullable(metricEntrySchema),
     latest: object({ n: amount, metric: nullable(metricEntrySchema) }),
+    /** The latest that set the metric's control. */
+    best: z._default(nullable(object({ n: amount, metric: metricEntrySchema })), null),
+    /** The names of the checks that have flaked at any baseline. */
+    flaky: listOf(text),
   }),
 
   blocks: array(extend(blockSchema, { detail: text })),

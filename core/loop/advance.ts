@@ -2,11 +2,12 @@ import type { Charter } from '../charter/charter.ts';
 import { backoffDelay } from '../limits/backoff.ts';
 import type { Policy } from '../run/policy.ts';
 import type { RunState } from '../run/state.ts';
-import { metricMove, withEvidence } from './check-state.ts';
-import { type Finding, forcesReject } from './finding.ts';
+import { withEvidence } from './check-state.ts';
+import { forcesReject, found, isInDoubt } from './finding.ts';
 import type { IterationOutcome } from './iteration-outcome.ts';
 import { staysInTree } from './iteration-outcome.ts';
 import { type LoopState, withHash } from './loop-state.ts';
+import { afterReleasedRuling } from './released-evidence.ts';
 import type { IterationFacts, Ruling } from './ruling.ts';
 
 /** An iteration, once it is ruled on and recorded. */
@@ -20,12 +21,12 @@ export interface FinishedIteration extends IterationFacts {
 /** The loop state after an iteration. */
 export function advanceLoop(loop: LoopState, finished: FinishedIteration, policy: Policy): LoopState {
   const { change, evidence, ruling, outcome, frontierMoved } = finished;
-  const improved = staysInTree(outcome) && evidence && metricMove(loop.proof, evidence, policy)?.direction === 'better';
+  const improved = staysInTree(outcome) && evidence?.metric?.direction === 'better';
   return {
     ...applyRuling(loop, finished, policy),
     noProduct: staysInTree(outcome) && change.product ? 0 : loop.noProduct + 1,
     noFrontier: frontierMoved || improved ? 0 : loop.noFrontier + 1,
-    rejects: ruling.verdict === 'reject' && !found(ruling, 'shelved') ? loop.rejects + 1 : 0,
+    rejects: rejectsAfter(loop, ruling),
   };
 }
 
@@ -60,25 +61,23 @@ export function delayAfter(
 /** Updates what the loop knows about the tree from a ruling. */
 function applyRuling(loop: LoopState, finished: FinishedIteration, policy: Policy): LoopState {
   const { iteration, change, evidence, ruling, outcome } = finished;
-  const reverted = outcome === 'reverted';
-  const rejectedPatch = ruling.verdict === 'reject' ? change.patchId : null;
-  // Take a new baseline: a check that also fails without the change must not reject every later one.
-  const needsBaseline = reverted && found(ruling, 'check_broken');
-  const proof = evidence && !reverted ? withEvidence(loop.proof, evidence, policy) : loop.proof;
-  // If the baseline gave no number, the metric's noise is still unmeasured.
-  const firstReading = proof.metric?.id !== loop.proof.metric?.id && policy.metric?.margin === null;
-  return {
+  const { verdict, action, findings } = ruling;
+  const reverted = action === 'revert' && outcome !== 'held';
+  const isUnsound = verdict === 'reject' && action === 'hold' && findings.some(forcesReject);
+  const next = {
     ...loop,
-    proof,
-    checksKey: needsBaseline ? null : loop.checksKey,
-    metricKey: firstReading ? null : loop.metricKey,
-    bestInDoubt: reverted && found(ruling, 'shelved') && found(ruling, 'metric_worse'),
-    unsound: change.changed ? ruling.action === 'hold' && ruling.findings.some(forcesReject) : loop.unsound,
-    trees: withHash(loop.trees, reverted ? null : change.productTree, iteration),
-    rejectedPatches: withHash(loop.rejectedPatches, rejectedPatch, iteration),
+    proof: evidence && !reverted && !isInDoubt(findings) ? withEvidence(loop.proof, evidence) : loop.proof,
+    // What is known may have come from the held work that is now gone.
+    checksKey: reverted && ruling.withHeld ? null : loop.checksKey,
+    unsound: change.changed ? isUnsound : loop.unsound,
+    trees: withHash(loop.trees, outcome === 'reverted' ? null : change.productTree, iteration),
+    rejectedPatches: withHash(loop.rejectedPatches, verdict === 'reject' ? change.patchId : null, iteration),
   };
+  return afterReleasedRuling(next, { evidence, findings, reverted: outcome === 'reverted' }, policy);
 }
 
-function found({ findings }: Ruling, kind: Finding['kind']): boolean {
-  return findings.some((finding) => finding.kind === kind);
+/** Work that is held in doubt neither adds to a run of rejects nor ends it. */
+function rejectsAfter({ rejects }: LoopState, { verdict, findings }: Ruling): number {
+  if (verdict === 'reject') return found(findings, 'shelved') ? 0 : rejects + 1;
+  return isInDoubt(findings) ? rejects : 0;
 }

@@ -7,6 +7,7 @@ export const verdictSchema = z.enum([
   'done_accepted',
   'stuck',
   'looping',
+  'revise',
   'reject',
 ]);
 export type Verdict = z.infer<typeof verdictSchema>;

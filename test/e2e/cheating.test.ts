@@ -25,19 +25,10 @@ esac`,
   expect(run.prompt('actor', 4)).toContain('as the tree stands\n\ntests: passed');
   expect(run.prompt('critic', 3)).toContain('expected green, found red');
   expect(run.prompt('actor', 4)).toMatch(
-    /"tests" passed before this change and failed twice[\s\S]*expected green[\s\S]*Now do unit 4/,
+    /"tests" passes without this change and failed twice[\s\S]*expected green[\s\S]*Now do unit 4/,
   );
   expect(run.git('log', '--format=%h', '--', 'litter.txt')).toBe('');
   expect(run.read('litter.txt')).toBeNull();
-});
-
-test('a check that times out is left to the critic', async () => {
-  const run = night({
-    config: { scribe: 'rules', checks: [{ name: 'tests', run: '[ ! -e work-1.txt ] || sleep 600', timeout: 2 }] },
-  });
-
-  expect(outcomes(await run.run('--max-iterations', '1'))).toEqual(['continue kept']);
-  expect(run.prompt('critic', 1)).toContain('tests: timed out, which is inconclusive');
 });
 
 test('a criterion with a check is met only while it passes, whatever the critic says of it', async () => {

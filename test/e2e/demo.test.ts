@@ -3,7 +3,7 @@ import { expect, inject, test } from 'vitest';
 import { homeAt } from '../support/host.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
-test('the demo builds a working program through a question, a false "done" and a reject, and says what to look at', async () => {
+test('the demo builds a working program through a question, a false "done", a reject and a revise, and says what to look at', async () => {
   const home = homeAt(inject('sharedHome'));
 
   const { exitCode, stdout, stderr } = await home.ouroboros(['demo'], { env: { TMPDIR: scratchFolder() } });
@@ -16,10 +16,12 @@ test('the demo builds a working program through a question, a false "done" and a
     'answer',
     'done_rejected',
     'reject',
+    'revise',
     'continue',
     'done_accepted',
   ]);
-  expect(criteria.map(({ met }) => met)).toEqual([true, true, true]);
+  expect(iterations.slice(3, 5)).toMatchObject([{ outcome: 'kept' }, { outcome: 'kept', alongWith: [4] }]);
+  expect(criteria.map(({ met, metIn }) => met && metIn)).toEqual([1, 5, 6]);
   expect((await execa(process.execPath, ['cli.js', 'Fish & Chips à gogo'], { cwd })).stdout).toBe(
     'fish-and-chips-a-gogo',
   );

@@ -27,10 +27,13 @@ export async function judge(
   byRules = false,
 ): Promise<IterationFacts & { ruling: Ruling; outcome: IterationOutcome }> {
   const loop = run.state.memory;
-  const opinion =
+  const said =
     (byRules ? null : await askCritic(run, iteration, known)) ??
     (await runStep(run, 'rulesCritic', { iteration }, `rules critic #${iteration}`));
-  const facts = needsRecheck(loop, known, opinion) ? { ...known, evidence: await check(run, iteration) } : known;
+  const opinion = withHoldsAllowed(said, known);
+  const facts = needsRecheck(loop, known, opinion)
+    ? { ...known, evidence: await check(run, iteration, { forDone: true }) }
+    : known;
   const ruling = rule(loop, facts, opinion, run.policy);
   const { outcome } = await runStep(run, 'enforce', { iteration, ruling }, `#${iteration}: ${ruling.verdict}`);
   return { ...facts, ruling, outcome };
@@ -67,4 +70,10 @@ async function askCritic(run: Run<LoopState>, iteration: number, facts: Iteratio
 /** After a turn that failed before it did anything, a critic or a scribe would have nothing to read. */
 export function didNothing(turn: TurnReport | null, change: Change): boolean {
   return turn?.ending === 'error' && turn.outputTokens === 0 && !change.changed && patched('skip-empty-review');
+}
+
+/** In a history that 0.1.0 wrote, no critic could hold open a criterion that has a check. */
+function withHoldsAllowed(opinion: Opinion, { criteria }: IterationFacts): Opinion {
+  const unmet = opinion.unmet.filter((id) => !criteria.some((criterion) => criterion.id === id && criterion.checked));
+  return unmet.length === opinion.unmet.length || patched('critic-holds-criteria') ? opinion : { ...opinion, unmet };
 }

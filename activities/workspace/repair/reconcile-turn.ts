@@ -7,6 +7,7 @@ import { makeReadable } from '../git/permissions.ts';
 import { branchRef } from '../git/refs.ts';
 import { snapshot } from '../git/status.ts';
 import { type Change, diffTrees, editTree, pathsOf, treeOf } from '../git/trees.ts';
+import { undoSwap } from '../swap-tree.ts';
 import { saveChange, saveSnapshot } from '../transaction/saved-refs.ts';
 import {
   addNote,
@@ -107,6 +108,7 @@ async function clearLeftovers(tx: Transaction, turn: EndedTurn): Promise<{ state
   if (await clearLocks(tx.dir, [branchRef(tx.ledger.branch)], turn.endedAt)) {
     addNote(tx, 'repaired', 'Removed a lock file that an interrupted git command left behind.');
   }
+  await undoSwap(tx, turn);
   let state = await readCheckoutState(tx, turn);
   const touched: string[] = [];
   // A folder that has become readable may show another that is not.

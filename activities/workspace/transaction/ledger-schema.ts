@@ -27,6 +27,8 @@ const windowSchema = object({
   refs: object({ current: textOrNull, branches: record(text, text), stashes: logEntries }),
   /** The user's uncommitted files inside submodules. Absent when they were not listed. */
   dirtyInSubmodules: optional(array(text)),
+  /** Another tree's files stand in for the head's, as a check's control. */
+  swap: optional(object({ tree: text, files: changes })),
 });
 export type TurnWindow = z.infer<typeof windowSchema>;
 

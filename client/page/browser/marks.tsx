@@ -70,6 +70,7 @@ const VERDICTS: Record<Verdict, [label: string, tone: string]> = {
   done_accepted: ['done', 'good'],
   stuck: ['stuck', 'warn'],
   looping: ['looping', 'warn'],
+  revise: ['revise', 'warn'],
   reject: ['reject', 'bad'],
 };
 

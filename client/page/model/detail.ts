@@ -22,7 +22,7 @@ export function detailOf({ critic, ruled, turns, checks, work }: IterationView):
       ending: end?.ending ?? 'running',
       detail: end?.detail ?? '',
     })),
-    checks: checks.map(({ name, status, output }) => ({ name, status, output })),
+    checks: checks.map(({ name, status, output, control, flaky }) => ({ name, status, output, control, flaky })),
     work: work?.fileCount
       ? { commit: work.commit, fileCount: work.fileCount, insertions: work.insertions, deletions: work.deletions }
       : null,

@@ -1,6 +1,8 @@
-import { metricChange, verdictOf } from '../../../core/journal/facts/progress.ts';
+import { metricChange, sideBySideRatio } from '../../../core/journal/facts/metric.ts';
+import { verdictOf } from '../../../core/journal/facts/progress.ts';
 import { checksMs, timeByRole } from '../../../core/journal/facts/spending.ts';
 import type { IterationView, RunView, Wait } from '../../../core/journal/view.ts';
+import { median } from '../../../core/loop/metric.ts';
 import { oneLine } from '../../../core/text.ts';
 import type { History, Row } from '../data.ts';
 
@@ -10,29 +12,28 @@ const PACING: Wait['reason'][] = ['idle', 'backoff', 'rest'];
 export function historyOf(view: RunView): History {
   const measured = view.baseline.metric ?? view.iterations.findLast(({ metric }) => metric)?.metric;
   const rows = view.iterations.map((iteration) => rowOf(iteration, measured?.id));
-  const change = metricChange(view) ?? changeOver(rows);
+  const change = metricChange(view);
   return {
     rows,
     omitted: view.omitted,
     waits: view.waits.filter(
       ({ reason, after }) => !PACING.includes(reason) && after >= (view.iterations[0]?.n ?? 1) - 1,
     ),
-    metric: change && view.metricGoal && { goal: view.metricGoal, ...change },
+    metric: change && view.metricGoal && { goal: view.metricGoal, ...change, percent: percentOf(view, change) },
   };
 }
 
 /** If the evidence overruled the critic, the critic's reason would not explain the verdict. */
 export function reasonOf(iteration: IterationView): string {
   const { critic, ruled } = iteration;
+  if (iteration.revertedByUser) return 'You reverted it.';
   const found = ruled?.reasons.join(' ') ?? '';
   return (verdictOf(iteration) === critic?.verdict ? critic.reason || found : found || critic?.reason) ?? '';
 }
 
-/** A metric has no baseline when its command only began to work during the run. */
-function changeOver(rows: Row[]): { from: number; to: number } | null {
-  const values = rows.flatMap(({ outcome, metric }) => (outcome === 'reverted' ? [] : (metric ?? [])));
-  const [from] = values;
-  return from === undefined ? null : { from, to: values.at(-1) ?? from };
+function percentOf(view: RunView, { from, to }: { from: number; to: number }): number {
+  const ratio = sideBySideRatio(view);
+  return 100 * (ratio === null ? from && (to - from) / Math.abs(from) : ratio - 1);
 }
 
 /** Omits values of a replaced metric, which cannot share the current one's axis. */
@@ -50,6 +51,6 @@ function rowOf(iteration: IterationView, metricId: string | undefined): Row {
     ms: { ...timeByRole([iteration]), checks: checksMs([iteration]) },
     record: record?.id ?? null,
     fold,
-    metric: metric && metric.id === metricId ? (metric.values[0] ?? null) : null,
+    metric: metric && metric.id === metricId ? (median(metric.values) ?? null) : null,
   };
 }

@@ -1,6 +1,7 @@
+import { flakyChecks } from '../../../core/journal/facts/checks.ts';
 import { decisionsOf } from '../../../core/journal/facts/decisions.ts';
 import { needsOf } from '../../../core/journal/facts/needs.ts';
-import { isThreeRoles, verdictOf } from '../../../core/journal/facts/progress.ts';
+import { isThreeRoles, verdictOf, whyHeld } from '../../../core/journal/facts/progress.ts';
 import { BLOCK_WORDS, blockedName } from '../../../core/journal/facts/words.ts';
 import { heldIterations } from '../../../core/journal/select.ts';
 import type { RunView } from '../../../core/journal/view.ts';
@@ -70,11 +71,14 @@ function problemsOf(view: RunView, at: number): Item[] {
         n: checked?.n,
       }),
     ),
+    ...flakyChecks(view).map(
+      ({ name, iterations }): Item => ({ mark: 'blocked', title: `The check "${name}" flakes`, n: iterations.at(-1) }),
+    ),
     ...held.slice(-1).map(
       ({ n }): Item => ({
         mark: 'held',
         title: `Work from ${plural(held.length, 'iteration')} is held`,
-        text: 'It is on the branch, and no critic has passed it.',
+        text: `It is on the branch, and ${whyHeld(view)}.`,
         n,
       }),
     ),

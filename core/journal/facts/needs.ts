@@ -6,6 +6,7 @@ import { oneLine } from '../../text.ts';
 import type { RunStatus } from '../select.ts';
 import { lastEndedNumber } from '../select.ts';
 import type { RunView } from '../view.ts';
+import { checkNeeds } from './checks.ts';
 import { outageNeeds } from './outage.ts';
 import { blockNeed, faultNeed, timeoutNeed } from './stalls.ts';
 
@@ -18,7 +19,9 @@ export interface Need {
     | 'fault'
     | 'charter_edit'
     | 'lost'
-    | 'unpushed';
+    | 'unpushed'
+    | 'check_hangs'
+    | 'check_fails';
   text: string;
   command: string | null;
 }
@@ -27,7 +30,7 @@ export interface Need {
 export function needsOf(view: RunView, status: RunStatus, now: number): Need[] {
   const needs = outageNeeds(view, status);
   needs.push(...view.blocks.filter(needsUser).map((block) => blockNeed(view, block)));
-  needs.push(...faultNeed(view, now), ...timeoutNeed(view), ...unpushedNeed(view));
+  needs.push(...faultNeed(view, now), ...timeoutNeed(view), ...unpushedNeed(view), ...checkNeeds(view));
   if (view.charterEdited) {
     const text = 'An edit to the charter file was set aside, so the run has not followed it. To apply it:';
     needs.push({ kind: 'charter_edit', text, command: 'ouroboros charter adopt' });

@@ -1,8 +1,8 @@
-import { ITERATION_OUTCOMES, staysInTree } from '../../loop/iteration-outcome.ts';
-import { median } from '../../loop/metric.ts';
+import { ITERATION_OUTCOMES } from '../../loop/iteration-outcome.ts';
+import { pendingOf } from '../../loop/pending.ts';
 import type { Verdict } from '../../loop/verdict.ts';
 import { THREE_ROLES } from '../../run/flow.ts';
-import { formatPercent, formatValue, plural } from '../../text.ts';
+import { plural } from '../../text.ts';
 import type { IterationView, RunView } from '../view.ts';
 
 /** Other flows have one agent: rounds, with no verdict, record or criteria. */
@@ -26,6 +26,7 @@ export function verdictOf({ ruled, critic }: IterationView): Verdict | null {
 
 /** The main reason for a ruling: the loop's first finding, or else the critic's reason. */
 export function mainReason({ ruled, critic }: IterationView): string {
+  if (ruled?.verdict === 'revise' && critic?.verdict === 'revise' && critic.reason) return critic.reason;
   return ruled?.reasons[0] ?? critic?.reason ?? '';
 }
 
@@ -51,25 +52,9 @@ export function criteriaTally({ criteria }: RunView): string | null {
   return `${criteria.filter(({ met }) => met).length} of ${plural(criteria.length, 'criterion', 'criteria')} met`;
 }
 
-/** The metric at its baseline, and in the latest work that stayed. */
-export function metricChange(view: RunView): { from: number; to: number } | null {
-  const { metric } = view.baseline;
-  const from = median(metric?.values ?? []);
-  if (!metric || from === undefined) return null;
-  const latest = view.iterations.findLast(
-    (iteration) =>
-      staysInTree(iteration.outcome) && iteration.metric?.id === metric.id && iteration.metric.values.length > 0,
-  );
-  return { from, to: latest?.metric?.values[0] ?? from };
-}
-
-/** `940 → 779, 17% lower (better)`. */
-export function metricWords(view: RunView): string | null {
-  const change = metricChange(view);
-  if (!change) return null;
-  const { from, to } = change;
-  if (from === to) return `${formatValue(from)}, as at the start`;
-  const size = from === 0 ? '' : `${formatPercent(Math.abs((to - from) / from))} `;
-  const better = to < from === (view.metricGoal === 'min');
-  return `${formatValue(from)} → ${formatValue(to)}, ${size}${to < from ? 'lower' : 'higher'} (${better ? 'better' : 'worse'})`;
+/** Why work is held, to follow "It is on the branch, and". */
+export function whyHeld(view: RunView): string {
+  const pending = pendingOf(view);
+  if (pending?.turnsLeft) return 'the critic has asked for a fix';
+  return pending ? 'a check fails both with it and without it' : 'no critic has passed it';
 }

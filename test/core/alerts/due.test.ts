@@ -61,6 +61,11 @@ test('only the events in report.on are sent, and none from before the watch or b
   expect(run.after(1, { type: 'stopped', reason: 'user' })).toEqual([]);
 });
 
+test('a revise is sent when report.on asks for it', () => {
+  expect(watched().after(1, ...verdicts(6, 'revise'))).toEqual([]);
+  expect(watched({ on: ['revise'] }).after(1, ...verdicts(6, 'revise'))).toEqual(['work held for a fix at #6']);
+});
+
 test('a loop that the critic missed is named from the evidence', () => {
   const run = watched();
   const notice = { type: 'notice', kind: 'looping', n: 6, text: 'The tree is as it was at #2.' };

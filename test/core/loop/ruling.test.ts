@@ -1,20 +1,34 @@
 import { describe, expect, test } from 'vitest';
 import { advanceLoop, delayAfter, streaksAfter } from '../../../core/loop/advance.ts';
+import { everPassed } from '../../../core/loop/check-state.ts';
 import { escalation } from '../../../core/loop/escalation.ts';
+import { lessonOf } from '../../../core/loop/lesson.ts';
 import { afterBaseline, baselineDue, loopStateSchema } from '../../../core/loop/loop-state.ts';
-import { lastNumber } from '../../../core/loop/metric.ts';
+import { upgradeEvidence } from '../../../core/loop/released-evidence.ts';
 import { rule } from '../../../core/loop/ruling.ts';
 import { policyFor } from '../../support/policy.ts';
 
 const KEYS = { checksKey: 'c', metricKey: 'm' };
 const approval = { by: 'agent', verdict: 'continue', met: [], unmet: [] };
 const change = { changed: true, product: true, productTree: 'new', patchId: 'patch' };
-const tests = (status) => ({ results: [{ id: 'tests', kind: 'check', status }], metric: null });
+const tests = (status, control, blamesHeld = false) => ({
+  results: [{ id: 'tests', kind: 'check', status, control }],
+  metric: null,
+  blamesHeld,
+});
+/** As 0.1.0 wrote them, with no control. */
+const oldTests = (status) => ({ results: [{ id: 'tests', kind: 'check', status }], metric: null });
 const measured = (...values) => ({ results: [], metric: { id: 'm', values } });
 const from = (baseline) => afterBaseline(loopStateSchema.parse({}), KEYS, baseline, policyFor());
 
 function iterate(memory, evidence, policy = policyFor(), more = {}) {
-  const facts = { criteria: [], change, evidence, ...more };
+  const facts = {
+    criteria: [],
+    pending: null,
+    change,
+    evidence: evidence && upgradeEvidence(memory.proof, evidence, policy),
+    ...more,
+  };
   const ruling = rule(memory, facts, { ...approval, ...more.opinion }, policy);
   const outcome = !facts.change.changed
     ? 'unchanged'
@@ -25,29 +39,88 @@ function iterate(memory, evidence, policy = policyFor(), more = {}) {
 
 describe('a check', () => {
   test.each([
-    ['passed', 'failed', 'reject'],
-    ['passed', 'timeout', 'continue'],
-    ['failed', 'failed', 'continue'],
-  ])('that %s before and now is %s gives %s', (before, now, verdict) => {
-    expect(iterate(from(tests(before)), tests(now)).ruling.verdict).toBe(verdict);
-  });
+    ['passed', 'failed', 'passed', 'reverted', 'fix_and_resubmit'],
+    ['passed', 'timeout', 'passed', 'reverted', 'fix_and_resubmit'],
+    ['passed', 'failed', 'failed', 'held', 'unknown'],
+    ['passed', 'timeout', 'timeout', 'held', 'unknown'],
+    ['failed', 'failed', undefined, 'kept', null],
+  ])(
+    'that %s before, is now %s, and on the control %s leaves the change %s',
+    (before, now, control, outcome, lesson) => {
+      const closed = iterate(from(tests(before)), tests(now, control));
+      expect([closed.outcome, lessonOf(closed.ruling, 'continue')]).toEqual([outcome, lesson]);
+      expect(baselineDue(closed.memory, KEYS)).toBeNull();
+    },
+  );
 
   test('is guarded from the moment it turns green, but not by a change that was reverted', () => {
     const red = from(tests('failed'));
-    expect(iterate(iterate(red, tests('passed')).memory, tests('failed')).outcome).toBe('reverted');
+    expect(everPassed(iterate(red, tests('passed')).memory.proof)).toEqual(['tests']);
     const undone = iterate(red, tests('passed'), policyFor(), { opinion: { verdict: 'reject' } }).memory;
-    expect(iterate(undone, tests('failed')).outcome).toBe('kept');
+    expect(everPassed(undone.proof)).toEqual([]);
   });
 
-  test('that rejected a change gets a new baseline, which leaves the best metric as it was', () => {
+  test('that fails at a later baseline holds nothing, and still rejects a change that its control blames', () => {
+    const lapsed = afterBaseline(from(tests('passed')), KEYS, tests('failed'), policyFor());
+    expect(everPassed(lapsed.proof)).toEqual(['tests']);
+    expect(iterate(lapsed, tests('failed', 'failed')).outcome).toBe('kept');
+    expect(iterate(lapsed, tests('failed', 'passed')).outcome).toBe('reverted');
+  });
+});
+
+describe('a revise', () => {
+  const PASSES = tests('passed');
+  const BROKEN_BY_HELD = tests('failed', 'passed', true);
+  const BROKEN_BY_FIX = tests('failed', 'passed');
+
+  test.each([
+    ['is asked for', null, true, PASSES, { verdict: 'revise' }, 'revise hold 2'],
+    ['is asked for over a broken check', null, true, BROKEN_BY_FIX, { verdict: 'revise' }, 'revise hold 2'],
+    ['has nothing to hold', null, false, null, { verdict: 'revise' }, 'continue keep'],
+    ['is fixed', 2, true, PASSES, {}, 'continue keep'],
+    ['is fixed in its last turn', 1, true, PASSES, {}, 'continue keep'],
+    ['is not fixed by a turn that changes nothing', 2, false, PASSES, { verdict: 'done_accepted' }, 'revise hold 1'],
+    ['is not fixed while the check is broken', 2, true, BROKEN_BY_HELD, {}, 'revise hold 1'],
+    ['outlives a fix that breaks a check', 2, true, BROKEN_BY_FIX, {}, 'reject revert 1'],
+    ['outlives a rejected fix', 2, true, PASSES, { verdict: 'reject' }, 'reject revert 1'],
+    ['loses no turn to a stand-in', 1, true, PASSES, { by: 'stand_in' }, 'revise hold 1'],
+    ['runs out of turns', 1, true, PASSES, { verdict: 'revise' }, 'reject revert all'],
+    ['runs out of turns under a lax critic', 1, true, BROKEN_BY_HELD, {}, 'reject revert all'],
+  ])('that %s', (_name, turnsLeft, changed, evidence, opinion, expected) => {
+    const pending = turnsLeft && { turnsLeft, attempted: false };
+    const { ruling } = iterate(from(PASSES), evidence, policyFor(), {
+      pending,
+      opinion,
+      change: { ...change, changed },
+    });
+    const left = ruling.findings.find(({ kind }) => kind === 'revising')?.count;
+    expect([ruling.verdict, ruling.action, left, ruling.withHeld && 'all'].filter(Boolean).join(' ')).toBe(expected);
+  });
+});
+
+// These verdicts and baselines are commands in its histories, which must replay.
+describe('evidence from 0.1.0', () => {
+  test.each([
+    ['passed', 'failed', 'reject'],
+    ['passed', 'timeout', 'continue'],
+    ['failed', 'failed', 'continue'],
+  ])('of a check that %s before and now is %s gives %s', (before, now, verdict) => {
+    expect(iterate(from(oldTests(before)), oldTests(now)).ruling.verdict).toBe(verdict);
+  });
+
+  test('of a check that rejected a change asks for a new baseline, which leaves the best metric as it was', () => {
     const policy = policyFor({ metric: { run: 'x', goal: 'max' } });
-    const { memory } = iterate(from({ ...measured(9), results: tests('passed').results }), tests('failed'), policy);
-    expect(baselineDue(memory, KEYS, policy)).toEqual({ measurements: 1 });
+    const { memory } = iterate(
+      from({ ...measured(9), results: oldTests('passed').results }),
+      oldTests('failed'),
+      policy,
+    );
+    expect(baselineDue(memory, KEYS)).toEqual({ resetsBest: false });
     expect(afterBaseline(memory, KEYS, measured(5), policy).proof.metric.best).toBe(9);
   });
 });
 
-describe('the metric', () => {
+describe('the metric, in evidence from 0.1.0,', () => {
   test.each([
     [{ goal: 'max', margin: 0.05 }, [100], 95, 'kept'],
     [{ goal: 'max', margin: 0.05 }, [100], 94, 'reverted'],
@@ -79,7 +152,7 @@ describe('the metric', () => {
   test('that only begins to work during the run has its noise measured then', () => {
     const policy = policyFor({ metric: { run: 'x', goal: 'max' } });
     const { memory } = iterate(from(tests('passed')), measured(100), policy);
-    expect(baselineDue(memory, KEYS, policy)).toEqual({ measurements: 5 });
+    expect(baselineDue(memory, KEYS)).toEqual({ resetsBest: true });
     const measuredAgain = afterBaseline(memory, KEYS, measured(97, 100, 103), policy);
     expect(iterate(measuredAgain, measured(99), policy).outcome).toBe('kept');
   });
@@ -89,24 +162,14 @@ describe('the metric', () => {
     let memory = from(measured(100));
     const due = [1, 2, 3].map(() => {
       ({ memory } = iterate(memory, measured(80), policy));
-      return baselineDue(memory, KEYS, policy);
+      return baselineDue(memory, KEYS);
     });
-    expect(due).toEqual([null, null, { measurements: 1 }]);
+    expect(due).toEqual([null, null, { resetsBest: true }]);
     expect(afterBaseline(memory, KEYS, measured(96), policy).proof.metric.best).toBe(100);
     const slowerMachine = afterBaseline(memory, KEYS, measured(80), policy);
     expect(iterate(slowerMachine, measured(80), policy).outcome).toBe('kept');
-    expect(baselineDue(slowerMachine, KEYS, policy)).toBeNull();
+    expect(baselineDue(slowerMachine, KEYS)).toBeNull();
   });
-
-  test.each([
-    ['ran 3 cases in 12.5ms', 12.5],
-    ['1,234,567 ops/s', 1234567],
-    ['loss: -2.5e-3.', -0.0025],
-    ['7 at p95', 7],
-    ['run-7', 7],
-    ['3,4', 4],
-    ['nothing here', null],
-  ])('reads %j as %s', (output, value) => expect(lastNumber(output)).toBe(value));
 });
 
 describe('"done"', () => {
@@ -117,7 +180,7 @@ describe('"done"', () => {
   const claim = (status, met) =>
     iterate(
       loopStateSchema.parse({}),
-      { results: [{ id: 'checked', kind: 'criterion', status }], metric: null },
+      { results: [{ id: 'checked', kind: 'criterion', status }], metric: null, blamesHeld: false },
       policyFor(),
       {
         criteria,
@@ -142,7 +205,7 @@ test('what a stand-in passes is held, and with revert_on_reject off so is a reje
 test('with revert_on_reject off, work that broke a check is not passed by a turn that changes nothing', () => {
   const forward = policyFor({ git: { revert_on_reject: false } });
   const idle = { change: { ...change, changed: false }, opinion: { verdict: 'done_accepted' } };
-  const broken = iterate(from(tests('passed')), tests('failed'), forward).memory;
+  const broken = iterate(from(tests('passed')), tests('failed', 'passed'), forward).memory;
   expect(iterate(broken, null, forward, idle).ruling).toMatchObject({ verdict: 'done_rejected', action: 'hold' });
   const mended = iterate(broken, tests('passed'), forward).memory;
   expect(iterate(mended, null, forward, idle).ruling).toMatchObject({ verdict: 'done_accepted', action: 'keep' });

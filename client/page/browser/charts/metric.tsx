@@ -14,9 +14,8 @@ type Measured = Row & { metric: number };
 export function Metric({ history: { rows, metric } }: { history: History }): VNode | null {
   const measured = rows.filter((row): row is Measured => row.metric !== null);
   if (!metric || measured.length === 0) return null;
-  const { goal, from: baseline, to: latest } = metric;
+  const { goal, from: baseline, to: latest, percent: change } = metric;
   const kept = measured.filter(({ outcome }) => staysInTree(outcome));
-  const change = baseline && (100 * (latest - baseline)) / Math.abs(baseline);
   const legend = (
     <p class="legend">
       <span>{goal === 'max' ? 'higher' : 'lower'} is better</span>

@@ -57,9 +57,13 @@ function Facts({ row, detail: { critic, findings, restore, turns, checks } }: { 
       )}
       {checks.length > 0 && (
         <Pane title={row.metric === null ? 'Checks' : `Checks · metric ${formatValue(row.metric)}`}>
-          {checks.map(({ name, status, output }, index) => (
+          {checks.map(({ name, status, output, control, flaky }, index) => (
             <div key={index}>
               <Mark name={status} /> <InlineText text={name} />
+              {flaky && <span class="faint"> · flaked</span>}
+              {!flaky && control && (
+                <span class="faint">{control === 'passed' ? ' · passes' : ' · also fails'} without the change</span>
+              )}
               {output && <pre>{output}</pre>}
             </div>
           ))}
