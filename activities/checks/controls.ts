@@ -5,6 +5,8 @@ import { lastUserCommit } from '../workspace/commit.ts';
 import type { Checkout } from '../workspace/git/checkout.ts';
 import { tryGit } from '../workspace/git/command.ts';
 import { treeWithout } from '../workspace/revert.ts';
+import { loadLedger } from '../workspace/transaction/ledger.ts';
+import { transactionOn } from '../workspace/transaction/transaction.ts';
 
 /** A tree to compare the checkout with. */
 export interface Control {
@@ -26,7 +28,8 @@ export async function controlsFor(checkout: Checkout, view: RunView, n: number):
     const [first] = iterations;
     if (!first?.work) continue;
     // If the user's edits overlap the work, the commit from before it is the nearest tree without it.
-    const tree = await treeWithout(tx,
+    const tree = await treeWithout(
+      tx,
       iterations.map((each) => each.n),
     );
     controls.push({ tree: tree ?? first.work.from, withoutHeld: iterations !== own });

@@ -98,7 +98,9 @@ function settledRecords(launch: Launch, { n, outcome }: IterationView, { alongWi
   const view = viewOf(launch);
   const askedAgain = verdict === 'revise' ? heldIterations(view).map((held) => held.n) : [];
   // Iteration `n` has a record already when this is the review of its held work.
-  const records = [...new Set([...alongWith, ...askedAgain, n])].flatMap((each) => iterationOf(view, each)?.record?.id ?? []);
+  const records = [...new Set([...alongWith, ...askedAgain, n])].flatMap(
+    (each) => iterationOf(view, each)?.record?.id ?? [],
+  );
   return [...records, ...(outcome === 'kept' ? fixedIn(reportOf(launch, n)) : [])];
 }
 

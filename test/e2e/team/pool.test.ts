@@ -190,7 +190,10 @@ test("a worker whose clock is behind the cluster's waits for a reset once", asyn
     },
     config: RULES,
   });
-  writeFileSync(join(project.folder, 'slow.cjs'), 'const { now } = Date; Date.now = () => now() - 30_000;');
+  const slowClock = `const { now } = Date;
+    globalThis.Date = new Proxy(Date, { construct: (Real, args) => new Real(...(args.length ? args : [Date.now()])) });
+    Date.now = () => now() - 30_000;`;
+  writeFileSync(join(project.folder, 'slow.cjs'), slowClock);
   const variables = { NODE_OPTIONS: `--require ${join(project.folder, 'slow.cjs')}` };
   const worker = poolWorker(cluster, 'slow', ['--allow', project.url], { variables });
   await machine(cluster).ouroboros('run', '--pool', 'slow', '--repo', project.url, '--max-iterations', '1');
