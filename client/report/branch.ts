@@ -3,16 +3,7 @@ import { readStats } from '../../activities/workspace/diff/patch.ts';
 import { fields, git, tryGit } from '../../activities/workspace/git/command.ts';
 import { branchRef } from '../../activities/workspace/git/refs.ts';
 import type { RunView } from '../../core/journal/view.ts';
-
-/** What git says of the run's branch. */
-export interface BranchFacts {
-  commits: number;
-  /** What differs from the base, outside `.ouroboros/`. The most changed comes first. */
-  files: { path: string; insertions: number; deletions: number }[];
-  /** The user's branch that the run began from, if known. */
-  target: string | null;
-  merged: boolean;
-}
+import type { BranchFacts } from '../../core/report/sources.ts';
 
 /** A pathspec for everything but the run's own charter, config and memory. */
 export const PRODUCT_ONLY = ':(top,exclude).ouroboros';

@@ -1,9 +1,9 @@
 import { checksMs, elapsedMs, spendingOf, timeWaited } from '../../core/journal/facts/spending.ts';
 import { WAIT_WORDS } from '../../core/journal/facts/words.ts';
+import { type Blocks, cell, section, table } from '../../core/report/markdown.ts';
+import type { Sources } from '../../core/report/sources.ts';
 import { formatCount, formatDollars, formatPercent, formatSpan } from '../../core/text.ts';
 import { spentWords } from '../status/phrases.ts';
-import { type Blocks, cell, section, table } from './markdown.ts';
-import type { Sources } from './sources.ts';
 
 export function costsSection(sources: Sources): Blocks {
   const { view, status, now } = sources;

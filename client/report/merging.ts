@@ -1,7 +1,7 @@
+import { type Blocks, code, commands, section, text } from '../../core/report/markdown.ts';
+import { type Sources, shortHash } from '../../core/report/sources.ts';
 import { commandLine } from '../../core/shell.ts';
 import { PRODUCT_ONLY } from './branch.ts';
-import { type Blocks, code, commands, section, text } from './markdown.ts';
-import { type Sources, shortHash } from './sources.ts';
 
 export function mergingSection(sources: Sources): Blocks {
   const { view, root, git } = sources;

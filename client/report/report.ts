@@ -2,17 +2,17 @@ import { happeningNow } from '../../core/journal/facts/now.ts';
 import { criteriaTally, iterationTally } from '../../core/journal/facts/progress.ts';
 import { elapsedMs } from '../../core/journal/facts/spending.ts';
 import { STOP_WORDS } from '../../core/journal/facts/words.ts';
+import { decisionsSection, needsSection, reviewFirstSection } from '../../core/report/attention.ts';
+import { type Blocks, code, text } from '../../core/report/markdown.ts';
+import { criteriaSection, landedSection } from '../../core/report/progress.ts';
+import type { Sources } from '../../core/report/sources.ts';
+import { deadEndsSection, notesSection, setAsideSection } from '../../core/report/undone.ts';
 import { formatSpan } from '../../core/text.ts';
 import type { FoundRun } from '../runs/find.ts';
 import { formatDay, formatTime } from '../terminal/clock.ts';
-import { decisionsSection, needsSection, reviewFirstSection } from './attention.ts';
 import { readBranch } from './branch.ts';
 import { costsSection } from './costs.ts';
-import { type Blocks, code, text } from './markdown.ts';
 import { mergingSection } from './merging.ts';
-import { criteriaSection, landedSection } from './progress.ts';
-import type { Sources } from './sources.ts';
-import { deadEndsSection, notesSection, setAsideSection } from './undone.ts';
 
 const SECTIONS = [
   opening,

@@ -3,7 +3,7 @@ import { fromMarkdown } from 'mdast-util-from-markdown';
 import { gfmTableFromMarkdown } from 'mdast-util-gfm-table';
 import { gfmTable } from 'micromark-extension-gfm-table';
 import { expect, test } from 'vitest';
-import { cell, code, commands, item, table, text } from '../../../client/report/markdown.ts';
+import { cell, code, commands, item, table, text } from '../../../core/report/markdown.ts';
 
 const PIECES = [
   ...'`\\*_~$|[]()<>!#-+=&;:.@ \n'.split(''),

@@ -2,7 +2,7 @@
 import type { Nodes, Table } from 'mdast';
 import { type ComponentChildren, h, type VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { MAX_DEPTH, parseMarkdown } from '../../../parse-markdown.ts';
+import { MAX_DEPTH, parseMarkdown } from '../../../../core/report/parse-markdown.ts';
 
 /** An agent's Markdown. HTML stays text, an image shows its alt text, and only http(s) links are linked. */
 export function Markdown({ text }: { text: string }): VNode {

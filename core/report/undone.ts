@@ -1,4 +1,4 @@
-import type { RunView } from '../../core/journal/view.ts';
+import type { RunView } from '../journal/view.ts';
 import { type Blocks, code, item, latest, section, text } from './markdown.ts';
 import { numbered, type Sources, titled } from './sources.ts';
 

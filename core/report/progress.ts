@@ -1,15 +1,14 @@
 import type { Nodes } from 'mdast';
-import { flakyChecks } from '../../core/journal/facts/checks.ts';
-import { metricWords } from '../../core/journal/facts/metric.ts';
-import { endedIterations } from '../../core/journal/facts/progress.ts';
-import { isUnpushed } from '../../core/journal/select.ts';
-import type { CriterionView, IterationView, RunView } from '../../core/journal/view.ts';
-import { staysInTree } from '../../core/loop/iteration-outcome.ts';
-import { plural } from '../../core/text.ts';
-import { MAX_DEPTH, parseMarkdown } from '../parse-markdown.ts';
-import type { BranchFacts } from './branch.ts';
+import { flakyChecks } from '../journal/facts/checks.ts';
+import { metricWords } from '../journal/facts/metric.ts';
+import { endedIterations } from '../journal/facts/progress.ts';
+import { isUnpushed } from '../journal/select.ts';
+import type { CriterionView, IterationView, RunView } from '../journal/view.ts';
+import { staysInTree } from '../loop/iteration-outcome.ts';
+import { plural } from '../text.ts';
 import { type Blocks, code, item, leftOut, section, text } from './markdown.ts';
-import { lineCounts, numbered, type Sources, shortHash, titled } from './sources.ts';
+import { MAX_DEPTH, parseMarkdown } from './parse-markdown.ts';
+import { type BranchFacts, lineCounts, numbered, type Sources, shortHash, titled } from './sources.ts';
 
 const FILES_NAMED = 5;
 const FLAKES_NAMED = 5;

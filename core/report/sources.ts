@@ -1,11 +1,22 @@
-import { isThreeRoles } from '../../core/journal/facts/progress.ts';
-import type { IterationView, RunView } from '../../core/journal/view.ts';
-import type { RunNow } from '../runs/find.ts';
-import type { BranchFacts } from './branch.ts';
+import { isThreeRoles } from '../journal/facts/progress.ts';
+import type { RunStatus } from '../journal/select.ts';
+import type { IterationView, RunView } from '../journal/view.ts';
 import { text } from './markdown.ts';
 
+/** What git says of the run's branch. */
+export interface BranchFacts {
+  commits: number;
+  /** What differs from the base, outside `.ouroboros/`. The most changed comes first. */
+  files: { path: string; insertions: number; deletions: number }[];
+  /** The user's branch that the run began from, if known. */
+  target: string | null;
+  merged: boolean;
+}
+
 /** All that a report is written from. */
-export interface Sources extends RunNow {
+export interface Sources {
+  view: RunView;
+  status: RunStatus;
   now: number;
   /** The checkout that the run was launched from; `null` on another machine. */
   root: string | null;

@@ -1,12 +1,12 @@
-import { decisionsOf } from '../../core/journal/facts/decisions.ts';
-import { needsOf } from '../../core/journal/facts/needs.ts';
-import { isThreeRoles, mainReason, verdictOf, whyHeld } from '../../core/journal/facts/progress.ts';
-import { heldIterations, lastTurn } from '../../core/journal/select.ts';
-import type { IterationView, RunView } from '../../core/journal/view.ts';
-import { staysInTree } from '../../core/loop/iteration-outcome.ts';
-import { isInconclusive, pendingOf } from '../../core/loop/pending.ts';
-import { commandLine } from '../../core/shell.ts';
-import { plural } from '../../core/text.ts';
+import { decisionsOf } from '../journal/facts/decisions.ts';
+import { needsOf } from '../journal/facts/needs.ts';
+import { isThreeRoles, mainReason, verdictOf, whyHeld } from '../journal/facts/progress.ts';
+import { heldIterations, lastTurn } from '../journal/select.ts';
+import type { IterationView, RunView } from '../journal/view.ts';
+import { staysInTree } from '../loop/iteration-outcome.ts';
+import { isInconclusive, pendingOf } from '../loop/pending.ts';
+import { commandLine } from '../shell.ts';
+import { plural } from '../text.ts';
 import { type Blocks, code, item, latest, leftOut, section, text } from './markdown.ts';
 import { lineCounts, numbered, type Sources, shortHash, titled } from './sources.ts';
 

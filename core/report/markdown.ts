@@ -1,5 +1,5 @@
-import { fenced, fenceFor } from '../../core/fence.ts';
-import { oneLine, printable } from '../../core/text.ts';
+import { fenced, fenceFor } from '../fence.ts';
+import { oneLine, printable } from '../text.ts';
 
 /** Blocks of Markdown. What is absent is left out. */
 export type Blocks = (string | false | null | undefined)[];
