@@ -20,6 +20,7 @@ import { newLaunchId, workflowIdOf } from '../store/runs.ts';
 import { CheckoutLock } from '../workspace/checkout-lock.ts';
 import { lockLaunch } from '../workspace/locks.ts';
 import { Workspace } from '../workspace/workspace.ts';
+import { baseNameAtLaunch } from './base-name.ts';
 import { alreadyLiveText } from './examine.ts';
 
 /** A launch that has passed every check, and has changed nothing yet. */
@@ -54,6 +55,7 @@ export async function prepareLaunch(plan: LaunchPlan, cluster: LaunchCluster): P
     const obstacle = heldBy ? alreadyLiveText(heldBy) : checkoutLock.take(launch, { launching: true });
     if (obstacle) throw new UsageError(obstacle);
     const workspace = new Workspace(launch);
+    const baseBranch = await baseNameAtLaunch(launch);
     const { base, notes } = await workspace.open();
     homeFolder('runs', launch.runId);
     writeLaunch(launch);
@@ -65,7 +67,7 @@ export async function prepareLaunch(plan: LaunchPlan, cluster: LaunchCluster): P
     });
     // A new worktree has a git folder only now.
     checkoutLock.take(launch);
-    noteLaunch(launch, plan, base, cluster);
+    noteLaunch(launch, plan, { base, baseBranch }, cluster);
     // A pool's runs send no alerts, and no user has edited its clones.
     if (launch.lease) return launch;
     startWatch(launch, plan.env);
@@ -93,13 +95,18 @@ function launchOf(plan: LaunchPlan, cluster: LaunchCluster): Launch {
 }
 
 /** With these lines, views have the run's goal and criteria before its first step. */
-function noteLaunch(launch: Launch, plan: LaunchPlan, base: string | null, cluster: LaunchCluster): void {
+function noteLaunch(
+  launch: Launch,
+  plan: LaunchPlan,
+  start: Pick<Launched, 'base' | 'baseBranch'>,
+  cluster: LaunchCluster,
+): void {
   const { id, run, flow, dir, branch, workflowId, lease } = launch;
   const { address, namespace, uiUrl } = cluster;
   note(launch, {
     type: 'launched',
     ...{ launch: id, run, flow, owner: plan.owner, repository: plan.repository, ...(lease && { pushed: true }) },
-    ...{ checkout: dir, host: hostname(), branch, base, temporal: { address, namespace, workflowId, uiUrl } },
+    ...{ checkout: dir, host: hostname(), branch, ...start, temporal: { address, namespace, workflowId, uiUrl } },
     ...shownSettings(launch),
   });
   const charter = launch.charterPath && charterInForce(launch);

@@ -32,6 +32,8 @@ export const launchedSchema = object({
   /** Both `null` for a flow that does not commit. `base` is the commit at which the branch began. */
   branch: textOrNull,
   base: textOrNull,
+  /** The name of the branch that it began from. 0.1.0 stored none: read it through `findBase`. */
+  baseBranch: optional(text),
   /** A pool's worker pushes the branch to `repository`, and its own clone does not last. */
   pushed: optional(boolean()),
   temporal: object({ address: text, namespace: text, workflowId: text, uiUrl: textOrNull }),
