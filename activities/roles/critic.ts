@@ -200,11 +200,11 @@ function scopeOfDiff(view: RunView, n: number, mixed: boolean): (string | false)
   const work = iteration?.work;
   const reach =
     work && iteration.endedAt === null
-      ? "A reject undoes this turn's change alone, so for a defect in the held work, keep this change and make the mend the next unit."
+      ? "A `reject` undoes this turn's change alone, so for a defect in the held work, say `revise`."
       : 'A reject is of all of it.';
   return [
     held.length > 0 &&
-      `It includes held work that no critic has passed (${names.join(', ')}). Unless you reject, you pass that too. ${reach}`,
+      `It includes held work that no critic has passed (${names.join(', ')}). If you keep this turn, you keep that too. ${reach}`,
     mixed && "The owner edited the same lines, so it includes the owner's edits, which are no ground for a reject.",
     work
       ? (mixed || held.length > 0) &&
