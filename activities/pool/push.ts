@@ -2,7 +2,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { lastEndedNumber } from '../../core/journal/select.ts';
-import { lateBranchFolder } from '../../core/pool/request.ts';
+import { lateBranchFolder } from '../../core/pool/repository.ts';
 import { oneLine } from '../../core/text.ts';
 import { listFolder, readText } from '../store/files.ts';
 import { forgetJournal, journalPath, note, viewOf } from '../store/journal.ts';

@@ -2,6 +2,7 @@
 // new field needs a default, for the lines that older releases wrote.
 
 import * as z from 'zod/mini';
+import { array, boolean, nullable, number, object, optional, string } from 'zod/mini';
 import { ROLES } from '../chain.ts';
 import { agentSchema, perRole } from '../chain-schema.ts';
 import { flagOrFalse, listOf, momentSchema, numberOrNull, openWord, textOrNull } from '../fields.ts';
@@ -13,7 +14,6 @@ import type { Control } from '../run/control.ts';
 import { stopsSchema } from '../run/policy.ts';
 import { stopReasonSchema } from '../run/stop.ts';
 
-const { array, boolean, nullable, number, object, optional, string } = z;
 const text = string();
 const amount = number();
 /** Display-only fields are optional, so a missing one never skips a line. */

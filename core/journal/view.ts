@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { array, boolean, extend, nullable, number, object, string } from 'zod/mini';
 import { ROLES } from '../chain.ts';
 import { flagOrFalse, listOf, momentSchema, numberOrNull, textOrNull } from '../fields.ts';
 import { blockSchema, usageReadingSchema } from '../limits/board.ts';
@@ -21,7 +22,6 @@ import {
   workSchema,
 } from './events.ts';
 
-const { array, boolean, extend, nullable, number, object, string } = z;
 const text = string();
 const amount = number();
 const moment = momentSchema;

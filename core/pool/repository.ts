@@ -15,3 +15,8 @@ const FORMS = [
 export function isPlainRepository(url: string): boolean {
   return url.length <= 500 && FORMS.some((form) => form.test(url)) && !/(^|[/:])\.\.?(\/|$)/.test(url);
 }
+
+/** Holds a branch for each launch whose work could be pushed only after the run's own branch had moved on. */
+export function lateBranchFolder(run: string): string {
+  return `ouroboros-late/${run}`;
+}

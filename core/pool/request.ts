@@ -59,8 +59,3 @@ export function poolQueue(name: string): string {
   if (/^\w[\w.-]{0,63}$/.test(name)) return `ouroboros-pool-${name}`;
   throw new UsageError(`--pool: expected a name of letters, digits, "-", "_" and dots, found "${name}".`);
 }
-
-/** Holds a branch for each launch whose work could be pushed only after the run's own branch had moved on. */
-export function lateBranchFolder(run: string): string {
-  return `ouroboros-late/${run}`;
-}

@@ -1,10 +1,10 @@
 import * as z from 'zod/mini';
+import { array, boolean, nullable, number, object, optional, record, string } from 'zod/mini';
 import { listOf, openWord, textOrNull } from '../../../core/fields.ts';
 import type { GitNote } from '../git/checkout.ts';
 import type { Change } from '../git/trees.ts';
 import type { LeftOut } from '../user-edits/left-out.ts';
 
-const { array, boolean, nullable, number, object, optional, record, string } = z;
 const text = string();
 
 /** Consecutive commits that are all one iteration's own. */

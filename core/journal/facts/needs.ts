@@ -1,6 +1,6 @@
 import { needsUser } from '../../limits/block.ts';
 import type { BlockReason } from '../../limits/board.ts';
-import { lateBranchFolder } from '../../pool/request.ts';
+import { lateBranchFolder } from '../../pool/repository.ts';
 import { commandLine } from '../../shell.ts';
 import { oneLine } from '../../text.ts';
 import type { RunStatus } from '../select.ts';

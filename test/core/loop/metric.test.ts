@@ -43,7 +43,6 @@ describe('with 5% noise and one reading in twenty doubled', () => {
   ])('and the goal %s', (goal, worse, better) => {
     test('under 2% of neutral changes are reverted, or called a gain', () => {
       const { reverted, gains, mean, most } = simulate(1, { goal });
-      console.log('RATE neutral', goal, reverted, gains, mean, most);
       expect(reverted).toBeLessThan(0.02);
       expect(gains).toBeLessThan(0.02);
       expect(mean).toBeLessThan(16);
@@ -52,14 +51,12 @@ describe('with 5% noise and one reading in twenty doubled', () => {
 
     test('over 95% of 20% regressions are reverted', () => {
       const { reverted, mean } = simulate(worse, { goal });
-      console.log('RATE worse', goal, reverted, mean);
       expect(reverted).toBeGreaterThan(0.95);
       expect(mean).toBeLessThan(14);
     });
 
     test('over 95% of 20% gains are kept under require_gain', () => {
       const { reverted, mean } = simulate(better, { goal, require_gain: true });
-      console.log('RATE better', goal, 1 - reverted, mean);
       expect(1 - reverted).toBeGreaterThan(0.95);
       expect(mean).toBeLessThan(14);
     });
