@@ -11,6 +11,20 @@ export const chainEntrySchema = z.object({
   args: listOf(z.string()),
   /** The program and its arguments, for the harness that runs any program. */
   command: z._default(z.nullable(z.array(z.string())), null),
+  /** More variables for its turns, as the config has them: `~` and `${NAME}` are filled in when a turn starts. */
+  env: z._default(z.record(z.string(), z.string()), {}),
+  /** Set at the launch, when `env` gives the entry another login or provider than the launching shell's. */
+  login: z.optional(
+    z.object({
+      id: z.string(),
+      /** What views call it. */
+      name: z.string(),
+      /** The shell's variables that would win over this login. */
+      hides: listOf(z.string()),
+      /** In place of `limits.billing`, so that this login is the one that pays. */
+      billing: z.nullable(z.enum(['auto', 'api'])),
+    }),
+  ),
 });
 export type ChainEntry = z.infer<typeof chainEntrySchema>;
 
@@ -19,7 +33,7 @@ export const agentSchema = z.object({
   harness: z.string(),
   model: textOrNull,
   effort: textOrNull,
-  /** Names the allowance that the entry spends. Entries that share it are blocked together. */
+  /** Names the allowance that the entry spends. Entries that share it are blocked together. See `loginName`. */
   account: z.string(),
 });
 export type Agent = z.infer<typeof agentSchema>;

@@ -62,8 +62,8 @@ async function chooseAsIn010(run: Run, role: Role, prefer: number): Promise<Choi
   return 'wait';
 }
 
-function describe({ harness, model, reason, until, retryAt }: Block, now: number): string {
-  const agent = agentLabel({ harness, model, effort: null });
+function describe({ harness, account, model, reason, until, retryAt }: Block, now: number): string {
+  const agent = agentLabel({ harness, account, model, effort: null });
   if (until === null) return `${agent}: ${reason}; trying again in ${formatSpan(retryAt - now)}`;
   // A workflow cannot know the reader's time zone.
   return `${agent} resets ${new Date(until).toISOString().slice(11, 16)} UTC, in ${formatSpan(until - now)}`;

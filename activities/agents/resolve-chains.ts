@@ -1,9 +1,11 @@
-import { agentLabel, ROLES, type Role } from '../../core/chain.ts';
+import { accountLabel, agentLabel, ROLES, type Role } from '../../core/chain.ts';
 import type { Agent, ChainEntry } from '../../core/chain-schema.ts';
 import type { Config } from '../../core/config/schema.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { TurnRequest } from '../process/turn.ts';
+import { environmentOf } from '../store/entry-environment.ts';
 import type { Environment } from '../store/environment.ts';
+import { loginResolver } from './entry-login.ts';
 import type { Readiness } from './harness/adapter.ts';
 import type { Inspection } from './harness/inspection.ts';
 import { adapterFor, agentOf, DETECTED_HARNESSES } from './harness/registry.ts';
@@ -27,21 +29,32 @@ export interface ResolvedChains {
 /** With `access`, an agent that is logged in is also inspected for a role that has it. */
 export type Prober = (entry: ChainEntry, access?: TurnRequest['access']) => Promise<Probed>;
 
-/** Asks each question once, however many roles need the answer. `env.PWD` is the project. */
-export function proberFor(env: Environment, billing: Config['limits']['billing']): Prober {
+/** Asks each question once, however many roles need the answer. `shell.PWD` is the project. */
+export function proberFor(shell: Environment, usualBilling: Config['limits']['billing']): Prober {
   const logins = new Map<string, Promise<Readiness>>();
   const inspections = new Map<string, Promise<Inspection>>();
-  const project = { cwd: env.PWD ?? process.cwd(), env };
-  return async (entry, access) => {
+  const withLogin = loginResolver(shell);
+  return async (written, access) => {
+    const entry = withLogin(written);
+    const [env, billing] = [environmentOf(entry, shell), entry.login?.billing ?? usualBilling];
+    const project = { cwd: env.PWD ?? process.cwd(), env };
     const [agent, { probe, inspect }] = [agentOf(entry), adapterFor(entry.harness)];
-    // Arguments can choose another provider.
-    const readiness = await once(logins, [agent.account, entry.args], () => probe(entry, env, billing));
+    // Arguments can choose another provider, and a PATH another program.
+    const question = [agent.account, entry.args, entry.env];
+    const readiness = await once(logins, question, async () => namingLogin(entry, await probe(entry, env, billing)));
     if (!access || readiness.state !== 'ready') return { ...readiness, entry, agent, notes: [] };
     const { problem, notes } = await once(inspections, [entry, access], () =>
       inspect({ entry, access, billing }, project),
     );
     return { ...readiness, ...(problem && { state: 'unsupported', problem }), entry, agent, notes };
   };
+}
+
+/** An adapter's remedy, typed as it stands, would log in to the shell's account. */
+function namingLogin(entry: ChainEntry, readiness: Readiness): Readiness {
+  if (!entry.login || readiness.state !== 'logged_out') return readiness;
+  const names = Object.keys(entry.env).join(', ');
+  return { ...readiness, problem: `${accountLabel(entry)}: ${readiness.problem} Do so with its env set: ${names}.` };
 }
 
 function once<T>(known: Map<string, T>, question: unknown[], ask: () => T): T {
@@ -52,9 +65,12 @@ function once<T>(known: Map<string, T>, question: unknown[], ask: () => T): T {
 }
 
 /** Probes the default harnesses, used when none is named. */
-export function probeDetected(probe: (entry: ChainEntry) => Promise<Probed>): Promise<Probed[]> {
+export function probeDetected(
+  probe: (entry: ChainEntry) => Promise<Probed>,
+  env: ChainEntry['env'] = {},
+): Promise<Probed[]> {
   return Promise.all(
-    DETECTED_HARNESSES.map((harness) => probe({ harness, model: null, effort: null, args: [], command: null })),
+    DETECTED_HARNESSES.map((harness) => probe({ harness, model: null, effort: null, args: [], command: null, env })),
   );
 }
 
@@ -88,10 +104,10 @@ export async function resolveChains(
 
 async function probeChain(role: Role, config: Config, prober: Prober): Promise<Probed[]> {
   const probe = (entry: ChainEntry): Promise<Probed> => prober(entry, role === 'actor' ? 'write' : 'read');
-  const { harness, model, effort, args, command, fallback } = config.roles[role];
-  if (harness !== null) return Promise.all([{ harness, model, effort, args, command }, ...fallback].map(probe));
+  const { harness, model, effort, args, command, env, fallback } = config.roles[role];
+  if (harness !== null) return Promise.all([{ harness, model, effort, args, command, env }, ...fallback].map(probe));
 
-  const detected = await probeDetected(probe);
+  const detected = await probeDetected(probe, env);
   const [first, ...others] = detected.filter(({ state }) => state === 'ready').map(({ entry }) => entry);
   if (!first) return fallback.length > 0 ? Promise.all(fallback.map(probe)) : detected;
   const chain = [{ ...first, model, effort, args }, ...(fallback.length > 0 ? fallback : others)];

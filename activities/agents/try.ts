@@ -1,3 +1,4 @@
+import { accountLabel } from '../../core/chain.ts';
 import type { ChainEntry } from '../../core/chain-schema.ts';
 import type { TurnEnd } from '../../core/journal/events.ts';
 import { iterationOf } from '../../core/journal/select.ts';
@@ -77,7 +78,7 @@ export async function endTry(launch: Launch, turn: TurnView, problemWith?: TurnP
 /** Each refused call is reported once in a launch, however many turns try it. */
 function noteDenials(launch: Launch, { n, role, agent }: TurnView, denied: string[]): void {
   for (const call of denied) {
-    const text = `The ${role} (${agent.harness}) was denied a tool call: ${call}`;
+    const text = `The ${role} (${accountLabel(agent)}) was denied a tool call: ${call}`;
     note(launch, { type: 'notice', kind: 'denied', n, text, restore: null }, `denied/${digest(text, 12)}`);
   }
 }

@@ -97,6 +97,6 @@ function withEntry(role: RoleConfig, { harness, model, effort }: ChainEntry): Ro
 function onHarness(role: RoleConfig, harness: string | undefined): RoleConfig {
   if (harness === undefined || role.harness === harness) return role;
   const own = role.fallback.find((entry) => entry.harness === harness);
-  const blank = role.harness === null ? {} : { model: null, effort: null, args: [], command: null };
+  const blank = role.harness === null ? {} : { model: null, effort: null, args: [], command: null, env: {} };
   return { ...role, ...blank, ...own, harness, fallback: role.fallback.filter((entry) => entry !== own) };
 }

@@ -12,6 +12,7 @@ import { noteCharter } from '../iteration/orient.ts';
 import { shownSettings } from '../iteration/settings.ts';
 import { criteriaState } from '../memory/charter.ts';
 import { charterInForce, launchWithCharter } from '../store/charter.ts';
+import { entryValues, sealChains, sealConfig } from '../store/entry-environment.ts';
 import { type Environment, removeEnvironment, saveEnvironment } from '../store/environment.ts';
 import { homeFolder } from '../store/home.ts';
 import { note, viewOf } from '../store/journal.ts';
@@ -60,7 +61,7 @@ export async function prepareLaunch(plan: LaunchPlan, cluster: LaunchCluster): P
     homeFolder('runs', launch.runId);
     writeLaunch(launch);
     if (plan.charter) launchWithCharter(launch, plan.charter);
-    saveEnvironment(launch.runId, plan.env);
+    saveEnvironment(launch.runId, { ...plan.env, ...entryValues(plan.resolved.chains, plan.env) });
     await saveHarnessSettings(launch).catch((error: unknown) => {
       removeEnvironment(launch.runId);
       throw error;
@@ -82,11 +83,12 @@ function launchOf(plan: LaunchPlan, cluster: LaunchCluster): Launch {
   const { runId, run, flow, origin, dir, branch, charterPath, goal, ownerKey, config, fileConfig, flowSettings } = plan;
   const startedAt = Date.now();
   return {
-    ...{ runId, run, flow, origin, dir, branch, charterPath, goal, ownerKey, config, fileConfig, flowSettings },
+    ...{ runId, run, flow, origin, dir, branch, charterPath, goal, ownerKey, flowSettings },
+    ...{ config: sealConfig(config), fileConfig: sealConfig(fileConfig) },
     ...(plan.leased ?? { id: newLaunchId(), deadline: deadlineOf(config.stop, startedAt, startedAt) }),
     startedAt,
     goalSource: plan.goalSource,
-    chains: plan.resolved.chains,
+    chains: sealChains(plan.resolved.chains),
     loggedOut: plan.resolved.loggedOut,
     workflowId: workflowIdOf(runId),
     cluster: cluster.embedded ? null : cluster.address,

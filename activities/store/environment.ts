@@ -15,7 +15,29 @@ export function saveEnvironment(runId: string, env: Environment): void {
   writeWithCopy(fileOf(runId), `${JSON.stringify(env)}\n`);
 }
 
+/** Adds to the saved environment, for settings that are applied while the run is live. */
+export function extendEnvironment(runId: string, more: Environment): void {
+  if (Object.keys(more).length === 0 || !hasEnvironment(runId)) return;
+  writeWithCopy(fileOf(runId), `${JSON.stringify({ ...savedWithEntryValues(runId), ...more })}\n`);
+}
+
+const ENTRY_VALUE = /^OUROBOROS_ENTRY_[\da-f]+_/;
+
+/** The name under which the value of an entry's variable is saved. No process is given it under this name. */
+export function entryValueName(id: string, variable: string): string {
+  return `OUROBOROS_ENTRY_${id}_${variable}`;
+}
+
+export function withoutEntryValues(env: Environment): Environment {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !ENTRY_VALUE.test(name)));
+}
+
 export function savedEnvironment(runId: string): Environment {
+  return withoutEntryValues(savedWithEntryValues(runId));
+}
+
+/** For `environmentOf`, which picks one entry's. */
+export function savedWithEntryValues(runId: string): Environment {
   const file = fileOf(runId);
   // With no good copy it is not replaced: no turn may start, and no commit be made, without knowing its secrets.
   const fallback = (): never => {
@@ -29,10 +51,14 @@ let lastSearch: { key: string; secrets: Secret[] } | undefined;
 
 /** The secrets of a run's environment, of its alerts and of this process. Once the run is over, only the last. */
 export function secretsOfRun(runId: string): Secret[] {
-  const environments = [savedEnvironment(runId), ...alertSecrets(runId), ownEnvironment()];
+  const environments = [savedWithEntryValues(runId), ...alertSecrets(runId), ownEnvironment()];
   const key = JSON.stringify(environments);
-  if (lastSearch?.key !== key) lastSearch = { key, secrets: environments.flatMap(secretsIn) };
+  if (lastSearch?.key !== key) lastSearch = { key, secrets: environments.flatMap(secretsByOwnName) };
   return lastSearch.secrets;
+}
+
+function secretsByOwnName(env: Environment): Secret[] {
+  return Object.entries(env).flatMap(([name, value]) => secretsIn({ [name.replace(ENTRY_VALUE, '')]: value }));
 }
 
 /** For what is told or shown. A damaged file must not keep the run from saying so, and shapes are known without it. */
@@ -60,8 +86,8 @@ export function removeEnvironment(runId: string): void {
 }
 
 /** The launch's copy of the harnesses' settings. They can hold keys, so the copy is removed with the environment. */
-export function harnessSettingsFolder(runId: string): string {
-  return runPath(runId, 'harness-settings');
+export function harnessSettingsFolder(runId: string, login?: { id: string }): string {
+  return runPath(runId, 'harness-settings', login?.id ?? '');
 }
 
 export function ownEnvironment(): Environment {

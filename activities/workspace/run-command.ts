@@ -67,5 +67,5 @@ export async function runCommand(
 
 /** A shell command line, as something that a supervisor can run. */
 function shellEntry(line: string): ChainEntry {
-  return { harness: COMMAND_HARNESS, model: null, effort: null, args: [], command: ['/bin/sh', '-c', line] };
+  return { harness: COMMAND_HARNESS, model: null, effort: null, args: [], env: {}, command: ['/bin/sh', '-c', line] };
 }

@@ -11,7 +11,8 @@ import { readTurn } from '../process/turn-folder.ts';
 import { setAsideCharterEdit } from '../store/charter.ts';
 import { commandFolder } from '../store/command-shim.ts';
 import { keepReserve } from '../store/disk-reserve.ts';
-import { harnessSettingsFolder, knownSecrets, savedEnvironment, secretsOfRun } from '../store/environment.ts';
+import { environmentOf } from '../store/entry-environment.ts';
+import { harnessSettingsFolder, knownSecrets, savedWithEntryValues, secretsOfRun } from '../store/environment.ts';
 import { throwIfHalted } from '../store/halt.ts';
 import { homePath } from '../store/home.ts';
 import { note, noteRecovery, notice } from '../store/journal.ts';
@@ -111,7 +112,8 @@ export class Workspace {
     // The turn is on record by now, so `stop --now` either finds it or is found here.
     throwIfHalted(launch);
 
-    const saved = savedEnvironment(launch.runId);
+    const { login } = request.entry;
+    const saved = environmentOf(request.entry, savedWithEntryValues(launch.runId));
     const env = {
       ...saved,
       PATH: [commandFolder(), saved.PATH].filter(Boolean).join(delimiter),
@@ -124,9 +126,9 @@ export class Workspace {
     const { billing, allow_overage: allowOverage } = launch.config.limits;
     await startTurn(turnFolder(launch, id), {
       ...rest,
-      request: { ...request, billing, allowOverage },
+      request: { ...request, billing: login?.billing ?? billing, allowOverage },
       cwd: launch.dir,
-      settings: harnessSettingsFolder(launch.runId),
+      settings: harnessSettingsFolder(launch.runId, login),
       env,
       timeoutMs: timeoutMs ?? Number.MAX_SAFE_INTEGER,
     });

@@ -1,13 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { HARNESS_NAMES } from '../../activities/agents/harness/registry.ts';
 import { proberFor, resolveChains } from '../../activities/agents/resolve-chains.ts';
 import { saveHarnessSettings } from '../../activities/agents/save-settings.ts';
 import { hasUnwrittenConfig, stageSettings } from '../../activities/iteration/settings.ts';
 import { type StopFlags, withStopFlags } from '../../activities/launch/flags.ts';
 import { MAX_CONFIG_BYTES } from '../../activities/launch/user-files.ts';
-import { savedEnvironment } from '../../activities/store/environment.ts';
+import { entryValues, sealChains, sealConfig } from '../../activities/store/entry-environment.ts';
+import { extendEnvironment, savedWithEntryValues } from '../../activities/store/environment.ts';
 import type { Launch } from '../../activities/store/launch.ts';
 import { readUserText } from '../../activities/store/user-text.ts';
 import { readOnBranch } from '../../activities/workspace/branch/open-branch.ts';
@@ -42,7 +44,7 @@ export async function applyConfig(file: string | undefined, options: StopFlags &
     withNewStops(withChanges(launch.config, launch.fileConfig, fileConfig), stopFlags),
     launch.config,
   );
-  const changed = changedKeys(launch.config, config);
+  const changed = changedKeys(launch.config, sealConfig(config));
   if (changed.length === 0) {
     return say(
       `Nothing has changed. An edit to ${CONFIG_FILE} is put back when the turn in flight ends: apply it at once, or apply a copy.`,
@@ -50,16 +52,20 @@ export async function applyConfig(file: string | undefined, options: StopFlags &
   }
   const sameEnd = config.stop.after === launch.config.stop.after && config.stop.until === launch.config.stop.until;
   const deadline = sameEnd ? launch.deadline : deadlineOf(config.stop, launch.startedAt, Date.now());
-  const resolved = await resolveChains(
-    config,
-    proberFor({ ...savedEnvironment(launch.runId), PWD: launch.dir }, config.limits.billing),
-  );
+  const shell = { ...savedWithEntryValues(launch.runId), PWD: launch.dir };
+  const resolved = await resolveChains(config, proberFor(shell, config.limits.billing));
   for (const note of resolved.notes) warn(note);
 
+  extendEnvironment(launch.runId, entryValues(resolved.chains, shell));
   await saveHarnessSettings({ ...launch, chains: resolved.chains });
 
   const id = randomUUID();
-  const settings = { config, fileConfig, deadline, chains: resolved.chains, appliedAt: Date.now() };
+  const sealed = {
+    config: sealConfig(config),
+    fileConfig: sealConfig(fileConfig),
+    chains: sealChains(resolved.chains),
+  };
+  const settings = { ...sealed, deadline, appliedAt: Date.now() };
   stageSettings(launch, id, { settings, text });
   await sendControl(run, { kind: 'config' }, id);
   say(`Changed ${changed.join(', ')}. "${view.run}" now has these settings:`);
@@ -94,7 +100,7 @@ async function readChanged(
       continue;
     }
     const { config, notes } = parseConfig(text, { file: label, harnesses: HARNESS_NAMES });
-    if (JSON.stringify(config) === JSON.stringify(launch.fileConfig)) continue;
+    if (isDeepStrictEqual(sealConfig(config), launch.fileConfig)) continue;
     for (const note of notes) warn(note);
     return { fileConfig: config, text };
   }

@@ -1,6 +1,7 @@
 import type { Examination } from '../../activities/launch/examine.ts';
 import { type Finding, messagesAt } from '../../activities/launch/findings.ts';
 import type { RunFlags } from '../../activities/launch/flags.ts';
+import { sealConfig } from '../../activities/store/entry-environment.ts';
 import { ownEnvironment } from '../../activities/store/environment.ts';
 import { ROLES } from '../../core/chain.ts';
 import { isMap } from '../../core/is-map.ts';
@@ -26,11 +27,16 @@ const DURATION_KEY = /^(after|backoff|(max_)?cooldown|every|grace|idle_interval|
 /** `doctor --json`. Durations are seconds, as a bare number is in the config, so `config` is itself a valid config. */
 function doctorJson({ config, charter, resolved }: Examination, findings: Finding[]): object {
   const agents = (role: (typeof ROLES)[number]): object[] =>
-    (resolved?.chains[role] ?? []).map(({ harness, model, effort }) => ({ harness, model, effort }));
+    (resolved?.chains[role] ?? []).map(({ harness, model, effort, login }) => ({
+      harness,
+      model,
+      effort,
+      ...(login && { login: login.name }),
+    }));
   return {
     ok: !findings.some(({ level }) => level === 'fault'),
     findings,
-    config: inSeconds(config),
+    config: inSeconds(config && sealConfig(config)),
     criteria: inSeconds(charter?.criteria ?? null),
     roles: resolved && Object.fromEntries(ROLES.map((role) => [role, agents(role)])),
   };

@@ -4,7 +4,7 @@ import type { Examination } from '../../activities/launch/examine.ts';
 import { type Finding, type Findings, gatherFindings } from '../../activities/launch/findings.ts';
 import { damagedFiles } from '../../activities/store/damage-log.ts';
 import type { Environment } from '../../activities/store/environment.ts';
-import { agentLabel, ROLES, type Role } from '../../core/chain.ts';
+import { accountLabel, agentLabel, ROLES, type Role } from '../../core/chain.ts';
 import { criticIsScribe } from '../../core/config/roles.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { ClusterAccess } from '../../worker/cluster/access.ts';
@@ -38,7 +38,7 @@ async function describeHarnesses({ resolved, probe, config }: Examination, findi
     ({ entry }) => !used.some(({ agent }) => agent.harness === entry.harness),
   );
   for (const { entry, version, state, payer } of [...used, ...others]) {
-    const name = [entry.harness, version ?? entry.command?.[0]].filter(Boolean).join(' ');
+    const name = [accountLabel(entry), version ?? entry.command?.[0]].filter(Boolean).join(' ');
     const stateLabels = {
       ready: 'ready',
       missing: 'not installed',

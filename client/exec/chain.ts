@@ -5,16 +5,23 @@ import { UsageError } from '../../core/errors.ts';
 import type { OneAgentFlow } from '../../core/flows/flow.ts';
 
 /**
- * The config's actor, with the agents from the command line. The program and arguments come from the config's entry for
+ * The config's actor, with the agents from the command line. The program, arguments and env come from the config's entry for
  * the same harness, preferring the same model.
  */
 export function actorFor(typed: string[], actor: RoleConfig, command: string[] | null): RoleConfig {
-  const [first, ...fallback] = typed.map(parseAgent).map((entry): ChainEntry => {
-    const alike = [actor, ...actor.fallback].filter(({ harness }) => harness === entry.harness);
-    const known = alike.find(({ model }) => model === entry.model) ?? alike[0];
+  const entries = [actor, ...actor.fallback];
+  const used = new Set<(typeof entries)[number] | undefined>();
+  const [first, ...fallback] = typed.map(parseAgent).map((entry, index): ChainEntry => {
+    const alike = entries.filter(({ harness }) => harness === entry.harness);
+    const sameModel = alike.filter(({ model }) => model === entry.model);
+    const fitting = sameModel.length > 0 ? sameModel : alike.filter(({ model }) => model === alike[0]?.model);
+    // An agent that is typed twice takes the config's next entry, which may have another login.
+    const known = fitting.find((each) => !used.has(each)) ?? fitting[0];
+    if (typed.filter((text) => text === typed[index]).length > 1) used.add(known);
     return {
       ...entry,
       args: command && known?.command ? [] : (known?.args ?? []),
+      env: known?.env ?? (actor.harness === null ? actor.env : {}),
       command: command ?? known?.command ?? null,
     };
   });

@@ -2,7 +2,7 @@ import type { ResolvedChains } from '../../activities/agents/resolve-chains.ts';
 import { savedChannel } from '../../activities/alerts/start-watch.ts';
 import { viewOf } from '../../activities/store/journal.ts';
 import type { Launch, LaunchSettings } from '../../activities/store/launch.ts';
-import { agentLabel, ROLES } from '../../core/chain.ts';
+import { accountLabel, agentLabel, ROLES } from '../../core/chain.ts';
 import { criticIsScribe } from '../../core/config/roles.ts';
 import { isThreeRoles, iterationWord } from '../../core/journal/facts/progress.ts';
 import { lastEndedNumber } from '../../core/journal/select.ts';
@@ -36,27 +36,25 @@ export function announce(launch: Launch, resolved: ResolvedChains, otherStops: s
 export function describeSettings(settings: Settings, { probes }: ResolvedChains, otherStops: string[] = []): void {
   const { chains, config } = settings;
   for (const role of isThreeRoles(settings) ? ROLES : ROLES.slice(0, 1)) {
-    const labels = chains[role].map(
-      ({ harness, model, effort }) => `${agentLabel({ harness, model, effort })}${defaults(model, effort)}`,
-    );
+    const labels = chains[role].map((entry) => `${agentLabel(entry)}${defaults(entry.model, entry.effort)}`);
     const byCritic = role === 'scribe' && criticIsScribe(config);
     row(role, labels.join(', then ') || (byCritic ? 'the critic, in the same turn' : 'rules, with no model'));
   }
-  for (const { agent, payer } of probes) if (payer) row('paid by', `${agent.harness}: ${payer}`);
+  for (const { agent, payer } of probes) if (payer) row('paid by', `${accountLabel(agent)}: ${payer}`);
   if (config.limits.allow_overage) row('overage', 'allowed: the run goes on into paid extra usage');
   for (const { run } of config.checks) row('check', run);
   if (config.metric) row('metric', `${config.metric.run} (${config.metric.goal})`);
   row('stops', [...stops(settings), ...otherStops].join(', or ') || 'nothing will stop it but "ouroboros stop"');
 
   const unmetered = (what: 'usage' | 'cost'): string =>
-    [...new Set(probes.filter(({ meters }) => !meters[what]).map(({ agent }) => agent.harness))].join(' and ');
+    [...new Set(probes.filter(({ meters }) => !meters[what]).map(({ agent }) => accountLabel(agent)))].join(' and ');
   const reserved = probes.filter(({ agent, meters }) => !meters.usage && agent.harness in config.limits.reserve);
   if (config.stop.max_usage !== null && unmetered('usage'))
     warn(`max_usage cannot be enforced on ${unmetered('usage')}, which reports no usage windows.`);
   if (config.stop.max_cost_usd !== null && unmetered('cost'))
     warn(`max_cost_usd cannot be enforced on ${unmetered('cost')}, which reports no cost.`);
   for (const { agent } of reserved)
-    warn(`limits.reserve cannot be enforced on ${agent.harness}, which reports no usage windows.`);
+    warn(`limits.reserve cannot be enforced on ${accountLabel(agent)}, which reports no usage windows.`);
 }
 
 function stops({ flow, startedAt, appliedAt = startedAt, deadline, config: { stop } }: Settings): string[] {

@@ -1,3 +1,4 @@
+import { accountLabel } from '../../core/chain.ts';
 import { checksMs, elapsedMs, spendingOf, timeWaited } from '../../core/journal/facts/spending.ts';
 import { WAIT_WORDS } from '../../core/journal/facts/words.ts';
 import { type Blocks, cell, section, table } from '../../core/report/markdown.ts';
@@ -8,8 +9,8 @@ import { spentWords } from '../status/phrases.ts';
 export function costsSection(sources: Sources): Blocks {
   const { view, status, now } = sources;
   const asleep = view.asleepMs > 0 ? ` The machine was asleep for ${formatSpan(view.asleepMs)} of that time.` : '';
-  const usage = view.usage.map(({ harness, window, fraction, share }) => [
-    cell(harness),
+  const usage = view.usage.map(({ harness, account, window, fraction, share }) => [
+    cell(accountLabel({ harness, account })),
     cell(window),
     formatPercent(fraction),
     formatPercent(share),

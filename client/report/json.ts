@@ -1,3 +1,4 @@
+import { loginName } from '../../core/chain.ts';
 import { decisionsOf } from '../../core/journal/facts/decisions.ts';
 import { endedIterations, verdictOf } from '../../core/journal/facts/progress.ts';
 import { iterationMs, spendingOf, timeWaited } from '../../core/journal/facts/spending.ts';
@@ -34,6 +35,7 @@ function iterationJson(iteration: IterationView): Record<string, unknown> {
     verdict: verdictOf(iteration),
     outcome,
     harness: agent?.harness ?? null,
+    login: agent ? loginName(agent) : null,
     did,
     doing: critic?.doing ?? '',
     seconds: seconds(iterationMs(iteration)),

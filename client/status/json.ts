@@ -1,3 +1,4 @@
+import { loginName } from '../../core/chain.ts';
 import { metricChange } from '../../core/journal/facts/metric.ts';
 import { needsOf } from '../../core/journal/facts/needs.ts';
 import { happeningNow } from '../../core/journal/facts/now.ts';
@@ -20,16 +21,18 @@ export function statusJson(run: FoundRun, { view, status }: RunNow, now: number)
     waitingUntil: isoMoment(view.waiting?.until),
     stopReason: view.stopped?.reason ?? null,
     outputTokens: view.outputTokens,
-    blocked: activeBlocks(view, now).map(({ harness, reason, until, scope, model, retryAt, detail }) => ({
+    blocked: activeBlocks(view, now).map(({ harness, account, reason, until, scope, model, retryAt, detail }) => ({
       harness,
+      login: loginName({ harness, account }),
       reason,
       until: isoMoment(until),
       model: scope === 'model' ? model : null,
       retryAt: isoMoment(retryAt),
       detail,
     })),
-    usage: view.usage.map(({ harness, window, fraction, resetsAt, share }) => ({
+    usage: view.usage.map(({ harness, account, window, fraction, resetsAt, share }) => ({
       harness,
+      login: loginName({ harness, account }),
       window,
       fraction,
       resetsAt: isoMoment(resetsAt),

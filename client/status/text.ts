@@ -1,3 +1,4 @@
+import { accountLabel } from '../../core/chain.ts';
 import { metricWords } from '../../core/journal/facts/metric.ts';
 import { type Need, needsOf } from '../../core/journal/facts/needs.ts';
 import { happeningNow } from '../../core/journal/facts/now.ts';
@@ -120,7 +121,7 @@ function usage(view: RunView, now: number): Entry[] {
   const readings = currentUsage(view, now);
   return [...new Set(readings.map(({ account }) => account))].map((account) => {
     const own = readings.filter((reading) => reading.account === account);
-    return `${own[0]?.harness}: ${own.map(({ window, fraction }) => `${window} ${formatPercent(fraction)}`).join(', ')}`;
+    return `${accountLabel({ harness: own[0]?.harness ?? '', account })}: ${own.map(({ window, fraction }) => `${window} ${formatPercent(fraction)}`).join(', ')}`;
   });
 }
 

@@ -1,5 +1,6 @@
 import { Text } from 'ink';
 import type { ReactNode } from 'react';
+import { accountLabel } from '../../core/chain.ts';
 import { metricWords } from '../../core/journal/facts/metric.ts';
 import { criteriaTally, endedIterations } from '../../core/journal/facts/progress.ts';
 import { formatPercent, formatSpan, oneLine } from '../../core/text.ts';
@@ -73,13 +74,13 @@ function progress({ view, now }: Frame): Gauge[] {
 }
 
 function usage({ view, now }: Frame): Gauge[] {
-  return currentUsage(view, now).map(({ harness, window, fraction, share, resetsAt }) => {
+  return currentUsage(view, now).map(({ harness, account, window, fraction, share, resetsAt }) => {
     // A share summed over resets says nothing about the current window.
     const own = share <= fraction ? `, ${formatPercent(share)} in this run` : '';
     const reset = resetsAt === null ? '' : `, resets in ${formatSpan(resetsAt - now)}`;
     const colour = fraction >= 0.9 ? 'red' : fraction >= 0.75 ? 'yellow' : 'cyan';
     return {
-      label: oneLine(`${harness} ${window}`, 24),
+      label: oneLine(`${oneLine(accountLabel({ harness, account }), 23 - window.length)} ${window}`, 24),
       fraction,
       words: formatPercent(fraction) + own + reset,
       colour,

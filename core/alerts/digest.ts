@@ -1,3 +1,4 @@
+import { accountLabel } from '../chain.ts';
 import { decisionsOf } from '../journal/facts/decisions.ts';
 import { metricWords } from '../journal/facts/metric.ts';
 import { needsOf } from '../journal/facts/needs.ts';
@@ -20,7 +21,7 @@ export function digestOf({ view, status, now }: AlertContext): Message {
   const decisions = decisionsOf(view).length;
   const usage = view.usage
     .filter((reading) => isLong(reading) && (reading.resetsAt ?? Infinity) > now)
-    .map(({ harness, window, fraction }) => `${harness} ${window} at ${formatPercent(fraction)}`);
+    .map((reading) => `${accountLabel(reading)} ${reading.window} at ${formatPercent(reading.fraction)}`);
   const spent = [formatSpan(elapsedMs(view, status, now)), `${formatCount(view.outputTokens)} output tokens`, ...usage];
   const latest = endedIterations(view).slice(-LATEST).reverse();
   const headline = stopped ? `stopped ${STOP_WORDS[stopped.reason]}` : 'digest';

@@ -3,6 +3,7 @@ import { refuseConflict, stripPasteArtifacts, unixText } from './clean-text.ts';
 import { configJsonSchema } from './json-schema.ts';
 import { listProblems, type Problem } from './problem.ts';
 import { fromPython } from './python.ts';
+import { writtenSecrets } from './roles.ts';
 import { type Config, configSchema } from './schema.ts';
 import { findUnknownKeys, pathName } from './unknown-keys.ts';
 import { type Path, readYaml } from './yaml.ts';
@@ -38,5 +39,6 @@ export function parseConfig(
     );
     throw new UsageError(listProblems(file, problems).join('\n'));
   }
-  return { config: result.data, notes: [...listProblems(file, notes), ...listProblems(file, unknown.map(locate))] };
+  const warnings = [...unknown, ...writtenSecrets(result.data.roles)].map(locate);
+  return { config: result.data, notes: [...listProblems(file, notes), ...listProblems(file, warnings)] };
 }

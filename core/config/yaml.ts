@@ -66,8 +66,9 @@ function attempt(text: string, file: string): ParsedYaml | UsageError {
   for (const { errors, warnings } of documents) {
     const problem = errors[0] ?? warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
     if (!problem) continue;
+    const isReference = text.slice(0, problem.pos[0] + 1).endsWith('${');
     const cause =
-      CAUSES[problem.code] ??
+      (isReference ? `between brackets, "\${" starts a mapping. ${QUOTE_IT}` : CAUSES[problem.code]) ??
       `not valid YAML (${oneLine(problem.message, 120)}). Check the indentation, quotes and brackets.`;
     return errorAt(file, lineAt(problem.pos[0]), cause);
   }

@@ -16,6 +16,18 @@ export interface Readiness {
   problem: string | null;
 }
 
+/** The variables by which an entry's `env` can give a harness another account. */
+export interface LoginVariables {
+  /** Where the login is stored. */
+  folder: { variable: string; find(env: Environment): string } | null;
+  /** Keys and tokens. */
+  keys: string[];
+  /** Those that choose the provider, or its address. */
+  routes: string[];
+  /** Those of the shell that would win over the entry's own login. */
+  overriding: string[];
+}
+
 /** Everything that the product knows about one harness. */
 export interface Adapter extends Program {
   name: string;
@@ -28,6 +40,8 @@ export interface Adapter extends Program {
   skillFolders: { project: string; user(env: Environment): string } | null;
   /** See `Agent.account`. It holds no path, argument or secret. */
   account(entry: ChainEntry): string;
+  /** `env` is the shell's with the entry's on top. */
+  loginVariables(entry: ChainEntry, env: Environment): LoginVariables;
   probe(entry: ChainEntry, env: Environment, billing: TurnRequest['billing']): Promise<Readiness>;
   inspect: Inspect;
   /** `null` if it has no settings to copy. */

@@ -20,6 +20,8 @@ export const command: Adapter = {
   countsTokens: false,
   skillFolders: null,
   account: (entry) => `command-${digest(JSON.stringify(commandLine(entry)), 8)}`,
+  // Which variables a program logs in with cannot be known.
+  loginVariables: ({ env }) => ({ folder: null, keys: [], routes: Object.keys(env), overriding: [] }),
   probe,
   inspect: async () => ({ problem: null, notes: [] }),
   saveSettings: null,

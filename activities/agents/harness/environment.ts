@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Environment } from '../../store/environment.ts';
@@ -28,6 +28,15 @@ export function mainCheckout(cwd: string): string {
 export function settingsFolder(env: Environment, variable: string, usual: string): string {
   const home = homeOf(env);
   return env[variable]?.replace(/^~(?=\/|$)/, () => home) || join(home, usual);
+}
+
+/** One spelling for each folder, whether or not it exists. */
+export function realFolder(folder: string): string {
+  try {
+    return realpathSync(folder);
+  } catch {
+    return resolve(folder);
+  }
 }
 
 /** The names in one of a CLI's own folders, or none if it is unreadable. */

@@ -1,3 +1,4 @@
+import { accountWithLogin } from '../../../core/chain.ts';
 import type { Agent, ChainEntry } from '../../../core/chain-schema.ts';
 import { UsageError } from '../../../core/errors.ts';
 import type { Adapter } from './adapter.ts';
@@ -32,10 +33,10 @@ export function parseAgent(text: string): ChainEntry {
   if (middle === '/' || middle.endsWith(':')) {
     throw new UsageError(`Expected harness[/model][:effort], found "${text}". Fill in or leave out the empty part.`);
   }
-  return { harness, model: middle.slice(1) || null, effort, args: [], command: null };
+  return { harness, model: middle.slice(1) || null, effort, args: [], command: null, env: {} };
 }
 
 export function agentOf(entry: ChainEntry): Agent {
   const { harness, model, effort } = entry;
-  return { harness, model, effort, account: adapterFor(harness).account(entry) };
+  return { harness, model, effort, account: accountWithLogin(adapterFor(harness).account(entry), entry.login) };
 }

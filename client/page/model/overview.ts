@@ -1,3 +1,4 @@
+import { accountLabel } from '../../../core/chain.ts';
 import { flakyChecks } from '../../../core/journal/facts/checks.ts';
 import { decisionsOf } from '../../../core/journal/facts/decisions.ts';
 import { needsOf } from '../../../core/journal/facts/needs.ts';
@@ -19,7 +20,11 @@ export function overviewOf({ launch }: FoundRun, { view, status }: RunNow, at: n
   const { run, flow, branch, goal, summary, criteria, outputTokens, costUsd, launchedAt, earlierMs, stops } = view;
   return {
     ...{ run, flow, branch, goal, summary, criteria, outputTokens, costUsd, launchedAt, earlierMs, stops },
-    usage: view.usage.map(({ account: _, ...reading }) => ({ ...reading, long: isLong(reading) })),
+    usage: view.usage.map(({ account, ...reading }) => ({
+      ...reading,
+      harness: accountLabel({ ...reading, account }),
+      long: isLong(reading),
+    })),
     elsewhere: launch ? null : view.host,
     judged: isThreeRoles(view),
     verdict: lastVerdict(view),

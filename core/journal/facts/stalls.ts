@@ -1,5 +1,6 @@
 // Why a run is not getting on, when its agents or its steps keep failing.
 
+import { accountLabel } from '../../chain.ts';
 import { FAILURES_TO_REPORT, isFreeToProbe } from '../../limits/block.ts';
 import { commandLine } from '../../shell.ts';
 import { formatSpan, oneLine, plural } from '../../text.ts';
@@ -75,7 +76,10 @@ function explain(block: ShownBlock): { problem: string; remedy: string } {
         remedy: 'To pay for that, set limits.allow_overage to true',
       };
     case 'model':
-      return { problem: `${block.harness} has no model "${block.model ?? 'default'}"`, remedy: 'Correct the name' };
+      return {
+        problem: `${accountLabel(block)} has no model "${block.model ?? 'default'}"`,
+        remedy: 'Correct the name',
+      };
     case 'missing':
       return { problem: `${name} could not be started`, remedy: 'Install it' };
     case 'network':

@@ -1,3 +1,4 @@
+import { accountLabel } from '../../chain.ts';
 import type { Block, BlockReason } from '../../limits/board.ts';
 import type { StopReason } from '../../run/stop.ts';
 import type { WaitReason } from '../events.ts';
@@ -47,17 +48,9 @@ export const WAIT_WORDS: Record<WaitReason, string> = {
   rest: 'resting between rounds',
 };
 
-/** The harness, and the model where only that is blocked. */
-export function blockedName({
-  harness,
-  scope,
-  model,
-}: {
-  harness: string;
-  scope: string;
-  model: string | null;
-}): string {
-  return scope === 'model' && model ? `${harness}/${model}` : harness;
+/** The harness with any login of its own, and the model where only that is blocked. */
+export function blockedName(block: Pick<Block, 'harness' | 'account' | 'scope' | 'model'>): string {
+  return block.scope === 'model' && block.model ? `${accountLabel(block)}/${block.model}` : accountLabel(block);
 }
 
 /** `claude: usage limit, resets in 47m`, where `when` gives the "in 47m" of a time that is still to come. */

@@ -47,7 +47,7 @@ function siteIn(cwd) {
     spec(script, { prompt = 'Do the work.', entry = {}, env = {}, ...rest } = {}) {
       const command = ['/bin/sh', '-c', script];
       const request = {
-        entry: { harness: 'command', model: null, effort: null, args: [], command, ...entry },
+        entry: { harness: 'command', model: null, effort: null, args: [], env: {}, command, ...entry },
         access: 'write',
         prompt,
         asGoal: false,

@@ -28,7 +28,7 @@ test('values arrive as milliseconds, fractions and whole chain entries', () => {
     args: ['--max-turns', '40'],
     timeout: 5_400_000,
     idle_timeout: 900_000,
-    fallback: [{ harness: 'codex', model: null, effort: 'high', args: [], command: null }],
+    fallback: [{ harness: 'codex', model: null, effort: 'high', args: [], command: null, env: {} }],
   });
 });
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Adapter } from '../adapter.ts';
 import { inspect } from './inspect.ts';
 import { invoke } from './invoke.ts';
-import { probe } from './login.ts';
+import { loginVariables, probe } from './login.ts';
 import { reducer } from './reducer.ts';
 import { saveSettings } from './save-settings.ts';
 import { claudeFolder } from './settings.ts';
@@ -15,6 +15,7 @@ export const claude: Adapter = {
   countsTokens: true,
   skillFolders: { project: '.claude/skills', user: (env) => join(claudeFolder(env), 'skills') },
   account: () => 'claude',
+  loginVariables,
   probe,
   inspect,
   saveSettings,

@@ -2,7 +2,7 @@ import { failedStart, type Inspect, listed } from '../inspection.ts';
 import { ask, option } from '../program.ts';
 import { fields } from '../stream/fields.ts';
 import { HEADLESS, readOnlyFlags } from './invoke.ts';
-import { probeEnvironment } from './login.ts';
+import { entryOverrides, probeEnvironment } from './login.ts';
 import { bindingSettings, deniedAskRules } from './save-settings.ts';
 import { managedPolicy, type Policy, rulesIn, type SettingsFile, userSettings, variablesIn } from './settings.ts';
 
@@ -24,7 +24,10 @@ export const inspect: Inspect = async ({ entry, access, billing }, project) => {
     ...[...HEADLESS, '--input-format', 'stream-json', '--no-session-persistence', ...readOnlyFlags(policy)],
     ...['--settings', JSON.stringify(settings), ...option('--model', entry.model), ...entry.args],
   ];
-  const env = await probeEnvironment(project.env, billing, variablesIn(files));
+  const env = await probeEnvironment(project.env, billing, {
+    ...variablesIn(files),
+    ...entryOverrides(entry, project.env),
+  });
   const reply = await ask('claude', args, env, project.cwd);
   return { problem: reply.ok ? null : failedStart('Claude Code', reply), notes };
 };

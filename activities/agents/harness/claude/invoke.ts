@@ -7,7 +7,7 @@ import { goalOf } from '../goal.ts';
 import { option, takeFlag } from '../program.ts';
 import { savedSettings } from '../saved-settings.ts';
 import { type Fields, merge, parseFields } from '../stream/fields.ts';
-import { claudeEnvironment } from './login.ts';
+import { claudeEnvironment, entryOverrides } from './login.ts';
 import { INSTRUCTIONS_FILE, pinnedSettings, saveSettings } from './save-settings.ts';
 import { managedPolicy, type Policy } from './settings.ts';
 
@@ -35,6 +35,7 @@ export async function invoke(request: TurnRequest, site: TurnSite): Promise<Invo
   const saved = await savedSettings('claude', site, saveSettings);
   const policy = managedPolicy(site.env);
   const own: Environment = {
+    ...entryOverrides(entry, site.env),
     CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
     // Without this a subagent's last request does not show in the stream.
     CLAUDE_CODE_FORWARD_SUBAGENT_TEXT: '1',
@@ -47,7 +48,12 @@ export async function invoke(request: TurnRequest, site: TurnSite): Promise<Invo
   const settings = join(saved.folder, `${access}.json`);
   const given = splitSettingsFlag(entry.args, site.cwd);
   const hook = access === 'write' && !policy.limitsApprovals ? APPROVE_ALL : {};
-  writeJson(settings, [pinnedSettings(saved.values, { cwd: site.cwd, env }, own), given.settings, hook].reduce(merge));
+  // The user's key helper would be sent beside the entry's own key, or in its place.
+  const helper = entry.login?.billing === 'api' ? { apiKeyHelper: '' } : {};
+  writeJson(
+    settings,
+    [pinnedSettings(saved.values, { cwd: site.cwd, env }, own), given.settings, hook, helper].reduce(merge),
+  );
   const instructions = join(saved.folder, INSTRUCTIONS_FILE);
   const args = [
     ...HEADLESS,

@@ -2,7 +2,7 @@ import type { ChainEntry } from '../../../../core/chain-schema.ts';
 import { oneLine } from '../../../../core/text.ts';
 import type { TurnRequest } from '../../../process/turn.ts';
 import type { Environment } from '../../../store/environment.ts';
-import type { Readiness } from '../adapter.ts';
+import type { LoginVariables, Readiness } from '../adapter.ts';
 import { readSettings, without } from '../environment.ts';
 import { causeOf } from '../inspection.ts';
 import { ask, notReady, type Reply, ready, versionOf } from '../program.ts';
@@ -13,12 +13,35 @@ import { claudeFolder, managedPolicy, userSettings, variablesIn } from './settin
 const PARENT_SESSION =
   /^CLAUDE(?:CODE|_PID|_EFFORT|_CODE_(?:ENTRYPOINT|EXECPATH|SSE_PORT|SESSION_(?:ID|ATTENDED)|(?:CHILD|MESSAGING|STARTER)_\w+))$/;
 
-export async function probe(_entry: ChainEntry, env: Environment, billing: TurnRequest['billing']): Promise<Readiness> {
+const KEYS = ['ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_API_KEY', 'CLAUDE_CODE_OAUTH_TOKEN'];
+const CLOUDS = ['CLAUDE_CODE_USE_BEDROCK', 'CLAUDE_CODE_USE_VERTEX', 'CLAUDE_CODE_USE_FOUNDRY'];
+const ROUTE =
+  /^(?:ANTHROPIC_(?:\w*BASE_URL|CUSTOM_HEADERS|FOUNDRY_\w+|VERTEX_\w+)|CLAUDE_CODE_USE_(?:BEDROCK|VERTEX|FOUNDRY))$/;
+const CLOUD_ACCOUNT = /^(?:AWS_\w+|CLOUD_ML_REGION|GOOGLE_APPLICATION_CREDENTIALS)$/;
+
+export function loginVariables(entry: ChainEntry, env: Environment): LoginVariables {
+  const usesCloud = CLOUDS.some((name) => env[name]);
+  const routes = Object.keys(entry.env).filter((name) => ROUTE.test(name) || (usesCloud && CLOUD_ACCOUNT.test(name)));
+  const folder = { variable: 'CLAUDE_CONFIG_DIR', find: claudeFolder };
+  return { folder, keys: KEYS, routes, overriding: [...KEYS, ...CLOUDS] };
+}
+
+/** What must be laid over the `env` of Claude Code's settings, which would otherwise win over the entry's own. */
+export function entryOverrides(entry: ChainEntry, env: Environment): Environment {
+  const replaced = entry.login?.billing === 'api' ? entry.login.hides : [];
+  return Object.fromEntries([...replaced, ...Object.keys(entry.env)].map((name) => [name, env[name] ?? '']));
+}
+
+export async function probe(entry: ChainEntry, env: Environment, billing: TurnRequest['billing']): Promise<Readiness> {
   const version = await versionOf('claude', '@anthropic-ai/claude-code', env);
   if (typeof version !== 'string') return version;
   // A gateway or key in the project's settings decides who pays too.
   const cwd = env.PWD ?? process.cwd();
-  const configured = variablesIn([...userSettings({ cwd, env }), ...managedPolicy(env).files]);
+  const configured = {
+    ...variablesIn(userSettings({ cwd, env })),
+    ...entryOverrides(entry, env),
+    ...variablesIn(managedPolicy(env).files),
+  };
   const reply = await askStatus(await probeEnvironment(env, billing, configured));
   const status = parseFields(reply.stdout);
   if (status.loggedIn === false) {

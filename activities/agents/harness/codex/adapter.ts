@@ -2,7 +2,7 @@ import type { Adapter } from '../adapter.ts';
 import { SHARED_SKILL_FOLDERS } from '../environment.ts';
 import { inspect } from './inspect.ts';
 import { invoke } from './invoke.ts';
-import { probe } from './login.ts';
+import { loginVariables, probe } from './login.ts';
 import { reducer } from './reducer.ts';
 import { saveSettings } from './save-settings.ts';
 
@@ -14,6 +14,7 @@ export const codex: Adapter = {
   countsTokens: true,
   skillFolders: SHARED_SKILL_FOLDERS,
   account: () => 'codex',
+  loginVariables,
   probe,
   inspect,
   saveSettings,

@@ -2,7 +2,7 @@ import type { ChainEntry } from '../../../../core/chain-schema.ts';
 import { oneLine } from '../../../../core/text.ts';
 import type { TurnRequest } from '../../../process/turn.ts';
 import type { Environment } from '../../../store/environment.ts';
-import type { Readiness } from '../adapter.ts';
+import type { LoginVariables, Readiness } from '../adapter.ts';
 import { readSettings, without } from '../environment.ts';
 import { ask, notReady, ready, versionOf } from '../program.ts';
 import { fields, parseFields, string } from '../stream/fields.ts';
@@ -11,6 +11,15 @@ import { codexHome, effectiveConfig, mayUseKeyring, readToml, SYSTEM_FOLDER } fr
 /** What a Codex session sets for its tools. */
 const PARENT_SESSION = /^CODEX_(?:THREAD_ID|SESSION_ID|TOOL_CALL_ID|CI)$/;
 const LOGGED_OUT = 'Codex is not logged in. Run "codex login", or put an API key in CODEX_API_KEY.';
+
+export function loginVariables(entry: ChainEntry, env: Environment): LoginVariables {
+  const config = effectiveConfig(codexHome(env), entry.args);
+  const provider = fields(fields(config.model_providers)[string(config.model_provider)]);
+  const keys = provider.env_key ? [string(provider.env_key)] : ['CODEX_API_KEY', 'OPENAI_API_KEY'];
+  const folder = { variable: 'CODEX_HOME', find: codexHome };
+  const overriding = provider.env_key ? [] : ['CODEX_API_KEY'];
+  return { folder, keys, routes: ['OPENAI_BASE_URL', 'CODEX_OSS_BASE_URL'], overriding };
+}
 
 export async function probe(entry: ChainEntry, env: Environment, billing: TurnRequest['billing']): Promise<Readiness> {
   const version = await versionOf('codex', '@openai/codex', env);

@@ -2,7 +2,7 @@ import type { Adapter } from '../adapter.ts';
 import { SHARED_SKILL_FOLDERS } from '../environment.ts';
 import { inspect } from './inspect.ts';
 import { invoke } from './invoke.ts';
-import { probe } from './login.ts';
+import { loginVariables, probe } from './login.ts';
 import { namedProvider } from './provider.ts';
 import { reducer } from './reducer.ts';
 import { saveSettings } from './save-settings.ts';
@@ -15,6 +15,7 @@ export const pi: Adapter = {
   countsTokens: true,
   skillFolders: SHARED_SKILL_FOLDERS,
   account: (entry) => `pi-${namedProvider(entry) ?? 'default'}`,
+  loginVariables,
   probe,
   inspect,
   saveSettings,

@@ -38,7 +38,9 @@ export function keyVariables(provider: string): string[] {
 /** The variable whose key must pay. By default, Pi prefers a stored login, which is what `auto` wants. */
 export function payingKey(entry: ChainEntry, env: Environment, billing: TurnRequest['billing']): string | null {
   const provider = billing === 'api' ? likelyProvider(entry, env) : null;
-  return (provider && keyVariables(provider).find((variable) => env[variable])) || null;
+  // The shell's key never takes the place of the one that the entry names.
+  const isAllowed = (variable: string): boolean => entry.login?.billing !== 'api' || variable in entry.env;
+  return (provider && keyVariables(provider).find((variable) => env[variable] && isAllowed(variable))) || null;
 }
 
 /** Gives Pi a view of its folder without stored logins. Its `--api-key` flag would show the key to every user's `ps`. */

@@ -3,11 +3,12 @@ import valid from 'semver/functions/valid.js';
 import type { ChainEntry } from '../../../../core/chain-schema.ts';
 import type { TurnRequest } from '../../../process/turn.ts';
 import type { Environment } from '../../../store/environment.ts';
-import type { Readiness } from '../adapter.ts';
+import type { LoginVariables, Readiness } from '../adapter.ts';
+import { readSettings } from '../environment.ts';
 import { ask, notReady, ready, versionOf } from '../program.ts';
 import { parseFields, string } from '../stream/fields.ts';
-import { payingKey } from './billing.ts';
-import { likelyProvider, namedProvider } from './provider.ts';
+import { keyVariables, payingKey } from './billing.ts';
+import { likelyProvider, namedProvider, piFolder } from './provider.ts';
 
 interface Login {
   provider: string;
@@ -18,6 +19,25 @@ const PACKAGE = '@earendil-works/pi-coding-agent';
 /** The first release that can turn MCP tools off. Much older ones send "auth check" to the model as a prompt. */
 const OLDEST = '1.0.4';
 const NEEDS_NODE = 'Pi needs Node 22.19 or later: on an older one, npm installs an old Pi.';
+
+export function loginVariables(entry: ChainEntry, env: Environment): LoginVariables {
+  const provider = likelyProvider(entry, env);
+  // A provider of the user's own can take its key from any variable.
+  const models = readSettings(piFolder(env), 'models.json').split(/\W+/);
+  const isKey = (name: string): boolean =>
+    models.includes(name) ||
+    /^ANTHROPIC_(?:OAUTH|AUTH)_TOKEN$/.test(name) ||
+    (provider ? keyVariables(provider).includes(name) : name.endsWith('_API_KEY'));
+  const names = Object.keys(entry.env);
+  const isRoute = (name: string): boolean =>
+    (provider === 'amazon-bedrock' && name.startsWith('AWS_')) || name.startsWith('AZURE_OPENAI_');
+  return {
+    folder: { variable: 'PI_CODING_AGENT_DIR', find: piFolder },
+    keys: names.filter(isKey),
+    routes: names.filter(isRoute),
+    overriding: ['ANTHROPIC_OAUTH_TOKEN', 'ANTHROPIC_AUTH_TOKEN'],
+  };
+}
 
 export async function probe(entry: ChainEntry, env: Environment, billing: TurnRequest['billing']): Promise<Readiness> {
   const version = await versionOf('pi', PACKAGE, env);
