@@ -11,8 +11,11 @@ export type Failure =
   | { kind: 'timeout'; detail: string; cause: 'turn' | 'idle' }
   | { kind: 'error'; detail: string; cause: ErrorCause };
 
-/** `model`: no such model. `context`: the session is full. `session`: none to resume. `missing`: no such program. */
-type ErrorCause = 'model' | 'context' | 'session' | 'missing' | 'other';
+/**
+ * `model`: no such model. `context`: the session is full. `session`: none to resume. `missing`: no such program.
+ * `memory`: it outgrew `memory_max`.
+ */
+type ErrorCause = 'model' | 'context' | 'session' | 'missing' | 'memory' | 'other';
 
 /** What a turn produced, however it ended. */
 export interface TurnFacts {
@@ -46,3 +49,8 @@ export const NO_FACTS: TurnFacts = {
 
 /** A turn's result, in the same form for every harness. */
 export type Outcome = TurnFacts & ({ kind: 'ok' } | Failure);
+
+/** The figures in words, if `memory_max` is what ended the turn. */
+export function outgrewMemory(ending: { kind: 'ok' } | Failure): string | null {
+  return ending.kind === 'error' && ending.cause === 'memory' ? ending.detail : null;
+}

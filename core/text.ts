@@ -54,6 +54,11 @@ export function formatCount(count: number): string {
   return rounded >= 1e3 ? `${rounded / 1e3}k` : String(count);
 }
 
+/** In the units of the config, where 1G is 1024M. */
+export function formatBytes(bytes: number): string {
+  return bytes < 2 ** 30 ? `${Math.round(bytes / 2 ** 20)}M` : `${Number((bytes / 2 ** 30).toFixed(2))}G`;
+}
+
 export function formatPercent(fraction: number): string {
   return `${Math.round(fraction * 100)}%`;
 }

@@ -5,11 +5,12 @@ import { iterationOf } from '../../core/journal/select.ts';
 import type { TurnView } from '../../core/journal/view.ts';
 import type { Observation } from '../../core/limits/board.ts';
 import { observationOf } from '../../core/limits/observe.ts';
+import { outgrewMemory } from '../../core/outcome.ts';
 import { oneLine } from '../../core/text.ts';
 import { stopTurn } from '../process/stop-turn.ts';
 import type { TurnResult, TurnState } from '../process/turn.ts';
 import { digest } from '../store/digest.ts';
-import { note, viewOf } from '../store/journal.ts';
+import { note, notice, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
 import { turnFolder } from '../store/launch.ts';
 import { type TurnEntry, Workspace } from '../workspace/workspace.ts';
@@ -72,6 +73,8 @@ export async function endTry(launch: Launch, turn: TurnView, problemWith?: TurnP
     state.kind === 'finished' ? finished(turn, state.result, problemWith) : lost(launch, turn, state, endedAt);
   const detail = oneLine(end.detail, 400);
   if (state.kind === 'finished') noteDenials(launch, turn, state.result.outcome.denied ?? []);
+  if (state.kind === 'finished' && outgrewMemory(state.result.outcome))
+    notice(launch, turn.n, { kind: 'memory', text: `The ${turn.role}'s turn did not finish. ${detail}` });
   note(launch, { type: 'turn_ended', n: turn.n, id: turn.id, ...end, detail }, turn.id);
 }
 

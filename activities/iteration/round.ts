@@ -3,6 +3,7 @@ import type { OneAgentFlow, Round } from '../../core/flows/flow.ts';
 import { flowNamed } from '../../core/flows/registry.ts';
 import { SHARED_SETTINGS, settingsOf, settingValue } from '../../core/flows/settings.ts';
 import type { TurnEnd } from '../../core/journal/events.ts';
+import { endedForMemory } from '../../core/journal/facts/memory-max.ts';
 import { iterationOf } from '../../core/journal/select.ts';
 import type { TurnView } from '../../core/journal/view.ts';
 import type { IterationOutcome } from '../../core/loop/iteration-outcome.ts';
@@ -45,7 +46,8 @@ export async function round(launch: Launch, call: StepInput<'round'>, signal: Ab
   const prompt = (): string => {
     // A round begins only once an agent is free for it.
     note(launch, { type: 'iteration_started', n }, `${n}/started`);
-    return flow.prompt(facts);
+    const ended = endedForMemory(viewOf(launch), n - 1);
+    return ended ? `${flow.prompt(facts)}\n\nThe last round ran out of memory:\n\n${ended}\n` : flow.prompt(facts);
   };
 
   const report = await takeTurn(withEffort, { role: 'actor', call, prompt, sessionSpan, asGoal }, signal);

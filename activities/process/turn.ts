@@ -79,6 +79,8 @@ export interface TurnSpec {
   timeoutMs: number;
   idleTimeoutMs: number | null;
   keepBackground: boolean;
+  /** The bytes that its processes may hold between them. */
+  memoryMax?: number | null;
 }
 
 export interface TurnResult {

@@ -1,4 +1,5 @@
 import { agentLabel } from '../../core/chain.ts';
+import { endedForMemory } from '../../core/journal/facts/memory-max.ts';
 import { iterationOf } from '../../core/journal/select.ts';
 import { describeFinding } from '../../core/loop/describe-finding.ts';
 import type { TurnReport } from '../../core/run/call.ts';
@@ -53,6 +54,7 @@ function actorPrompt(launch: Launch, { iteration: n, findings }: Input, { interr
     section('The charter', quoted(charterText(charter, view.criteria))),
     section('The checks, as the tree stands', latestChecksText(view, n)),
     checkoutNotices(view, n - 1),
+    section('What ran out of memory', endedForMemory(view, n - 1)),
     section('The memory', actorView(launch.dir, BUDGET.memory, told)),
     section(`The hand-off for iteration ${n}`, handOff(view, charter, last), loopWarning(findings, view)),
     actorSteering(launch, view, n),

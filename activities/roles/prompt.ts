@@ -2,6 +2,7 @@ import type { Charter } from '../../core/charter/charter.ts';
 import type { Config } from '../../core/config/schema.ts';
 import { fenced } from '../../core/fence.ts';
 import type { RunView } from '../../core/journal/view.ts';
+import { formatBytes } from '../../core/text.ts';
 
 type Part = string | null | undefined | false;
 
@@ -75,13 +76,15 @@ export function retrySection(problems: string[]): string {
 }
 
 /** What the loop enforces by itself. The critic needs it too, or it would ask for work that cannot be kept. */
-export function enforcedRules({ checks, metric, protect, git }: Config): Part[] {
+export function enforcedRules({ checks, metric, protect, git, memory_max }: Config): Part[] {
   const better = metric?.goal === 'min' ? 'lower' : 'higher';
   return [
     checks.length > 0 && `A change must not break ${checks.map(({ run }) => `\`${run}\``).join(' or ')}.`,
     metric &&
       `The metric is \`${metric.run}\`, and ${better} is better. A change that ${metric.require_gain ? 'does not improve it beyond its noise is rejected, whatever else it does' : 'makes it worse is rejected'}.`,
     protect.length > 0 && `Changes to these paths are undone: ${protect.join(', ')}`,
+    memory_max !== null &&
+      `A turn or a check is ended once its processes hold more than ${formatBytes(memory_max)} of memory.`,
     !git.revert_on_reject &&
       'In this run a rejected change is not reverted. It stays in the tree, to be fixed forward.',
   ];

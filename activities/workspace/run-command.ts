@@ -1,12 +1,15 @@
 import { COMMAND_HARNESS } from '../../core/chain.ts';
 import type { ChainEntry } from '../../core/chain-schema.ts';
 import type { CheckResult } from '../../core/loop/check-state.ts';
+import { outgrewMemory } from '../../core/outcome.ts';
 import { endOf } from '../../core/redact.ts';
-import { printable } from '../../core/text.ts';
+import { oneLine, printable } from '../../core/text.ts';
 import { watchTurn } from '../process/start-turn.ts';
 import { stopTurn } from '../process/stop-turn.ts';
 import { outputTail, readTurn } from '../process/turn-folder.ts';
+import { digest } from '../store/digest.ts';
 import { knownSecrets } from '../store/environment.ts';
+import { note } from '../store/journal.ts';
 import { turnFolder } from '../store/launch.ts';
 import type { TurnEntry, Workspace } from './workspace.ts';
 
@@ -55,10 +58,21 @@ export async function runCommand(
     const { state, endedAt } = await stopTurn(folder);
     if (state.kind !== 'finished' || state.result.cutShort) continue;
     const { outcome, startedAt, asleepMs } = state.result;
+    const printed = endOf(printable(outputTail(folder, 2 * OUTPUT_KEPT)), OUTPUT_KEPT, knownSecrets(launch.runId));
+    const why = outgrewMemory(outcome) ?? '';
+    if (why) {
+      const text = `The command \`${oneLine(run, 100)}\` did not finish. ${why}`;
+      // One notice for each iteration, however often the command is run in it.
+      note(
+        launch,
+        { type: 'notice', kind: 'memory', n: iteration, text, restore: null },
+        `${iteration}/memory/${digest(run, 8)}`,
+      );
+    }
     return {
       status: outcome.kind === 'ok' ? 'passed' : outcome.kind === 'timeout' ? 'timeout' : 'failed',
       stdout: printable(outcome.text),
-      output: endOf(printable(outputTail(folder, 2 * OUTPUT_KEPT)), OUTPUT_KEPT, knownSecrets(launch.runId)).trim(),
+      output: `${printed.trim()}\n${why}`.trim(),
       ms: endedAt - startedAt - asleepMs,
     };
   }

@@ -130,6 +130,7 @@ export class Workspace {
       cwd: launch.dir,
       settings: harnessSettingsFolder(launch.runId, login),
       env,
+      memoryMax: launch.config.memory_max,
       timeoutMs: timeoutMs ?? Number.MAX_SAFE_INTEGER,
     });
     // The step will not return until the turn has ended.

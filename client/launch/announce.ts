@@ -6,7 +6,7 @@ import { accountLabel, agentLabel, ROLES } from '../../core/chain.ts';
 import { criticIsScribe } from '../../core/config/roles.ts';
 import { isThreeRoles, iterationWord } from '../../core/journal/facts/progress.ts';
 import { lastEndedNumber } from '../../core/journal/select.ts';
-import { formatSpan, plural } from '../../core/text.ts';
+import { formatBytes, formatSpan, plural } from '../../core/text.ts';
 import { onBattery } from '../../worker/host/power.ts';
 import { say, styled, warn } from '../terminal/output.ts';
 
@@ -44,6 +44,7 @@ export function describeSettings(settings: Settings, { probes }: ResolvedChains,
   if (config.limits.allow_overage) row('overage', 'allowed: the run goes on into paid extra usage');
   for (const { run } of config.checks) row('check', run);
   if (config.metric) row('metric', `${config.metric.run} (${config.metric.goal})`);
+  if (config.memory_max !== null) row('memory', `at most ${formatBytes(config.memory_max)} for each turn or command`);
   row('stops', [...stops(settings), ...otherStops].join(', or ') || 'nothing will stop it but "ouroboros stop"');
 
   const unmetered = (what: 'usage' | 'cost'): string =>

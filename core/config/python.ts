@@ -4,7 +4,7 @@ import type { Problem } from './problem.ts';
 import type { ParsedYaml } from './yaml.ts';
 
 const UNUSED_KEYS = [
-  ...['backend', 'launcher', 'profile', 'publication', 'mode', 'overseer', 'handoff', 'plan', 'memory', 'memory_max'],
+  ...['backend', 'launcher', 'profile', 'publication', 'mode', 'overseer', 'handoff', 'plan', 'memory'],
   ...['graph.budget_units', 'hypergraph.budget_units', 'report.poll', 'loop.kind'],
   ...['reporter', 'overseer', 'maintainer', 'planner', 'worker', 'writer'].map((role) => `roles.${role}`),
 ];
@@ -69,7 +69,6 @@ function asTwoTurnLoop(value: Record<string, unknown>): Record<string, string> {
 /** For a setting whose loss the user would notice. */
 function warning(name: string, value: unknown): string | null {
   if (typeof value !== 'string') return null;
-  if (name === 'memory_max') return 'memory_max is not enforced. Limit memory with a container or a systemd slice.';
   if (name === 'memory' && !['auto', 'files', 'handoff'].includes(value)) {
     return `memory names the outside graph store "${oneLine(value, 40)}", which is not imported. The memory is in .ouroboros/graph/.`;
   }

@@ -46,6 +46,21 @@ export function parseDollars(text: string): number {
   return amount;
 }
 
+const SIZE = /^(.*?) ?(?:(k|m|g|t)(?:i?b?|(?:ilo|ibi|ega|ebi|iga|era)bytes?|[ei]gs?)|b|bytes?)?$/;
+/** No program starts in less, so a smaller size is a slip, such as a number with no unit. */
+const SMALLEST_SIZE = 16 * 2 ** 20;
+
+/** Bytes, from `8G`, `512 MB`, `1.5GiB` or a number of bytes. As for Docker and systemd, each unit is 1024 of the last. */
+export function parseSize(text: string): number {
+  const [, digits = '', unit = ' '] = SIZE.exec(plain(text).slice(0, 100)) ?? [];
+  const count = readNumber(digits);
+  if (count === null) throw expected('a size such as 8G or 512M', text);
+  const bytes = Math.round(count * 1024 ** ' kmgt'.indexOf(unit));
+  if (bytes < SMALLEST_SIZE) throw expected('a size of 16M or more, with its unit, such as 8G', text);
+  if (!Number.isSafeInteger(bytes)) throw expected('a size that a machine can have, such as 8G', text);
+  return bytes;
+}
+
 /** The error of a value that cannot be read. */
 export function expected(what: string, found: string): UsageError {
   return new UsageError(`expected ${what}, found ${JSON.stringify(oneLine(found, 60))}.`);

@@ -17,6 +17,7 @@ import {
   orOff,
   runName,
   section,
+  sizeLimit,
   text,
   type Value,
 } from './values.ts';
@@ -24,7 +25,7 @@ import {
 /** Where the config lives, from the root of a checkout. */
 export const CONFIG_FILE = '.ouroboros/config.yml';
 
-/** Every key, with its default filled in. Durations are milliseconds, fractions are 0 to 1, and `null` is off. */
+/** Every key, with its default filled in. Durations are milliseconds, sizes are bytes, fractions are 0 to 1, and `null` is off. */
 export type Config = z.infer<typeof storedConfigSchema>;
 
 /** The config of a checkout that has no file. */
@@ -115,6 +116,7 @@ export function configSchema(harnesses: readonly string[]): Value<Config> {
       'Who writes the memory: agent; critic, which saves one turn of three; or rules, which call no model.',
     ),
     idle_interval: key(offIs(0, duration), '30m', 'The rest after an accepted "done" under the report_done policy.'),
+    memory_max: key(orOff(sizeLimit), null, 'The most memory that a turn or a command may hold, with its children.'),
     roles: key(section(roles), {}, 'The harness and model of each role.'),
     git: key(section(git), {}, 'The run branch.'),
     stop: key(section(stop), {}, 'What ends the run. The first condition to be met wins.'),

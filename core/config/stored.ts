@@ -75,6 +75,7 @@ export const storedConfigSchema = section({
   critic: z._default(z.enum(['agent', 'rules']), 'agent'),
   scribe: z._default(z.enum(['agent', 'critic', 'rules']), 'agent'),
   idle_interval: amount(30 * MINUTE),
+  memory_max: numberOrNull,
   roles: section({
     actor: role(45 * MINUTE, 15 * MINUTE),
     critic: role(10 * MINUTE, null),

@@ -2,7 +2,7 @@
 // and carries as its metadata the JSON Schema of what may be written.
 import * as z from 'zod';
 import { UsageError } from '../errors.ts';
-import { expected, parseCount, parseDollars, parseDuration, parseFraction, plain } from './quantities.ts';
+import { expected, parseCount, parseDollars, parseDuration, parseFraction, parseSize, plain } from './quantities.ts';
 import { bareName, closestName } from './spelling.ts';
 import { parseUntil } from './until.ts';
 
@@ -31,6 +31,9 @@ export const count: Value<number> = scalar('a number', { type: 'integer', minimu
 export const dollars: Value<number> = scalar('an amount', { type: ['number', 'string'] }, parseDollars);
 export const fraction: Value<number> = scalar('a fraction', { type: ['number', 'string'] }, parseFraction);
 export const duration: Value<number> = scalar('a duration', { type: ['string', 'number'] }, parseDuration);
+export const sizeLimit: Value<number | null> = scalar('a size', { type: ['string', 'number'] }, (written) =>
+  /^(infinity|unlimited)$/.test(plain(written)) ? null : parseSize(written),
+);
 
 /** For a key where zero could be taken for "no limit" as well as for "at once". */
 export function aboveZero(value: Value<number>): Value<number> {

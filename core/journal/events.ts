@@ -190,6 +190,7 @@ type NoticeKind =
   | 'already_met'
   | 'bad_answer'
   | 'denied'
+  | 'memory'
   | 'steering'
   | 'refused';
 

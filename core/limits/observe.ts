@@ -85,6 +85,8 @@ function signOf(outcome: Outcome): Observation['sign'] {
     case 'transient':
       return outcome.cause ?? 'transient';
     case 'error':
+      // As with a turn that runs out of time, another agent would do no better.
+      if (outcome.cause === 'memory') return 'worked';
       return outcome.cause === 'model' || outcome.cause === 'missing' ? outcome.cause : 'failing';
     default:
       return outcome.kind;

@@ -1,5 +1,5 @@
 import { messageOf } from '../../../core/errors.ts';
-import type { Failure, Outcome } from '../../../core/outcome.ts';
+import { type Failure, type Outcome, outgrewMemory } from '../../../core/outcome.ts';
 import { CUT_SHORT, END_SIGNAL, failedOutcome } from '../turn.ts';
 
 /**
@@ -10,6 +10,8 @@ export type Ending = { kind: 'done' | 'mustEnd' | 'cutShort' | 'abandoned' } | {
 
 /** Combines the outcome that the output showed with the reason why the turn ended. */
 export function outcomeOf(ending: Ending, reduced: Outcome | undefined): Outcome {
+  // Whatever it printed as it was killed is not why it ended.
+  if (ending.kind === 'failed' && outgrewMemory(ending.failure)) return failedOutcome(ending.failure, reduced);
   if (reduced && (ending.kind === 'done' || ending.kind === 'mustEnd' || blocksHarness(reduced))) return reduced;
   return failedOutcome(ending.kind === 'failed' ? ending.failure : CUT_SHORT, reduced);
 }

@@ -6,6 +6,7 @@ import { findMembers, killAll, type ProcessTree } from '../process-tree.ts';
 import type { Exit, Progress, Reducer, TurnJob } from '../turn.ts';
 import { FILES, readOwner, writeHeartbeat } from '../turn-folder.ts';
 import type { Ending, Interruption } from './ending.ts';
+import { limitMemory } from './memory-limit.ts';
 import { readOutput } from './read-output.ts';
 import type { AgentProcess } from './spawn-agent.ts';
 import { keepOpen } from './spawn-agent.ts';
@@ -57,8 +58,10 @@ export async function monitorAgent(turn: Turn, agent: AgentProcess, reducer: Red
     else end({ kind: 'abandoned' });
   }, TICK_MS);
   void agent.exited.then(() => end({ kind: 'done' }));
+  const stopLimiting = spec.memoryMax ? limitMemory(tree, spec.memoryMax, end) : null;
 
   const first = await Promise.race([over, interruption.ending]);
+  stopLimiting?.();
   // Read before the kill, since some CLIs print a result when they are signalled.
   const ending: Ending = first.kind !== 'mustEnd' && reducer.progress().answered ? { kind: 'done' } : first;
 

@@ -7,6 +7,7 @@ import type { RunStatus } from '../select.ts';
 import { lastEndedNumber } from '../select.ts';
 import type { RunView } from '../view.ts';
 import { checkNeeds } from './checks.ts';
+import { memoryNeed } from './memory-max.ts';
 import { outageNeeds } from './outage.ts';
 import { blockNeed, faultNeed, timeoutNeed } from './stalls.ts';
 
@@ -19,6 +20,7 @@ export interface Need {
     | 'fault'
     | 'charter_edit'
     | 'lost'
+    | 'memory'
     | 'unpushed'
     | 'check_hangs'
     | 'check_fails';
@@ -31,6 +33,7 @@ export function needsOf(view: RunView, status: RunStatus, now: number): Need[] {
   const needs = outageNeeds(view, status);
   needs.push(...view.blocks.filter(needsUser).map((block) => blockNeed(view, block)));
   needs.push(...faultNeed(view, now), ...timeoutNeed(view), ...unpushedNeed(view), ...checkNeeds(view));
+  needs.push(...memoryNeed(view));
   if (view.charterEdited) {
     const text = 'An edit to the charter file was set aside, so the run has not followed it. To apply it:';
     needs.push({ kind: 'charter_edit', text, command: 'ouroboros charter adopt' });

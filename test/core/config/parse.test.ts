@@ -177,8 +177,12 @@ describe('a config of the Python Ouroboros', () => {
   test('what the user would miss gets a warning of its own', () => {
     expect(parse('memory: governor\nmemory_max: 40G\nloop: { kind: council }').notes).toEqual([
       expect.stringMatching(/^c\.yml:1: .*"governor", which is not imported/),
-      expect.stringMatching(/^c\.yml:2: memory_max is not enforced/),
       expect.stringMatching(/^c\.yml:3: the "council" loop is not available/),
     ]);
+  });
+
+  test("memory_max is read in systemd's spellings", () => {
+    const limits = ['40G', 'infinity', 'null'].map((size) => parse(`memory_max: ${size}`).config.memory_max);
+    expect(limits).toEqual([40 * 2 ** 30, null, null]);
   });
 });
