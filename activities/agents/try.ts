@@ -13,6 +13,7 @@ import { digest } from '../store/digest.ts';
 import { note, notice, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
 import { turnFolder } from '../store/launch.ts';
+import { noteActorPushes } from '../workspace/actor-pushes.ts';
 import { type TurnEntry, Workspace } from '../workspace/workspace.ts';
 import { callId, type TurnPlan, triesOf } from './call.ts';
 import { adapterFor, agentOf } from './harness/registry.ts';
@@ -68,6 +69,7 @@ const MAX_RESTARTS = 3;
 /** Kills a try's remaining processes, reconciles the checkout, and journals the result. */
 export async function endTry(launch: Launch, turn: TurnView, problemWith?: TurnPlan['problemWith']): Promise<void> {
   const { state, endedAt } = await stopTurn(turnFolder(launch, turn.id));
+  await noteActorPushes(launch, turn);
   await new Workspace(launch).leave();
   const end =
     state.kind === 'finished' ? finished(turn, state.result, problemWith) : lost(launch, turn, state, endedAt);

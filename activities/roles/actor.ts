@@ -1,5 +1,6 @@
 import { agentLabel } from '../../core/chain.ts';
 import { endedForMemory } from '../../core/journal/facts/memory-max.ts';
+import { pushesIn } from '../../core/journal/facts/pushes.ts';
 import { iterationOf } from '../../core/journal/select.ts';
 import { describeFinding } from '../../core/loop/describe-finding.ts';
 import type { TurnReport } from '../../core/run/call.ts';
@@ -54,6 +55,7 @@ function actorPrompt(launch: Launch, { iteration: n, findings }: Input, { interr
     section('The charter', quoted(charterText(charter, view.criteria))),
     section('The checks, as the tree stands', latestChecksText(view, n)),
     checkoutNotices(view, n - 1),
+    section('The last turn pushed, which you must not', bullets(pushesIn(view, n - 1))),
     section('What ran out of memory', endedForMemory(view, n - 1)),
     section('The memory', actorView(launch.dir, BUDGET.memory, told)),
     section(`The hand-off for iteration ${n}`, handOff(view, charter, last), loopWarning(findings, view)),

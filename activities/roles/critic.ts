@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { type CriticAnswer, criticAnswerSchema, type ScribeAnswer, scribeAnswerSchema } from '../../core/answers.ts';
 import { decisionsOf } from '../../core/journal/facts/decisions.ts';
+import { pushesIn } from '../../core/journal/facts/pushes.ts';
 import { heldIterations, iterationOf, lastTurn } from '../../core/journal/select.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import { describeFinding } from '../../core/loop/describe-finding.ts';
@@ -170,6 +171,7 @@ async function criticPrompt(launch: Launch, { iteration: n, findings, counters }
       'What the loop has established',
       bullets([
         ...findings.map((finding) => describeFinding(finding, view)),
+        ...pushesIn(view, n),
         counters.noProduct > 1 && `The ${counters.noProduct} iterations before this one kept no product change.`,
         counters.noFrontier > 1 && `The ${counters.noFrontier} iterations before this one moved no criterion or claim.`,
       ]),

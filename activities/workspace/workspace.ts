@@ -19,6 +19,7 @@ import { note, noteRecovery, notice } from '../store/journal.ts';
 import { amendLaunch, type Launch, runPath, turnFolder } from '../store/launch.ts';
 import { readRepairing, textMatching, writeWithCopy } from '../store/repair.ts';
 import { worktreePath } from '../store/runs.ts';
+import { gitTraceVariables } from './actor-pushes.ts';
 import { openBranch } from './branch/open-branch.ts';
 import { addWorktree, moveToWorktree } from './branch/worktree.ts';
 import { holdCheckout } from './checkout-lock.ts';
@@ -122,6 +123,7 @@ export class Workspace {
       OUROBOROS_ROLE: role,
       OUROBOROS_RUN: launch.run,
       OUROBOROS_ITERATION: String(iteration),
+      ...(role === 'actor' && gitTraceVariables(turnFolder(launch, id))),
     };
     const { billing, allow_overage: allowOverage } = launch.config.limits;
     await startTurn(turnFolder(launch, id), {

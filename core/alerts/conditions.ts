@@ -24,7 +24,9 @@ export function conditionsOf(context: AlertContext): Condition[] {
   // A harness logged out at launch was already reported in the terminal.
   const blocks = view.blocks.filter(({ since }) => since >= view.launchedAt);
   return [
-    ...needsOf({ ...view, blocks: [] }, status, now).map((need) => needCondition(context, need, '')),
+    ...needsOf({ ...view, blocks: [] }, status, now).map((need) =>
+      needCondition(context, need, need.kind === 'pushed' ? String(view.refreshedAt) : ''),
+    ),
     // After `refresh` the user assumes it is fixed, so alert again if it is not.
     ...blocks
       .filter(needsUser)

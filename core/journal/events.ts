@@ -191,6 +191,8 @@ type NoticeKind =
   | 'bad_answer'
   | 'denied'
   | 'memory'
+  | 'pushed'
+  | 'push_failed'
   | 'steering'
   | 'refused';
 

@@ -9,6 +9,7 @@ import type { RunView } from '../view.ts';
 import { checkNeeds } from './checks.ts';
 import { memoryNeed } from './memory-max.ts';
 import { outageNeeds } from './outage.ts';
+import { pushNeed } from './pushes.ts';
 import { blockNeed, faultNeed, timeoutNeed } from './stalls.ts';
 
 /** A problem that only the user can fix. `command` is what to run after dealing with `text`. */
@@ -21,6 +22,7 @@ export interface Need {
     | 'charter_edit'
     | 'lost'
     | 'memory'
+    | 'pushed'
     | 'unpushed'
     | 'check_hangs'
     | 'check_fails';
@@ -33,7 +35,7 @@ export function needsOf(view: RunView, status: RunStatus, now: number): Need[] {
   const needs = outageNeeds(view, status);
   needs.push(...view.blocks.filter(needsUser).map((block) => blockNeed(view, block)));
   needs.push(...faultNeed(view, now), ...timeoutNeed(view), ...unpushedNeed(view), ...checkNeeds(view));
-  needs.push(...memoryNeed(view));
+  needs.push(...memoryNeed(view), ...pushNeed(view));
   if (view.charterEdited) {
     const text = 'An edit to the charter file was set aside, so the run has not followed it. To apply it:';
     needs.push({ kind: 'charter_edit', text, command: 'ouroboros charter adopt' });
