@@ -9,9 +9,11 @@ import { descends, resolveCommit } from '../workspace/git/refs.ts';
 import { loadLedger } from '../workspace/transaction/ledger.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { readIterationStart } from './orient.ts';
+import { applyUndos } from './undo.ts';
 
 export async function findHeldWork(launch: Launch): Promise<HeldWork | null> {
   await releaseIfRestarted(launch);
+  await applyUndos(launch);
   const latest = heldIterations(viewOf(launch)).at(-1);
   if (!latest) return null;
   const start = await readIterationStart(launch, latest.n);

@@ -14,9 +14,11 @@ import { lastUserCommit, productTree } from '../workspace/commit.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { writeAndCommit } from './commit-own-files.ts';
 import { writeAppliedConfig } from './settings.ts';
+import { applyUndos } from './undo.ts';
 import { takeInUserReverts } from './user-reverts.ts';
 
-export function orient(launch: Launch, { iteration }: StepInput<'orient'>): Promise<IterationStart> {
+export async function orient(launch: Launch, { iteration }: StepInput<'orient'>): Promise<IterationStart> {
+  await applyUndos(launch);
   note(launch, { type: 'iteration_started', n: iteration }, `${iteration}/started`);
   return readIterationStart(launch, iteration);
 }

@@ -13,11 +13,14 @@ import { clip, oneLine } from '../../core/text.ts';
 import { isFinal, lastMessageOf } from '../agents/call.ts';
 import { adapterFor, agentOf } from '../agents/harness/registry.ts';
 import { takeTurn } from '../agents/take-turn.ts';
-import { note, viewOf } from '../store/journal.ts';
+import { paragraphs } from '../roles/prompt.ts';
+import { undoSection } from '../roles/undone-work.ts';
+import { note, verbatimViewOf, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
 import { forgetSpans } from '../workspace/transaction/ledger.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { commitWork } from './commit-work.ts';
+import { applyUndos } from './undo.ts';
 
 /** Shows the start of the task as the run's goal, and says what the loop has spent so far. */
 export function openLoop(launch: Launch): StepOutputs['openLoop'] {
@@ -34,6 +37,7 @@ export function openLoop(launch: Launch): StepOutputs['openLoop'] {
 /** A round is one step, to minimize the delay between agents. */
 export async function round(launch: Launch, call: StepInput<'round'>, signal: AbortSignal): Promise<TurnReport> {
   const n = call.iteration;
+  await applyUndos(launch);
 
   const flow = flowNamed(launch.flow);
   const facts = factsOf(launch, flow, n);
@@ -47,7 +51,8 @@ export async function round(launch: Launch, call: StepInput<'round'>, signal: Ab
     // A round begins only once an agent is free for it.
     note(launch, { type: 'iteration_started', n }, `${n}/started`);
     const ended = endedForMemory(viewOf(launch), n - 1);
-    return ended ? `${flow.prompt(facts)}\n\nThe last round ran out of memory:\n\n${ended}\n` : flow.prompt(facts);
+    const task = paragraphs(flow.prompt(facts), undoSection(verbatimViewOf(launch), n - 1));
+    return ended ? `${task}\n\nThe last round ran out of memory:\n\n${ended}\n` : task;
   };
 
   const report = await takeTurn(withEffort, { role: 'actor', call, prompt, sessionSpan, asGoal }, signal);

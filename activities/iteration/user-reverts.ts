@@ -30,7 +30,7 @@ export async function takeInUserReverts(launch: Launch, iteration: number, chart
 }
 
 /** Work that was held closes its criteria in the iteration that it is kept with. */
-function metBy({ criteria, iterations }: RunView, { n }: IterationView, reverted: number[]): string[] {
+export function metBy({ criteria, iterations }: RunView, { n }: IterationView, reverted: number[]): string[] {
   const keptWith = iterations.find(({ ruled }) => ruled?.action === 'keep' && ruled.alongWith.includes(n))?.n;
   const closing = keptWith === undefined || reverted.includes(keptWith) ? [n] : [n, keptWith];
   return criteria.filter(({ met, metIn }) => met && metIn !== null && closing.includes(metIn)).map(({ id }) => id);

@@ -7,6 +7,7 @@ import { endTry } from '../agents/try.ts';
 import { closeInterrupted } from '../iteration/close-iteration.ts';
 import { writeAndCommit } from '../iteration/commit-own-files.ts';
 import { hasUnwrittenConfig, writeAppliedConfig } from '../iteration/settings.ts';
+import { applyUndos } from '../iteration/undo.ts';
 import { adoptCharter, charterInForce, nextCharter } from '../store/charter.ts';
 import { removeReserve } from '../store/disk-reserve.ts';
 import { removeEnvironment } from '../store/environment.ts';
@@ -55,6 +56,7 @@ async function closeIteration(launch: Launch): Promise<void> {
     const open = currentIteration(viewOf(launch));
     if (open) await closeInterrupted(launch, open.n);
     await keepProposals(launch);
+    await applyUndos(launch);
   } catch (error) {
     const n = viewOf(launch).iterations.at(-1)?.n ?? 0;
     const text = `The last iteration could not be closed, so any work of it is still uncommitted in ${launch.dir}: ${messageOf(error)}`;

@@ -6,6 +6,7 @@ import { describeSecret, findCredentials } from '../../core/redact.ts';
 import type { Control, TextMessage } from '../../core/run/control.ts';
 import type { StepOutputs } from '../../core/steps.ts';
 import { adoptSettings, policyOf } from '../iteration/settings.ts';
+import { applyUndosWhilePaused } from '../iteration/undo.ts';
 import { charterInForce, proposeCharter } from '../store/charter.ts';
 import { knownSecrets } from '../store/environment.ts';
 import { writeWhole } from '../store/files.ts';
@@ -14,8 +15,9 @@ import { type Launch, runPath } from '../store/launch.ts';
 import { isSignedBy } from '../store/owner-key.ts';
 
 /** Stores control messages on the host, where prompts are built. A refused one is journaled and dropped. */
-export function deliver(launch: Launch, messages: Control[]): StepOutputs['deliver'] {
+export async function deliver(launch: Launch, messages: Control[]): Promise<StepOutputs['deliver']> {
   const accepted = messages.filter((message) => take(launch, message)).map(({ id }) => id);
+  await applyUndosWhilePaused(launch);
   return { policy: policyOf(launch), accepted };
 }
 
@@ -26,10 +28,20 @@ function take(launch: Launch, message: Control): boolean {
   if (isRepeat(launch, message)) return true;
   const problem = apply(launch, message);
   if (problem) return refuse(launch, message, problem);
-  const words = message.kind === 'steer' && { text: message.text };
-  note(launch, { type: 'control', id, kind, ...words }, `control/${id}`);
+  noteControl(launch, message);
   if (kind === 'charter') writeWhole(receiptOf(launch, id), '');
   return true;
+}
+
+/** Steering and undos wait in the journal for the next iteration, of this launch or a later one. */
+export function noteControl(launch: Launch, message: Control): void {
+  const { id, kind } = message;
+  const words = (kind === 'steer' || kind === 'undo') && { text: message.text };
+  note(
+    launch,
+    { type: 'control', id, kind, ...words, ...(kind === 'undo' && { iteration: message.n }) },
+    `control/${id}`,
+  );
 }
 
 function refuse(launch: Launch, { kind }: Control, reason: string): false {
@@ -42,12 +54,13 @@ function refusalReason({ runId, id, lease, ownerKey, charterPath }: Launch, mess
   if (lease && !lease.steerable) return "the pool's worker takes no steering.";
   if (ownerKey !== null && !isSignedBy(ownerKey, { run: runId, launch: lease?.launch ?? id }, message))
     return "it is not signed by the run's owner, and the run is not shared.";
-  return charterPath === null ? 'a one-agent loop has only its task.' : null;
+  return charterPath === null && message.kind !== 'undo' ? 'a one-agent loop has only its task.' : null;
 }
 
 /** Anyone can replay a signed message from the history, long after the journal's keys have expired. */
 function isRepeat(launch: Launch, { id, kind }: Control): boolean {
   if (kind === 'steer') return viewOf(launch).steering.some((known) => known.id === id);
+  if (kind === 'undo') return viewOf(launch).undos.some((known) => known.id === id);
   return kind === 'charter' ? existsSync(receiptOf(launch, id)) : isNoted(launch, `control/${id}`);
 }
 

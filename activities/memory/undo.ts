@@ -13,19 +13,23 @@ export interface Undo extends Provenance {
   record: string | null;
   /** The user's reason, or how the loop noticed. It may be empty. */
   reason: string;
+  /** The criteria that it had met, which reopen even if its record does not name them. */
+  criteria?: { id: string; text: string }[];
 }
 
 /**
  * Records that the user undid or reverted an iteration. Later actors are told not to redo it, and every `working` claim
  * that rests on its record is `open` again, criteria included, until a check or a critic finds that it still holds.
  */
-export function recordUndo(root: string, { iteration, record, reason, key, ...provenance }: Undo): RecordedIteration {
+export function recordUndo(root: string, undo: Undo): RecordedIteration {
+  const { iteration, record, reason, key, criteria = [], ...provenance } = undo;
   const memory = openMemory(root);
   const undone = record && memory.records.includes(record) ? load(root, 'record', record) : null;
   const restsOnIt = (claim: Claim): boolean =>
     undone !== null &&
     (citesOf(claim).includes(undone.id) || undone.impacts.some((impact) => impact.claim === claim.id));
-  const affected = [...memory.claims.values()].filter(({ id }) => id !== MACHINE && id !== DEAD_ENDS).filter(restsOnIt);
+  const apart = [MACHINE, DEAD_ENDS, ...criteria.map(({ id }) => id)];
+  const affected = [...memory.claims.values()].filter(({ id }) => !apart.includes(id)).filter(restsOnIt);
   const change = `The owner undid iteration ${iteration}${undone ? ` (${undone.id})` : ''}.`;
   const reopened = affected
     .filter(({ status }) => status === 'working')
@@ -42,8 +46,8 @@ export function recordUndo(root: string, { iteration, record, reason, key, ...pr
     impacts: affected.map(({ id }) => ({ claim: id, change })),
     lessons: { abandoned: [], machine: [], withdraws: [] },
     settled: undone ? [undone.id] : [],
-    criteria: [],
-    // With no criterion named, the fold may change the status of any claim.
+    criteria: criteria.map(({ id, text }) => ({ id, text, met: false, evidence: change })),
+    // With no other criterion named, the fold may change the status of any claim.
     criterionIds: [],
     shelved: null,
     foldDue: true,

@@ -18,6 +18,7 @@ import { handOff, hasFailed, loopWarning } from './hand-off.ts';
 import { BUDGET, bullets, checkoutNotices, compose, enforcedRules, quoted, section } from './prompt.ts';
 import instructions from './prompts/actor.md';
 import { actorSteering, deliverSteering } from './steering.ts';
+import { undoSection } from './undone-work.ts';
 
 type Input = StepInput<'actorTurn'>;
 
@@ -59,6 +60,7 @@ function actorPrompt(launch: Launch, { iteration: n, findings }: Input, { interr
     section('What ran out of memory', endedForMemory(view, n - 1)),
     section('The memory', actorView(launch.dir, BUDGET.memory, told)),
     section(`The hand-off for iteration ${n}`, handOff(view, charter, last), loopWarning(findings, view)),
+    undoSection(view, n - 1),
     actorSteering(launch, view, n),
     section(
       'This turn was interrupted',

@@ -36,6 +36,7 @@ import {
 import instructions from './prompts/critic.md';
 import { lastSummary, recordInstructions } from './record-request.ts';
 import { actorSteering, criticSteering } from './steering.ts';
+import { undoSection } from './undone-work.ts';
 
 type Input = StepInput<'criticTurn'>;
 
@@ -154,6 +155,7 @@ async function criticPrompt(launch: Launch, { iteration: n, findings, counters }
     writesRecord && lastSummary(view),
     section('Earlier iterations', bullets(history(view, n))),
     section('Your decisions for the owner', bullets(decisions(view, n))),
+    undoSection(view, n - 1),
     criticSteering(view),
     section('What the actor was asked', clip(iterationOf(view, n - 1)?.critic?.reply ?? '', 2000)),
     section(`The actor's report, iteration ${n}`, quotedReport(launch, n)),

@@ -12,6 +12,8 @@ export function handOff(view: RunView, charter: Charter, last: IterationView | u
     ? `Unit: the first step toward ${open.id}, unless another open criterion must come before it.\nStop when: that step works and is tested.`
     : `Every done criterion is met. ${EXHAUSTION[charter.exhaustion]}`;
   if (!last?.ruled) return `This is the first turn. Get to know the repository, and how it is tested.\n\n${choose}`;
+  // The critic's unit would build on that work, or ask to fix it.
+  if (last.revertedByUser) return `The owner has taken out the last change.\n\n${choose}`;
   const { ruled, critic } = last;
   const accepted = ruled.verdict === 'done_accepted';
   // The critic wrote its reply for a goal that was met.

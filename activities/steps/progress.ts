@@ -3,6 +3,7 @@ import { snapshotOf } from '../../core/journal/snapshot.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
 import { policyOf } from '../iteration/settings.ts';
+import { applyUndosWhilePaused } from '../iteration/undo.ts';
 import { note, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
 
@@ -26,8 +27,9 @@ export function noteWait(launch: Launch, { until, reason }: StepInput<'noteWait'
   return null;
 }
 
-export function notePause(launch: Launch): null {
+export async function notePause(launch: Launch): Promise<null> {
   if (viewOf(launch).pause !== 'paused') note(launch, { type: 'paused' });
+  await applyUndosWhilePaused(launch);
   return null;
 }
 

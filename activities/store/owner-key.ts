@@ -35,8 +35,9 @@ export function isSignedBy(key: string, ref: RunRef, message: TextMessage): bool
   }
 }
 
-function signedBytes({ run, launch }: RunRef, { id, kind, text }: TextMessage): Buffer {
-  return Buffer.from(JSON.stringify([run, launch, id, kind, text]));
+function signedBytes({ run, launch }: RunRef, message: TextMessage): Buffer {
+  const { id, kind, text } = message;
+  return Buffer.from(JSON.stringify([run, launch, id, kind, text, ...(kind === 'undo' ? [message.n] : [])]));
 }
 
 function privateKey(): KeyObject {

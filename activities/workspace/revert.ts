@@ -78,7 +78,7 @@ function keyPrefix(iteration: number): string {
 }
 
 /** Where the list of an iteration's commits is gone, as on another host, their trailers still identify most. */
-async function spansOf({ checkout, dir, ledger, plan }: Transaction, iteration: number): Promise<Span[]> {
+export async function spansOf({ checkout, dir, ledger, plan }: Transaction, iteration: number): Promise<Span[]> {
   const listed = (iteration === plan.iteration && plan.spans) || readSpans(checkout, iteration);
   if (listed) return listed;
   const greps = [`--grep=^Ouroboros-Iteration: ${iteration}$`, '--grep=^Ouroboros-Step: (work|partial)$'];

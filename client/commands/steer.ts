@@ -1,8 +1,8 @@
 import { UsageError } from '../../core/errors.ts';
 import { MAX_STEERING } from '../../core/run/control.ts';
-import { sendControl } from '../runs/control.ts';
+import { steerRun } from '../runs/control.ts';
 import { findRun } from '../runs/find.ts';
-import { refuseOneAgentLoop } from '../runs/guard.ts';
+import { howToGoOn, refuseOneAgentLoop } from '../runs/guard.ts';
 import { say } from '../terminal/output.ts';
 
 export async function steer(words: string[], options: { run?: string }): Promise<void> {
@@ -16,6 +16,6 @@ export async function steer(words: string[], options: { run?: string }): Promise
   const run = await findRun(options.run);
   const { view } = await run.read();
   refuseOneAgentLoop(view);
-  await sendControl(run, { kind: 'steer', text });
-  say(`The next actor and critic of "${view.run}" will get it.`);
+  if ((await steerRun(run, text)) === 'sent') say(`The next actor and critic of "${view.run}" will get it.`);
+  else say(`"${view.run}" has stopped, so the message waits for its next launch. ${howToGoOn(view)}`);
 }

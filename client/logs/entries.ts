@@ -37,6 +37,7 @@ const REQUESTS: Record<Control['kind'], string | null> = {
   config: 'apply the config',
   charter: 'use a new charter from the next iteration',
   steer: 'steer',
+  undo: 'undo',
   wake: null,
 };
 
@@ -91,8 +92,14 @@ export function logEntries(line: JournalLine, view: RunView): LogEntry[] {
       return entry('paused', '"ouroboros resume" continues the run', 'yellow');
     case 'control': {
       const request = REQUESTS[line.kind];
+      if (line.kind === 'undo')
+        return entry('request', `undo #${line.iteration}${line.text ? `: ${line.text}` : ''}`, 'cyan');
       return request ? entry('request', line.kind === 'steer' ? `${request}: ${line.text}` : request, 'cyan') : [];
     }
+    case 'undone':
+      return line.problem
+        ? entry('refused', line.problem, 'red')
+        : entry('undone', `#${line.iterations.join(', #')}. To restore: ${line.restore}`, 'yellow');
     case 'notice':
       return entry('note', `${line.text}${line.restore ? ` To restore: ${line.restore}` : ''}`, 'yellow');
     case 'slept':

@@ -21,11 +21,19 @@ export function addSteering(program: Command): void {
   );
 
   allowingLists(program.command('steer'))
-    .description('Send a message to the next actor and critic')
+    .description('Send a message to the next actor and critic, live or stopped')
     .argument('<text...>', 'what they should do')
     .option('--run <run>', RUN)
     .addHelpText('after', examples('steer "Leave the parser alone; the lexer is the slow part."'))
     .action(async (words, options) => (await import('../commands/steer.ts')).steer(words, options));
+
+  allowingLists(program.command('undo'))
+    .description("Revert one iteration's change, and tell the memory why")
+    .argument('<n>', 'the number of the iteration')
+    .argument('[why...]', 'the reason, which later actors are given')
+    .option('--run <run>', RUN)
+    .addHelpText('after', examples('undo 7', 'undo 7 "The cache hides stale prices."'))
+    .action(async (n, words, options) => (await import('../commands/undo.ts')).undo(n, words, options));
 
   addCharter(program.command('charter').description("Change a live run's charter, from its next iteration"));
 

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WorkflowNotFoundError } from '@temporalio/client';
 import { closeLaunch, endAgent } from '../../activities/launch/close.ts';
+import { noteControl } from '../../activities/launch/control.ts';
 import { knownSecrets, ownEnvironment } from '../../activities/store/environment.ts';
 import { isNoted } from '../../activities/store/journal.ts';
 import type { Launch } from '../../activities/store/launch.ts';
@@ -20,7 +21,9 @@ import { howToGoOn, refuseStopped } from './guard.ts';
 import { refuseLost } from './lost.ts';
 
 export type Message =
-  { kind: Exclude<Control, { text: string }>['kind'] } | { kind: 'steer' | 'charter'; text: string };
+  | { kind: Exclude<Control, { text: string }>['kind'] }
+  | { kind: 'steer' | 'charter'; text: string }
+  | { kind: 'undo'; n: number; text: string };
 
 /** Long enough for a running worker to journal the message, so that the next `status` shows it. */
 const NOTED_WITHIN_MS = 3000;
@@ -59,8 +62,20 @@ export async function sendControl(run: FoundRun, message: Message, id: string = 
   for (let waited = 0; waited < NOTED_WITHIN_MS && !isNoted(launch, `control/${id}`); waited += 25) await sleep(25);
 }
 
+/** Steers a live run, or leaves the text for a stopped run's next launch, which needs no host. */
+export async function steerRun(run: FoundRun, text: string): Promise<'sent' | 'waiting'> {
+  const { launch } = run;
+  if (!launch || launch.lease || !(await run.read()).view.stopped) {
+    await sendControl(run, { kind: 'steer', text });
+    return 'sent';
+  }
+  refuseSecrets(run, text);
+  noteControl(launch, { id: randomUUID(), kind: 'steer', text });
+  return 'waiting';
+}
+
 /** A message stays in the workflow's history, which everyone on the cluster can read. */
-function refuseSecrets({ launch }: FoundRun, text: string): void {
+export function refuseSecrets({ launch }: FoundRun, text: string): void {
   const secret = describeSecret(text, launch ? knownSecrets(launch.runId) : secretsIn(ownEnvironment()));
   if (secret)
     throw new UsageError(`Nothing was sent. The text would stay in the run's history, and it holds ${secret}`);

@@ -12,6 +12,7 @@ import {
   whyHeld,
 } from '../../core/journal/facts/progress.ts';
 import { elapsedMs } from '../../core/journal/facts/spending.ts';
+import { waitingUndos } from '../../core/journal/facts/undos.ts';
 import { missionBesideTitle } from '../../core/journal/facts/words.ts';
 import { heldIterations } from '../../core/journal/select.ts';
 import type { CriterionView, RunView } from '../../core/journal/view.ts';
@@ -56,7 +57,8 @@ export function statusLines({ view, status }: RunNow, tools: string[], now: numb
     ['Metric', [metricWords(view)]],
     ['Last', lastIteration(view)],
     ['Next', [!view.stopped && oneLine(last?.critic?.doing ?? '', 200)]],
-    ['Steering', [unread > 0 && !view.stopped && `${plural(unread, 'message')} for the next iteration`]],
+    ['Steering', [unread > 0 && `${plural(unread, 'message')} for the next ${view.stopped ? 'launch' : 'iteration'}`]],
+    ['Undo', waitingUndos(view).map(({ n }) => `#${n}, once the work in flight has ended`)],
     ['Usage', view.stopped ? [] : usage(view, now)],
     ['Spent', [`${elapsed}${asleep}; ${spentWords(view)}`]],
     ['Stops', [!view.stopped && stops(view, now)]],

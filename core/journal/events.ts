@@ -242,10 +242,12 @@ export const journalLineSchema = z.discriminatedUnion('type', [
   line('iteration_ended', { n, outcome: optional(outcomeSchema), did: optional(text) }),
   // The user took iteration `n`'s work out of the tree, which reopens these criteria.
   line('user_reverted', { n, criteria: listOf(text) }),
+  // The `undo` message `id` has taken out these iterations' work, or could not, for the `problem`.
+  line('undone', { id: text, iterations: listOf(n), criteria: listOf(text), restore: textOrNull, problem: textOrNull }),
   line('iteration_dropped', { n }),
   line('waiting', { until: momentSchema, reason: waitReasonSchema }),
   line('paused', {}),
-  line('control', { id: text, kind: openWord<Control['kind']>(), text: optional(text) }),
+  line('control', { id: text, kind: openWord<Control['kind']>(), text: optional(text), iteration: optional(n) }),
   line('notice', noticeSchema.shape),
   line('slept', { ms: amount }),
   line('fault', { step: text, message: text }),

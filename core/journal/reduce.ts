@@ -16,6 +16,7 @@ const NON_PROGRESS_EVENTS: JournalLine['type'][] = [
   'blocks',
   'settings',
   'push',
+  'undone',
 ];
 
 /** The lines that a step writes as it starts come again with each retry, so only these show that it has succeeded. */
@@ -91,6 +92,9 @@ function reduceRun(view: ViewDraft, line: JournalLine): void {
       view.notices.push({ kind: line.kind, n: line.n, text: line.text, restore: line.restore, at: line.at });
       view.charterEdited ||= line.kind === 'charter_edit';
       break;
+    case 'undone':
+      undone(view, line);
+      break;
     case 'push':
       view.push = {
         through: line.problem === null ? line.n : (view.push?.through ?? line.n - 1),
@@ -120,13 +124,25 @@ function reduceRun(view: ViewDraft, line: JournalLine): void {
   }
 }
 
-function control(view: ViewDraft, { kind, id, at, text = '' }: LineOf<'control'>): void {
+function control(view: ViewDraft, { kind, id, at, text = '', iteration: n = 0 }: LineOf<'control'>): void {
   if (kind === 'stop' || kind === 'stop_now') view.stopping = !view.stopped;
   if (kind === 'pause') view.pause ??= 'asked';
   if (kind === 'resume') view.pause = null;
   if (kind === 'refresh') Object.assign(view, { blocks: [], refreshedAt: at });
   if (kind === 'steer') view.steering.push({ id, at, text, n: null });
   if (kind === 'charter') view.charterEdited = false;
+  if (kind === 'undo')
+    view.undos.push({ id, at, n, reason: text, after: null, iterations: [], restore: null, problem: null });
+}
+
+function undone(view: ViewDraft, { id, iterations, criteria, restore, problem }: LineOf<'undone'>): void {
+  const undo = view.undos.find((each) => each.id === id);
+  if (!undo) return;
+  Object.assign(undo, { after: lastEndedNumber(view), iterations, restore, problem });
+  for (const iteration of view.iterations.filter(({ n }) => iterations.includes(n)))
+    Object.assign(iteration, { outcome: 'reverted', revertedByUser: true });
+  for (const criterion of view.criteria.filter((each) => criteria.includes(each.id)))
+    Object.assign(criterion, { met: false, metIn: null, evidence: `You undid iteration ${undo.n}.` });
 }
 
 /** A loop that spent its budget is finished; its next launch starts fresh. */
@@ -154,6 +170,7 @@ function launched(
     waits: [],
     notices: [],
     steering: [],
+    undos: [],
     summary: '',
     figures: [],
   };
@@ -162,7 +179,7 @@ function launched(
     ...launch,
     launchedAt: at,
     lastEventAt: at,
-    earlierMs: before ? before.earlierMs + before.lastEventAt - before.launchedAt : 0,
+    earlierMs: before ? before.earlierMs + (before.stopped?.at ?? before.lastEventAt) - before.launchedAt : 0,
     stage: null,
     turn: null,
     waiting: null,

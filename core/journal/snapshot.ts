@@ -26,6 +26,7 @@ export function snapshotOf(view: RunView): RunView {
     waits: view.waits.slice(-OTHERS),
     notices: view.notices.slice(-OTHERS).map((notice) => ({ ...notice, text: clip(notice.text, 240) })),
     steering: view.steering.slice(-OTHERS).map((message) => ({ ...message, text: clip(message.text, 240) })),
+    undos: view.undos.slice(-OTHERS).map((undo) => ({ ...undo, reason: clip(undo.reason, 240) })),
     summary: clip(view.summary, 1200),
     figures: [],
   };

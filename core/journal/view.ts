@@ -53,13 +53,27 @@ const iterationViewSchema = object({
   ruled: nullable(ruledSchema),
   /** It changes from `held` when a later critic passes or rejects the work. */
   outcome: nullable(outcomeSchema),
-  /** Its outcome became `reverted` by the user's own edit. */
+  /** Its outcome became `reverted` by the user's own edit, or by `undo`. */
   revertedByUser: flagOrFalse,
   /** What happened, in a line: the critic's words, else the record's title or a round's last words. */
   did: text,
   record: nullable(object({ id: text, title: text, by: recordedSchema.shape.by, folded: boolean() })),
   /** The fold that was written with its record. */
   fold: textOrNull,
+});
+
+/** A request to undo iteration `n`, and what came of it. */
+const undoViewSchema = object({
+  id: text,
+  at: moment,
+  n: amount,
+  reason: text,
+  /** The last iteration to end before it was carried out or refused. `null` while it waits. */
+  after: numberOrNull,
+  /** `n`, and those that are one change with it. Empty unless it was carried out. */
+  iterations: listOf(amount),
+  restore: textOrNull,
+  problem: textOrNull,
 });
 
 /**
@@ -120,6 +134,7 @@ export const runViewSchema = object({
   notices: array(extend(noticeSchema, { at: moment })),
   /** `n` is the iteration whose actor got the message, or `null` while it waits for one. */
   steering: array(object({ id: text, at: moment, text, n: numberOrNull })),
+  undos: listOf(undoViewSchema),
   /** An edit to the charter file has been set aside, and not adopted. */
   charterEdited: boolean(),
   summary: text,
@@ -140,6 +155,7 @@ export type RunView = Readonly<z.infer<typeof runViewSchema> & { outage?: Outage
 export type IterationView = Readonly<z.infer<typeof iterationViewSchema>>;
 export type TurnView = Readonly<z.infer<typeof turnViewSchema>>;
 export type CriterionView = Readonly<z.infer<typeof criterionViewSchema>>;
+export type UndoView = Readonly<z.infer<typeof undoViewSchema>>;
 export type Wait = Readonly<z.infer<typeof waitSchema>>;
 
 /** Only the reduction changes a view, and only its own copy. */

@@ -27,5 +27,5 @@ export function latestMessages(messages: Control[]): TextMessage[] {
   );
   const latest = (kind: TextMessage['kind'], count: number): TextMessage[] =>
     texts.filter((message) => message.kind === kind).slice(-count);
-  return [...latest('charter', 1), ...latest('steer', STEERINGS_KEPT)];
+  return [...latest('charter', 1), ...latest('steer', STEERINGS_KEPT), ...latest('undo', STEERINGS_KEPT)];
 }

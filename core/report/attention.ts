@@ -33,7 +33,7 @@ export function decisionsSection({ view, max }: Sources): Blocks {
     ),
   );
   if (items.length === 0) return [];
-  const advice = view.stopped ? '' : ' `ouroboros steer` overrules one.';
+  const advice = view.stopped && view.pushed ? '' : ' `ouroboros steer` overrules one.';
   return section('Decisions made for you', [
     `The critic answered ${plural(items.length, 'question')} in your place.${advice}`,
     ...latest(items, max),

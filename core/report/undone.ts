@@ -1,3 +1,4 @@
+import { undoOf } from '../journal/facts/undos.ts';
 import type { RunView } from '../journal/view.ts';
 import { type Blocks, code, item, latest, section, text } from './markdown.ts';
 import { numbered, type Sources, titled } from './sources.ts';
@@ -25,7 +26,12 @@ export function deadEndsSection({ view, max }: Sources): Blocks {
         restoring(ruled?.restore),
       );
     });
-  const byUser = view.iterations.filter(({ revertedByUser }) => revertedByUser).map((each) => item(titled(view, each)));
+  const byUser = view.iterations
+    .filter(({ revertedByUser }) => revertedByUser)
+    .map((each) => {
+      const undo = undoOf(view, each.n);
+      return item(titled(view, each), undo?.reason && `Why: ${text(undo.reason, 400)}`, restoring(undo?.restore));
+    });
   return [...section('Dead ends', latest(items, max)), ...section('Reverted by you', latest(byUser, max))];
 }
 

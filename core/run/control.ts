@@ -3,6 +3,7 @@ import { MAX_CHARTER_BYTES } from '../charter/charter.ts';
 
 export const CONTROL_SIGNAL = 'control';
 export const MAX_STEERING = 8000;
+export const MAX_UNDO_REASON = 1000;
 
 const id = z.string().regex(/^[\w-]{1,64}$/);
 const signature = z.string().max(200).optional();
@@ -15,6 +16,8 @@ export const controlSchema = z.union([
   z.object({ id, kind: z.enum(['stop', 'stop_now', 'pause', 'resume', 'refresh', 'config', 'wake']) }),
   z.object({ id, kind: z.literal('steer'), text: z.string().min(1).max(MAX_STEERING), signature }),
   z.object({ id, kind: z.literal('charter'), text: z.string().min(1).max(MAX_CHARTER_BYTES), signature }),
+  // `text` is the reason, which may be empty.
+  z.object({ id, kind: z.literal('undo'), n: z.int().positive(), text: z.string().max(MAX_UNDO_REASON), signature }),
 ]);
 export type Control = z.infer<typeof controlSchema>;
 

@@ -9,6 +9,18 @@ import { type Change, diffTrees, editTree, pathsOf, sameVersion, type Version } 
  * `git merge-tree` does this only from git 2.40 on.
  */
 export async function applyChange(dir: string, onto: string, from: string, to: string): Promise<string | null> {
+  const { tree, conflicts } = await applyWhatFits(dir, onto, from, to);
+  return conflicts.length === 0 ? tree : null;
+}
+
+/** As `applyChange`, but a file that conflicts is named, and stays as it is in `onto`. */
+export async function applyWhatFits(
+  dir: string,
+  onto: string,
+  from: string,
+  to: string,
+): Promise<{ tree: string; conflicts: string[] }> {
+  const conflicts: string[] = [];
   const [wanted, drift] = await Promise.all([diffTrees(dir, from, to), diffTrees(dir, from, onto)]);
   const drifted = new Map(drift.map(({ path, after }) => [path, after]));
   const edits: Change[] = [];
@@ -17,14 +29,15 @@ export async function applyChange(dir: string, onto: string, from: string, to: s
     if (current === undefined) edits.push(change);
     else if (!sameVersion(current, change.after)) {
       const merged = await mergeFile(dir, current, change);
-      if (!merged) return null;
-      edits.push({ path: change.path, before: current, after: merged });
+      if (merged) edits.push({ path: change.path, before: current, after: merged });
+      else conflicts.push(change.path);
     }
   }
   const tree = await editTree(dir, onto, edits);
   // Where a file meets a folder of the same name, the index silently drops one.
   const edited = new Set(pathsOf(edits));
-  return (await diffTrees(dir, onto, tree)).every(({ path }) => edited.has(path)) ? tree : null;
+  const dropped = pathsOf(await diffTrees(dir, onto, tree)).filter((path) => !edited.has(path));
+  return { tree, conflicts: [...conflicts, ...dropped] };
 }
 
 async function mergeFile(dir: string, current: Version | null, { before, after }: Change): Promise<Version | null> {

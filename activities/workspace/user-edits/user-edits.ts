@@ -137,7 +137,8 @@ async function mergeUserChanges(tx: Transaction, tip: string, onDisk: string | n
   return putBack;
 }
 
-async function moveHeadToTip(tx: Transaction, tip: string): Promise<void> {
+/** Takes the commits that the user has made on the run's branch as they are. */
+export async function moveHeadToTip(tx: Transaction, tip: string): Promise<void> {
   const { dir, ledger } = tx;
   if (tip === ledger.head) return;
   const [tree] = await Promise.all([

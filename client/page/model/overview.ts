@@ -48,7 +48,10 @@ function decidedOf(view: RunView): Item[] {
     text: question && clip(answer, 400),
   }));
   const notices = view.notices.map(({ n, text, restore }) => ({ n, title: text, command: restore }));
-  return [...answers, ...notices].sort((a, b) => b.n - a.n).slice(0, DECISIONS);
+  const undos = view.undos
+    .filter(({ restore }) => restore)
+    .map(({ n, reason, restore }) => ({ n, title: `You undid #${n}.`, text: reason, command: restore }));
+  return [...answers, ...notices, ...undos].sort((a, b) => b.n - a.n).slice(0, DECISIONS);
 }
 
 /** Open problems from the journal. The page adds the memory's frontier. */

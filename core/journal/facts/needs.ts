@@ -11,6 +11,7 @@ import { memoryNeed } from './memory-max.ts';
 import { outageNeeds } from './outage.ts';
 import { pushNeed } from './pushes.ts';
 import { blockNeed, faultNeed, timeoutNeed } from './stalls.ts';
+import { undoNeeds } from './undos.ts';
 
 /** A problem that only the user can fix. `command` is what to run after dealing with `text`. */
 export interface Need {
@@ -24,6 +25,7 @@ export interface Need {
     | 'memory'
     | 'pushed'
     | 'unpushed'
+    | 'undo_refused'
     | 'check_hangs'
     | 'check_fails';
   text: string;
@@ -36,6 +38,7 @@ export function needsOf(view: RunView, status: RunStatus, now: number): Need[] {
   needs.push(...view.blocks.filter(needsUser).map((block) => blockNeed(view, block)));
   needs.push(...faultNeed(view, now), ...timeoutNeed(view), ...unpushedNeed(view), ...checkNeeds(view));
   needs.push(...memoryNeed(view), ...pushNeed(view));
+  needs.push(...undoNeeds(view));
   if (view.charterEdited) {
     const text = 'An edit to the charter file was set aside, so the run has not followed it. To apply it:';
     needs.push({ kind: 'charter_edit', text, command: 'ouroboros charter adopt' });
