@@ -25,8 +25,9 @@ async function iterate(run: Run<LoopState>, iteration: number): Promise<void> {
   const turn = await act(run, iteration, atRest ? NO_ESCALATION : escalation(run.state.memory, run.policy));
   const change = await runStep(run, 'commitWork', { iteration }, `commit #${iteration}`);
   const { criteria, pending } = start;
-  const evidence = (change.changed || pending) && start.checksKey ? await check(run, iteration) : null;
-  const byRules = didNothing(turn, change);
+  const unresolved = change.merge?.resolved === false;
+  const evidence = (change.changed || pending) && start.checksKey && !unresolved ? await check(run, iteration) : null;
+  const byRules = unresolved || didNothing(turn, change);
   const judged = await judge(run, iteration, { criteria, pending, change, evidence }, byRules);
   if (!byRules) await askScribe(run, iteration);
   const { frontierMoved } = await runStep(run, 'record', { iteration }, `record #${iteration}`);

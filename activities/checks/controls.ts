@@ -18,6 +18,8 @@ export interface Control {
 /** The tree without iteration `n`'s change, and then the tree without the held work either, where each exists. */
 export async function controlsFor(checkout: Checkout, view: RunView, n: number): Promise<Control[]> {
   const iteration = iterationOf(view, n);
+  // The checks that get a control have passed before the merge. One that passes on the base too must pass after it.
+  if (iteration?.merge) return [{ tree: iteration.merge.commit, withoutHeld: false }];
   const own = iteration?.work && iteration.endedAt === null ? [iteration] : [];
   const held = heldIterations(view);
   // It only reads: a step that is repeated may find its control still running.

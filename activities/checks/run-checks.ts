@@ -2,7 +2,7 @@ import type { MetricConfig } from '../../core/config/checks.ts';
 import type { CheckEntry, MetricEntry } from '../../core/journal/events.ts';
 import { isRunDue } from '../../core/journal/facts/checks.ts';
 import { isNoisy } from '../../core/journal/facts/metric.ts';
-import { heldIterations } from '../../core/journal/select.ts';
+import { heldIterations, iterationOf } from '../../core/journal/select.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import type { Evidence } from '../../core/loop/check-state.ts';
 import { pendingOf } from '../../core/loop/pending.ts';
@@ -80,6 +80,8 @@ async function test(check: Check, round: Round): Promise<CheckEntry> {
   } else if (check.kind === 'criterion') tested = await (hasPassed ? testTwice : testOnce)(check, round);
   else if (baseline) tested = await testTwice(check, round);
   else tested = await (hasPassed ? testWithControl : testOnce)(check, round);
+  // What the base has broken is no reason to hold its merge.
+  if (iterationOf(view, iteration)?.merge && tested.entry.control !== 'passed') tested.entry.control = null;
   round.tested.push(tested);
   return tested.entry;
 }
@@ -90,7 +92,9 @@ async function measure(check: Check, config: MetricConfig, round: Round): Promis
   if ((await test(check, { ...round, run: meter.run })).status !== 'passed') return null;
 
   if (baseline && resetsBest && config.margin === null) await readBaseline(check, meter, tree);
-  const comparison = baseline ? NO_COMPARISON : await compareWithBest(check, config, meter, round);
+  // A merge brings in the base's changes, which are no actor's gain or loss.
+  const isNewStart = baseline || iterationOf(round.view, round.iteration)?.merge;
+  const comparison = isNewStart ? NO_COMPARISON : await compareWithBest(check, config, meter, round);
   // With nothing that it could be compared with, as when the command has only now begun to work, it is the first best.
   const isBest = baseline ? resetsBest : comparison.direction === 'better' || comparison.direction === null;
   const { checkout } = workspace;

@@ -1,11 +1,13 @@
+import { iterationOf } from '../../core/journal/select.ts';
 import { subjectOf } from '../../core/loop/actor-report.ts';
 import type { Change } from '../../core/loop/ruling.ts';
 import type { StepInput } from '../../core/steps.ts';
 import { clipMiddle, printable } from '../../core/text.ts';
 import { reportOf } from '../roles/answer.ts';
 import { redactFor } from '../store/environment.ts';
-import { note } from '../store/journal.ts';
+import { note, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
+import { filesWithMarkers } from '../workspace/base/merge.ts';
 import { commitWork as commit } from '../workspace/commit.ts';
 import { Workspace } from '../workspace/workspace.ts';
 
@@ -25,5 +27,8 @@ export async function commitWork(launch: Launch, { iteration }: StepInput<'commi
       `${iteration}/work`,
     );
   }
-  return { changed: work.commit !== null, product, productTree, patchId };
+  if (!iterationOf(viewOf(launch), iteration)?.merge)
+    return { changed: work.commit !== null, product, productTree, patchId };
+  const marked = await filesWithMarkers(workspace.checkout, work.files);
+  return { changed: true, product: true, productTree, patchId: null, merge: { resolved: marked?.length === 0 } };
 }

@@ -18,6 +18,7 @@ import type { Launch } from '../store/launch.ts';
 import { revertWork, tagAccepted } from '../workspace/commit.ts';
 import { markReviewed } from '../workspace/diff/review.ts';
 import { Workspace } from '../workspace/workspace.ts';
+import { settleMerge } from './follow-base.ts';
 
 type Resolution = Pick<Ruled, 'outcome' | 'alongWith' | 'restore'>;
 
@@ -36,7 +37,7 @@ export async function enforce(
   const reasons = findings.map((finding) => describeFinding(finding, view));
   const resolution = await applyRuling(launch, iteration, ruling, reasons);
   const criteria = changedCriteria(launch, iteration, ruling, resolution.restore !== null);
-  const lesson = lessonOf(ruling, iteration.critic?.verdict ?? null);
+  const lesson = iteration.merge ? null : lessonOf(ruling, iteration.critic?.verdict ?? null);
   const foldDue = criteria.length > 0 || isFoldDue(launch);
   for (const finding of findings.filter(indicatesLooping))
     notice(launch, n, { kind: 'looping', text: describeFinding(finding, view) });
@@ -54,7 +55,8 @@ async function applyRuling(
   ruling: Ruling,
   reasons: string[],
 ): Promise<Resolution> {
-  const { n, work } = iteration;
+  const { n, work, merge } = iteration;
+  if (merge) return settleMerge(launch, n, merge, ruling.action === 'keep');
   const checkout = new Workspace(launch).checkout;
   const held = heldIterations(viewOf(launch))
     .map((each) => each.n)

@@ -13,20 +13,31 @@ import { type Launch, runPath } from '../store/launch.ts';
 import { lastUserCommit, productTree } from '../workspace/commit.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { writeAndCommit } from './commit-own-files.ts';
+import { dropUnfinishedMerge, followBase } from './follow-base.ts';
 import { writeAppliedConfig } from './settings.ts';
 import { applyUndos } from './undo.ts';
 import { takeInUserReverts } from './user-reverts.ts';
 
-export async function orient(launch: Launch, { iteration }: StepInput<'orient'>): Promise<IterationStart> {
+export async function orient(
+  launch: Launch,
+  { iteration }: StepInput<'orient'>,
+  signal?: AbortSignal,
+): Promise<IterationStart> {
+  await dropUnfinishedMerge(launch, iteration);
   await applyUndos(launch);
   note(launch, { type: 'iteration_started', n: iteration }, `${iteration}/started`);
-  return readIterationStart(launch, iteration);
+  return readIterationStart(launch, iteration, () => followBase(launch, iteration, signal));
 }
 
-/** Applies user edits and a new charter or config, and returns the state. */
-export async function readIterationStart(launch: Launch, iteration: number): Promise<IterationStart> {
+/** Applies user edits and a new charter or config, then takes any `further` step, and returns the state. */
+export async function readIterationStart(
+  launch: Launch,
+  iteration: number,
+  further?: () => Promise<void>,
+): Promise<IterationStart> {
   const charter = await adoptChanges(launch, iteration);
   await takeInUserReverts(launch, iteration, charter);
+  await further?.();
   noteCharter(launch, charter, criteriaState(launch.dir, charter));
   const view = viewOf(launch);
 

@@ -85,8 +85,12 @@ function narrativeOf(launch: Launch, iteration: IterationView, ruled: Ruled, ans
 }
 
 /** A reject that 0.1.0 ruled on, or that a stop cut short, has no lesson, and counts as a dead end. */
-function failureOf({ critic }: IterationView, { verdict, findings, reasons, lesson }: Ruled): Narrative['failure'] {
-  if (verdict !== 'reject' && verdict !== 'revise') return null;
+function failureOf(
+  { critic, merge }: IterationView,
+  { verdict, findings, reasons, lesson }: Ruled,
+): Narrative['failure'] {
+  // The loop tries a merge again by itself, so the memory must neither forbid it nor ask for it.
+  if (merge || (verdict !== 'reject' && verdict !== 'revise')) return null;
   const objects = critic?.verdict === 'reject' || critic?.verdict === 'revise';
   const isForced = findings.some((finding) => forcesReject(finding) || finding.kind === 'unfixed');
   const reason = [objects && critic.reason, ...(isForced || !objects ? reasons : [])].filter(Boolean).join(' ');

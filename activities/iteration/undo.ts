@@ -77,7 +77,7 @@ function repositoryIsGone({ origin }: Launch): string {
 
 function removalOf(view: RunView, change: IterationView[], gone: IterationView[]): Removal {
   const isLater = (each: IterationView): boolean =>
-    each.n > (change[0]?.n ?? 0) && each.outcome !== 'reverted' && ![...change, ...gone].includes(each);
+    each.n > (change[0]?.n ?? 0) && each.outcome !== 'reverted' && !each.merge && ![...change, ...gone].includes(each);
   return { works: worksOf(change), later: worksOf(view.iterations.filter(isLater)) };
 }
 

@@ -24,6 +24,7 @@ export interface RunFlags extends StopFlags {
   critic?: string;
   scribe?: string;
   allowDirty?: boolean;
+  followBase?: boolean;
   worktree?: boolean;
   shared?: boolean;
   foreground?: boolean;
@@ -54,6 +55,7 @@ export function withRunFlags(base: Config, flags: RunFlags): Config {
   const config = structuredClone(withStopFlags(base, flags));
   const harness = flagValue('--harness', flags.harness, (name) => adapterFor(name).name);
   config.git.allow_dirty ||= flags.allowDirty ?? false;
+  config.git.follow_base ||= flags.followBase ?? false;
   for (const role of ROLES) {
     const everyRole = { ...onHarness(config.roles[role], harness), ...(flags.model && { model: flags.model }) };
     const own = flags[role];

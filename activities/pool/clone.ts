@@ -22,7 +22,7 @@ const leaseRecordSchema = z.object({
   launchedAt: z.number(),
   epoch: z.number(),
   host: z.string(),
-  flags: z._default(z.record(z.string(), z.optional(z.string())), {}),
+  flags: z._default(z.record(z.string(), z.optional(z.union([z.string(), z.boolean()]))), {}),
   deadline: deadlineSchema,
 });
 export type LeaseRecord = z.infer<typeof leaseRecordSchema>;

@@ -13,12 +13,18 @@ interface Answer {
   problem: string | null;
 }
 
-/** Runs a git command that talks to a remote, with this worker's own logins. It never prompts, and never hangs. */
-export async function remoteGit(dir: string, args: string[], timeout: number, signal?: AbortSignal): Promise<Answer> {
+/** Runs a git command that talks to a remote, with the logins of `env`, by default this worker's own. It never prompts, and never hangs. */
+export async function remoteGit(
+  dir: string,
+  args: string[],
+  timeout: number,
+  signal?: AbortSignal,
+  env = process.env,
+): Promise<Answer> {
   const settings = SETTINGS.flatMap((setting) => ['-c', setting]);
-  const { GIT_ASKPASS } = process.env;
-  const { stdout, stderr, failed, timedOut } = await execa('git', ['-C', dir, ...settings, ...args], {
-    env: { ...gitEnvironment(process.env), GIT_ASKPASS, GIT_ALLOW_PROTOCOL: PROTOCOLS },
+  const { GIT_ASKPASS } = env;
+  const running = execa('git', ['-C', dir, ...settings, ...args], {
+    env: { ...gitEnvironment(env), GIT_ASKPASS, GIT_ALLOW_PROTOCOL: PROTOCOLS },
     extendEnv: false,
     stdin: 'ignore',
     // With no terminal, ssh cannot ask for a passphrase either. simple-git cannot detach, hence execa.
@@ -27,6 +33,17 @@ export async function remoteGit(dir: string, args: string[], timeout: number, si
     timeout,
     cancelSignal: signal,
   });
+  // Git's ssh or http helper would outlive it, and hold its output open for as long as the remote is silent.
+  running.once('exit', (_code, endedBy) => endedBy && running.pid && endGroup(running.pid));
+  const { stdout, stderr, failed, timedOut } = await running;
   const cause = timedOut ? 'the remote did not answer in time.' : redact(stderr ?? '', secretsIn(ownEnvironment()));
   return { stdout: stdout ?? '', problem: failed ? `git ${args[0]} failed: ${cause}` : null };
+}
+
+function endGroup(leader: number): void {
+  try {
+    process.kill(-leader, 'SIGKILL');
+  } catch {
+    // Nothing is left of it.
+  }
 }

@@ -1,5 +1,6 @@
 import { agentLabel } from '../../core/chain.ts';
 import { endedForMemory } from '../../core/journal/facts/memory-max.ts';
+import { handedOffBy } from '../../core/journal/facts/merges.ts';
 import { pushesIn } from '../../core/journal/facts/pushes.ts';
 import { iterationOf } from '../../core/journal/select.ts';
 import { describeFinding } from '../../core/loop/describe-finding.ts';
@@ -15,7 +16,8 @@ import type { Launch } from '../store/launch.ts';
 import { charterText } from './charter-text.ts';
 import { latestChecksText } from './check-results.ts';
 import { handOff, hasFailed, loopWarning } from './hand-off.ts';
-import { BUDGET, bullets, checkoutNotices, compose, enforcedRules, quoted, section } from './prompt.ts';
+import { mergeHandOff } from './merge-unit.ts';
+import { BUDGET, bullets, checkoutNotices, compose, enforcedRules, paragraphs, quoted, section } from './prompt.ts';
 import instructions from './prompts/actor.md';
 import { actorSteering, deliverSteering } from './steering.ts';
 import { undoSection } from './undone-work.ts';
@@ -38,10 +40,11 @@ export function actorTurn(launch: Launch, input: Input, signal: AbortSignal): Pr
 function actorPrompt(launch: Launch, { iteration: n, findings }: Input, { interrupted }: TryContext): string {
   const view = verbatimViewOf(launch);
   const charter = charterInForce(launch);
-  const last = iterationOf(view, n - 1);
+  const last = handedOffBy(view, n);
+  const merge = iterationOf(view, n)?.merge;
   const told = {
     criteria: charter.criteria.map(({ id }) => id),
-    failure: last && hasFailed(last) ? last.record?.id : undefined,
+    failure: last && !merge && hasFailed(last) ? last.record?.id : undefined,
   };
   const { timeout } = launch.config.roles.actor;
   return compose(
@@ -59,12 +62,17 @@ function actorPrompt(launch: Launch, { iteration: n, findings }: Input, { interr
     section('The last turn pushed, which you must not', bullets(pushesIn(view, n - 1))),
     section('What ran out of memory', endedForMemory(view, n - 1)),
     section('The memory', actorView(launch.dir, BUDGET.memory, told)),
-    section(`The hand-off for iteration ${n}`, handOff(view, charter, last), loopWarning(findings, view)),
-    undoSection(view, n - 1),
+    section(
+      `The hand-off for iteration ${n}`,
+      merge ? mergeHandOff(view, merge) : paragraphs(handOff(view, charter, last), loopWarning(findings, view)),
+    ),
+    undoSection(view, view.iterations.findLast((each) => each.n < n && !each.merge)?.n ?? 0),
     actorSteering(launch, view, n),
     section(
       'This turn was interrupted',
       interrupted &&
+        // The conflicts are uncommitted work too.
+        (!merge || Boolean(iterationOf(view, n)?.turns.length)) &&
         'An earlier try at this turn was cut off, and its partial work is still in the tree. Look at `git status`, `git diff` and the latest commits first. Finish that work if it is sound; do not start again.',
     ),
   );

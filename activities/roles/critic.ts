@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { type CriticAnswer, criticAnswerSchema, type ScribeAnswer, scribeAnswerSchema } from '../../core/answers.ts';
 import { decisionsOf } from '../../core/journal/facts/decisions.ts';
+import { handedOffBy } from '../../core/journal/facts/merges.ts';
 import { pushesIn } from '../../core/journal/facts/pushes.ts';
 import { heldIterations, iterationOf, lastTurn } from '../../core/journal/select.ts';
 import type { RunView } from '../../core/journal/view.ts';
@@ -21,6 +22,7 @@ import { Workspace } from '../workspace/workspace.ts';
 import { latestAnswer, noteBadAnswer, quotedReport, type Reader, reportOf } from './answer.ts';
 import { charterText } from './charter-text.ts';
 import { checksText, latestChecksText, metricText } from './check-results.ts';
+import { mergeReview } from './merge-unit.ts';
 import {
   BUDGET,
   bullets,
@@ -157,7 +159,10 @@ async function criticPrompt(launch: Launch, { iteration: n, findings, counters }
     section('Your decisions for the owner', bullets(decisions(view, n))),
     undoSection(view, n - 1),
     criticSteering(view),
-    section('What the actor was asked', clip(iterationOf(view, n - 1)?.critic?.reply ?? '', 2000)),
+    section(
+      'What the actor was asked',
+      iteration?.merge ? mergeReview(view, n, iteration.merge) : clip(handedOffBy(view, n)?.critic?.reply ?? '', 2000),
+    ),
     section(`The actor's report, iteration ${n}`, quotedReport(launch, n)),
     section("The actor's diff", ...scopeOfDiff(view, n, changes.mixed), !changes.empty && quoted(changes.text)),
     section(
@@ -213,7 +218,9 @@ function scopeOfDiff(view: RunView, n: number, mixed: boolean): (string | false)
     work
       ? (mixed || held.length > 0) &&
         `This turn changed ${plural(work.fileCount, 'file')}: ${clip(work.files.join(', '), 2000)}`
-      : 'This turn changed nothing.',
+      : iteration?.merge
+        ? "This turn kept this branch's side of every conflict."
+        : 'This turn changed nothing.',
   ];
 }
 

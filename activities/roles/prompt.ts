@@ -61,7 +61,7 @@ export function checkoutNotices({ notices }: RunView, from: number, aboutOwner?:
     section("The owner's own edits", byOwner, byOwner && aboutOwner),
     section(
       'What the loop did in the checkout',
-      recent('restored', 'charter_edit', 'undone', 'repaired', 'left_out', 'moved'),
+      recent('restored', 'charter_edit', 'undone', 'repaired', 'left_out', 'moved', 'merged'),
     ),
   );
 }

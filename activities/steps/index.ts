@@ -2,6 +2,7 @@ import type { StepName } from '../../core/steps.ts';
 import { runChecks } from '../checks/run-checks.ts';
 import { commitWork } from '../iteration/commit-work.ts';
 import { enforce } from '../iteration/enforce.ts';
+import { presentConflicts } from '../iteration/follow-base.ts';
 import { findHeldWork } from '../iteration/held-work.ts';
 import { orient } from '../iteration/orient.ts';
 import { record } from '../iteration/record.ts';
@@ -26,7 +27,10 @@ export const activities: Record<StepName, Activity> = {
   findHeldWork: exclusive('findHeldWork', findHeldWork),
   orient: exclusive('orient', orient),
   runChecks: exclusive('runChecks', runChecks),
-  actorTurn: exclusive('actorTurn', actorTurn),
+  actorTurn: exclusive('actorTurn', async (launch, input, signal) => {
+    await presentConflicts(launch, input.iteration);
+    return actorTurn(launch, input, signal);
+  }),
   commitWork: exclusive('commitWork', commitWork),
   criticTurn: exclusive('criticTurn', criticTurn),
   rulesCritic: exclusive('rulesCritic', rulesCritic),

@@ -13,7 +13,12 @@ const HEADINGS = ['RUN', 'OWNER', 'HOST', 'REPOSITORY', 'FLOW', 'STATE', 'LAST S
 export async function list(options: { json?: boolean }): Promise<void> {
   const runs = await Promise.all((await listRuns()).map(async (run) => ({ run, current: await run.read() })));
   const now = Date.now();
-  if (options.json) return sayJson(runs.map(({ run, current }) => statusJson(run, current, now)));
+  if (options.json) {
+    const all = [];
+    // One at a time, since each runs git.
+    for (const { run, current } of runs) all.push(await statusJson(run, current, now));
+    return sayJson(all);
+  }
   if (runs.length === 0) return say('No runs yet. Start one with "ouroboros run", or try "ouroboros demo".');
   const headings = HEADINGS.map((heading) => styled('dim', heading));
   for (const line of alignColumns([headings, ...runs.map(({ current }) => row(current, now))])) say(...line);

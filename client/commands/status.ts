@@ -1,3 +1,4 @@
+import { baseWords, readBaseDistance } from '../runs/base.ts';
 import { type FoundRun, findRun } from '../runs/find.ts';
 import { statusJson } from '../status/json.ts';
 import { liveTools } from '../status/live.ts';
@@ -7,11 +8,13 @@ import { say, sayJson } from '../terminal/output.ts';
 
 export async function status(name: string | undefined, options: { json?: boolean }): Promise<void> {
   const run = await findRun(name);
-  if (options.json) sayJson(statusJson(run, await run.read(), Date.now()));
+  if (options.json) sayJson(await statusJson(run, await run.read(), Date.now()));
   else await printStatus(run);
 }
 
 export async function printStatus(run: FoundRun): Promise<void> {
   const current = await run.read();
-  for (const line of statusLines(current, liveTools(run, current.view), Date.now(), terminalWidth())) say(...line);
+  const base = baseWords(await readBaseDistance(run, current.view));
+  for (const line of statusLines({ ...current, base }, liveTools(run, current.view), Date.now(), terminalWidth()))
+    say(...line);
 }

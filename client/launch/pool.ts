@@ -75,7 +75,19 @@ function requestOf(repo: string, flags: PoolFlags, config: Config): PoolRequest 
     ...{ repo, ref: flags.ref ?? null, runName: flags.runName ?? config.run, launch: newLaunchId(), launchedAt },
     owner: ownerName(),
     ownerKey: flags.shared ? null : ownerKey(),
-    flags: { for: flags.for, until, maxIterations, maxUsage, maxCost, harness, model, actor, critic, scribe },
+    flags: {
+      for: flags.for,
+      until,
+      maxIterations,
+      maxUsage,
+      maxCost,
+      harness,
+      model,
+      actor,
+      critic,
+      scribe,
+      ...(flags.followBase && { followBase: true }),
+    },
   });
 }
 

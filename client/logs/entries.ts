@@ -96,6 +96,14 @@ export function logEntries(line: JournalLine, view: RunView): LogEntry[] {
         return entry('request', `undo #${line.iteration}${line.text ? `: ${line.text}` : ''}`, 'cyan');
       return request ? entry('request', line.kind === 'steer' ? `${request}: ${line.text}` : request, 'cyan') : [];
     }
+    case 'merging':
+      return entry(
+        'merge',
+        `${line.merge.name} conflicts in ${line.merge.files.join(', ')}; the actor resolves it`,
+        'yellow',
+      );
+    case 'base_blocked':
+      return line.blocked ? entry('merge', `${line.blocked.name} cannot be merged. ${line.blocked.reason}`, 'red') : [];
     case 'undone':
       return line.problem
         ? entry('refused', line.problem, 'red')

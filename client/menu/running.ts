@@ -24,6 +24,7 @@ export function addRunning(program: Command): void {
     .option('--critic <agent>', 'harness[/model][:effort], "rules" or "agent"')
     .option('--scribe <agent>', 'the same, or "critic", which saves one turn of three')
     .option('--allow-dirty', 'commit uncommitted changes on the run branch first')
+    .option('--follow-base', 'merge in the branch that the run began from, when it moves')
     .option('--worktree', 'work in a worktree, and leave this checkout to you')
     .option('--shared', 'take steering and charters from anyone on the cluster')
     .option('--pool <name>', "run it on a team's workers, not here")

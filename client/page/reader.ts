@@ -1,4 +1,5 @@
 import type { RunView } from '../../core/journal/view.ts';
+import { readBaseDistance } from '../runs/base.ts';
 import type { FoundRun } from '../runs/find.ts';
 import type { Parts } from './data.ts';
 import { historyOf } from './model/history.ts';
@@ -29,7 +30,7 @@ export function openReader(run: FoundRun): Reader {
     const { memory, figures } = repository;
     const at = Date.now();
     const now = nowOf(run, state, at);
-    const overview = overviewOf(run, state, at);
+    const overview = overviewOf(run, state, at, await readBaseDistance(run, view));
     return { view, repository, parts: { now, overview, history: historyOf(view), memory, figures } };
   };
 

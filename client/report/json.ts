@@ -14,7 +14,7 @@ export async function reportJson(run: FoundRun, now: number): Promise<Record<str
   const current = await run.read();
   const { view } = current;
   return {
-    ...statusJson(run, current, now),
+    ...(await statusJson(run, current, now)),
     base: view.base,
     summary: view.summary,
     decisions: decisionsOf(view),
@@ -70,6 +70,7 @@ function iterationJson(iteration: IterationView): Record<string, unknown> {
     metric: median(iteration.metric?.values ?? []) ?? null,
     metricDirection: iteration.metric?.direction ?? null,
     alongWith: ruled?.alongWith ?? [],
+    merge: iteration.merge && { name: iteration.merge.name, conflicts: iteration.merge.files },
     revertedByUser: iteration.revertedByUser,
   };
 }

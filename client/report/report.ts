@@ -8,8 +8,10 @@ import { criteriaSection, landedSection } from '../../core/report/progress.ts';
 import type { Sources } from '../../core/report/sources.ts';
 import { deadEndsSection, notesSection, setAsideSection } from '../../core/report/undone.ts';
 import { formatSpan } from '../../core/text.ts';
+import { readBaseDistance } from '../runs/base.ts';
 import type { FoundRun } from '../runs/find.ts';
 import { formatDay, formatTime } from '../terminal/clock.ts';
+import { baseSection } from './base.ts';
 import { readBranch } from './branch.ts';
 import { costsSection } from './costs.ts';
 import { mergingSection } from './merging.ts';
@@ -25,6 +27,7 @@ const SECTIONS = [
   reviewFirstSection,
   notesSection,
   costsSection,
+  baseSection,
   mergingSection,
 ];
 const MAX_LIST_ITEMS = 12;
@@ -35,7 +38,7 @@ export async function reportMarkdown(run: FoundRun, options: { all?: boolean }):
   const root = run.launch?.origin ?? null;
   const git = root ? await readBranch(root, view) : null;
   const max = options.all ? Number.POSITIVE_INFINITY : MAX_LIST_ITEMS;
-  const sources = { view, status, now: Date.now(), root, git, max };
+  const sources = { view, status, now: Date.now(), root, git, base: await readBaseDistance(run, view), max };
   return SECTIONS.flatMap((write) => write(sources))
     .filter(Boolean)
     .join('\n\n');

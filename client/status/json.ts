@@ -4,13 +4,18 @@ import { needsOf } from '../../core/journal/facts/needs.ts';
 import { happeningNow } from '../../core/journal/facts/now.ts';
 import { elapsedMs } from '../../core/journal/facts/spending.ts';
 import { currentIteration, lastEndedNumber } from '../../core/journal/select.ts';
+import { readBaseDistance } from '../runs/base.ts';
 import type { FoundRun, RunNow } from '../runs/find.ts';
 import { isoMoment } from '../terminal/clock.ts';
 import { temporalOf } from './live.ts';
 import { activeBlocks } from './phrases.ts';
 
 /** `status --json`. Scripts rely on these names: add to them, and change none. */
-export function statusJson(run: FoundRun, { view, status }: RunNow, now: number): Record<string, unknown> {
+export async function statusJson(
+  run: FoundRun,
+  { view, status }: RunNow,
+  now: number,
+): Promise<Record<string, unknown>> {
   return {
     run: view.run,
     flow: view.flow,
@@ -62,5 +67,6 @@ export function statusJson(run: FoundRun, { view, status }: RunNow, now: number)
     costUsd: view.costUsd,
     budget: view.stops.budget ?? null,
     metric: metricChange(view),
+    baseBranch: await readBaseDistance(run, view),
   };
 }

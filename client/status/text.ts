@@ -30,7 +30,12 @@ const LABEL_WIDTH = 10;
 const CRITERIA_SHOWN = 8;
 
 /** The lines of `status`: what needs the user, then the goal, progress and blocks. */
-export function statusLines({ view, status }: RunNow, tools: string[], now: number, width: number): Span[][] {
+export function statusLines(
+  { view, status, base }: RunNow & { base?: string | null },
+  tools: string[],
+  now: number,
+  width: number,
+): Span[][] {
   const elapsed = formatSpan(elapsedMs(view, status, now));
   const asleep = view.asleepMs > 0 ? `, ${formatSpan(view.asleepMs)} of it asleep` : '';
   const unread = view.steering.filter(({ n }) => n === null).length;
@@ -62,6 +67,7 @@ export function statusLines({ view, status }: RunNow, tools: string[], now: numb
     ['Usage', view.stopped ? [] : usage(view, now)],
     ['Spent', [`${elapsed}${asleep}; ${spentWords(view)}`]],
     ['Stops', [!view.stopped && stops(view, now)]],
+    ['Base', [base]],
     ['Where', [view.branch ? `${view.branch} in ${view.pushed ? view.repository : view.checkout}` : view.checkout]],
   ];
   return [

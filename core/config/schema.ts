@@ -47,6 +47,7 @@ export function configSchema(harnesses: readonly string[]): Value<Config> {
     tag_on_accept: key(flag, true, 'Tag each accepted iteration ouroboros/<run>/ok-<n>.'),
     revert_on_reject: key(flag, true, 'Revert a rejected change. With false it stays, to be fixed forward.'),
     allow_dirty: key(flag, false, 'Start although the checkout has uncommitted changes.'),
+    follow_base: key(flag, false, 'Merge in the branch that the run began from when it has moved, between iterations.'),
   };
   const stop = {
     after: key(orOff(span), null, 'Stop this long after the launch, downtime included.'),

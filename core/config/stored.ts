@@ -86,6 +86,7 @@ export const storedConfigSchema = section({
     tag_on_accept: flagOrTrue,
     revert_on_reject: flagOrTrue,
     allow_dirty: flagOrFalse,
+    follow_base: flagOrFalse,
   }),
   stop: section({ after: numberOrNull, until: textOrNull, ...storedCounts }),
   graph: section({ reconcile_every: amountOrOff(5), pressure: amountOrOff(3) }),

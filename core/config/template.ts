@@ -42,6 +42,10 @@ checks:
 # Files that no agent may change.
 # protect: ["bench/**"]
 
+# When the branch that the run began from moves, merge it in between iterations. The actor resolves a conflict.
+git:
+  follow_base: true
+
 # For \`ouroboros run --worktree\`: a command run once in the new worktree.
 worktree:
   ${worktreeSetup ? `setup: ${scalar(worktreeSetup)}` : '# setup: make deps'}

@@ -92,6 +92,12 @@ export const workSchema = object({
 });
 export type WorkEntry = z.infer<typeof workSchema>;
 
+/** A merge of `commits` new commits of the base `name`, up to `commit`, that conflicts in `files`. */
+export const mergeSchema = object({ name: text, commit: text, commits: tally, files: listOf(text) });
+
+/** Why the run cannot follow its base. */
+export const baseBlockedSchema = z._default(nullable(object({ name: text, reason: text })), null);
+
 const checkStatusSchema = z.enum(['passed', 'failed', 'timeout']);
 
 export const checkEntrySchema = object({
@@ -181,6 +187,8 @@ type NoticeKind =
   | 'repaired'
   | 'left_out'
   | 'moved'
+  | 'merged'
+  | 'fetch_failed'
   | 'weakened_tests'
   | 'submodule'
   | 'kept_clone'
@@ -244,6 +252,10 @@ export const journalLineSchema = z.discriminatedUnion('type', [
   line('user_reverted', { n, criteria: listOf(text) }),
   // The `undo` message `id` has taken out these iterations' work, or could not, for the `problem`.
   line('undone', { id: text, iterations: listOf(n), criteria: listOf(text), restore: textOrNull, problem: textOrNull }),
+  // Iteration `n`'s unit is to resolve a merge of the base.
+  line('merging', { n, merge: mergeSchema }),
+  line('base_merged', { commit: text }),
+  line('base_blocked', { blocked: baseBlockedSchema }),
   line('iteration_dropped', { n }),
   line('waiting', { until: momentSchema, reason: waitReasonSchema }),
   line('paused', {}),

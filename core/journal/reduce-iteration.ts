@@ -31,6 +31,9 @@ export function reduceIteration(view: ViewDraft, line: JournalLine): void {
       spend(view, end);
       break;
     }
+    case 'merging':
+      iteration.merge = line.merge;
+      break;
     case 'work':
       iteration.work = line.work;
       break;
@@ -70,7 +73,18 @@ export function reduceIteration(view: ViewDraft, line: JournalLine): void {
 
 function newIteration(n: number, launch: string, startedAt: number): IterationDraft {
   const blank = { work: null, metric: null, critic: null, ruled: null, outcome: null, record: null, fold: null };
-  return { n, launch, startedAt, endedAt: null, turns: [], checks: [], did: '', revertedByUser: false, ...blank };
+  return {
+    n,
+    launch,
+    startedAt,
+    endedAt: null,
+    turns: [],
+    checks: [],
+    did: '',
+    revertedByUser: false,
+    merge: null,
+    ...blank,
+  };
 }
 
 function spend(view: ViewDraft, { outputTokens, costUsd, asleepMs, observation }: TurnEnd): void {

@@ -92,6 +92,12 @@ function reduceRun(view: ViewDraft, line: JournalLine): void {
       view.notices.push({ kind: line.kind, n: line.n, text: line.text, restore: line.restore, at: line.at });
       view.charterEdited ||= line.kind === 'charter_edit';
       break;
+    case 'base_merged':
+      Object.assign(view, { base: line.commit, baseMergedAt: line.at, baseBlocked: null });
+      break;
+    case 'base_blocked':
+      view.baseBlocked = line.blocked;
+      break;
     case 'undone':
       undone(view, line);
       break;
@@ -191,6 +197,8 @@ function launched(
     blocks: [],
     refreshedAt: 0,
     appliedAt: 0,
+    baseMergedAt: 0,
+    baseBlocked: null,
     charterEdited: false,
   };
 }

@@ -36,6 +36,7 @@ function briefIteration({ critic, ruled, work, ...iteration }: IterationView): I
   return {
     ...iteration,
     turns: iteration.turns.slice(-4).map(briefTurn),
+    merge: iteration.merge && { ...iteration.merge, files: iteration.merge.files.slice(0, 3) },
     work: work && { ...work, files: [] },
     checks: iteration.checks.slice(0, OTHERS).map((check) => ({ ...check, output: '' })),
     critic: critic && {

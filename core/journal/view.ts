@@ -5,10 +5,12 @@ import { flagOrFalse, listOf, momentSchema, numberOrNull, textOrNull } from '../
 import { blockSchema, usageReadingSchema } from '../limits/board.ts';
 import { stopReasonSchema } from '../run/stop.ts';
 import {
+  baseBlockedSchema,
   checkEntrySchema,
   criterionEntrySchema,
   criticKindSchema,
   launchedSchema,
+  mergeSchema,
   metricEntrySchema,
   noticeSchema,
   outcomeSchema,
@@ -47,6 +49,8 @@ const iterationViewSchema = object({
   /** Every try of every role, in order. */
   turns: array(turnViewSchema),
   work: nullable(workSchema),
+  /** Its unit was to resolve this merge of the base. */
+  merge: z._default(nullable(mergeSchema), null),
   checks: array(checkEntrySchema),
   metric: nullable(metricEntrySchema),
   critic: nullable(extend(storedAnswerSchema, { by: criticKindSchema })),
@@ -135,6 +139,9 @@ export const runViewSchema = object({
   /** `n` is the iteration whose actor got the message, or `null` while it waits for one. */
   steering: array(object({ id: text, at: moment, text, n: numberOrNull })),
   undos: listOf(undoViewSchema),
+  /** When this launch last merged its base in, and why it cannot now. */
+  baseMergedAt: z._default(moment, 0),
+  baseBlocked: baseBlockedSchema,
   /** An edit to the charter file has been set aside, and not adopted. */
   charterEdited: boolean(),
   summary: text,
@@ -155,6 +162,7 @@ export type RunView = Readonly<z.infer<typeof runViewSchema> & { outage?: Outage
 export type IterationView = Readonly<z.infer<typeof iterationViewSchema>>;
 export type TurnView = Readonly<z.infer<typeof turnViewSchema>>;
 export type CriterionView = Readonly<z.infer<typeof criterionViewSchema>>;
+export type MergeView = Readonly<z.infer<typeof mergeSchema>>;
 export type UndoView = Readonly<z.infer<typeof undoViewSchema>>;
 export type Wait = Readonly<z.infer<typeof waitSchema>>;
 

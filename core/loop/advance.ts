@@ -26,7 +26,8 @@ export function advanceLoop(loop: LoopState, finished: FinishedIteration, policy
     ...applyRuling(loop, finished, policy),
     noProduct: staysInTree(outcome) && change.product ? 0 : loop.noProduct + 1,
     noFrontier: frontierMoved || improved ? 0 : loop.noFrontier + 1,
-    rejects: rejectsAfter(loop, ruling),
+    // Rejected merges have a bound of their own.
+    rejects: change.merge ? loop.rejects : rejectsAfter(loop, ruling),
   };
 }
 

@@ -22,6 +22,10 @@ export function describeFinding(finding: Finding, view: RunView): string {
       return `This turn was to fix the work that is held. If it is fixed, both are kept as one change. If not, ${finding.count > 0 ? `say "revise" for ${plural(finding.count, 'more turn')}` : 'no turn is left, and all of it is rejected'}.`;
     case 'unfixed':
       return 'The work that was held for a fix is still unfixed, so all of it is rejected.';
+    case 'markers_left':
+      return 'The merge was left unresolved, or with conflict markers, so it cannot be kept.';
+    case 'merge_unreviewed':
+      return 'No critic could review the resolution, so the merge was taken back.';
     case 'held_open':
       return `The critic holds these criteria open although their checks pass, until a critic finds them met: ${namedCriteria(view, finding.criteria, () => '')}.`;
     case 'old_tree':

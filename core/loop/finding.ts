@@ -18,7 +18,7 @@ export const findingSchema = z.union([
   z.object({ kind: z.literal('revising'), count }),
   z.object({ kind: z.literal('fix_due'), count }),
   z.object({ kind: z.enum(['criteria_open', 'held_open']), criteria: z.array(idSchema) }),
-  z.object({ kind: z.enum(['unmended', 'unfixed']) }),
+  z.object({ kind: z.enum(['unmended', 'unfixed', 'markers_left', 'merge_unreviewed']) }),
 ]);
 export type Finding = z.infer<typeof findingSchema>;
 
@@ -28,7 +28,7 @@ export function found(findings: Finding[], ...kinds: Finding['kind'][]): boolean
 
 /** Whether the change cannot be kept as it is, whatever the critic says. */
 export function forcesReject({ kind }: Finding): boolean {
-  return kind === 'check_broken' || kind === 'metric_worse' || kind === 'metric_flat';
+  return kind === 'check_broken' || kind === 'metric_worse' || kind === 'metric_flat' || kind === 'markers_left';
 }
 
 /** Whether the work in the tree waits for a fix or for a check that can tell. It proves nothing until then. */

@@ -22,6 +22,8 @@ export interface Change {
   product: boolean;
   productTree: string;
   patchId: string | null;
+  /** It is the resolution of a merge of the base, which is kept or taken back, and never held. */
+  merge?: { resolved: boolean };
 }
 
 /** What is known of an iteration before the critic's turn. */
@@ -61,6 +63,7 @@ const TURNS_TO_FIX = 2;
 /** The loop's own findings, which the critic is given before it judges. */
 export function assess(loop: LoopState, { change, evidence, pending }: IterationFacts, policy: Policy): Finding[] {
   const findings = evidence && (change.changed || pending) ? objections(loop.proof, evidence, policy) : [];
+  if (change.merge) return change.merge.resolved ? findings.filter(forcesReject) : [{ kind: 'markers_left' }];
   const tree = change.product && loop.trees.find(({ hash }) => hash === change.productTree);
   const patch = loop.rejectedPatches.find(({ hash }) => hash === change.patchId);
   if (tree) findings.push({ kind: 'old_tree', iteration: tree.iteration });
@@ -92,6 +95,7 @@ export function rule(loop: LoopState, facts: IterationFacts, opinion: Opinion, p
   const common = { findings, withHeld, met, metIfReverted, heldOpen };
 
   if (fate === 'reject') {
+    if (facts.change.merge) return { ...common, verdict: 'reject', action: 'revert' };
     if (loop.rejects + 1 >= REJECTS_TO_SHELVE) findings.push({ kind: 'shelved', count: REJECTS_TO_SHELVE });
     return { ...common, verdict: 'reject', action: policy.revertOnReject ? 'revert' : 'hold' };
   }
@@ -118,6 +122,7 @@ interface Fate {
 function fateOf({ change, evidence, pending }: IterationFacts, opinion: Opinion, findings: Finding[]): Fate {
   const { verdict } = opinion;
   const forced = findings.some(forcesReject);
+  if (change.merge) return fateOfMerge(opinion, forced);
   const blamesHeld = forced && evidence?.blamesHeld === true;
   if (!pending?.turnsLeft) {
     if (verdict === 'revise' && (change.changed || pending))
@@ -138,6 +143,13 @@ function fateOf({ change, evidence, pending }: IterationFacts, opinion: Opinion,
   // A bad fix is reverted alone, and the work that it was for keeps its last turn.
   const isBadFix = verdict === 'reject' || (forced && !blamesHeld && verdict !== 'revise');
   return { fate: isBadFix ? 'reject' : 'revise', withHeld: false, finding: { kind: 'revising', count } };
+}
+
+function fateOfMerge({ by, verdict }: Opinion, forced: boolean): Fate {
+  if (!forced && by === 'stand_in') return { fate: 'reject', withHeld: false, finding: { kind: 'merge_unreviewed' } };
+  // Keeping the run's side of every conflict changes no file, which the rules critic calls stuck.
+  const objects = verdict === 'reject' || verdict === 'revise' || (verdict === 'stuck' && by === 'agent');
+  return { fate: forced || objects ? 'reject' : 'pass', withHeld: false };
 }
 
 /** Calling a criterion unmet while its check fails says nothing new, so it does not hold the criterion open. */

@@ -41,6 +41,7 @@ const requestSchema = z.object({
     actor: agent,
     critic: agent,
     scribe: agent,
+    followBase: z.literal(true).optional(),
   }),
 });
 export type PoolRequest = z.infer<typeof requestSchema>;

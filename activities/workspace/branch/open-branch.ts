@@ -146,6 +146,7 @@ async function inheritEarlierLaunch(tx: Transaction, start: Start, earlier: Ledg
   ledger.reviewed = (await onBranch(reviewed)) ?? (head ? ledger.base : start.commit);
   ledger.person = earlier?.person ?? null;
   ledger.spared = earlier?.spared ?? [];
+  ledger.merge = earlier?.merge && (await onBranch(earlier.merge.commit)) ? earlier.merge : null;
   // A crash may have kept an undo out of the journal, and this launch then repeats it.
   ledger.answers = earlier?.answers.filter(([key]) => key.startsWith('undo ')) ?? [];
   if (head && head !== start.commit) {

@@ -38,14 +38,16 @@ export async function describeChanges(
   const tx = await beginTransaction(checkout);
   const { dir, ledger } = tx;
   const userEdited = ledger.person !== null && !(await descends(dir, ledger.reviewed, ledger.person));
-  const from = userEdited ? await treeWithout(tx, iterations) : ledger.reviewed;
+  // A resolution is read against the conflicts, and not against a branch that lacks the base's other changes.
+  const from = ledger.merge?.marked ?? (userEdited ? await treeWithout(tx, iterations) : ledger.reviewed);
   const span = { from: from ?? ledger.reviewed, to: ledger.head };
   const files = span.from === span.to ? [] : await readStats(dir, span.from, span.to, [WITHOUT_OWN]);
   const [text, weakenedTests] = await Promise.all([
     render(dir, span, files, maxChars),
     findWeakenedTests(dir, span, files),
   ]);
-  return { text, empty: files.length === 0, mixed: from === null, weakenedTests };
+  const mixed = ledger.merge ? ![ledger.merge.commit, ledger.merge.person].includes(ledger.person) : from === null;
+  return { text, empty: files.length === 0, mixed, weakenedTests };
 }
 
 /** The diff between two commits without `.ouroboros/`, in at most `maxChars` characters. */

@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { git, gitBytes, runGit } from './command.ts';
 import { type Change, diffTrees, editTree, pathsOf, sameVersion, type Version } from './trees.ts';
 
+const MARKERS = ['--diff3', '-L', 'ours', '-L', 'original', '-L', 'theirs'];
+
 /**
  * The tree `onto` with the change from `from` to `to` made to it, or `null` when they conflict. No file is touched.
  * `git merge-tree` does this only from git 2.40 on.
@@ -40,21 +42,27 @@ export async function applyWhatFits(
   return { tree, conflicts: [...conflicts, ...dropped] };
 }
 
-async function mergeFile(dir: string, current: Version | null, { before, after }: Change): Promise<Version | null> {
-  if (!isPlainFile(current) || !isPlainFile(before) || !isPlainFile(after)) return null;
+/** `null` when it conflicts, or `withMarkers` only when it is not a text file on both sides. */
+export async function mergeFile(
+  dir: string,
+  current: Version | null,
+  { before, after }: Change,
+  { withMarkers = false } = {},
+): Promise<Version | null> {
+  if (!isPlainFile(current) || !isPlainFile(after) || !(isPlainFile(before) || withMarkers)) return null;
   const folder = mkdtempSync(join(tmpdir(), 'ouroboros-merge-'));
   try {
     const files = await Promise.all(
-      [current, before, after].map(async ({ id }, at) => {
+      [current, before, after].map(async (version, at) => {
         const file = join(folder, String(at));
-        writeFileSync(file, (await gitBytes(dir, ['cat-file', 'blob', id])).stdout);
+        writeFileSync(file, isPlainFile(version) ? (await gitBytes(dir, ['cat-file', 'blob', version.id])).stdout : '');
         return file;
       }),
     );
-    const merged = await runGit(dir, ['merge-file', '--stdout', ...files]);
-    if (!merged.ok) return null;
+    const merged = await runGit(dir, ['merge-file', '--stdout', ...(withMarkers ? MARKERS : []), ...files]);
+    if (!merged.ok && !(withMarkers && merged.stdout.length > 0)) return null;
     const id = await git(dir, ['hash-object', '-w', '--stdin'], { input: merged.stdout });
-    return { mode: current.mode === before.mode ? after.mode : current.mode, id };
+    return { mode: current.mode === before?.mode ? after.mode : current.mode, id };
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

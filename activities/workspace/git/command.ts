@@ -38,6 +38,7 @@ const INHERITED_GIT_VARIABLES =
   /^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_|VALUE_)|(AUTHOR|COMMITTER)_(NAME|EMAIL)|EXEC_PATH|SS[HL]|LFS_)/;
 
 const failures = new Map<string, number>();
+const addedVariables = new AsyncLocalStorage<Record<string, string>>();
 const launchEnvironment = new AsyncLocalStorage<NodeJS.ProcessEnv>();
 
 /**
@@ -46,6 +47,11 @@ const launchEnvironment = new AsyncLocalStorage<NodeJS.ProcessEnv>();
  */
 export function withGitEnvironment<T>(env: NodeJS.ProcessEnv, work: () => T): T {
   return launchEnvironment.run(env, work);
+}
+
+/** Adds these variables, which may be git's own, to every git command of `work`. */
+export function withGitVariables<T>(variables: Record<string, string>, work: () => T): T {
+  return addedVariables.run(variables, work);
 }
 
 /** Runs git with no hook and no prompt, and returns its output less the last newline. Throws when it fails. */
@@ -76,7 +82,7 @@ export function runGit(dir: string, args: string[], options: GitOptions = {}): P
   const { input, maxBytes = Number.POSITIVE_INFINITY } = options;
   return new Promise((resolve, reject) => {
     const child = spawn('git', ['-C', dir, ...SETTING_FLAGS, ...args], {
-      env: { ...gitEnvironment(), ...options.env },
+      env: { ...gitEnvironment(), ...addedVariables.getStore(), ...options.env },
     });
     const chunks: Buffer[] = [];
     let size = 0;

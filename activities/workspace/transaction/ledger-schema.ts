@@ -56,6 +56,19 @@ const planSchema = object({
 export type Plan = z.infer<typeof planSchema>;
 export type StashEdits = NonNullable<Plan['stashes']>;
 
+/** A merge of the base whose conflicts the actor is resolving. */
+const mergeSchema = object({
+  iteration: number(),
+  /** The base's commit, and the loop's head and `person` from before the merge. */
+  tip: text,
+  before: text,
+  person: textOrNull,
+  /** The merge commit, and a commit on it that has the conflict markers. */
+  commit: text,
+  marked: text,
+  files: array(text),
+});
+
 const settledSchema = object({
   launch: text,
   dir: text,
@@ -68,13 +81,14 @@ const settledSchema = object({
   /** The tree of `head`. */
   tree: text,
   reviewed: text,
-  /** The latest commit that holds the user's changes. */
+  /** The latest commit that holds the user's changes, an undo or a merge of the base. */
   person: textOrNull,
   /** The actor's uncommitted work, against `head`. */
   partial: changes,
   /** The tree that `partial` makes of the tree `on`, so as not to build it again. */
   withPartial: optional(object({ on: text, tree: text })),
   turn: z._default(nullable(windowSchema), null),
+  merge: z._default(nullable(mergeSchema), null),
   /** Every change to the working tree up to this time is in `head` or `partial`, or was undone. */
   scannedAt: z._default(number(), 0),
   leftOut: z._default(record(text, array(text)), {}) as z.ZodMiniType<LeftOut>,

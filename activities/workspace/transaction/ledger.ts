@@ -34,7 +34,7 @@ export async function newLedger({ launch, dir, branch }: Checkout, head: string)
   const place = { launch, dir, iteration: 0, asked: branch, branch };
   const commits = { base: head, head, tree: await treeOf(dir, head), reviewed: head, person: null };
   const files = { partial: [], leftOut: {}, ignored: [], spared: [], scannedAt: 0 };
-  return { ...place, ...commits, ...files, turn: null, untold: [], answers: [], pending: null };
+  return { ...place, ...commits, ...files, turn: null, merge: null, untold: [], answers: [], pending: null };
 }
 
 export function recall<T>(ledger: Ledger, key: string): T | undefined {

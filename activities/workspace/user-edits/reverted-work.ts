@@ -31,13 +31,23 @@ export async function findRevertedWork(checkout: Checkout, works: Work[], since:
     const isNamed = messages.includes(`This reverts commit ${work.commit}`);
     if (!(isNamed || work.n >= since || work.files.some(isTouched))) continue;
     // Work from before the branch was merged or deleted is no longer the run's.
-    if (!(await resolveCommit(dir, work.commit)) || !(await descends(dir, work.from, base))) continue;
+    if (!(await resolveCommit(dir, work.commit)) || !(await belongsToRun(dir, work, { head, base }))) continue;
     // A revert whose conflicts were resolved by hand is known only by its message.
     const state = await stateIn(dir, head, work);
     if (!(state === 'absent' || (state === 'unknown' && isNamed))) continue;
     if (!(await wasUndoneByActor(dir, work, works))) reverted.push(work.n);
   }
   return reverted;
+}
+
+/** Merging the base in moves `base` past the start of work that the base does not have. */
+async function belongsToRun(
+  dir: string,
+  { from, commit }: Work,
+  { head, base }: Record<'head' | 'base', string>,
+): Promise<boolean> {
+  if (await descends(dir, from, base)) return true;
+  return (await descends(dir, head, commit)) && !(await descends(dir, base, commit));
 }
 
 async function wasUndoneByActor(dir: string, work: Work, works: Work[]): Promise<boolean> {

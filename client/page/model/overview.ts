@@ -1,3 +1,4 @@
+import type { BaseDistance } from '../../../activities/workspace/base/distance.ts';
 import { accountLabel } from '../../../core/chain.ts';
 import { flakyChecks } from '../../../core/journal/facts/checks.ts';
 import { decisionsOf } from '../../../core/journal/facts/decisions.ts';
@@ -8,6 +9,7 @@ import { heldIterations } from '../../../core/journal/select.ts';
 import type { RunView } from '../../../core/journal/view.ts';
 import { isLong, needsUser } from '../../../core/limits/block.ts';
 import { clip, plural } from '../../../core/text.ts';
+import { baseWords } from '../../runs/base.ts';
 import type { FoundRun, RunNow } from '../../runs/find.ts';
 import { activeBlocks } from '../../status/phrases.ts';
 import type { Item, Overview } from '../data.ts';
@@ -16,7 +18,12 @@ import { reasonOf } from './history.ts';
 /** A long run answers hundreds of questions. The table has them all. */
 const DECISIONS = 200;
 
-export function overviewOf({ launch }: FoundRun, { view, status }: RunNow, at: number): Overview {
+export function overviewOf(
+  { launch }: FoundRun,
+  { view, status }: RunNow,
+  at: number,
+  base: BaseDistance | null,
+): Overview {
   const { run, flow, branch, goal, summary, criteria, outputTokens, costUsd, launchedAt, earlierMs, stops } = view;
   return {
     ...{ run, flow, branch, goal, summary, criteria, outputTokens, costUsd, launchedAt, earlierMs, stops },
@@ -29,9 +36,16 @@ export function overviewOf({ launch }: FoundRun, { view, status }: RunNow, at: n
     judged: isThreeRoles(view),
     verdict: lastVerdict(view),
     needs: needsOf(view, status, at).map(({ text, command }) => ({ title: text, command })),
-    problems: problemsOf(view, at),
+    problems: [...problemsOf(view, at), ...movedBase(base)],
     decisions: decidedOf(view),
   };
+}
+
+function movedBase(base: BaseDistance | null): Item[] {
+  const title = baseWords(base);
+  if (!base || !title) return [];
+  const text = base.conflicts.length > 3 ? clip(base.conflicts.join(', '), 2000) : '';
+  return [{ mark: base.conflicts.length > 0 ? 'blocked' : 'open', title, text }];
 }
 
 function lastVerdict({ iterations }: RunView): Overview['verdict'] {

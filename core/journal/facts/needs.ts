@@ -8,6 +8,7 @@ import { lastEndedNumber } from '../select.ts';
 import type { RunView } from '../view.ts';
 import { checkNeeds } from './checks.ts';
 import { memoryNeed } from './memory-max.ts';
+import { baseNeeds } from './merges.ts';
 import { outageNeeds } from './outage.ts';
 import { pushNeed } from './pushes.ts';
 import { blockNeed, faultNeed, timeoutNeed } from './stalls.ts';
@@ -26,6 +27,7 @@ export interface Need {
     | 'pushed'
     | 'unpushed'
     | 'undo_refused'
+    | 'base_blocked'
     | 'check_hangs'
     | 'check_fails';
   text: string;
@@ -38,7 +40,7 @@ export function needsOf(view: RunView, status: RunStatus, now: number): Need[] {
   needs.push(...view.blocks.filter(needsUser).map((block) => blockNeed(view, block)));
   needs.push(...faultNeed(view, now), ...timeoutNeed(view), ...unpushedNeed(view), ...checkNeeds(view));
   needs.push(...memoryNeed(view), ...pushNeed(view));
-  needs.push(...undoNeeds(view));
+  needs.push(...undoNeeds(view), ...baseNeeds(view));
   if (view.charterEdited) {
     const text = 'An edit to the charter file was set aside, so the run has not followed it. To apply it:';
     needs.push({ kind: 'charter_edit', text, command: 'ouroboros charter adopt' });

@@ -44,6 +44,8 @@ export function whyNotUndoable(view: RunView, n: number): string | null {
   if (undo) return `${named} is already undone. To restore it: ${undo.restore}`;
   if (iteration.outcome === 'reverted')
     return `${named} was already reverted${iteration.revertedByUser ? ' by hand' : ''}, so there is nothing to undo.`;
+  if (iteration.merge)
+    return `${named} merged ${iteration.merge.name}, and undoing it would drop that branch's changes. Ask for another resolution with "ouroboros steer".`;
   return changeWith(view, n).length === 0 ? `${named} changed nothing, so there is nothing to undo.` : null;
 }
 

@@ -6,9 +6,11 @@ import { renderConfig } from '../../../core/config/template.ts';
 const parse = (text) => parseConfig(text, { file: 'c.yml', harnesses: ['claude', 'codex'] });
 const nothing = { harnesses: [], testCommand: null, worktreeSetup: null, schemaPath: 'config.schema.json' };
 
-test('with nothing found, the template is the defaults and points at the schema', () => {
+test('with nothing found, the template is the defaults but for following the base, and points at the schema', () => {
   const text = renderConfig(nothing);
-  expect(parse(text)).toEqual({ config: defaultConfig(), notes: [] });
+  const defaults = defaultConfig();
+  expect(defaults.git.follow_base).toBe(false);
+  expect(parse(text)).toEqual({ config: { ...defaults, git: { ...defaults.git, follow_base: true } }, notes: [] });
   expect(text).toMatch(/^# yaml-language-server: \$schema=config\.schema\.json\n/);
 });
 

@@ -1,0 +1,63 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { git, withGitVariables } from '../git/command.ts';
+import { commonDirOf } from '../git/git-folder.ts';
+import { branchRef, descends, resolveCommit } from '../git/refs.ts';
+import type { BaseBranch } from '../land/base.ts';
+import { mergeWithBase, type RunPlace } from './merge-with-base.ts';
+
+/** How far the base has moved from a run's branch. */
+export interface BaseDistance {
+  name: string;
+  /** The base's commits that the run's branch lacks. */
+  behind: number;
+  /** The files that would conflict in a merge. */
+  conflicts: string[];
+}
+
+/** The page asks again and again about the same commits. */
+let latest: { key: string; distance: BaseDistance } | undefined;
+
+/** The base's tip and, when the user's branch and its upstream have diverged, the upstream's too. */
+export async function tipsOfBase(dir: string, { name, commit, ref }: BaseBranch): Promise<string[]> {
+  const upstream = ref === branchRef(name) ? await resolveCommit(dir, `${name}@{upstream}`) : null;
+  return upstream && !(await descends(dir, commit, upstream)) ? [commit, upstream] : [commit];
+}
+
+export async function commitsBehind(dir: string, head: string, tips: string[]): Promise<number> {
+  return Number(await git(dir, ['rev-list', '--count', ...tips, `^${head}`]));
+}
+
+/** `null` when the branch is gone. Nothing is fetched, and no object is added to the repository. */
+export async function distanceFromBase(
+  place: RunPlace,
+  branch: string,
+  base: BaseBranch,
+): Promise<BaseDistance | null> {
+  const { dir } = place;
+  const [head, tips] = await Promise.all([resolveCommit(dir, branchRef(branch)), tipsOfBase(dir, base)]);
+  if (!head) return null;
+  const key = JSON.stringify([place, base.name, head, tips]);
+  if (latest?.key === key) return latest.distance;
+  const behind = await commitsBehind(dir, head, tips);
+  const conflicts = behind === 0 ? [] : await withScratchObjects(dir, () => conflictsWith(place, head, tips));
+  latest = { key, distance: { name: base.name, behind, conflicts } };
+  return latest.distance;
+}
+
+async function conflictsWith(place: RunPlace, head: string, tips: string[]): Promise<string[]> {
+  const merges = await Promise.all(tips.map((tip) => mergeWithBase(place, head, tip)));
+  return [...new Set(merges.flatMap((merged) => merged?.conflicts ?? []))];
+}
+
+async function withScratchObjects<T>(dir: string, work: () => Promise<T>): Promise<T> {
+  const folder = mkdtempSync(join(tmpdir(), 'ouroboros-objects-'));
+  try {
+    mkdirSync(join(folder, 'info'));
+    writeFileSync(join(folder, 'info', 'alternates'), `${join(commonDirOf(dir), 'objects')}\n`);
+    return await withGitVariables({ GIT_OBJECT_DIRECTORY: folder }, work);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
