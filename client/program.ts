@@ -3,6 +3,7 @@ import { version } from '../package.json';
 import { refuseAgents } from './menu/agents.ts';
 import { addExec } from './menu/exec.ts';
 import { addHosting } from './menu/hosting.ts';
+import { addLanding } from './menu/landing.ts';
 import { addMemory } from './menu/memory.ts';
 import { examples } from './menu/options.ts';
 import { addRunning } from './menu/running.ts';
@@ -10,7 +11,7 @@ import { addSetup } from './menu/setup.ts';
 import { addSteering } from './menu/steering.ts';
 import { addWatching } from './menu/watching.ts';
 
-const COMMAND_GROUPS = [addRunning, addSetup, addExec, addSteering, addWatching, addMemory, addHosting];
+const COMMAND_GROUPS = [addRunning, addSetup, addExec, addSteering, addWatching, addLanding, addMemory, addHosting];
 
 /** Each action imports its own code lazily, which keeps `--help` and `mem` fast. */
 export function buildProgram(): Command {
@@ -31,6 +32,7 @@ const GROUPS = {
   'Start a run:': ['run', 'exec'],
   'Look in:': ['status', 'top', 'view', 'report', 'logs', 'list', 'watch', 'mem', 'ui'],
   'Steer:': ['steer', 'charter', 'config', 'pause', 'resume', 'refresh', 'stop'],
+  'Take the work:': ['land'],
   'This machine:': ['up', 'down', 'service', 'worker', 'clean', 'completion'],
 };
 
@@ -53,6 +55,7 @@ function arrangeHelp(program: Command): void {
       'run "make the tests pass" --for 2h      # a goal in a sentence',
       'design && ouroboros run --until 07:30   # a charter, and a whole night',
       'report                                  # in the morning',
+      'land                                    # the kept changes, on a branch to merge',
     ),
   );
 }

@@ -17,7 +17,7 @@ import { Workspace } from '../workspace/workspace.ts';
 import { remoteGit } from './remote.ts';
 
 const PUSH_TIMEOUT_MS = 10 * 60_000;
-const JOURNAL_FILE = 'journal.jsonl';
+export const JOURNAL_FILE = 'journal.jsonl';
 const MARKS_FILE = 'marks.json';
 
 /** Where the run's branch began, and how far a critic has read it. */
@@ -93,7 +93,7 @@ export async function restoreJournal({
 }
 
 /** The journal has a branch of its own, so that it is not merged with the work. */
-function journalBranch(run: string): string {
+export function journalBranch(run: string): string {
   return `ouroboros-journal/${run}`;
 }
 

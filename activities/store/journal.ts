@@ -80,6 +80,16 @@ export function readLines(
   return { lines, offset: from + end, torn: end < bytes.length, skipped: texts.length - 1 - lines.length };
 }
 
+/** The view of a journal that is not on this disk, such as one that a pool's worker has pushed. */
+export function viewOfText(journal: string): RunView | null {
+  const keys = new Set<string>();
+  const lines = journal.split('\n').flatMap((text) => parseLine('The pushed journal', text));
+  return viewAfter(
+    null,
+    lines.filter(({ key }) => !key || (!keys.has(key) && keys.add(key))),
+  );
+}
+
 function parseLine(file: string, text: string): JournalLine[] {
   let json: unknown;
   try {

@@ -2,7 +2,8 @@ import type { Command } from 'commander';
 import { UsageError } from '../../core/errors.ts';
 
 /** An agent must not stop or redirect its own run, or start one that outlives it, with the command on its `PATH`. */
-const OWNER_ONLY = /^(run|exec|design|steer|undo|charter|config|pause|resume|refresh|stop|watch|down|worker|clean)$/;
+const OWNER_ONLY =
+  /^(run|exec|land|design|steer|undo|charter|config|pause|resume|refresh|stop|watch|down|worker|clean)$/;
 
 /** Refuses what an agent may not run, before the command's own code is loaded. */
 export function refuseAgents(_: Command, action: Command): void {
