@@ -8,6 +8,8 @@ import { runPath } from './launch.ts';
 import { DamagedFileError, removeWithCopies, writeWithCopy } from './repair.ts';
 import { readStored } from './stored-file.ts';
 
+const environmentSchema = z.record(z.string(), z.string());
+
 /** Keeps the launching shell's environment for the agents, readable by its owner alone, until the run ends. */
 export function saveEnvironment(runId: string, env: Environment): void {
   // An earlier launch that was lost has left its copy.
@@ -43,7 +45,7 @@ export function savedWithEntryValues(runId: string): Environment {
   const fallback = (): never => {
     throw new DamagedFileError(`${file} is damaged. ${loseRun(runId, file)}`);
   };
-  return readStored(file, z.record(z.string(), z.string()), fallback) ?? {};
+  return readStored(file, environmentSchema, fallback) ?? {};
 }
 
 /** Searching an environment takes milliseconds, and every line of the journal asks. */

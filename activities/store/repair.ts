@@ -22,12 +22,10 @@ const REMOVE: Fallback = { text: null, effect: 'Ouroboros goes on without it.' }
 
 /** Writes a file, and the copy from which `readRepairing` restores it. The copy is first, so it is never the older. */
 export function writeWithCopy(file: string, text: string, { durable = true } = {}): void {
-  try {
-    writeWhole(copyOf(file), text, PRIVATE);
-  } catch {
-    // On a nearly full disk, the room goes to the file itself.
-    rmSync(copyOf(file), { force: true });
-  }
+  // ext4 flushes a file that is renamed over another, which a copy is not worth.
+  rmSync(copyOf(file), { force: true });
+  // On a nearly full disk, the room goes to the file itself.
+  ifWritable(() => writeWhole(copyOf(file), text, PRIVATE));
   writeWhole(file, text, { ...PRIVATE, durable });
 }
 
