@@ -19,5 +19,6 @@ export function charterText({ text, criteria }: Charter, states: readonly Criter
 }
 
 function stateOf(criterion: CriterionView | undefined): string {
+  if (criterion?.heldOpen) return 'held open';
   return criterion?.met ? 'met' : 'open';
 }

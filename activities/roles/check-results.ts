@@ -1,18 +1,18 @@
 import type { CheckEntry, MetricEntry } from '../../core/journal/events.ts';
 import type { IterationView, RunView } from '../../core/journal/view.ts';
 import { median } from '../../core/loop/metric.ts';
+import { pendingOf } from '../../core/loop/pending.ts';
 import { clipMiddle } from '../../core/text.ts';
 import { BUDGET, paragraphs, quoted } from './prompt.ts';
 
 const STATUS = { passed: 'passed', failed: 'FAILED', timeout: 'timed out' };
 
 /** The latest results for the tree that iteration `n` began from. */
-export function latestChecks(
-  { baseline, iterations }: RunView,
-  n: number,
-): { checks: CheckEntry[]; metric: MetricEntry | null } {
+export function latestChecks(view: RunView, n: number): { checks: CheckEntry[]; metric: MetricEntry | null } {
+  const { baseline, iterations } = view;
   const last = iterations.findLast((each) => each.n < n && each.checks.length > 0 && each.outcome !== 'reverted');
-  return last && last.n >= baseline.latest.n ? last : { ...baseline, ...baseline.latest };
+  // A baseline leaves out work that is held in doubt, so it does not describe the tree as it stands.
+  return last && (last.n >= baseline.latest.n || pendingOf(view)) ? last : { ...baseline, ...baseline.latest };
 }
 
 export function latestChecksText(view: RunView, n: number): string {
@@ -29,7 +29,8 @@ export function checksText(checks: CheckEntry[], { criteria }: RunView): string 
   const byOutput = new Map<string, string[]>();
   for (const { id, kind, name, status, output } of checks) {
     if (status === 'passed' && (kind === 'metric' || met.has(id))) continue;
-    byOutput.set(output, [...(byOutput.get(output) ?? []), `${name}: ${STATUS[status]}`]);
+    const result = kind === 'criterion' && status === 'failed' && !met.has(id) ? 'does not pass yet' : STATUS[status];
+    byOutput.set(output, [...(byOutput.get(output) ?? []), `${name}: ${result}`]);
   }
   const share = Math.floor(BUDGET.checks / Math.max(1, [...byOutput.keys()].filter(Boolean).length));
   return paragraphs(

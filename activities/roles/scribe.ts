@@ -56,7 +56,7 @@ async function scribePrompt(launch: Launch, n: number): Promise<string> {
   const ruling = [
     `The verdict is ${ruled?.verdict}, and the outcome is ${ruled?.outcome}.`,
     critic?.reason && `The critic's reason: ${critic.reason}`,
-    critic?.question && `Decided for the owner: ${critic.decision || critic.reply}`,
+    critic?.question && `The actor asked: ${critic.question} Decided for the owner: ${critic.decision || critic.reply}`,
     critic?.doing && `Next: ${critic.doing}`,
     critic?.fix_first && `The critic asks you to set this right: ${critic.fix_first}`,
     ...(ruled?.reasons ?? []),

@@ -17,7 +17,7 @@ export function describeFinding(finding: Finding, view: RunView): string {
     case 'metric_flat':
       return `The metric is ${finding.value}, no better than the best so far, ${finding.best}, given ${tolerance(finding.margin)}. A gain is required, so the change cannot be kept as it is.`;
     case 'revising':
-      return `The work is held in the tree for a fix, which is the next unit. If it is still unfixed after ${plural(finding.count, 'more turn')}, all of it is reverted.`;
+      return `The work stays on the branch, held for a fix, which is the next unit. Unless it is fixed within ${plural(finding.count, 'turn')}, all of it is reverted.`;
     case 'fix_due':
       return `This turn was to fix the work that is held. If it is fixed, both are kept as one change. If not, ${finding.count > 0 ? `say "revise" for ${plural(finding.count, 'more turn')}` : 'no turn is left, and all of it is rejected'}.`;
     case 'unfixed':

@@ -195,6 +195,7 @@ test('revised work is kept with its fix, over a new launch too, and all reverted
   expect(report.criteria).toMatchObject([{ met: true, metIn: 2 }]);
   expect(run.calls('critic', 1)).toHaveLength(1);
   expect(run.prompt('actor', 2)).toContain('Fix line 7.');
+  expect(run.prompt('actor', 2)).toMatch(/as the tree stands\n\n.*: passed\ngap-work-finished: passed/);
   expect(run.prompt('critic', 5)).toContain('no turn is left');
   expect(run.git('tag')).toBe('ouroboros/run/ok-2');
   expect(run.git('ls-files', '*.txt').split('\n')).toEqual(['work-1.txt', 'work-2.txt']);
@@ -227,6 +228,7 @@ test('a check that passes before any work is said at the launch, and a critic ca
     { met: false, heldOpen: true, evidence: expect.stringContaining('Empty input') },
   ]);
   expect(claim(run, FINISHED)).toContain('status: open');
+  expect(run.prompt('critic', 3)).toContain(`[held open: ${FINISHED}]`);
   run.open('4');
 
   const report = await run.stopped();
