@@ -15,7 +15,8 @@ export default defineConfig({
     globalSetup: ['test/support/global-setup.ts'],
     // Most tests wait on other processes for much of their time.
     maxWorkers: Math.min(availableParallelism() + 1, 8),
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    // These only end a test that hangs. A whole night can take minutes on a slow, busy machine.
+    testTimeout: 360_000,
+    hookTimeout: 360_000,
   },
 });

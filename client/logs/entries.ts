@@ -159,11 +159,11 @@ function checked({ baseline, checks, metric }: LineOf<'checked'>, view: RunView)
   return entry(baseline ? 'baseline' : 'checks', parts.join(', '), bad.length > 0 && !baseline ? 'red' : undefined);
 }
 
-function judged({ by, answer: { verdict, reason, question, reply } }: LineOf<'judged'>): LogEntry[] {
+function judged({ by, answer: { verdict, reason, question, decision, reply } }: LineOf<'judged'>): LogEntry[] {
   return [
     ...entry('verdict', `${verdict}${by === 'agent' ? '' : ' (by the rules)'}${reason && `: ${reason}`}`),
     ...(question ? entry('question', question, 'cyan') : []),
-    ...(question || verdict === 'answer' ? entry('answer', reply, 'cyan') : []),
+    ...(question || decision || verdict === 'answer' ? entry('answer', decision || reply, 'cyan') : []),
   ];
 }
 

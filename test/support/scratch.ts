@@ -36,6 +36,6 @@ export function makeRepository(folder, files = { 'README.md': 'A project.\n' }) 
 }
 
 /** Waits until the condition gives something truthy, and returns that. */
-export function until(condition, timeout = 60_000) {
+export function until(condition, timeout = 180_000) {
   return vi.waitUntil(condition, { timeout, interval: 50 });
 }

@@ -78,4 +78,4 @@ test('a full disk is reported and waited out, and does not keep stop or a deadli
   expect(await finished(patient, 1)).toMatchObject({ needs: [], iterations: [{ outcome: 'kept' }] });
   expect(committedBy(patient, 'work')).toEqual(['work.bin', 'work.txt']);
   for (const run of runs) expect(run.read('work.txt')).toBe('All of it.\n');
-}, 240_000);
+});

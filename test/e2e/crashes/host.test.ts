@@ -55,7 +55,7 @@ test('a server or a worker that crashes at each start is named in every view and
   await run.ouroboros('resume');
   run.open('half');
   await finished(run, 1);
-}, 240_000);
+});
 
 test('SIGTERM to the host and the worker leaves the run going, and a shutdown or a service manager ends them', async () => {
   const home = scratchHome();

@@ -38,7 +38,7 @@ test('one agent works on while the worker, the server, both, and the host are ki
   expect(await finished(run, 1)).toMatchObject({ stopReason: 'max_iterations', iterations: [{ outcome: 'kept' }] });
   expect(endings(run)).toEqual(['ok']);
   expect(committedBy(run, 'work')).toEqual(['half.txt', 'work-1.txt']);
-}, 240_000);
+});
 
 test('a freeze past the heartbeat timeout repeats no turn, and a turn frozen with it is asleep, not timed out', async () => {
   const home = scratchHome();

@@ -57,7 +57,7 @@ test('after a reboot runs go on from a turn, a check and a wait, and a person’
   expect(endings(later)).toEqual(['cut', 'ok']);
   expect(later.prompt('actor', 1)).toContain(TOLD);
   expect(committedBy(later, 'work')).toEqual(['half.txt', 'work-1.txt']);
-}, 240_000);
+});
 
 test('a turn that is lost again and again is taken up three times, and then its work is judged as it stands', async () => {
   const run = night({

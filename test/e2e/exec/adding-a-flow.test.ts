@@ -30,4 +30,4 @@ test('the file and the line in docs/flows.md make a flow that the CLI lists, che
     'Go.',
     expect.stringMatching(/^Add nothing.*Go\.$/s),
   ]);
-}, 300_000);
+});

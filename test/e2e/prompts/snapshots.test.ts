@@ -49,6 +49,7 @@ test('the prompts of a sixth iteration are small, and the two-turn loop leaves t
   }
   expect(three.prompt('actor', 3)).toContain('Decided for the owner: No. It is ambiguous, so refuse it.');
   expect((await three.report()).decisions).toMatchObject([{ n: 2, answer: 'No. It is ambiguous, so refuse it.' }]);
+  expect(await three.ouroboros('logs')).toMatch(/#2 +answer +No\. It is ambiguous, so refuse it\.\n/);
 
   expect([three.calls().length, two.calls().length]).toEqual([18, 12]);
   expect(memoryOf(two)).toEqual(memoryOf(three));

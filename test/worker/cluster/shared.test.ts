@@ -119,7 +119,7 @@ test('a run on a shared cluster goes through the proxy, after a reboot too, and 
   run.open('half');
   await finished(run, 1);
   expect(new Set(proxy.asked)).toEqual(new Set([address]));
-}, 240_000);
+});
 
 test("a profile's cluster that does not answer is an error, and nothing starts in its place", async () => {
   const folder = scratchFolder();
