@@ -5,30 +5,61 @@ import { readOwner } from '../../activities/process/turn-folder.ts';
 import { readLines } from '../../activities/store/journal.ts';
 import { runPath } from '../../activities/store/launch.ts';
 import { isRunning } from '../../activities/store/process-identity.ts';
+import { standstills } from './standstills.ts';
 
-/** All that is wrong with an `eventfulNight` that has stopped. `killed` has the pids that were killed on purpose. */
-export async function audit(run, killed = new Set()) {
+const STANDSTILL_MS = 60_000;
+
+/** All that is wrong with an `eventfulNight` that has stopped. `strikes` has what the faults gave, with their times. */
+export async function audit(run, strikes = []) {
   const memory = await run.attempt(['mem', 'check']);
   return [
-    ...journal(run),
+    ...auditJournal(run, strikes),
     ...records(run),
     ...commits(run),
-    ...tree(run),
-    ...turns(run, killed),
+    ...tree(run, journalOf(run), strikes),
+    ...turns(run, strikes),
     ...strays(run),
     memory.exitCode !== 0 && `mem check failed: ${memory.stdout}${memory.stderr}`,
     fsck(run),
   ].filter(Boolean);
 }
 
-function journal(run) {
+/** The part of the audit that can be made of a live run. */
+export function auditJournal(run, strikes) {
+  const lines = journalOf(run);
+  return [...journal(run, lines), ...failedSteps(run, lines, strikes)].filter(Boolean);
+}
+
+export function journalOf(run) {
   const { runId } = run.launch();
-  const { lines } = run.home.inside(() => readLines(runId, 0));
+  return run.home.inside(() => readLines(runId, 0)).lines;
+}
+
+function journal(run, lines) {
+  const misnamed = ({ type, detail, observation }) =>
+    type === 'turn_ended' && detail.includes('ENOTFOUND') && observation.sign !== 'network';
   return [
-    ...lines.map((line) => line.type === 'fault' && `The step ${line.step} failed: ${line.message}`),
     ...lines.map((line) => line.reason === 'lost' && 'The run was lost.'),
+    ...lines.filter(misnamed).map(({ id, ending }) => `A lost network was taken for "${ending}" in ${id}.`),
+    ...standstills(lines, STANDSTILL_MS).map(({ after, ms }) => {
+      const when = `after "${after.type}" at ${new Date(after.at).toISOString()}`;
+      return `The run stood still for ${Math.round(ms / 1000)} s with nothing under "Needs you", ${when}.`;
+    }),
     ...run.view().notices.map(({ kind, n, text }) => /person_edit|undone|restored/.test(kind) && `#${n}: ${text}`),
   ];
+}
+
+/** Each `git gc --prune=now` may fail one git command, in the iteration that it ends in or one that it overlaps. */
+function failedSteps(run, lines, strikes) {
+  const unused = new Set(strikes.filter(({ pruned }) => pruned === run.root));
+  const iterationEnds = lines.filter(({ type }) => type === 'iteration_ended').map(({ at }) => at);
+  return lines
+    .filter(({ type }) => type === 'fault')
+    .map(({ at, step, message }) => {
+      const isCause = ({ from, to }) => from <= at && !iterationEnds.some((end) => to < end && end < at);
+      const isExcused = /^git \S+ failed/.test(message) && unused.delete([...unused].find(isCause));
+      return !isExcused && `The step ${step} failed: ${message}`;
+    });
 }
 
 function records(run) {
@@ -58,25 +89,39 @@ function commits(run) {
 }
 
 /** Work is in the tree exactly if it was kept, and nothing else is. */
-function tree(run) {
+function tree(run, lines, strikes) {
   const files = new Set(run.git('ls-files', ':!.ouroboros', ':!README.md').split('\n').filter(Boolean));
   const kept = run.view().iterations.filter(({ outcome }) => outcome === 'kept' || outcome === 'held');
   const finished = ({ turns }) => turns.some(({ role, end }) => role === 'actor' && end?.ending === 'ok');
   const allowed = new Set(kept.flatMap(({ n }) => [`begun-${n}.txt`, `work-${n}.txt`]));
   const dirt = run.git('status', '--porcelain');
+  const isWhole = (n) => {
+    const text = files.has(`work-${n}.txt`) && run.read(`work-${n}.txt`);
+    return text === `${n}\n` || (text === '' && wasCutUnflushed(n, lines, strikes));
+  };
   return [
-    ...kept.filter(finished).map(({ n }) => !files.has(`work-${n}.txt`) && `The work of iteration ${n} is lost.`),
+    ...kept.filter(finished).map(({ n }) => !isWhole(n) && `The work of iteration ${n} is lost.`),
     ...[...files].map((file) => !allowed.has(file) && `${file} should not be in the tree.`),
     dirt && `The checkout is not clean: ${dirt}`,
   ];
 }
 
-/** By the agents' own trace. One may run again only if it did not finish, or its supervisor was killed. */
-function turns(run, killed) {
+/** An agent flushes nothing, so a power cut can empty its files until the loop has taken its turn back. */
+function wasCutUnflushed(n, lines, strikes) {
+  const { id, at } = lines.findLast((line) => line.type === 'turn_started' && line.n === n && line.role === 'actor');
+  const end = lines.find((line) => line.type === 'turn_ended' && line.id === id);
+  return strikes.some(({ powerCut, to }) => powerCut && at < to && to < end?.at);
+}
+
+/** By the agents' own trace. One may run again only if it did not finish, or its supervisor or its result was destroyed. */
+function turns(run, strikes) {
+  const killed = new Set(strikes.flatMap(({ killed = [] }) => killed.map(({ pid, started }) => `${pid} ${started}`)));
   const problems = new Set();
   const [over, finished] = [new Set(), new Map()];
   // An agent whose supervisor is gone has another parent.
-  const spared = new Set(supervisors(run).flatMap(({ pid }) => (killed.has(pid) ? [] : pid)));
+  const spared = new Set(
+    supervisors(run).flatMap(({ pid, started, turn }) => (killed.has(`${pid} ${started}`) ? [] : `${pid} ${turn}`)),
+  );
   let current = null;
   for (const line of readFileSync(join(run.folder, 'trace'), 'utf8').trimEnd().split('\n')) {
     const [pid, supervisor, role, n, what] = line.split(' ');
@@ -87,7 +132,7 @@ function turns(run, killed) {
       over.add(current);
       current = agent;
     }
-    if (what === 'done' && spared.has(Number(supervisor))) finished.set(turn, agent);
+    if (what === 'done' && spared.has(`${supervisor} ${n}-${role}`)) finished.set(turn, agent);
   }
   return [...problems];
 }
@@ -105,7 +150,11 @@ function supervisors(run) {
   const folder = run.home.inside(() => runPath(run.launch().runId, 'turns'));
   return readdirSync(folder, { recursive: true })
     .filter((file) => file.endsWith('claim.json'))
-    .flatMap((file) => readOwner(dirname(join(folder, file))).supervisor ?? []);
+    .flatMap((file) => {
+      const { supervisor } = readOwner(dirname(join(folder, file)));
+      // Pids come round again in a long run.
+      return supervisor ? { ...supervisor, turn: file.match(/\/(\d+-[a-z]+)/)?.[1] } : [];
+    });
 }
 
 function fsck(run) {

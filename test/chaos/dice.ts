@@ -9,5 +9,10 @@ export function diceOf(seed) {
     chance: (odds) => fraction() < odds,
     between: (least, most) => Math.round(least + fraction() * (most - least)),
     pick: (choices) => choices[Math.floor(fraction() * choices.length)],
+    shuffle: (items) =>
+      items
+        .map((item) => [fraction(), item])
+        .sort(([a], [b]) => a - b)
+        .map(([, item]) => item),
   };
 }

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
+import { commitJournal, copyMounted, format, mount } from '../../support/ext4-image.ts';
 import { CLI } from '../../support/host.ts';
 import { night } from '../../support/night.ts';
 import { scratchFolder } from '../../support/scratch.ts';
@@ -23,13 +24,13 @@ function machineFor(project) {
     const [image, next] = [boots, ++boots].map((n) => join(folder, `${n}.img`));
     const isFirst = boots === 1;
     const lines = [
-      isFirst && `truncate -s 400M ${image}; mkfs.ext4 -q ${image}`,
-      `mount -o loop ${image} ${disk}`,
+      isFirst && format(image),
+      mount(image, disk),
       isFirst && `cp -a ${project.root} ${disk}/project; sync -f ${disk}`,
       `cd ${disk}/project`,
       'unshare --pid --fork --kill-child --mount-proc bash -ec "$0"',
-      // Flushing one new file commits the file system's journal, as happens by itself every five seconds.
-      `echo > ../tick; sync ../tick; cp --sparse=always ${image} ${next}`,
+      commitJournal(disk),
+      copyMounted(image, next),
     ];
     const inner = `ouroboros() { "${process.execPath}" "${CLI}" "$@"; }\n${script}`;
     const flags = ['--mount', '--pid', '--fork', '--kill-child'];
