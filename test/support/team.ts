@@ -5,6 +5,7 @@ import { execa } from 'execa';
 import { expect, onTestFinished } from 'vitest';
 import { connect } from '../../worker/cluster/connect.ts';
 import { freePort, listen } from '../worker/support.ts';
+import { executionsOf } from './histories.ts';
 import { CLI, homeAt, scratchHome } from './host.ts';
 import { night } from './night.ts';
 import { git, until } from './scratch.ts';
@@ -109,10 +110,10 @@ export function pushedProject(options) {
   return { ...project, url, remote: (...args) => git(url, ...args) };
 }
 
-/** A workflow's history and memo, with every payload as text. */
+/** A workflow's histories and memo, with every payload as text. */
 export async function everythingStored(client, workflowId) {
   const handle = client.workflow.getHandle(workflowId);
-  const stored = [await handle.fetchHistory(), (await handle.describe()).raw];
+  const stored = [await executionsOf(client, workflowId), (await handle.describe()).raw];
   const texts = (value) => {
     if (value instanceof Uint8Array) return [Buffer.from(value).toString()];
     return value && typeof value === 'object' ? Object.values(value).flatMap(texts) : [String(value)];

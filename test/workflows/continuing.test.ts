@@ -63,3 +63,13 @@ test('a run crosses continue-as-new with nothing lost, and its histories replay'
   expect(histories.length).toBeGreaterThanOrEqual(3);
   expect(await replayAll(histories)).toEqual(histories.map(() => undefined));
 });
+
+test('a history is renewed while it is short enough to replay on an overloaded machine', async () => {
+  const run = night({ config: { critic: 'rules', scribe: 'rules' } });
+  const { temporal } = await run.run('--max-iterations', '7');
+
+  const histories = await executionsOf(await run.home.client(), temporal.workflowId);
+  expect(histories.length).toBeGreaterThan(1);
+  expect(Math.max(...histories.map(({ events }) => events.length))).toBeLessThan(350);
+  expect(await replayAll(histories)).toEqual(histories.map(() => undefined));
+});

@@ -3,6 +3,7 @@ import {
   CancellationScope,
   isCancellation,
   makeContinueAsNewFunc,
+  patched,
   sleep,
   workflowInfo,
 } from '@temporalio/workflow';
@@ -31,8 +32,12 @@ export interface Flow<FlowState> {
   iterate(run: Run<FlowState>, n: number): Promise<void>;
 }
 
-/** A short history replays quickly after a crash. */
-const EVENTS_PER_EXECUTION = 1000;
+/**
+ * After a crash every run's history is replayed at once. A replay that outlasts its workflow task starts over, so on an
+ * overloaded machine a long one never ends.
+ */
+const EVENTS_PER_EXECUTION = 200;
+const EVENTS_PER_OLD_EXECUTION = 1000;
 
 /** Iterates a flow until a stop condition holds. However that comes about, the launch is closed. */
 export async function runLoop<FlowState>(input: RunInput<FlowState>, flow: Flow<FlowState>): Promise<StopReason> {
@@ -129,5 +134,7 @@ async function close(run: OpeningRun, reason: StopReason): Promise<void> {
 /** The inbox is carried over, so it must fit in a payload. */
 function shouldContinueAsNew({ state: { inbox } }: Run): boolean {
   const { historyLength, continueAsNewSuggested } = workflowInfo();
-  return (continueAsNewSuggested || historyLength > EVENTS_PER_EXECUTION) && batchOf(inbox).length === inbox.length;
+  if (batchOf(inbox).length < inbox.length) return false;
+  if (continueAsNewSuggested || historyLength > EVENTS_PER_OLD_EXECUTION) return true;
+  return historyLength > EVENTS_PER_EXECUTION && patched('short-histories');
 }
