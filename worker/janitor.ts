@@ -4,7 +4,7 @@ import { closeLaunch } from '../activities/launch/close.ts';
 import { handleFullDisk } from '../activities/launch/full-disk.ts';
 import { setAsideCharterEdit } from '../activities/store/charter.ts';
 import { damagedFiles } from '../activities/store/damage-log.ts';
-import { lostCause } from '../activities/store/halt.ts';
+import { isHalted, lostCause } from '../activities/store/halt.ts';
 import { note, notice, readView, viewOf } from '../activities/store/journal.ts';
 import type { Launch } from '../activities/store/launch.ts';
 import { hasExecution, runPath } from '../activities/store/launch.ts';
@@ -15,6 +15,7 @@ import { CONTROL_SIGNAL } from '../core/run/control.ts';
 import { type StopReason, stopReasonSchema } from '../core/run/stop.ts';
 import type { Cluster } from './cluster/cluster.ts';
 import { log } from './log.ts';
+import { noteStuckWorkflow, WORKFLOW_STEP } from './stuck-workflow.ts';
 
 const ROUND_MS = 2000;
 /** A run that waits has no agent to end, so the server is asked less often whether it was terminated. */
@@ -65,6 +66,11 @@ async function checkRun(client: Client, launch: Launch, asleepMs: number, askAlw
     (lostCause(launch) === null ? null : 'lost') ??
     (ask && (await client.withDeadline(Date.now() + 5000, () => whyClosed(client, launch, view))));
   if (reason) return void (await closeLaunch(launch, { reason }));
+  if ((askAlways || view.fault?.step === WORKFLOW_STEP) && hasExecution(launch)) {
+    const isStuck = await client.withDeadline(Date.now() + 5000, () => noteStuckWorkflow(client, launch));
+    // Such a workflow cannot act on `stop --now`. A pool's worker halts a run only to give up its lease.
+    if (isStuck && isHalted(launch) && !launch.lease) return void (await closeLaunch(launch, { reason: 'user' }));
+  }
   const { iterations, stage } = viewOf(launch);
   if (iterations.at(-1)?.launch === launch.id && stage?.name !== 'orient') setAsideCharterEdit(launch);
 
