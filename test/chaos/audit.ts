@@ -41,9 +41,10 @@ function journal(run, lines) {
   return [
     ...lines.map((line) => line.reason === 'lost' && 'The run was lost.'),
     ...lines.filter(misnamed).map(({ id, ending }) => `A lost network was taken for "${ending}" in ${id}.`),
-    ...standstills(lines, STANDSTILL_MS).map(({ after, ms }) => {
+    ...standstills(lines, STANDSTILL_MS).map(({ after, ms, open }) => {
+      const length = open ? 'over a minute' : `${Math.round(ms / 1000)} s`;
       const when = `after "${after.type}" at ${new Date(after.at).toISOString()}`;
-      return `The run stood still for ${Math.round(ms / 1000)} s with nothing under "Needs you", ${when}.`;
+      return `The run stood still for ${length} with nothing under "Needs you", ${when}.`;
     }),
     ...run.view().notices.map(({ kind, n, text }) => /person_edit|undone|restored/.test(kind) && `#${n}: ${text}`),
   ];

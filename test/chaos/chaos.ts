@@ -35,20 +35,22 @@ export async function runChaos(options) {
   if (evidence) rmSync(evidence, { recursive: true, force: true });
   if (evidence) onTestFinished(() => keepEvidence(scene, strikes, join(evidence, 'end')));
   const told = new Set();
+  function tellProblems() {
+    const audits = runs.map((run) => auditJournal(run, strikes));
+    const fresh = problemsOf(strikes, audits).filter((problem) => !told.has(problem) && told.add(problem));
+    for (const problem of fresh) log(`PROBLEM: ${problem}`);
+    if (evidence && fresh.length > 0) keepEvidence(scene, strikes, join(evidence, `after-fault-${strikes.length}`));
+  }
   for (const run of runs) await run.ouroboros('run');
 
   const leftOut = special.filter(({ needsDisk }) => needsDisk && !disk);
   const dealt = special.filter((fault) => !leftOut.includes(fault));
   for (const fault of dealFaults(dice, dealt)) {
     if (strikes.length >= faults || Date.now() >= startedAt + minutes * 60_000) break;
-    const strike = await deliver(fault, { ...scene, dice: diceOf(`${seed}/${strikes.length}`) });
+    const strike = await deliver(fault, { ...scene, dice: diceOf(`${seed}/${strikes.length}`) }, tellProblems);
     const remark = strike.resumeMs === undefined ? strike.detail : `resumed in ${strike.resumeMs} ms`;
     log(`${strikes.push(strike)}/${faults} ${fault.name}${remark ? `, ${remark}` : ''}`);
-
-    const audits = runs.map((run) => auditJournal(run, strikes));
-    const fresh = problemsOf(strikes, audits).filter((problem) => !told.has(problem) && told.add(problem));
-    for (const problem of fresh) log(`PROBLEM: ${problem}`);
-    if (evidence && fresh.length > 0) keepEvidence(scene, strikes, join(evidence, `after-fault-${strikes.length}`));
+    tellProblems();
   }
 
   await Promise.all(runs.map((run) => nextLine([run], ['iteration_ended']).then(() => run.ouroboros('stop'))));
@@ -88,14 +90,16 @@ function setUp(dice, disk) {
 }
 
 /** Waits for the fault's moment, strikes, and starts the host again if that ended it. */
-async function deliver({ name, strike, timed, inTurn, aimed }, scene) {
+async function deliver({ name, strike, timed, inTurn, aimed }, scene, afterRespite) {
   const { home, runs, dice } = scene;
   // Some faults do not wait for a run, and so can land in the recovery from the one before.
   const aim = !aimed && dice.chance(0.3) ? null : inTurn || dice.chance(0.2) ? ['turn_started'] : BEFORE_OWN_WORK;
   let run = dice.pick(runs);
-  do {
+  // Before the strike, since a power cut takes the logs with it.
+  for (; ; afterRespite()) {
     if (aim) ({ run } = await nextLine(runs, aim));
-  } while (await giveRespite(runs));
+    if (!(await giveRespite(runs))) break;
+  }
   await sleep(dice.between(0, aim === BEFORE_OWN_WORK ? 250 : 800));
 
   const from = Date.now();
