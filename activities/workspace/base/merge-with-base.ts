@@ -1,7 +1,8 @@
 import { fields, git, literal, tryGit } from '../git/command.ts';
 import { type Merged, mergeTrees } from '../git/merge-trees.ts';
-import { isOwn } from '../git/paths.ts';
+import { covering, isOwn } from '../git/paths.ts';
 import { type Change, diffTrees, editTree, parseChange, reversed, treeOf } from '../git/trees.ts';
+import { changedOnlyByLandings, type Ends, forkWithLandings, landingsSince } from './earlier-landings.ts';
 
 /** A run's repository, and what tells its own files from the product. */
 export interface RunPlace {
@@ -17,33 +18,44 @@ const MAX_FILES_TRACED = 200;
  * the config and the memory stay the run's, whatever the base has there.
  */
 export async function mergeWithBase(place: RunPlace, head: string, tip: string): Promise<Merged | null> {
-  const { dir, charterPath } = place;
+  const { dir, run, charterPath } = place;
   const fork = await tryGit(dir, ['merge-base', head, tip]);
   if (!fork) return null;
-  const [ours, forkTree, tipTree] = await Promise.all([treeOf(dir, head), treeOf(dir, fork), treeOf(dir, tip)]);
-  const asInOurs = async (tree: string): Promise<string> =>
-    editTree(
-      dir,
-      tree,
-      (await diffTrees(dir, tree, ours)).filter(({ path }) => isOwn(path, charterPath)),
-    );
-  const [base, theirs] = await Promise.all([asInOurs(forkTree), asInOurs(tipTree)]);
+  const ends = { fork, head, tip };
+  const [ours, tipTree, landings] = await Promise.all([
+    treeOf(dir, head),
+    treeOf(dir, tip),
+    landingsSince(dir, run, ends),
+  ]);
+  const withOurs = async (tree: string, isOurs: (path: string) => boolean): Promise<string> => {
+    const changes = (await diffTrees(dir, tree, ours)).filter(({ path }) => isOurs(path));
+    return editTree(dir, tree, changes);
+  };
+  const [base, theirs] = await Promise.all([
+    withOurs(await forkWithLandings(dir, ends, landings), (path) => isOwn(path, charterPath)),
+    withOurs(tipTree, (path) => isOwn(path, charterPath)),
+  ]);
   const merged = await mergeTrees(dir, { base, ours, theirs });
-  if (merged.conflicts.length === 0 || merged.conflicts.length > MAX_FILES_TRACED) return merged;
+  if (merged.conflicts.length === 0) return merged;
 
-  const shared = await sharedVersions(dir, { fork, head, tip }, merged.conflicts);
-  return shared.length === 0 ? merged : mergeTrees(dir, { base: await editTree(dir, base, shared), ours, theirs });
+  // Where the base has only reformatted the run's work, the run's later version stands. The next landing formats it.
+  const formatted =
+    landings.length > 0 ? await changedOnlyByLandings(dir, { ...ends, shared: base }, landings, merged.conflicts) : [];
+  const others = merged.conflicts.filter((path) => !formatted.includes(path)).slice(0, MAX_FILES_TRACED);
+  const shared = others.length > 0 ? await sharedVersions(dir, ends, others) : [];
+  if (formatted.length + shared.length === 0) return merged;
+  return mergeTrees(dir, {
+    base: await editTree(dir, base, shared),
+    ours,
+    theirs: await withOurs(theirs, covering(formatted)),
+  });
 }
 
 /**
- * After a squash or a cherry-pick of the run's work, ancestry does not show that the base has it. The latest version of
+ * A squash or a cherry-pick by hand leaves no record of what the base has of the run's work. The latest version of
  * a file that both have had is then where they parted.
  */
-async function sharedVersions(
-  dir: string,
-  { fork, head, tip }: Record<'fork' | 'head' | 'tip', string>,
-  paths: string[],
-): Promise<Change[]> {
+async function sharedVersions(dir: string, { fork, head, tip }: Ends, paths: string[]): Promise<Change[]> {
   const changesIn = async (...revisions: string[]): Promise<Change[]> => {
     const log = ['log', '--raw', '-z', '--no-abbrev', '--no-renames', '--full-history', '--topo-order', '--format='];
     const parts = fields(await git(dir, [...log, ...revisions, `^${fork}`, '--', ...paths.map(literal)]));

@@ -13,6 +13,7 @@ import {
   mergeBase,
 } from '../../../activities/workspace/base/merge.ts';
 import { describeChanges } from '../../../activities/workspace/diff/review.ts';
+import { writeRecord } from '../../../activities/workspace/land/records.ts';
 import { writeFiles } from '../../support/scratch.ts';
 import { BRANCH, CHARTER, LINES, night } from './story.ts';
 
@@ -122,6 +123,27 @@ test('a squash of earlier work conflicts with nothing that the run has done sinc
   expect([run.read('app.txt'), run.read('added.txt')]).toEqual([
     LINES.replace('one', 'second').replace('seven', 'SEVEN'),
     '2\n',
+  ]);
+});
+
+test('a landing that was reformatted and squashed conflicts with no later work, and brings back no undone work', async () => {
+  const run = await nightWithBase();
+  await run.work(`${edit('one', 'first')} && echo quiet > same.txt && echo 1 > undone.txt`);
+  const [onto, whole, branch] = [run.git('rev-parse', 'main'), run.git('rev-parse', 'HEAD'), 'ouroboros-land/night'];
+  run.onMain(`git switch -qc ${branch} && git checkout ${whole} -- '*.txt'`);
+  const rawTree = run.git('rev-parse', `${branch}^{tree}`);
+  run.onMain(`${edit('first', 'FIRST')} && echo QUIET > same.txt`);
+  const tip = run.git('rev-parse', branch);
+  await writeRecord(run.dir, 'night', undefined, { branch, tip, base: 'main', onto, whole, rawTree, state: 'pushed' });
+  run.onMain(`git switch -q main && git merge --squash ${branch} && echo x > other.txt`);
+  await run.work(`${edit('first', 'second')} && rm undone.txt`, 2);
+
+  expect(await run.distance()).toMatchObject({ behind: 1, conflicts: [] });
+  expect(await run.merge(3)).toEqual({ kind: 'merged', commits: 1, files: ['other.txt', 'same.txt'] });
+  expect(['app.txt', 'same.txt', 'undone.txt'].map(run.read)).toEqual([
+    LINES.replace('one', 'second'),
+    'QUIET\n',
+    null,
   ]);
 });
 
