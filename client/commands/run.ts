@@ -19,8 +19,10 @@ export async function run(goal: string | undefined, flags: PoolFlags): Promise<v
   if (!flags.foreground) return;
 
   say('Ctrl-C stops following. "ouroboros stop" stops the run.\n');
-  const { stopped } = await follow(started, {});
-  if (stopped?.reason === 'lost') process.exitCode = 1;
+  const view = await follow(started, {});
+  if (view.stopped?.reason === 'lost') process.exitCode = 1;
+  if (view.omitted > 0 || view.iterations.some(({ outcome, work }) => outcome === 'kept' && work))
+    say(`\nTo put the kept changes on a branch that is ready to merge: ${commandLine('ouroboros', 'land', view.run)}`);
 }
 
 async function runHere(goal: string | undefined, flags: PoolFlags): Promise<FoundRun> {

@@ -21,19 +21,19 @@ export function mergingSection(sources: Sources): Blocks {
     commandLine('git', 'diff', range, '--', ':/', PRODUCT_ONLY),
   ];
   return section('Review and merge', [
-    !root &&
-      !view.pushed &&
-      `The branch is in ${code(view.checkout)} on ${text(view.host, 80)}. Fetch it, or run these there.`,
+    !root && !view.pushed && `The branch is in ${code(view.checkout)} on ${text(view.host, 80)}. Run these there.`,
     commands(review),
-    ...merging(sources, branch),
+    ...merging(sources),
   ]);
 }
 
-function merging({ view, git }: Sources, branch: string): Blocks {
+function merging({ view, git }: Sources): Blocks {
   if (git?.commits === 0) return ['There is nothing to merge yet.'];
   if (git?.merged && git.target) return [`The branch is already merged into ${code(git.target)}.`];
-  const merge = commandLine('git', 'merge', branch);
-  const when = view.stopped ? '' : `, once ${code(commandLine('ouroboros', 'stop', view.run))} has ended the run`;
-  if (!git?.target) return [`To merge it, on your own branch${when}:`, commands([merge])];
-  return [`To merge it${when}:`, commands([`${commandLine('git', 'switch', git.target)} && ${merge}`])];
+  const where = view.pushed ? ', in your own clone' : '';
+  const soFar = view.stopped ? '' : ' so far';
+  return [
+    `To put the changes kept${soFar} on a branch that is ready to merge, through your hooks and checks${where}:`,
+    commands([commandLine('ouroboros', 'land', view.run)]),
+  ];
 }

@@ -22,7 +22,7 @@ const LOOP_TALK = new RegExp(
     /\b(next|this|last|previous|one) (unit(?! tests?)|turn)\b|\bunit of work\b|\bnext actor\b/,
     /\b(iteration|round) \d+\b|\b(previous|last) iteration's\b|\b[rf]-\d{4,}\b|\bgap-[a-z]+-[a-z]/,
     /\b(done|open|remaining) criteri(on|a)\b|\bcriteri(on|a) (is|are) (now )?met\b|\bthe (goal|task) is\b/,
-    /^(next\b|I(?: will|'ll| would)\b|let me know\b|(all )?done\W*$)|\?$|characters left out …\]/,
+    /^(next[,:]|I(?: will|'ll| would)\b|let me know\b|(all )?done\W*$)|\?$|characters left out …\]/,
   ]
     .map(({ source }) => source)
     .join('|'),

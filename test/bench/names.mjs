@@ -6,6 +6,7 @@ export const MEASURES = {
   fallback: 'always',
   commands: 'always',
   start: 'always',
+  land: 'always',
   endurance: 'by name',
   memory: 'always',
   files: 'always',

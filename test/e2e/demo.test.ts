@@ -22,6 +22,9 @@ test('the demo builds a working program through a question, a false "done", a re
   ]);
   expect(iterations.slice(3, 5)).toMatchObject([{ outcome: 'kept' }, { outcome: 'kept', alongWith: [4] }]);
   expect(criteria.map(({ met, metIn }) => met && metIn)).toEqual([1, 5, 6]);
+  expect(stdout).toMatch(/Landed 4 commits on ouroboros-land\/.*\(iterations 4, 5\).*Checks passed/s);
+  await execa('git', ['switch', /Landed .* on (\S+),/.exec(stdout)[1]], { cwd });
+  expect((await execa('git', ['ls-files', '.ouroboros'], { cwd })).stdout).toBe('');
   expect((await execa(process.execPath, ['cli.js', 'Fish & Chips à gogo'], { cwd })).stdout).toBe(
     'fish-and-chips-a-gogo',
   );

@@ -31,9 +31,7 @@ test("top's keys steer, pause, resume and stop a real run, which ui and report t
 
   const { uiUrl } = project.home.state().cluster;
   expect(await project.ouroboros('ui')).toBe(`${uiUrl}/namespaces/default/workflows/${project.launch().workflowId}`);
-  expect(await project.ouroboros('report')).toMatch(
-    /You steered: Use tabs.*git switch main && git merge ouroboros\/run/s,
-  );
+  expect(await project.ouroboros('report')).toMatch(/You steered: Use tabs.*ouroboros land run/s);
   await project.ouroboros('report', '--html', join(project.folder, 'night.html'));
   expect(readFileSync(join(project.folder, 'night.html'), 'utf8')).toContain('Do the work, one unit at a time.');
 });

@@ -10,6 +10,7 @@ import { isOwn, listPaths, within } from '../git/paths.ts';
 import { branchRef, descends, resolveCommit, runRef } from '../git/refs.ts';
 import { readStatus, snapshot } from '../git/status.ts';
 import { type Change, diffTrees, editTree, pathsOf, treeOf } from '../git/trees.ts';
+import { continueFromLanded } from '../land/landed-base.ts';
 import { forgetSpans, newLedger, readLedger } from '../transaction/ledger.ts';
 import type { Ledger } from '../transaction/ledger-schema.ts';
 import { finishPending } from '../transaction/plan.ts';
@@ -85,6 +86,7 @@ export async function launchOn(
   const tx = transactionOn(checkout, earlier ?? fresh, 0);
   const ledger = Object.assign(tx.ledger, fresh, { opened: undefined });
   await inheritEarlierLaunch(tx, start, earlier);
+  if (start.fork && start.usersTip) await continueFromLanded(tx, start.fork, start.usersTip);
 
   const status = await readStatus(dir, charterPath);
   const filter = { charterPath, earlier: earlier?.leftOut, wasIgnored: [...ledger.spared, ...copied] };

@@ -3,6 +3,7 @@ import { git, tryGit } from '../git/command.ts';
 import { OWN_FOLDER } from '../git/paths.ts';
 import { readRefs } from '../git/refs.ts';
 import { treeOf } from '../git/trees.ts';
+import { isLoopBranch } from '../land/base.ts';
 
 /** Where a launch begins. */
 export interface Start {
@@ -13,6 +14,8 @@ export interface Start {
   continued: boolean;
   /** Where the branch left the one the user is on, when that is another. */
   fork: string | null;
+  /** The tip of the user's own branch, when a run is continued from there. */
+  usersTip?: string;
 }
 
 /** A branch is continued, unless the user has merged it into the one they are on. */
@@ -24,7 +27,8 @@ export async function findStartPoint(root: string, branch: string): Promise<Star
   if (!tip || fork === tip || (fork && (await wasSquashed(root, head, fork, tip)))) {
     return { branch, tip, commit: head, continued: false, fork: head };
   }
-  return { branch, tip, commit: tip, continued: true, fork };
+  const usersTip = current && !isLoopBranch(current) ? head : undefined;
+  return { branch, tip, commit: tip, continued: true, fork, usersTip };
 }
 
 /** A squash merge includes the memory, so it is the last commit to touch `.ouroboros/`. */

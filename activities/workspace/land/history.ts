@@ -116,6 +116,9 @@ function findOwners({ view, spansOf }: RunSource, commits: RunCommit[]): Map<str
     const marked = commits.filter(
       (commit) => commit.launch === launch && commit.iteration === n && WORK_STEPS.includes(commit.step),
     );
+    // The merge whose conflicts it resolved. A clean merge is no iteration's.
+    const merged = commits.filter(({ step, parents }) => step === 'merge' && parents[1] === iteration.merge?.commit);
+    if (outcome !== 'reverted') marked.push(...merged);
     for (const { id, step } of [...spans.flatMap(within), ...marked]) if (step !== 'person') owners.set(id, iteration);
   }
   return owners;

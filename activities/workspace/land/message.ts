@@ -18,7 +18,7 @@ export function messageFor({ source, base, destination }: Job, { kind, units, me
   if (merges) return { subject: `Merge branch '${merges.name}' into ${destination.branch}`, body: '' };
   if (kind === 'memory') return { subject: `Add the charter and memory of the run ${source.view.run}`, body: '' };
   const adapting = { subject: `Adapt to changes on ${base.name}`, body: '' };
-  const isChange = ({ commits }: Unit): boolean => commits.some(({ parents }) => parents.length === 1);
+  const isChange = ({ commits }: Unit): boolean => commits.every(({ parents }) => parents.length === 1);
   const parts = units.filter(isChange).map((unit) => unitMessage(source.view, unit));
   const [first] = parts;
   if (!first || kind === 'adapt') return adapting;

@@ -73,7 +73,7 @@ test('the report leads with what needs the user and the decisions, and then tell
   expect(report).not.toMatch(/#\d/);
 });
 
-test('its figures come from git, and its commands review and merge the branch when pasted', async () => {
+test('its figures come from git, and its commands review the branch when pasted, and lead to `land`', async () => {
   const { run, checkout } = runOnRealBranch();
   const report = await reportMarkdown(run, {});
   expect(report).toContain('The branch has 2 commits. Outside `.ouroboros/` it changes 4 files (+4 -0)');
@@ -81,10 +81,12 @@ test('its figures come from git, and its commands review and merge the branch wh
   const script = fromMarkdown(report).children.filter(({ type }) => type === 'code');
   const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: '/dev/null' };
   const options = { cwd: scratchFolder(), env, encoding: 'utf8', stdio: 'pipe' };
+  expect(script.pop().value).toBe('ouroboros land night');
   const output = execFileSync('sh', ['-ec', script.map(({ value }) => value).join('\n')], options);
   expect(output).toContain('+++ b/src/quotes.ts');
   expect(output).not.toContain('+A record.');
-  expect(git(checkout, 'rev-parse', 'main')).toBe(git(checkout, 'rev-parse', 'ouroboros/night'));
+  git(checkout, 'switch', 'main');
+  git(checkout, 'merge', 'ouroboros/night');
   expect(await reportMarkdown(run, {})).toContain('already merged into `main`');
 
   rmSync(checkout, { recursive: true });
@@ -158,7 +160,7 @@ test('a one-agent loop and a snapshot get the sections that they can fill', asyn
 
   const remote = await reportMarkdown(madeUpRun({ iterations: 30 }).elsewhere, {});
   expect(remote).toContain('leave out the first 20 iterations');
-  expect(sectionOf(remote, 'Review and merge')).toMatch(/on laptop.*git merge ouroboros\/night/s);
+  expect(sectionOf(remote, 'Review and merge')).toMatch(/on laptop.*ouroboros land night/s);
 });
 
 test('the JSON holds the finished iterations, with the documented fields', async () => {

@@ -71,6 +71,12 @@ test('when a worker is killed, another goes on from the pushed branch, with the 
   expect(project.remote('ls-tree', '--name-only', 'ouroboros/run')).not.toMatch(/lost\.txt|pwned/);
   expect(project.remote('show', 'ouroboros/run:.ouroboros/goal.md')).toContain('in blue');
   expect(await laptop.ouroboros('report', 'run')).toContain(`git fetch -- ${project.url} ouroboros/run:ouroboros/run`);
+  project.git('remote', 'add', 'origin', project.url);
+  project.git('config', 'user.name', 'Owner');
+  project.git('config', 'user.email', 'owner@example.com');
+  const landed = await laptop.home.ouroboros(['land', 'run', '--json'], { cwd: project.root });
+  expect(JSON.parse(landed.stdout).commits.map(({ iterations }) => iterations)).toEqual([[1], [2], [3]]);
+  expect(project.git('diff', '--name-only', 'main', 'ouroboros-land/run')).not.toContain('.ouroboros');
   expect(laptop.home.state().running).toBe(false);
 
   const history = await everythingStored(cluster.client, report.temporal.workflowId);
