@@ -53,8 +53,9 @@ export async function readUnits(source: RunSource, onto: string): Promise<Unit[]
     if (isEmpty || [...REVERSING_STEPS, LANDED_STEP].includes(commit.step)) continue;
     const owner = owners.get(commit.id);
     const iteration = owner && lastOfChange(source, owner);
-    const key = iteration ? `${iteration.launch}/${iteration.n}` : commit.id;
-    const state = iteration ? stateOf(iteration) : 'kept';
+    const { key, state } = iteration
+      ? { key: `${iteration.launch}/${iteration.n}`, state: stateOf(iteration) }
+      : withoutJournal(commit, commits);
     const unit = units.get(key) ?? { key, iterations: [], state, commits: [], end: 0, revertedAt: null };
     if (owner && !unit.iterations.includes(owner.n)) unit.iterations.push(owner.n);
     unit.commits.push(commit);
@@ -71,6 +72,15 @@ function lastOfChange({ view }: RunSource, iteration: IterationView): IterationV
   const keeper = view.iterations.find(({ ruled }) => ruled?.action === 'keep' && ruled.alongWith.includes(iteration.n));
   const isOne = keeper?.work && keeper.outcome === iteration.outcome;
   return isOne ? keeper : iteration;
+}
+
+/** The user's commit, or work that the view has forgotten: a finished loop's, or that of a run which this one builds on. */
+function withoutJournal({ id, launch, iteration, step }: RunCommit, commits: RunCommit[]): Pick<Unit, 'key' | 'state'> {
+  if (!WORK_STEPS.includes(step)) return { key: id, state: 'kept' };
+  const isReverted = commits.some(
+    (other) => other.step === 'revert' && other.launch === launch && other.iteration === iteration,
+  );
+  return { key: `${launch}/${iteration}`, state: isReverted ? 'reverted' : 'kept' };
 }
 
 function stateOf({ outcome }: IterationView): Unit['state'] {

@@ -137,8 +137,9 @@ async function replay(draft: Draft, unit: Unit, kind: 'change' | 'revert'): Prom
 async function withoutFormatting({ root, records, tree }: Draft, files: string[]): Promise<string> {
   let raw = tree;
   for (const { tip, rawTree } of records.toReversed()) {
-    const original = await takeFiles(root, await treeOf(root, tip), rawTree, covering(files));
-    raw = (await mergeTrees(root, raw, tip, original)).tree;
+    const formatted = await treeOf(root, tip);
+    const original = await takeFiles(root, formatted, rawTree, covering(files));
+    if (original !== formatted) raw = (await mergeTrees(root, raw, tip, original)).tree;
   }
   return raw;
 }

@@ -138,6 +138,12 @@ test('--commit puts each changed round on the run branch, also once a spent loop
   expect(loop.view().iterations).toMatchObject([
     { n: 1, work: { insertions: 1, commit: loop.git('rev-parse', 'HEAD') } },
   ]);
+  loop.git('config', 'user.name', 'Owner');
+  loop.git('config', 'user.email', 'owner@example.com');
+  await loop.ouroboros('land');
+  expect(loop.git('log', '--format=%an: %s', 'main..ouroboros-land/ralph_loop')).toBe(
+    'Owner: Add note 2\nOwner: Add note 1',
+  );
   expect(loop.git('rev-parse', 'main')).toBe(main);
   expect(loop.git('status', '--porcelain')).toBe('');
 });
