@@ -56,4 +56,7 @@ test('a live run in a worktree lands its reviewed work; once that is squashed, t
   expect(run.prompt('actor', 3)).toContain('Add work 1');
   expect((await run.land()).commits).toMatchObject([{ iterations: [3] }]);
   expect(run.git('diff', '--name-only', 'main', 'ouroboros-land/run')).toBe('work-3.txt');
+  await run.ouroboros('undo', '3');
+  expect((await run.land()).commits).toEqual([]);
+  expect(run.git('diff', 'main', 'ouroboros-land/run')).toBe('');
 });

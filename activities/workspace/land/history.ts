@@ -41,7 +41,7 @@ export interface Unit {
 const REVERSING_STEPS = ['revert', 'undo'];
 const WORK_STEPS = ['work', 'partial'];
 /** The step of the merge with which a launch takes in a base that has all of the run's work. */
-const LANDED_STEP = 'landed';
+export const LANDED_STEP = 'landed';
 
 /** The changes on the run's branch that `onto` does not descend from, in the order in which they were finished. */
 export async function readUnits(source: RunSource, onto: string): Promise<Unit[]> {

@@ -1,6 +1,6 @@
 import { applyWhatFits } from '../git/apply-change.ts';
-import { fields, git, runGit, tryGit } from '../git/command.ts';
-import { decode } from '../git/file-names.ts';
+import { git, tryGit } from '../git/command.ts';
+import { mergeTrees as mergeWithGit } from '../git/merge-trees.ts';
 import { diffTrees, editTree } from '../git/trees.ts';
 
 export interface Merged {
@@ -12,17 +12,12 @@ export interface Merged {
 /** For commits that only serve git, and that nobody reads. */
 const IDENTITY = ['-c', 'user.name=Ouroboros', '-c', 'user.email=ouroboros@localhost'];
 
-/** `onto` with the change from `from` to `to`. From git 2.38 on it follows renames and uses merge drivers. */
+/** `onto` with the change from `from` to `to`. Renames are followed only on a conflict, since that is slower. */
 export async function mergeTrees(dir: string, onto: string, from: string, to: string): Promise<Merged> {
   const plain = await applyWhatFits(dir, onto, from, to);
   if (plain.conflicts.length === 0) return plain;
-  // Before 2.40, `merge-tree` takes its base only from the commits' ancestry.
-  const base = await scratchCommit(dir, from, []);
-  const sides = await Promise.all([onto, to].map((side) => scratchCommit(dir, side, [base])));
-  const { stdout } = await runGit(dir, ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ...sides]);
-  const [tree, ...conflicts] = fields(decode(stdout));
-  if (!tree) return plain;
-  return conflicts.length === 0 ? { tree, conflicts } : plain;
+  const full = await mergeWithGit(dir, { base: `${from}^{tree}`, ours: `${onto}^{tree}`, theirs: `${to}^{tree}` });
+  return full.conflicts.length === 0 ? full : plain;
 }
 
 export function scratchCommit(dir: string, tree: string, parents: string[], message = 'Scratch\n'): Promise<string> {

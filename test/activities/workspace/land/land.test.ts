@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { beginResolution, keepResolution } from '../../../../activities/workspace/base/merge.ts';
 import { markLanding } from '../../../../activities/workspace/land/records.ts';
 import { BRANCH, RECORD } from '../story.ts';
 import { iterationsOf, LANDED, landable, replace } from './story.ts';
@@ -113,4 +114,22 @@ test('a branch that was never shared drops work that is undone or reverted by ha
   run.sh(`git revert --no-edit ${run.view.iterations[1].work.commit}`);
   expect((await run.land()).commits).toEqual([]);
   expect(run.files()).toEqual(['app.txt']);
+});
+
+test("an actor's resolution lands with the change that conflicted, and not before it is kept", async () => {
+  const run = await landable();
+  await run.iterate('Shout one', replace('one', 'ONE'));
+  run.onMain(`${replace('one', 'uno')} && git commit -qam Translate`);
+  const tip = run.git('rev-parse', 'main');
+  await beginResolution(run.checkout, { iteration: 2, name: 'main', tip });
+  await run.iterate('Resolve the conflict', `git show main:app.txt > app.txt; ${replace('uno', 'UNO')}`, {
+    outcome: null,
+  });
+  run.view.iterations[1].merge = { commit: tip };
+  expect((await run.refused()).conflicts).toEqual([{ iterations: [1], files: ['app.txt'] }]);
+
+  await keepResolution(run.checkout);
+  run.view.iterations[1].outcome = 'kept';
+  expect(iterationsOf(await run.land())).toEqual([[1, 2]]);
+  expect([run.subjects(), run.git('diff', LANDED, BRANCH, '--', ':!.ouroboros')]).toEqual([['Shout one'], '']);
 });
