@@ -193,23 +193,22 @@ async function settle(draft: Draft, point: Point, merge: Unit | null): Promise<v
 }
 
 /** The product of the run at this point, less what is left out, merged with the base. */
-async function mergedWithBase(draft: Draft, { id, at }: Point): Promise<Merged> {
+async function mergedWithBase(draft: Draft, point: Point): Promise<Merged> {
   const { root, source, base, leftOut, foreign } = draft;
+  // A merge cannot be taken out, since the base would still count as merged. So the tree is read before one that no
+  // critic has passed, and a kept resolution is used whether or not it was asked for.
+  const open = leftOut
+    .flatMap(({ state, commits }) => (state === 'held' ? commits : []))
+    .find(({ parents, at }) => parents.length > 1 && at <= point.at);
+  const { id, at } = open ? { id: open.parents[0] ?? '', at: open.at - 1 } : point;
   const conflicts = [...foreign];
   let tree = id;
   for (const unit of leftOut.toReversed()) {
-    if (unit.revertedAt !== null && unit.revertedAt <= at) continue;
-    const without = await applyUnit(
-      draft,
-      tree,
-      { ...unit, commits: unit.commits.filter((one) => one.at <= at) },
-      true,
-    );
+    if (hasMerge(unit) || (unit.revertedAt !== null && unit.revertedAt <= at)) continue;
+    const commits = unit.commits.filter((commit) => commit.at <= at);
+    const without = await applyUnit(draft, tree, { ...unit, commits }, true);
     tree = without.tree;
     conflicts.push(...without.conflicts);
-    // What it resolved in a merge has not been reviewed, and cannot be taken out.
-    for (const { files, parents } of unit.commits.filter((one) => one.at <= at))
-      if (parents[1]) conflicts.push(...files);
   }
   const fork = await mergeBase(root, id, base.commit);
   const product = await takeFiles(root, tree, fork, (path) => isOwn(path, source.charterPath));
