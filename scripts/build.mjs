@@ -1,10 +1,12 @@
 // Builds dist/: one bundle per process, with prompts and other text inlined, so that a running host needs no source.
+
 import { createHash } from 'node:crypto';
 import { chmod, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build, transform } from 'esbuild';
 import { buildPage } from './build-page.mjs';
+import { bundleSandbox, copySandboxFiles, sandboxApart } from './bundle-sandbox.mjs';
 import { bundleSdk, copySdkFiles, SDK_ENTRY_POINTS } from './bundle-sdk.mjs';
 import { writeLicences } from './licences.mjs';
 
@@ -18,7 +20,7 @@ const shared = {
   format: 'esm',
   target: 'node20',
   outdir: 'dist',
-  plugins: [bundleSdk],
+  plugins: [bundleSdk, sandboxApart],
   loader: { '.md': 'text' },
   // Bundled CommonJS packages expect these of Node.
   banner: { js: "import { createRequire as $$r } from 'node:module'; const require = $$r(import.meta.url);" },
@@ -78,7 +80,7 @@ const bundles = await Promise.all([
   build({
     ...shared,
     entryPoints: { ouroboros: 'client/main.ts' },
-    plugins: [bundleSdk, statusApart],
+    plugins: [bundleSdk, sandboxApart, statusApart],
     splitting: true,
     // For ink: it names a debugger that is not installed, and React's development build hoards timing marks.
     external: ['react-devtools-core'],
@@ -99,10 +101,13 @@ const bundles = await Promise.all([
       alerts: 'worker/alerts-main.ts',
       'demo-agent': 'client/demo/agent.ts',
       supervisor: 'activities/agents/supervisor.ts',
+      sandboxed: 'activities/process/sandbox/main.ts',
     },
   }),
+  build({ ...shared, entryPoints: { sandbox: 'activities/process/sandbox/confine.ts' }, plugins: [bundleSandbox] }),
 ]);
 writeLicences([...bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs)), ...(await buildWorkflows())]);
 await copySdkFiles('dist');
+await copySandboxFiles('dist');
 await chmod('dist/ouroboros.js', 0o755);
 await describeBuild();

@@ -23,6 +23,11 @@ test.each(['ouroboros.js', 'status.js', 'host.js', 'supervisor.js'])('%s starts 
   expect(heavyIn(name)).toEqual([]);
 });
 
+test('only the sandbox has its library', () => {
+  const bundles = ['ouroboros.js', 'worker.js', 'supervisor.js', 'sandbox.js'];
+  expect(bundles.filter((name) => loadedBy(name).includes('--unshare-net'))).toEqual(['sandbox.js']);
+});
+
 test('the worker has the libraries that it uses, and no translations', () => {
   expect(heavyIn('worker.js')).toEqual(['the config parser', "zod's classic API"]);
 });

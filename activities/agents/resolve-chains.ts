@@ -27,14 +27,14 @@ export interface ResolvedChains {
 }
 
 /** With `access`, an agent that is logged in is also inspected for a role that has it. */
-export type Prober = (entry: ChainEntry, access?: TurnRequest['access']) => Promise<Probed>;
+export type Prober = (entry: ChainEntry, access?: TurnRequest['access'], sandboxed?: boolean) => Promise<Probed>;
 
 /** Asks each question once, however many roles need the answer. `shell.PWD` is the project. */
 export function proberFor(shell: Environment, usualBilling: Config['limits']['billing']): Prober {
   const logins = new Map<string, Promise<Readiness>>();
   const inspections = new Map<string, Promise<Inspection>>();
   const withLogin = loginResolver(shell);
-  return async (written, access) => {
+  return async (written, access, sandboxed) => {
     const entry = withLogin(written);
     const [env, billing] = [environmentOf(entry, shell), entry.login?.billing ?? usualBilling];
     const project = { cwd: env.PWD ?? process.cwd(), env };
@@ -43,8 +43,8 @@ export function proberFor(shell: Environment, usualBilling: Config['limits']['bi
     const question = [agent.account, entry.args, entry.env];
     const readiness = await once(logins, question, async () => namingLogin(entry, await probe(entry, env, billing)));
     if (!access || readiness.state !== 'ready') return { ...readiness, entry, agent, notes: [] };
-    const { problem, notes } = await once(inspections, [entry, access], () =>
-      inspect({ entry, access, billing }, project),
+    const { problem, notes } = await once(inspections, [entry, access, sandboxed], () =>
+      inspect({ entry, access, billing, sandboxed }, project),
     );
     return { ...readiness, ...(problem && { state: 'unsupported', problem }), entry, agent, notes };
   };
@@ -103,7 +103,8 @@ export async function resolveChains(
 }
 
 async function probeChain(role: Role, config: Config, prober: Prober): Promise<Probed[]> {
-  const probe = (entry: ChainEntry): Promise<Probed> => prober(entry, role === 'actor' ? 'write' : 'read');
+  const probe = (entry: ChainEntry): Promise<Probed> =>
+    prober(entry, role === 'actor' ? 'write' : 'read', config.sandbox.enabled);
   const { harness, model, effort, args, command, env, fallback } = config.roles[role];
   if (harness !== null) return Promise.all([{ harness, model, effort, args, command, env }, ...fallback].map(probe));
 

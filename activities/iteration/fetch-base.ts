@@ -1,11 +1,11 @@
 import { oneLine } from '../../core/text.ts';
 import { remoteGit } from '../pool/remote.ts';
-import { savedEnvironment } from '../store/environment.ts';
 import { note } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
 import { tryGit } from '../workspace/git/command.ts';
 import { branchRef } from '../workspace/git/refs.ts';
 import type { BaseBranch } from '../workspace/land/base.ts';
+import { launchEnvironment } from '../workspace/sandbox/outside.ts';
 
 const TIMEOUT_MS = 30_000;
 /** After a slow fetch the run works this many times as long before the next. */
@@ -32,7 +32,7 @@ export async function fetchBase(launch: Launch, n: number, base: BaseBranch, sig
   const args = ['fetch', ...QUIETLY, '--', remote, `+${theirs}:${ours}`];
   // The launching shell has the user's ssh agent. No helper may open a window to ask for a password either.
   const unattended = { GIT_ASKPASS: 'false', SSH_ASKPASS_REQUIRE: 'never', GCM_INTERACTIVE: 'never' };
-  const env = launch.lease ? process.env : { ...savedEnvironment(launch.runId), ...unattended };
+  const env = launch.lease ? process.env : { ...(await launchEnvironment(launch.runId)), ...unattended };
   const { problem } = await remoteGit(launch.dir, args, TIMEOUT_MS, signal, env);
   signal?.throwIfAborted();
   const took = Date.now() - startedAt;

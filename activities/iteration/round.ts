@@ -14,6 +14,7 @@ import { isFinal, lastMessageOf } from '../agents/call.ts';
 import { adapterFor, agentOf } from '../agents/harness/registry.ts';
 import { takeTurn } from '../agents/take-turn.ts';
 import { paragraphs } from '../roles/prompt.ts';
+import { actorSandbox } from '../roles/sandbox-text.ts';
 import { undoSection } from '../roles/undone-work.ts';
 import { note, verbatimViewOf, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
@@ -51,7 +52,9 @@ export async function round(launch: Launch, call: StepInput<'round'>, signal: Ab
     // A round begins only once an agent is free for it.
     note(launch, { type: 'iteration_started', n }, `${n}/started`);
     const ended = endedForMemory(viewOf(launch), n - 1);
-    const task = paragraphs(flow.prompt(facts), undoSection(verbatimViewOf(launch), n - 1));
+    // A goal is a condition that the harness tests, and has no place for rules.
+    const sandbox = !asGoal && actorSandbox(launch.config, viewOf(launch), n);
+    const task = paragraphs(flow.prompt(facts), sandbox, undoSection(verbatimViewOf(launch), n - 1));
     return ended ? `${task}\n\nThe last round ran out of memory:\n\n${ended}\n` : task;
   };
 

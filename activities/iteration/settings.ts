@@ -41,7 +41,8 @@ export function policyOf({ config, chains, deadline, flowSettings }: LaunchSetti
 
 export function shownSettings(settings: LaunchSettings): Settings {
   const { chains, stops, metric } = policyOf(settings);
-  return { chains, stops, metricGoal: metric?.goal ?? null };
+  const { enabled, network, write } = settings.config.sandbox;
+  return { chains, stops, metricGoal: metric?.goal ?? null, sandbox: enabled ? { network, write } : null };
 }
 
 /** Stores new settings on the host's disk, under the id of the signal that announces them. */

@@ -17,6 +17,7 @@ import { isLive, liveRuns } from '../store/runs.ts';
 import { findRoot } from '../workspace/branch/inspect-repository.ts';
 import { CheckoutLock } from '../workspace/checkout-lock.ts';
 import { within } from '../workspace/git/paths.ts';
+import { requireSandbox } from './check-sandbox.ts';
 import { type Finding, type Findings, gatherFindings } from './findings.ts';
 import { checkRunFlags, type RunFlags, withRunFlags } from './flags.ts';
 import { checkGit, findPlace, type Place, workplaceOf } from './place.ts';
@@ -84,7 +85,13 @@ export async function examineLaunch(
   else if (charter) describeCharter(charter, origin, assumed, findings);
 
   const probe = proberFor({ ...env, PWD: place.here }, assumed.limits.billing);
-  const resolved = config && (await findings.attempt('harness', () => resolveChains(config, probe)));
+  const [resolved, sandboxNotes] = await Promise.all([
+    config && findings.attempt('harness', () => resolveChains(config, probe)),
+    findings.attempt('sandbox', () => requireSandbox(assumed, dir ?? place.here, env)),
+  ]);
+  if (sandboxNotes && assumed.sandbox.enabled)
+    findings.add('sandbox', 'ok', 'It is on, and a trial command ran inside.');
+  findings.add('sandbox', 'note', ...(sandboxNotes ?? []));
   findings.add('harness', 'note', ...(resolved?.notes ?? []));
   return { findings: findings.all, place, sources, config, dir, repository, charter, resolved, probe };
 }

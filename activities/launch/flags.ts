@@ -26,6 +26,7 @@ export interface RunFlags extends StopFlags {
   allowDirty?: boolean;
   followBase?: boolean;
   worktree?: boolean;
+  sandbox?: boolean;
   shared?: boolean;
   foreground?: boolean;
 }
@@ -56,6 +57,7 @@ export function withRunFlags(base: Config, flags: RunFlags): Config {
   const harness = flagValue('--harness', flags.harness, (name) => adapterFor(name).name);
   config.git.allow_dirty ||= flags.allowDirty ?? false;
   config.git.follow_base ||= flags.followBase ?? false;
+  config.sandbox.enabled ||= flags.sandbox ?? false;
   for (const role of ROLES) {
     const everyRole = { ...onHarness(config.roles[role], harness), ...(flags.model && { model: flags.model }) };
     const own = flags[role];

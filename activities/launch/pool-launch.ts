@@ -19,6 +19,7 @@ import { amendLaunch, isLeased, type LeasedLaunch, readLaunch, runPath } from '.
 import { commitOwn } from '../workspace/commit.ts';
 import { exclusively } from '../workspace/locks.ts';
 import { Workspace } from '../workspace/workspace.ts';
+import { requireSandbox } from './check-sandbox.ts';
 import { withRunFlags } from './flags.ts';
 import { dropLease, noteKeptClone, pushStoppedRun } from './pool-lease.ts';
 import { type LaunchPlan, prepareLaunch } from './prepare.ts';
@@ -73,6 +74,7 @@ async function planLease(
   const config = { ...withRunFlags(fileConfig, request.flags), run };
   const charterPath = insideRepository(dir, config.goal);
   const env = agentEnvironment();
+  await requireSandbox(config, dir, env);
   const resolved = await resolveChains(config, proberFor({ ...env, PWD: dir }, config.limits.billing));
   const plan: LaunchPlan = {
     ...{ runId, run, flow: THREE_ROLES, origin: dir, dir, branch, charterPath, goal: null, config, fileConfig },

@@ -20,6 +20,7 @@ import { type Launch, writeLaunch } from '../store/launch.ts';
 import { newLaunchId, workflowIdOf } from '../store/runs.ts';
 import { CheckoutLock } from '../workspace/checkout-lock.ts';
 import { lockLaunch } from '../workspace/locks.ts';
+import { withOutsideGit } from '../workspace/sandbox/outside.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { baseNameAtLaunch } from './base-name.ts';
 import { alreadyLiveText } from './examine.ts';
@@ -57,7 +58,7 @@ export async function prepareLaunch(plan: LaunchPlan, cluster: LaunchCluster): P
     if (obstacle) throw new UsageError(obstacle);
     const workspace = new Workspace(launch);
     const baseBranch = await baseNameAtLaunch(launch);
-    const { base, notes } = await workspace.open();
+    const { base, notes } = await withOutsideGit(launch, plan.env, () => workspace.open());
     homeFolder('runs', launch.runId);
     writeLaunch(launch);
     if (plan.charter) launchWithCharter(launch, plan.charter);

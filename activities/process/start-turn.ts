@@ -3,7 +3,7 @@ import { type FSWatcher, watch } from 'node:fs';
 import type { Socket } from 'node:net';
 import { resolve } from 'node:path';
 import { builtFile } from '../store/installation.ts';
-import type { TurnJob, TurnSpec, TurnState } from './turn.ts';
+import { EXPECTS_SANDBOX, type TurnJob, type TurnSpec, type TurnState } from './turn.ts';
 import { FILES, readOwner, readTurn } from './turn-folder.ts';
 
 /** A spare may have died or been frozen while it waited. Asking a second supervisor is always safe. */
@@ -14,6 +14,7 @@ const START_TIMEOUT_MS = 60_000;
 export async function startTurn(folder: string, spec: TurnSpec): Promise<void> {
   if (readOwner(folder)) return;
   const job = { folder: resolve(folder), spec };
+  expectsSandbox = spec.sandbox !== undefined;
   const spare = takeSpare();
   if (spare) await send(job, spare, SPARE_TIMEOUT_MS);
   if (!readOwner(folder)) {
@@ -41,6 +42,8 @@ export interface IdleSupervisor {
 const SPARE_EXPIRY_MS = 60_000;
 
 let keepsSpare = false;
+/** The next turn is most likely of the same run as the last. */
+let expectsSandbox = false;
 let spare: { supervisor: IdleSupervisor; expiry: NodeJS.Timeout } | null = null;
 
 /** From now on, keeps a supervisor started ahead while turns are running, since Node is slow to start. */
@@ -79,8 +82,8 @@ function spawnSupervisor(): IdleSupervisor {
   // Not execa, which would double the CPU time of a start that every turn makes.
   const child = spawn(process.execPath, [builtFile('supervisor.js')], {
     cwd: '/',
-    // It opens no connection, and reading extra certificates can double the time that Node takes to start.
-    env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
+    // It checks no certificate, and reading extra ones can double the time that Node takes to start.
+    env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, [EXPECTS_SANDBOX]: expectsSandbox ? '1' : undefined },
     detached: true,
     stdio: ['pipe', 'pipe', 'ignore'],
   });

@@ -14,6 +14,7 @@ export const FILES = {
   result: 'result.json',
   prompt: 'prompt.md',
   request: 'request.json',
+  refusals: 'refusals.json',
   output: 'output.log',
   olderOutput: 'output.older.log',
 } as const;

@@ -2,11 +2,12 @@ import type { ChainEntry } from '../../core/chain-schema.ts';
 import type { Outcome } from '../../core/outcome.ts';
 import { type Failure, NO_FACTS, type TurnFacts, type UsageWindow } from '../../core/outcome.ts';
 import type { Environment } from '../store/environment.ts';
+import type { HarnessNeeds, TurnSandbox } from './sandbox/policy.ts';
 
 /** One turn, as an adapter needs to know it. Plain data: it is stored in the turn folder. */
 export interface TurnRequest {
   entry: ChainEntry;
-  /** `write` is the user's full access, network included. */
+  /** `write` is the user's full access, network included, unless the turn has a sandbox. */
   access: 'write' | 'read';
   prompt: string;
   /** Run the prompt as the agent's own goal, on a harness that has the feature. */
@@ -24,6 +25,8 @@ export interface TurnSite {
   scratch: string;
   /** The run's folder for copies of the harnesses' settings. By default the turn keeps its own. */
   settings?: string;
+  /** Only in the sandbox: the folder that the harness gets in place of the user's own. */
+  sandboxHome?: string;
 }
 
 export interface Invocation {
@@ -66,6 +69,8 @@ export interface Reducer {
 export interface Program {
   invoke(request: TurnRequest, site: TurnSite): Promise<Invocation>;
   reducer(request: TurnRequest, site: TurnSite): Reducer;
+  /** `env` is that of its invocation. */
+  sandboxNeeds?(request: TurnRequest, site: TurnSite, env: Environment): Promise<HarnessNeeds>;
 }
 
 /** What a supervisor runs: an agent's turn, or a check, which is a turn of the harness that runs any program. */
@@ -75,6 +80,7 @@ export interface TurnSpec {
   /** Handed to the supervisor, and never written into the turn folder. */
   env: Environment;
   settings?: TurnSite['settings'];
+  sandbox?: TurnSandbox;
   /** Both count awake time only. */
   timeoutMs: number;
   idleTimeoutMs: number | null;
@@ -106,6 +112,9 @@ export interface TurnJob {
   folder: string;
   spec: TurnSpec;
 }
+
+/** With this variable set, a supervisor loads the sandbox while it waits for its job. */
+export const EXPECTS_SANDBOX = 'OUROBOROS_EXPECTS_SANDBOX';
 
 /** Tells a supervisor to cut its turn short. It is not SIGTERM, which a shutdown sends: that turn is to be resumed. */
 export const END_SIGNAL = 'SIGUSR2';

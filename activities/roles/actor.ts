@@ -19,6 +19,7 @@ import { handOff, hasFailed, loopWarning } from './hand-off.ts';
 import { mergeHandOff } from './merge-unit.ts';
 import { BUDGET, bullets, checkoutNotices, compose, enforcedRules, paragraphs, quoted, section } from './prompt.ts';
 import instructions from './prompts/actor.md';
+import { actorSandbox } from './sandbox-text.ts';
 import { actorSteering, deliverSteering } from './steering.ts';
 import { undoSection } from './undone-work.ts';
 
@@ -61,10 +62,13 @@ function actorPrompt(launch: Launch, { iteration: n, findings }: Input, { interr
     checkoutNotices(view, n - 1),
     section('The last turn pushed, which you must not', bullets(pushesIn(view, n - 1))),
     section('What ran out of memory', endedForMemory(view, n - 1)),
+    actorSandbox(launch.config, view, n),
     section('The memory', actorView(launch.dir, BUDGET.memory, told)),
     section(
       `The hand-off for iteration ${n}`,
-      merge ? mergeHandOff(view, merge) : paragraphs(handOff(view, charter, last), loopWarning(findings, view)),
+      merge
+        ? mergeHandOff(view, merge)
+        : paragraphs(handOff(view, charter, last, launch.config), loopWarning(findings, view)),
     ),
     undoSection(view, view.iterations.findLast((each) => each.n < n && !each.merge)?.n ?? 0),
     actorSteering(launch, view, n),

@@ -37,6 +37,7 @@ import {
 } from './prompt.ts';
 import instructions from './prompts/critic.md';
 import { lastSummary, recordInstructions } from './record-request.ts';
+import { readerSandbox } from './sandbox-text.ts';
 import { actorSteering, criticSteering } from './steering.ts';
 import { undoSection } from './undone-work.ts';
 
@@ -151,6 +152,7 @@ async function criticPrompt(launch: Launch, { iteration: n, findings, counters }
     instructions,
     writesRecord && `The last key is \`record\`, an object for the memory. ${recordInstructions(launch, foldDue)}`,
     section('What the loop enforces, whatever you say', bullets(enforcedRules(launch.config))),
+    readerSandbox(launch.config),
     section('The charter, with the criteria as this turn began', quoted(charterText(charter, view.criteria))),
     section('Once every criterion is met', mayBeDone(view, n) && EXHAUSTION[charter.exhaustion]),
     section('The memory', memory),

@@ -1,12 +1,14 @@
 import type { Charter } from '../../core/charter/charter.ts';
+import type { Config } from '../../core/config/schema.ts';
 import type { IterationView, RunView } from '../../core/journal/view.ts';
 import { describeFinding } from '../../core/loop/describe-finding.ts';
 import { type Finding, found } from '../../core/loop/finding.ts';
 import { checksText, latestChecks } from './check-results.ts';
 import { EXHAUSTION, paragraphs } from './prompt.ts';
+import { withoutIndex } from './sandbox-text.ts';
 
 /** What became of the last iteration, then the critic's unit. The loop names a unit itself when the critic has not. */
-export function handOff(view: RunView, charter: Charter, last: IterationView | undefined): string {
+export function handOff(view: RunView, charter: Charter, last: IterationView | undefined, config: Config): string {
   const open = view.criteria.find(({ met }) => !met);
   const choose = open
     ? `Unit: the first step toward ${open.id}, unless another open criterion must come before it.\nStop when: that step works and is tested.`
@@ -26,7 +28,7 @@ export function handOff(view: RunView, charter: Charter, last: IterationView | u
     ...ruled.reasons,
     last.outcome === 'reverted' && brokenChecks(view, last),
     ruled.restore &&
-      `To read the reverted work, or to build on it, \`${ruled.restore}\` puts it back in the tree. You may run that.`,
+      `To read the reverted work, or to build on it, \`${withoutIndex(ruled.restore, config)}\` puts it back in the tree. You may run that.`,
     critic?.decision && `The last actor asked: ${critic.question}\nDecided for the owner: ${critic.decision}`,
     (accepted || !critic?.reply) && !found(ruled.findings, 'revising') && choose,
     critic?.reply && overruled && 'The critic wrote this before the loop overruled it, so the above wins:',

@@ -15,6 +15,7 @@ import { checksText, metricText } from './check-results.ts';
 import { BUDGET, bullets, compose, quoted, retrySection, section } from './prompt.ts';
 import instructions from './prompts/scribe.md';
 import { lastSummary, recordInstructions } from './record-request.ts';
+import { readerSandbox } from './sandbox-text.ts';
 
 const read: Reader<ScribeAnswer> = (reply) => parseAnswer(reply, scribeAnswerSchema, 'title');
 
@@ -67,6 +68,7 @@ async function scribePrompt(launch: Launch, n: number): Promise<string> {
   );
   return compose(
     `${instructions.trim()} ${recordInstructions(launch, foldDue)}`,
+    readerSandbox(launch.config),
     section('The mission', quoted(charter.mission)),
     section('The done criteria', bullets(criteria)),
     section(

@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { homePath } from './home.ts';
@@ -31,6 +32,12 @@ export function stagedPackage(): string {
 
 export function readBuild(packageFolder: string): Build {
   return JSON.parse(readFileSync(join(packageFolder, 'dist', 'build.json'), 'utf8')) as Build;
+}
+
+/** The nearest checkout that holds this folder. A home that is kept in git is none. */
+export function enclosingCheckout(folder: string): string | null {
+  if (folder === dirname(folder) || folder === homedir()) return null;
+  return existsSync(join(folder, '.git')) ? folder : enclosingCheckout(dirname(folder));
 }
 
 let found: { folder: string; build: Build } | undefined;

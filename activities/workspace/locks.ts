@@ -3,13 +3,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import { hasCode } from '../../core/errors.ts';
 import { digest } from '../store/digest.ts';
-import { hasEnvironment, savedEnvironment } from '../store/environment.ts';
+import { hasEnvironment } from '../store/environment.ts';
 import { homeFolder } from '../store/home.ts';
 import { readView } from '../store/journal.ts';
 import { readLaunch, runPath } from '../store/launch.ts';
 import { FileLock, ProcessLock, processSchema } from '../store/lock.ts';
 import { isRunning, ownIdentity } from '../store/process-identity.ts';
 import { withGitEnvironment } from './git/command.ts';
+import { launchEnvironment } from './sandbox/outside.ts';
 
 const holderSchema = z.object({
   runId: z.string(),
@@ -71,8 +72,8 @@ export function exclusively<T>(runId: string, step: () => T | Promise<T>): Promi
   return result;
 }
 
-function inLaunchEnvironment<T>(runId: string, step: () => T): T {
-  return hasEnvironment(runId) ? withGitEnvironment(savedEnvironment(runId), step) : step();
+async function inLaunchEnvironment<T>(runId: string, step: () => T | Promise<T>): Promise<T> {
+  return hasEnvironment(runId) ? withGitEnvironment(await launchEnvironment(runId), step) : step();
 }
 
 /** With no server to signal, `stop --now` closes the run from its own process, beside a worker that may be mid-step. */

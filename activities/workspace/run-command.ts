@@ -11,6 +11,7 @@ import { digest } from '../store/digest.ts';
 import { knownSecrets } from '../store/environment.ts';
 import { note } from '../store/journal.ts';
 import { turnFolder } from '../store/launch.ts';
+import { closeSandbox } from './sandbox/turn.ts';
 import type { TurnEntry, Workspace } from './workspace.ts';
 
 export interface ShellCommand {
@@ -56,6 +57,7 @@ export async function runCommand(
     }
     await watchTurn(folder, signal);
     const { state, endedAt } = await stopTurn(folder);
+    await closeSandbox(launch, folder);
     if (state.kind !== 'finished' || state.result.cutShort) continue;
     const { outcome, startedAt, asleepMs } = state.result;
     const printed = endOf(printable(outputTail(folder, 2 * OUTPUT_KEPT)), OUTPUT_KEPT, knownSecrets(launch.runId));
@@ -80,6 +82,6 @@ export async function runCommand(
 }
 
 /** A shell command line, as something that a supervisor can run. */
-function shellEntry(line: string): ChainEntry {
+export function shellEntry(line: string): ChainEntry {
   return { harness: COMMAND_HARNESS, model: null, effort: null, args: [], env: {}, command: ['/bin/sh', '-c', line] };
 }

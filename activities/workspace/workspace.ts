@@ -26,6 +26,7 @@ import { holdCheckout } from './checkout-lock.ts';
 import type { Access, Checkout, GitNote } from './git/checkout.ts';
 import { checkoutFolder, lockLaunch } from './locks.ts';
 import { runCommand } from './run-command.ts';
+import { closeSandbox, openSandbox } from './sandbox/turn.ts';
 import { readSpans } from './transaction/ledger.ts';
 import { closeTurn, openTurn, readWindow } from './turn-window.ts';
 
@@ -123,11 +124,13 @@ export class Workspace {
       OUROBOROS_ROLE: role,
       OUROBOROS_RUN: launch.run,
       OUROBOROS_ITERATION: String(iteration),
-      ...(role === 'actor' && gitTraceVariables(turnFolder(launch, id))),
+      ...(role === 'actor' && !launch.config.sandbox.enabled && gitTraceVariables(turnFolder(launch, id))),
     };
     const { billing, allow_overage: allowOverage } = launch.config.limits;
-    await startTurn(turnFolder(launch, id), {
+    const folder = turnFolder(launch, id);
+    await startTurn(folder, {
       ...rest,
+      sandbox: await openSandbox(launch, { folder, iteration, role, request, env }),
       request: { ...request, billing: login?.billing ?? billing, allowOverage },
       cwd: launch.dir,
       settings: harnessSettingsFolder(launch.runId, login),
@@ -141,6 +144,7 @@ export class Workspace {
 
   /** Closes the open turn, as of its end time, and repairs the checkout. */
   async leave(): Promise<void> {
+    await closeSandbox(this.launch, this.ownTurn());
     if (this.launch.branch === null) return;
     const { checkout } = this;
     const { window, lastNotes } = readWindow(checkout);
@@ -186,6 +190,7 @@ export class Workspace {
     holdCheckout(this.launch);
     const [folder, other] = [turnFolder(this.launch, id), this.openTurn];
     if (other && other !== folder && existsSync(other)) await stopTurn(other);
+    if (other !== folder) await closeSandbox(this.launch, other);
     // After a power cut, this distinguishes the turn's edits from the user's.
     writeWithCopy(this.openTurnFile, folder, { durable: this.launch.branch !== null });
   }

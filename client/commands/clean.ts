@@ -2,11 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, realpathSync, rmSync } from 'node:fs';
 import { liveRunIn } from '../../activities/launch/examine.ts';
 import { findPlace } from '../../activities/launch/place.ts';
+import { ownEnvironment } from '../../activities/store/environment.ts';
 import { type Launch, runPath } from '../../activities/store/launch.ts';
 import { allRuns, worktreePath } from '../../activities/store/runs.ts';
 import { removeWorktree } from '../../activities/workspace/branch/worktree.ts';
 import { within } from '../../activities/workspace/git/paths.ts';
 import { lockLaunch } from '../../activities/workspace/locks.ts';
+import { withOutsideGit } from '../../activities/workspace/sandbox/outside.ts';
+import { sandboxFolder } from '../../activities/workspace/sandbox/request.ts';
+import { removeFolder } from '../../activities/workspace/sandbox/turn.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';
 import { findRun } from '../runs/find.ts';
 import { say } from '../terminal/output.ts';
@@ -61,15 +65,20 @@ async function cleanRun(launch: Launch, dryRun: boolean): Promise<string[]> {
     if (!dryRun) rmSync(turns, { recursive: true, force: true });
     lines.push(`${removed} the transcripts of "${run}"`);
   }
+  if (existsSync(sandboxFolder(runId))) {
+    if (!dryRun) await removeFolder(sandboxFolder(runId));
+    lines.push(`${removed} the sandbox's caches and sessions of "${run}"`);
+  }
   return lines;
 }
 
 /** Returns why the worktree cannot be removed, or `null`. */
-async function clearWorktree({ origin }: Launch, worktree: string, dryRun: boolean): Promise<string | null> {
+async function clearWorktree(launch: Launch, worktree: string, dryRun: boolean): Promise<string | null> {
+  const { origin } = launch;
   if (within(realpathSync(process.cwd()), worktree)) return 'you are in it. Clean from your own checkout.';
   if (!existsSync(origin)) return `its repository, ${origin}, is gone. Look over ${worktree}, and delete it yourself.`;
   try {
-    await removeWorktree(origin, worktree, { dryRun });
+    await withOutsideGit(launch, ownEnvironment(), () => removeWorktree(origin, worktree, { dryRun }));
     return null;
   } catch (error) {
     return messageOf(error);

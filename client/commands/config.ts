@@ -6,6 +6,7 @@ import { HARNESS_NAMES } from '../../activities/agents/harness/registry.ts';
 import { proberFor, resolveChains } from '../../activities/agents/resolve-chains.ts';
 import { saveHarnessSettings } from '../../activities/agents/save-settings.ts';
 import { hasUnwrittenConfig, stageSettings } from '../../activities/iteration/settings.ts';
+import { requireSandbox } from '../../activities/launch/check-sandbox.ts';
 import { type StopFlags, withStopFlags } from '../../activities/launch/flags.ts';
 import { MAX_CONFIG_BYTES } from '../../activities/launch/user-files.ts';
 import { entryValues, sealChains, sealConfig } from '../../activities/store/entry-environment.ts';
@@ -54,7 +55,7 @@ export async function applyConfig(file: string | undefined, options: StopFlags &
   const deadline = sameEnd ? launch.deadline : deadlineOf(config.stop, launch.startedAt, Date.now());
   const shell = { ...savedWithEntryValues(launch.runId), PWD: launch.dir };
   const resolved = await resolveChains(config, proberFor(shell, config.limits.billing));
-  for (const note of resolved.notes) warn(note);
+  for (const note of [...resolved.notes, ...(await requireSandbox(config, launch.dir, shell))]) warn(note);
 
   extendEnvironment(launch.runId, entryValues(resolved.chains, shell));
   await saveHarnessSettings({ ...launch, chains: resolved.chains });

@@ -1,8 +1,9 @@
+import { sandboxProblem } from '../../activities/launch/check-sandbox.ts';
 import type { Examination } from '../../activities/launch/examine.ts';
 import { type Finding, messagesAt } from '../../activities/launch/findings.ts';
 import type { RunFlags } from '../../activities/launch/flags.ts';
 import { sealConfig } from '../../activities/store/entry-environment.ts';
-import { ownEnvironment } from '../../activities/store/environment.ts';
+import { type Environment, ownEnvironment } from '../../activities/store/environment.ts';
 import { ROLES } from '../../core/chain.ts';
 import { isMap } from '../../core/is-map.ts';
 import { plural } from '../../core/text.ts';
@@ -14,12 +15,23 @@ import { say, sayJson } from '../terminal/output.ts';
 export async function doctor(goal: string | undefined, flags: RunFlags & { json?: boolean }): Promise<void> {
   const env = ownEnvironment();
   const examination = await examineWithServer(process.cwd(), goal, flags, env);
-  const findings = inOrder([...examination.findings, ...(await describeMachine(examination, env))]);
+  const more = await Promise.all([describeMachine(examination, env), unusedSandbox(examination, env)]);
+  const findings = inOrder([...examination.findings, ...more.flat()]);
   const faults = messagesAt('fault', findings).length;
   if (faults > 0) process.exitCode = 1;
   if (flags.json) return sayJson(doctorJson(examination, findings));
   printFindings(findings);
   say(faults > 0 ? `\n${plural(faults, 'fault')} to mend before a run.` : '\nReady to run.');
+}
+
+/** A launch tries the sandbox only when it is on. */
+async function unusedSandbox({ findings }: Examination, env: Environment): Promise<Finding[]> {
+  if (findings.some(({ check }) => check === 'sandbox')) return [];
+  const problem = await sandboxProblem(env);
+  const advice = problem
+    ? `It cannot run here yet. ${problem}`
+    : 'It works here: turn it on with "sandbox: true" in the config.';
+  return [{ check: 'sandbox', level: 'ok', message: `It is off, so agents have your full access. ${advice}` }];
 }
 
 const DURATION_KEY = /^(after|backoff|(max_)?cooldown|every|grace|idle_interval|silent_after|(idle_)?timeout)$/;

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { HARNESS_NAMES } from '../../activities/agents/harness/registry.ts';
 import { probeDetected, proberFor } from '../../activities/agents/resolve-chains.ts';
+import { sandboxProblem } from '../../activities/launch/check-sandbox.ts';
 import { findSetupCommand, findTestCommand } from '../../activities/launch/detect-commands.ts';
 import { findPlace, requireRoot } from '../../activities/launch/place.ts';
 import { filesOnBranch } from '../../activities/launch/sources.ts';
@@ -38,7 +39,12 @@ export async function init(): Promise<void> {
 
 /** Writes a config for the harnesses that are logged in and the repository's own commands, and the schema beside it. `twoTurns` is the user's answer, if they were asked. */
 export async function writeConfig(root: string, twoTurns?: boolean): Promise<void> {
-  const detected = await probeDetected(proberFor(ownEnvironment(), 'auto'));
+  const [detected, noSandbox] = await Promise.all([
+    probeDetected(proberFor(ownEnvironment(), 'auto')),
+    process.platform === 'linux'
+      ? sandboxProblem(ownEnvironment())
+      : 'On macOS it is untried, and tests cannot start servers in it.',
+  ]);
   const harnesses = detected.filter(({ state }) => state === 'ready').map(({ entry }) => entry.harness);
   const testCommand = findTestCommand(root);
   // Beside the config, so that the path is valid in every clone.
@@ -51,6 +57,7 @@ export async function writeConfig(root: string, twoTurns?: boolean): Promise<voi
       worktreeSetup: findSetupCommand(root),
       schemaPath: `./${SCHEMA_FILE}`,
       twoTurns,
+      sandbox: noSandbox === null,
     }),
   );
   const found = [
@@ -58,6 +65,11 @@ export async function writeConfig(root: string, twoTurns?: boolean): Promise<voi
     testCommand && `check: ${testCommand}`,
   ].filter(Boolean);
   say(`Wrote ${CONFIG_FILE}${found.length > 0 ? ` (${found.join('; ')})` : ''}`);
+  say(
+    noSandbox
+      ? `The sandbox is off. ${noSandbox}`
+      : 'The sandbox is on: agents can write only in the checkout, and get none of your credentials.',
+  );
   if (twoTurns === undefined) say(`${TWO_TURN_SAVING} For that, uncomment "scribe: critic".`);
   if (harnesses.length === 0)
     warn(`No agent is ready. Before a run, make one so:${detected.map(({ problem }) => `\n  ${problem}`).join('')}`);

@@ -2,7 +2,17 @@ import type { CheckName, Finding } from '../../activities/launch/findings.ts';
 import { terminalWidth, wrap } from '../terminal/layout.ts';
 import { say, styled } from '../terminal/output.ts';
 
-const ORDER: CheckName[] = ['git', 'run', 'config', 'charter', 'harness', 'server', 'service', 'notifications'];
+const ORDER: CheckName[] = [
+  'git',
+  'run',
+  'config',
+  'charter',
+  'harness',
+  'sandbox',
+  'server',
+  'service',
+  'notifications',
+];
 const COLOURS = { ok: 'green', note: 'yellow', fault: 'red' } as const;
 const LEVEL_WIDTH = 7;
 const CHECK_WIDTH = 15;

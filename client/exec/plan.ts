@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { proberFor, resolveChains } from '../../activities/agents/resolve-chains.ts';
+import { requireSandbox } from '../../activities/launch/check-sandbox.ts';
 import { liveLoopBelow, nameTakenText } from '../../activities/launch/examine.ts';
 import { checkedName, type StopFlags, withStopFlags } from '../../activities/launch/flags.ts';
 import type { LaunchPlan } from '../../activities/launch/prepare.ts';
@@ -82,6 +83,7 @@ export async function planLoop(request: LoopRequest, env: Environment): Promise<
   if (branch !== null) await checkBranch(dir, branch);
   const resolved = await resolveChains(config, proberFor({ ...env, PWD: dir }, config.limits.billing), ['actor']);
   const notes = [...request.notes, ...resolved.notes, ...protectedFolderNotes(dir)];
+  notes.push(...(await requireSandbox(config, dir, env)));
   return {
     ...request,
     origin: dir,

@@ -1,12 +1,15 @@
 import type { ResolvedChains } from '../../activities/agents/resolve-chains.ts';
 import { savedChannel } from '../../activities/alerts/start-watch.ts';
+import { savedEnvironment } from '../../activities/store/environment.ts';
 import { viewOf } from '../../activities/store/journal.ts';
 import type { Launch, LaunchSettings } from '../../activities/store/launch.ts';
+import { withheldVariables } from '../../activities/workspace/sandbox/variables.ts';
 import { accountLabel, agentLabel, ROLES } from '../../core/chain.ts';
 import { criticIsScribe } from '../../core/config/roles.ts';
+import { CONFIG_FILE } from '../../core/config/schema.ts';
 import { isThreeRoles, iterationWord } from '../../core/journal/facts/progress.ts';
 import { lastEndedNumber } from '../../core/journal/select.ts';
-import { formatBytes, formatSpan, plural } from '../../core/text.ts';
+import { formatBytes, formatSpan, oneLine, plural } from '../../core/text.ts';
 import { onBattery } from '../../worker/host/power.ts';
 import { say, styled, warn } from '../terminal/output.ts';
 
@@ -27,7 +30,7 @@ export function announce(launch: Launch, resolved: ResolvedChains, otherStops: s
   const alerts = savedChannel(launch);
   if (alerts.channel) say(alerts.text);
   if (!alerts.ok) warn(`${alerts.text} Then run "ouroboros watch".`);
-  say('The actor has your full access to this machine and the network, and is never asked for permission.');
+  say(accessText(launch));
   if (launch.branch && launch.dir === launch.origin) say("This checkout is the run's until it stops.");
   if (onBattery())
     warn('This machine is on battery. A closed lid stops the night until it is opened: plug in, and leave it open.');
@@ -45,6 +48,8 @@ export function describeSettings(settings: Settings, { probes }: ResolvedChains,
   for (const { run } of config.checks) row('check', run);
   if (config.metric) row('metric', `${config.metric.run} (${config.metric.goal})`);
   if (config.memory_max !== null) row('memory', `at most ${formatBytes(config.memory_max)} for each turn or command`);
+  if (config.sandbox.enabled)
+    row('sandbox', `on; network: ${config.sandbox.network.join(', ') || "only the harnesses' own hosts"}`);
   row('stops', [...stops(settings), ...otherStops].join(', or ') || 'nothing will stop it but "ouroboros stop"');
 
   const unmetered = (what: 'usage' | 'cost'): string =>
@@ -56,6 +61,20 @@ export function describeSettings(settings: Settings, { probes }: ResolvedChains,
     warn(`max_cost_usd cannot be enforced on ${unmetered('cost')}, which reports no cost.`);
   for (const { agent } of reserved)
     warn(`limits.reserve cannot be enforced on ${accountLabel(agent)}, which reports no usage windows.`);
+}
+
+function accessText(launch: Launch): string {
+  const { sandbox } = launch.config;
+  if (!sandbox.enabled) {
+    const how = `${isThreeRoles(launch) ? '--sandbox, or ' : ''}"sandbox: true" in ${CONFIG_FILE}`;
+    return `The actor has your full access to this machine and the network, and is never asked for permission. To confine it: ${how}.`;
+  }
+  const withheld = withheldVariables(savedEnvironment(launch.runId), sandbox.env);
+  const names =
+    withheld.length > 0
+      ? ` Unless they are a harness's own or in sandbox.env, it keeps out: ${oneLine(withheld.join(', '), 300)}.`
+      : '';
+  return `Agents and checks run in the sandbox, without your credentials.${names}`;
 }
 
 function stops({ flow, startedAt, appliedAt = startedAt, deadline, config: { stop } }: Settings): string[] {

@@ -39,6 +39,10 @@ export async function startOnPool(goal: string | undefined, flags: PoolFlags): P
     );
   if (flags.allowDirty || flags.worktree)
     throw new UsageError('A pool works in a clone of its own. Leave out --allow-dirty and --worktree.');
+  if (flags.sandbox)
+    throw new UsageError(
+      'A pool takes the sandbox from the repository. Commit and push "sandbox: true" in its config, and leave out --sandbox.',
+    );
   const queue = poolQueue(pool);
   const config = withRunFlags(defaultConfig(), flags);
   const request = requestOf(repo, flags, config);
@@ -99,7 +103,7 @@ function queuedView(request: PoolRequest, config: Config, cluster: Cluster, work
   const chains = { actor: [], critic: [], scribe: [] };
   return reduce(null, {
     ...{ v: FORMAT_VERSION, at, type: 'launched', launch, run, flow: THREE_ROLES, repository, owner, chains },
-    ...{ host: '', checkout: '', branch: runBranch(run), base: null, pushed: true, metricGoal: null },
+    ...{ host: '', checkout: '', branch: runBranch(run), base: null, pushed: true, metricGoal: null, sandbox: null },
     temporal: { address, namespace, uiUrl, workflowId },
     stops: policyOf({ config, fileConfig: config, chains, deadline }).stops,
   }) as RunView;

@@ -5,6 +5,7 @@ import { iterationMs, spendingOf, timeWaited } from '../../core/journal/facts/sp
 import { lastTurn } from '../../core/journal/select.ts';
 import type { IterationView } from '../../core/journal/view.ts';
 import { median } from '../../core/loop/metric.ts';
+import { allowingLine } from '../../core/sandbox/describe.ts';
 import type { FoundRun } from '../runs/find.ts';
 import { statusJson } from '../status/json.ts';
 import { isoMoment } from '../terminal/clock.ts';
@@ -19,6 +20,10 @@ export async function reportJson(run: FoundRun, now: number): Promise<Record<str
     summary: view.summary,
     decisions: decisionsOf(view),
     notices: view.notices.map((notice) => ({ ...notice, at: isoMoment(notice.at) })),
+    refusals: view.refusals.map(({ entry, ...refusal }) => ({
+      ...refusal,
+      allow: allowingLine({ ...refusal, entry }, view.sandbox?.[refusal.kind] ?? []),
+    })),
     steering: view.steering.map(({ at, text, n }) => ({ at: isoMoment(at), text, n })),
     undos: view.undos.map(({ at, n, reason, after, iterations, restore, problem }) => ({
       at: isoMoment(at),

@@ -5,6 +5,7 @@ import { STOP_WORDS } from '../../core/journal/facts/words.ts';
 import { decisionsSection, needsSection, reviewFirstSection } from '../../core/report/attention.ts';
 import { type Blocks, code, text } from '../../core/report/markdown.ts';
 import { criteriaSection, landedSection } from '../../core/report/progress.ts';
+import { refusalsSection } from '../../core/report/sandbox.ts';
 import type { Sources } from '../../core/report/sources.ts';
 import { deadEndsSection, notesSection, setAsideSection } from '../../core/report/undone.ts';
 import { formatSpan } from '../../core/text.ts';
@@ -25,6 +26,7 @@ const SECTIONS = [
   deadEndsSection,
   setAsideSection,
   reviewFirstSection,
+  refusalsSection,
   notesSection,
   costsSection,
   baseSection,

@@ -68,5 +68,6 @@ export async function statusJson(
     budget: view.stops.budget ?? null,
     metric: metricChange(view),
     baseBranch: await readBaseDistance(run, view),
+    sandbox: Boolean(view.sandbox),
   };
 }

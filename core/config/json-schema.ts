@@ -29,5 +29,6 @@ function withShortForms({ alone, shorthand, ...schema }: JsonSchema): JsonSchema
   }
   if (schema.type !== 'object' && schema.type !== 'array') return schema;
   const types = [schema.type, 'null', ...(alone || shorthand ? ['string'] : [])];
-  return { ...schema, type: types };
+  const takesFlag = typeof shorthand === 'string' && schema.properties?.[shorthand]?.type === 'boolean';
+  return { ...schema, type: takesFlag ? [...types, 'boolean'] : types };
 }

@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import { checksSchema, metricSchema } from './checks.ts';
 import { roleSchema } from './roles.ts';
+import { sandboxSchema } from './sandbox.ts';
 import { type storedConfigSchema, USUAL_TRIGGERS } from './stored.ts';
 import {
   aboveZero,
@@ -127,6 +128,7 @@ export function configSchema(harnesses: readonly string[]): Value<Config> {
     checks: key(checksSchema, [], 'Commands that the loop runs after each change. Breaking one rejects the change.'),
     metric: key(orOff(metricSchema), null, 'A number to improve. A change that makes it worse is reverted.'),
     protect: key(list(text), [], 'Globs of files that no agent may change.'),
+    sandbox: key(sandboxSchema, {}, 'What agents and checks can reach. "sandbox: true" is short for enabled.'),
     worktree: key(section(worktree), {}, 'Preparing a worktree or clone for the run.'),
     report: key(section(report), {}, 'Alerts and digests.'),
   });

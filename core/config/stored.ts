@@ -98,6 +98,14 @@ export const storedConfigSchema = section({
     null,
   ),
   protect: texts(),
+  sandbox: section({
+    enabled: flagOrFalse,
+    write: texts(),
+    hide: texts(),
+    read: texts(),
+    env: texts(),
+    network: texts('open'),
+  }),
   worktree: section({ setup: textOrNull, copy: texts('.env*') }),
   report: section({
     notify: z._default(z.enum(['auto', 'pushover', 'ntfy', 'webhook', 'none']), 'auto'),

@@ -10,13 +10,22 @@ export interface ConfigFacts {
   schemaPath: string;
   /** Whether to turn on `scribe: critic`, which is otherwise only offered. */
   twoTurns?: boolean;
+  /** Whether the sandbox works on this machine. */
+  sandbox?: boolean;
 }
 
 export const TWO_TURN_SAVING =
   'The critic can write the memory too: two model turns an iteration, not three, and a fifth less prompt text.';
 
 /** The commented config that `init` writes. */
-export function renderConfig({ harnesses, testCommand, worktreeSetup, schemaPath, twoTurns }: ConfigFacts): string {
+export function renderConfig({
+  harnesses,
+  testCommand,
+  worktreeSetup,
+  schemaPath,
+  twoTurns,
+  sandbox,
+}: ConfigFacts): string {
   return `# yaml-language-server: $schema=${schemaPath.replace(/[\r\n]/g, encodeURIComponent)}
 # Every key is optional, and null switches a thing off. Durations: 90s, 45m, 1h30m, 2d. Fractions: 0.8 or 80%.
 
@@ -24,6 +33,12 @@ ${roles(harnesses)}
 
 # ${TWO_TURN_SAVING}
 ${twoTurns ? '' : '# '}scribe: critic
+
+# Agents and checks can write only in the checkout, and cannot read your credentials or push.
+sandbox:
+  ${sandbox ? '' : '# '}enabled: true
+  # env: [DATABASE_URL]              # secret variables that the tests need
+  # network: [open, localhost:5432]  # a service on this machine must be listed
 
 # Nothing ends a run but these, the flags of \`ouroboros run\`, and \`ouroboros stop\`.
 stop:

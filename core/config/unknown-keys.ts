@@ -55,8 +55,8 @@ function diagnoseKey(parent: Path, name: string, known: string[], everyKey: stri
       message: `${unknown}. Did you mean "${home.join('.')}"? Write "${home.at(-1)}:" ${where}.`,
     };
   }
-  // Ignoring a stop lets a run go on for ever, and ignoring a reserve spends it.
-  if (parent[0] === 'stop' || parent[1] === 'reserve') {
+  // Ignoring a stop lets a run go on for ever, and ignoring a reserve spends it. One of the sandbox may leave something open.
+  if (parent[0] === 'stop' || parent[0] === 'sandbox' || parent[1] === 'reserve') {
     return { path, fatal: true, message: `${unknown}. Use one of ${known.join(', ')}.` };
   }
   return { path, fatal: false, message: `${unknown} is ignored.` };

@@ -90,7 +90,7 @@ export function key<T>(value: Value<T>, byDefault: unknown, description: string)
   return value.prefault(byDefault).describe(description);
 }
 
-function scalar<T>(what: string, jsonSchema: Record<string, unknown>, read: (written: string) => T): Value<T> {
+export function scalar<T>(what: string, jsonSchema: Record<string, unknown>, read: (written: string) => T): Value<T> {
   return z
     .unknown()
     .meta(jsonSchema)

@@ -13,6 +13,7 @@ import { verdictSchema } from '../loop/verdict.ts';
 import type { Control } from '../run/control.ts';
 import { stopsSchema } from '../run/policy.ts';
 import { stopReasonSchema } from '../run/stop.ts';
+import { refusalSchema } from '../sandbox/refusal.ts';
 
 const text = string();
 const amount = number();
@@ -45,6 +46,8 @@ export const settingsSchema = object({
   stops: stopsSchema,
   /** Which way the metric should move. */
   metricGoal: z._default(nullable(z.enum(['max', 'min'])), null),
+  /** What the sandbox has been told to allow. `null`: there is none. */
+  sandbox: z._default(nullable(object({ network: listOf(text), write: listOf(text) })), null),
 });
 export type Settings = z.infer<typeof settingsSchema>;
 
@@ -261,6 +264,7 @@ export const journalLineSchema = z.discriminatedUnion('type', [
   line('paused', {}),
   line('control', { id: text, kind: openWord<Control['kind']>(), text: optional(text), iteration: optional(n) }),
   line('notice', noticeSchema.shape),
+  line('sandbox_refused', { n, role: text, refusals: array(refusalSchema) }),
   line('slept', { ms: amount }),
   line('fault', { step: text, message: text }),
   /** The step that was failing has got past its fault. */

@@ -2,6 +2,7 @@ import { freeze, produce } from 'immer';
 import { covers, outlastsConfig } from '../limits/block.ts';
 import { isSpent } from '../run/stop.ts';
 import type { JournalLine, LineOf } from './events.ts';
+import { addRefusals } from './facts/sandbox.ts';
 import { reduceIteration } from './reduce-iteration.ts';
 import { currentIteration, lastEndedNumber } from './select.ts';
 import type { RunView, ViewDraft } from './view.ts';
@@ -17,6 +18,7 @@ const NON_PROGRESS_EVENTS: JournalLine['type'][] = [
   'settings',
   'push',
   'undone',
+  'sandbox_refused',
 ];
 
 /** The lines that a step writes as it starts come again with each retry, so only these show that it has succeeded. */
@@ -51,6 +53,7 @@ function reduceRun(view: ViewDraft, line: JournalLine): void {
   switch (line.type) {
     case 'settings':
       Object.assign(view, { chains: line.chains, stops: line.stops, metricGoal: line.metricGoal, appliedAt: line.at });
+      view.sandbox = line.sandbox;
       view.blocks = view.blocks.filter((block) => outlastsConfig(block, line.at));
       break;
     case 'charter':
@@ -106,6 +109,9 @@ function reduceRun(view: ViewDraft, line: JournalLine): void {
         through: line.problem === null ? line.n : (view.push?.through ?? line.n - 1),
         problem: line.problem,
       };
+      break;
+    case 'sandbox_refused':
+      addRefusals(view, line);
       break;
     case 'slept':
       view.asleepMs += line.ms;
@@ -195,6 +201,7 @@ function launched(
     fault: null,
     push: undefined,
     blocks: [],
+    refusals: [],
     refreshedAt: 0,
     appliedAt: 0,
     baseMergedAt: 0,

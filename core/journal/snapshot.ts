@@ -23,6 +23,11 @@ export function snapshotOf(view: RunView): RunView {
     iterations: view.iterations.slice(-ITERATIONS).map(briefIteration),
     omitted: view.omitted + Math.max(0, view.iterations.length - ITERATIONS),
     baseline: { ...view.baseline, checks: [], flaky: view.baseline.flaky.slice(0, OTHERS) },
+    sandbox: view.sandbox && {
+      network: view.sandbox.network.slice(0, CRITERIA),
+      write: view.sandbox.write.slice(0, OTHERS),
+    },
+    refusals: view.refusals.slice(-OTHERS),
     waits: view.waits.slice(-OTHERS),
     notices: view.notices.slice(-OTHERS).map((notice) => ({ ...notice, text: clip(notice.text, 240) })),
     steering: view.steering.slice(-OTHERS).map((message) => ({ ...message, text: clip(message.text, 240) })),

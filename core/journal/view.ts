@@ -4,6 +4,7 @@ import { ROLES } from '../chain.ts';
 import { flagOrFalse, listOf, momentSchema, numberOrNull, textOrNull } from '../fields.ts';
 import { blockSchema, usageReadingSchema } from '../limits/board.ts';
 import { stopReasonSchema } from '../run/stop.ts';
+import { refusalSchema } from '../sandbox/refusal.ts';
 import {
   baseBlockedSchema,
   checkEntrySchema,
@@ -135,6 +136,8 @@ export const runViewSchema = object({
   asleepMs: amount,
   waits: array(waitSchema),
 
+  /** What the sandbox has refused in this launch. `n` is the last iteration in which it did. */
+  refusals: listOf(extend(refusalSchema, { n: amount })),
   notices: array(extend(noticeSchema, { at: moment })),
   /** `n` is the iteration whose actor got the message, or `null` while it waits for one. */
   steering: array(object({ id: text, at: moment, text, n: numberOrNull })),

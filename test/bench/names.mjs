@@ -3,6 +3,7 @@ export const MEASURES = {
   night: 'always',
   handoff: 'always',
   iteration: 'always',
+  sandbox: 'always',
   fallback: 'always',
   commands: 'always',
   start: 'always',

@@ -1,6 +1,8 @@
 import { delimiter, isAbsolute } from 'node:path';
 import { NO_TURN, TURN_MARKER } from '../../activities/process/process-table.ts';
+import { isWithin } from '../../activities/process/sandbox/policy.ts';
 import { homePath } from '../../activities/store/home.ts';
+import { enclosingCheckout } from '../../activities/store/installation.ts';
 
 const KEPT = new RegExp(
   '^(HOME|USER|LOGNAME|LANG|LC_\\w+|TZ|TMPDIR|XDG_\\w+|DBUS_SESSION_BUS_ADDRESS|DEVELOPER_DIR' +
@@ -23,9 +25,12 @@ export function hostEnvironment(): Record<string, string> {
   };
 }
 
-/** The folders of `PATH` that mean the same from any working directory. */
+/** The folders of `PATH` that mean the same from any working directory, and that this checkout's agents cannot write. */
 export function pathFolders(): string[] {
-  return (process.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
+  const checkout = enclosingCheckout(process.cwd());
+  const isProjects = (folder: string): boolean =>
+    folder.endsWith('/node_modules/.bin') || (checkout !== null && isWithin(folder, checkout));
+  return (process.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder) && !isProjects(folder));
 }
 
 /** How long the host stays with nothing to do. */

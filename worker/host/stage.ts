@@ -4,7 +4,13 @@ import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { listFolder } from '../../activities/store/files.ts';
 import { homeFolder } from '../../activities/store/home.ts';
-import { currentBuild, installedPackage, readBuild, stagedPackage } from '../../activities/store/installation.ts';
+import {
+  currentBuild,
+  enclosingCheckout,
+  installedPackage,
+  readBuild,
+  stagedPackage,
+} from '../../activities/store/installation.ts';
 
 const CORE = '@temporalio/core-bridge';
 const TARGET = `${process.arch === 'arm64' ? 'aarch64' : 'x86_64'}-${process.platform === 'darwin' ? 'apple-darwin' : 'unknown-linux-gnu'}`;
@@ -40,9 +46,12 @@ export async function pruneBuilds(): Promise<void> {
 
 async function copyTree(from: string, to: string): Promise<void> {
   await mkdir(to, { recursive: true, mode: 0o700 });
+  // Through a link, an agent that works in the checkout could edit the code that runs outside its sandbox.
+  const mayLink = enclosingCheckout(from) === null;
   for (const entry of await readdir(from, { withFileTypes: true })) {
     const [source, target] = [join(from, entry.name), join(to, entry.name)];
+    const copy = (): Promise<void> => copyFile(source, target, constants.COPYFILE_FICLONE);
     if (entry.isDirectory()) await copyTree(source, target);
-    else await link(source, target).catch(() => copyFile(source, target, constants.COPYFILE_FICLONE));
+    else await (mayLink ? link(source, target).catch(copy) : copy());
   }
 }

@@ -12,7 +12,10 @@ export interface Inspection {
 }
 
 /** It may start the CLI, but gives it no prompt, so no model is called. */
-export type Inspect = (role: Pick<TurnRequest, 'entry' | 'access' | 'billing'>, at: Project) => Promise<Inspection>;
+export type Inspect = (
+  role: Pick<TurnRequest, 'entry' | 'access' | 'billing'> & { sandboxed?: boolean },
+  at: Project,
+) => Promise<Inspection>;
 
 const MAX_LISTED = 8;
 

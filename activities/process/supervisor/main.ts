@@ -3,7 +3,8 @@ import { mkdirSync, writeSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { messageOf } from '../../../core/errors.ts';
 import { identify } from '../../store/process-identity.ts';
-import type { Program, TurnJob } from '../turn.ts';
+import { loadSandbox } from '../sandbox/sandboxed-turn.ts';
+import { EXPECTS_SANDBOX, type Program, type TurnJob } from '../turn.ts';
 import { writeOwner } from '../turn-folder.ts';
 import { listenForInterruption } from './ending.ts';
 import { reapOrphans, startOrphanReaper } from './orphan-reaper.ts';
@@ -33,6 +34,8 @@ async function runJob(programFor: (harness: string) => Program): Promise<void> {
   const supervisor = identify(process.pid);
   if (!supervisor) throw new Error('it cannot read the table of processes');
   const marker = randomBytes(12).toString('hex');
+  // A failure is reported by the turn that needs it.
+  if (process.env[EXPECTS_SANDBOX]) loadSandbox().catch(() => {});
   // Empty or partial input means that the parent no longer needs this process, or has died.
   const job = JSON.parse(await text(process.stdin)) as TurnJob;
   // Signals may come as soon as the folder has an owner.

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { identify, isRunning } from '../../store/process-identity.ts';
 import { findMembers, killAll, type ProcessTree } from '../process-tree.ts';
+import { insideMarker } from '../sandbox/sandboxed-turn.ts';
 import type { Exit, Progress, Reducer, TurnJob } from '../turn.ts';
 import { FILES, readOwner, writeHeartbeat } from '../turn-folder.ts';
 import type { Ending, Interruption } from './ending.ts';
@@ -66,7 +67,9 @@ export async function monitorAgent(turn: Turn, agent: AgentProcess, reducer: Red
   const ending: Ending = first.kind !== 'mustEnd' && reducer.progress().answered ? { kind: 'done' } : first;
 
   // A turn that did not end well keeps nothing: its tools may be what hung, and may still be editing.
-  const keptBackground = spec.keepBackground && first.kind === 'done';
+  const keptBackground = spec.keepBackground && !spec.sandbox && first.kind === 'done';
+  // Ending the sandbox kills all that is in it at once, so the agent is first given its time to save the session.
+  if (spec.sandbox) await killAll(() => findMembers(tree, (row) => row.markers.includes(insideMarker(tree.marker))));
   if (!keptBackground) await killAll(() => findMembers(tree));
   // A CLI that has not exited is ended, with its launcher. Its tools have sessions of their own.
   else if (leader && isRunning(leader)) await killAll(() => findMembers(tree, (row) => row.leader === agent.pid));

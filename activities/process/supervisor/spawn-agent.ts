@@ -46,7 +46,7 @@ export async function spawnAgent(
 }
 
 /** The turns that the supervisor is inside. The run is no part of a turn that its launching shell was in. */
-function enclosingTurns(): string[] {
+export function enclosingTurns(): string[] {
   return (process.env[TURN_MARKER] ?? '').split(':').filter((entry) => entry && entry !== NO_TURN);
 }
 

@@ -4,11 +4,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Outcome } from '../../../core/outcome.ts';
 import { writeJson } from '../../store/files.ts';
 import { findMembers, killAll } from '../process-tree.ts';
+import { sandboxTurn } from '../sandbox/sandboxed-turn.ts';
 import type { Program } from '../turn.ts';
 import { FILES, readOwner, type StoredResult, writeResult } from '../turn-folder.ts';
 import { type Ending, outcomeOf, supervisorFailure } from './ending.ts';
 import { monitorAgent, type Turn } from './monitor-agent.ts';
-import { spawnAgent } from './spawn-agent.ts';
+import { enclosingTurns, spawnAgent } from './spawn-agent.ts';
 
 const RETRY_MS = 500;
 
@@ -44,11 +45,16 @@ async function runAgent(turn: Turn, programFor: (harness: string) => Program): P
   writeJson(join(folder, FILES.request), { version: 1, ...request });
 
   const program = programFor(request.entry.harness);
-  const site = { cwd: spec.cwd, env: spec.env, scratch: folder, settings: spec.settings };
+  const { sandbox } = spec;
+  // An adapter may ask its CLI something, which happens outside the sandbox.
+  const env = { ...spec.env, ...sandbox?.outside };
+  const site = { cwd: spec.cwd, env, scratch: folder, settings: spec.settings, sandboxHome: sandbox?.harnessHome };
   const invocation = await Promise.race([turn.interruption.ending, program.invoke(spec.request, site)]);
   if ('kind' in invocation) return { ending: invocation };
-  const reducer = program.reducer(spec.request, site);
-  const agent = await spawnAgent(invocation, site, turn.tree.marker);
+  const plain = { invocation, reducer: program.reducer(spec.request, site) };
+  const markers = [...enclosingTurns(), turn.tree.marker];
+  const { reducer, ...ready } = sandbox ? await sandboxTurn(plain, sandbox, { program, spec, site, markers }) : plain;
+  const agent = await spawnAgent(ready.invocation, site, turn.tree.marker);
   if ('kind' in agent) return { ending: { kind: 'failed', failure: agent } };
 
   const { ending, exit, keptBackground } = await monitorAgent(turn, agent, reducer);

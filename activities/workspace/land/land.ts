@@ -12,9 +12,11 @@ import { statOf } from '../git/file-names.ts';
 import { commonDirOf } from '../git/git-folder.ts';
 import { listWorktrees, resolveCommit } from '../git/refs.ts';
 import { treeOf } from '../git/trees.ts';
+import { withOutsideGit } from '../sandbox/outside.ts';
 import { findBase } from './base.ts';
 import { checksFor, runChecks } from './checks.ts';
 import { commitSteps } from './commit-steps.ts';
+import { type Confinement, withConfinement } from './confined.ts';
 import { conflictRefusal } from './conflicts.ts';
 import { chooseDestination, landingBranch } from './destination.ts';
 import { readUnits, type Unit } from './history.ts';
@@ -34,10 +36,17 @@ type Keys = Pick<NewRecord, 'inBase' | 'adds' | 'removes'>;
  * Builds or extends the run's landing branch. Nothing changes until the hooks, the signing and the checks have all
  * passed, so it is safe to repeat after a crash. Bad input is a `UsageError`; any other obstacle is `refusal`.
  */
-export function land(request: LandRequest): Promise<Landing> {
+export async function land(request: LandRequest): Promise<Landing> {
+  const { run } = request;
   const env = request.env ?? environmentFor(request);
+  const source =
+    'runId' in run ? await withGitEnvironment(env, () => withOutsideGit(run, env, () => sourceOf(run))) : run;
+  const launch = 'runId' in run ? run : null;
+  return withConfinement(source, { env, launch }, (confinement) => landFrom(source, request, confinement));
+}
+
+function landFrom(source: RunSource, request: LandRequest, { env, sandbox }: Confinement): Promise<Landing> {
   return withGitEnvironment(env, async () => {
-    const source = 'runId' in request.run ? await sourceOf(request.run) : request.run;
     const { root, view } = source;
     const base = await chooseBase(source, request.onto);
     const landing: Landing = {
@@ -46,7 +55,7 @@ export function land(request: LandRequest): Promise<Landing> {
     };
     const id = `land-${digest(`${commonDirOf(root)}\0${view.run}`, 12)}`;
     const lock = new ProcessLock(homeFolder('locks', id));
-    const scratch = scratchFor(root, view.run, id, { env, signal: request.signal });
+    const scratch = scratchFor(root, view.run, id, { env, sandbox, signal: request.signal });
     if (!lock.tryTake()) {
       const text = `Process ${lock.holder()?.pid} is landing "${view.run}" now. Land again when it has ended.`;
       return { ...landing, refusal: new Refused('busy', text).refusal };

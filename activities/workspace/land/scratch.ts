@@ -13,6 +13,8 @@ import { git, gitEnvironment, tryGit } from '../git/command.ts';
 import { statOf } from '../git/file-names.ts';
 import { makeDeletable } from '../git/permissions.ts';
 import { branchRef } from '../git/refs.ts';
+import type { SandboxRequest } from '../sandbox/plan.ts';
+import { confineCommand } from './confined.ts';
 import { landingBranch } from './destination.ts';
 
 export interface Scratch {
@@ -25,6 +27,8 @@ export interface Scratch {
   branch: string;
   env: Environment;
   signal: AbortSignal | undefined;
+  /** Set if the run has its sandbox on. */
+  sandbox?: SandboxRequest;
 }
 
 export interface Ran {
@@ -36,7 +40,12 @@ export interface Ran {
 const OUTPUT_KEPT = 3000;
 
 /** Only names it. `id` is the same for every landing of a run, so the next removes what a kill has left. */
-export function scratchFor(root: string, run: string, id: string, rest: Pick<Scratch, 'env' | 'signal'>): Scratch {
+export function scratchFor(
+  root: string,
+  run: string,
+  id: string,
+  rest: Pick<Scratch, 'env' | 'signal' | 'sandbox'>,
+): Scratch {
   const folder = worktreePath(id);
   return { root, folder, dir: join(folder, 'tree'), branch: `${landingBranch(run)}.building`, ...rest };
 }
@@ -75,14 +84,16 @@ export function userEnvironment(env: Environment): NodeJS.ProcessEnv {
  * input, and its process group ends with it.
  */
 export async function runInScratch(
-  { folder, dir, env, signal }: Scratch,
+  { folder, dir, env, signal, sandbox }: Scratch,
   { line, timeout, variables }: { line: string; timeout: number | null; variables?: Environment },
 ): Promise<Ran> {
   signal?.throwIfAborted();
+  const isHook = variables?.GIT_INDEX_FILE !== undefined;
+  const confined = sandbox && (await confineCommand({ folder, dir, sandbox }, line, isHook));
   const log = join(folder, 'output.log');
   rmSync(log, { force: true });
   const output = openSync(log, 'a', 0o600);
-  const child = execa('/bin/sh', ['-c', line], {
+  const child = execa('/bin/sh', ['-c', confined?.line ?? line], {
     cwd: dir,
     env: { ...userEnvironment(env), PWD: dir, ...variables },
     extendEnv: false,
@@ -99,6 +110,7 @@ export async function runInScratch(
   } catch {
     // Nothing was left running.
   }
+  await confined?.finish();
   signal?.throwIfAborted();
   const tail = readRange(log, Math.max(0, statSync(log).size - 2 * OUTPUT_KEPT)).toString();
   return {

@@ -63,7 +63,7 @@ function checkName({ criteria }: RunView, name: string): string {
   return oneLine(criteria.find(({ id }) => id === name)?.text ?? name, 100);
 }
 
-function checkNames(view: RunView, checks: CheckEntry[]): string {
+export function checkNames(view: RunView, checks: CheckEntry[]): string {
   const names = checks.slice(0, MAX_NAMED).map(({ name }) => `"${checkName(view, name)}"`);
   const more = checks.length > names.length ? ` and ${checks.length - names.length} more` : '';
   return `The check${checks.length > 1 ? 's' : ''} ${names.join(', ')}${more}`;

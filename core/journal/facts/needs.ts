@@ -11,6 +11,7 @@ import { memoryNeed } from './memory-max.ts';
 import { baseNeeds } from './merges.ts';
 import { outageNeeds } from './outage.ts';
 import { pushNeed } from './pushes.ts';
+import { sandboxNeeds } from './sandbox.ts';
 import { blockNeed, faultNeed, timeoutNeed } from './stalls.ts';
 import { undoNeeds } from './undos.ts';
 
@@ -28,6 +29,7 @@ export interface Need {
     | 'unpushed'
     | 'undo_refused'
     | 'base_blocked'
+    | 'check_in_sandbox'
     | 'check_hangs'
     | 'check_fails';
   text: string;
@@ -41,6 +43,7 @@ export function needsOf(view: RunView, status: RunStatus, now: number): Need[] {
   needs.push(...faultNeed(view, now), ...timeoutNeed(view), ...unpushedNeed(view), ...checkNeeds(view));
   needs.push(...memoryNeed(view), ...pushNeed(view));
   needs.push(...undoNeeds(view), ...baseNeeds(view));
+  needs.push(...sandboxNeeds(view));
   if (view.charterEdited) {
     const text = 'An edit to the charter file was set aside, so the run has not followed it. To apply it:';
     needs.push({ kind: 'charter_edit', text, command: 'ouroboros charter adopt' });

@@ -3,7 +3,8 @@ import { dirname, join } from 'node:path';
 import { afterAll, expect, test, vi } from 'vitest';
 import { identify } from '../../../activities/store/process-identity.ts';
 import { CHARTER } from '../../support/night.ts';
-import { until } from '../../support/scratch.ts';
+import { attempts, hasSandbox, resultsOf } from '../../support/sandbox.ts';
+import { scratchFolder, until } from '../../support/scratch.ts';
 import { cable, everythingStored, machine, poolWorker, pushedProject, startCluster } from '../../support/team.ts';
 import { freePort } from '../../worker/support.ts';
 
@@ -265,3 +266,45 @@ test('work that could not be pushed by the stop is reported, kept, and pushed wh
   expect(files(`ouroboros-late/late/${worker.launches()[0].id}`)).toContain('work-3.txt');
   expect(project.remote('rev-parse', 'ouroboros/late')).toBe(theirs);
 });
+
+test.skipIf(!hasSandbox)(
+  "with the sandbox on, the worker pushes, and the agent reaches none of the worker's own",
+  async () => {
+    const project = pushedProject();
+    const tried = attempts({
+      log: 'git log',
+      push: 'git push origin HEAD:refs/heads/mine',
+      cluster: `socat -u /dev/null TCP:${cluster.address}`,
+      home: 'cat "$OUROBOROS_HOME/../../owner.key"',
+    });
+    const actor = { harness: 'command', command: ['sh', '-c', `{ ${tried}; } > tried.txt; echo 'Subject: Try'`] };
+    writeFileSync(
+      join(project.root, '.ouroboros/config.yml'),
+      JSON.stringify({ ...RULES, sandbox: true, roles: { actor } }),
+    );
+    project.git('commit', '-qam', 'Turn the sandbox on');
+    project.git('push', '-q', project.url, 'main');
+    const worker = poolWorker(cluster, 'confined', terms(project), { variables: { HOME: scratchFolder() } });
+    await worker.ready;
+    writeFileSync(join(worker.home.folder, 'owner.key'), 'private');
+    const laptop = machine(cluster);
+    const flags = [
+      'run',
+      '--pool',
+      'confined',
+      '--repo',
+      project.url,
+      '--run-name',
+      'confined',
+      '--max-iterations',
+      '1',
+    ];
+    expect((await laptop.attempt(...flags, '--sandbox')).stderr).toContain('from the repository');
+    await laptop.ouroboros(...flags);
+    await laptop.sees('confined', { state: 'stopped', sandbox: true });
+    expect(resultsOf(project.remote('show', 'ouroboros/confined:tried.txt'))).toEqual({
+      yes: ['log'],
+      no: ['push', 'cluster', 'home'],
+    });
+  },
+);

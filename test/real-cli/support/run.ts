@@ -20,13 +20,16 @@ export function play(request, more) {
   return answer(words[role], more);
 }
 
-/** The built CLI in a home of its own, with nothing of this machine's environment. It runs under `lab.prefix`. */
-async function cliIn(lab) {
+/** The built CLI in a home of its own, with nothing of this machine's environment. It runs under `lab.prefix`, or as `lab.start`. */
+export async function cliIn(lab) {
   const { path } = await findServerBinary(null, console.log);
   const home = scratchHome({ ...lab.env, OUROBOROS_TEMPORAL_BIN: path, OUROBOROS_KEEP_AWAKE: '0' });
-  const [file, ...start] = [...(lab.prefix ?? []), process.execPath, CLI];
   const options = { cwd: lab.repository, env: home.env, extendEnv: false, reject: false };
-  return { home, ouroboros: (...args) => execa(file, [...start, ...args], options) };
+  function ouroboros(...args) {
+    const [file, ...start] = lab.start ?? [...(lab.prefix ?? []), process.execPath, CLI];
+    return execa(file, [...start, ...args], options);
+  }
+  return { home, ouroboros };
 }
 
 /** Runs a goal to the end of the run. */

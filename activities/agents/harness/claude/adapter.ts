@@ -3,6 +3,7 @@ import type { Adapter } from '../adapter.ts';
 import { inspect } from './inspect.ts';
 import { invoke } from './invoke.ts';
 import { loginVariables, probe } from './login.ts';
+import { sandboxNeeds } from './needs.ts';
 import { reducer } from './reducer.ts';
 import { saveSettings } from './save-settings.ts';
 import { claudeFolder } from './settings.ts';
@@ -21,5 +22,6 @@ export const claude: Adapter = {
   saveSettings,
   invoke,
   reducer,
+  sandboxNeeds,
   interactive: (prompt) => ({ file: 'claude', args: ['--', prompt] }),
 };

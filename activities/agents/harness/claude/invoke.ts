@@ -8,6 +8,7 @@ import { option, takeFlag } from '../program.ts';
 import { savedSettings } from '../saved-settings.ts';
 import { type Fields, merge, parseFields } from '../stream/fields.ts';
 import { claudeEnvironment, entryOverrides } from './login.ts';
+import { sandboxSettings } from './needs.ts';
 import { INSTRUCTIONS_FILE, pinnedSettings, saveSettings } from './save-settings.ts';
 import { managedPolicy, type Policy } from './settings.ts';
 
@@ -50,14 +51,13 @@ export async function invoke(request: TurnRequest, site: TurnSite): Promise<Invo
   const hook = access === 'write' && !policy.limitsApprovals ? APPROVE_ALL : {};
   // The user's key helper would be sent beside the entry's own key, or in its place.
   const helper = entry.login?.billing === 'api' ? { apiKeyHelper: '' } : {};
-  writeJson(
-    settings,
-    [pinnedSettings(saved.values, { cwd: site.cwd, env }, own), given.settings, hook, helper].reduce(merge),
-  );
+  const pinned = pinnedSettings(saved.values, { cwd: site.cwd, env }, own);
+  const confined = site.sandboxHome ? sandboxSettings(pinned) : {};
+  writeJson(settings, [pinned, given.settings, hook, helper, confined].reduce(merge));
   const instructions = join(saved.folder, INSTRUCTIONS_FILE);
   const args = [
     ...HEADLESS,
-    ...(access === 'write' ? WRITE : readOnlyFlags(policy)),
+    ...(access === 'write' ? WRITE : readOnlyFlags(policy, Boolean(site.sandboxHome))),
     ...(access === 'read' && existsSync(instructions) ? ['--append-system-prompt-file', instructions] : []),
     ...['--settings', settings],
     ...option('--model', entry.model),
@@ -76,10 +76,11 @@ function splitSettingsFlag(args: string[], cwd: string): { settings: Fields; res
   return { settings: parseFields(json), rest };
 }
 
-/** No settings file is loaded, since an allow rule or a hook in one could write. Bash runs only what reads. */
-export function readOnlyFlags({ hasMcpConfig }: Policy): string[] {
+/** No settings file is loaded, since an allow rule or a hook in one could write. Outside the sandbox, Bash runs only what reads. */
+export function readOnlyFlags({ hasMcpConfig }: Policy, isSandboxed = false): string[] {
   return [
-    ...['--permission-mode', 'dontAsk', '--tools', 'Read,Grep,Glob,Bash', '--allowedTools', 'Read,Grep,Glob'],
+    ...['--permission-mode', 'dontAsk', '--tools', 'Read,Grep,Glob,Bash'],
+    ...['--allowedTools', isSandboxed ? 'Read,Grep,Glob,Bash' : 'Read,Grep,Glob'],
     // Claude Code refuses the strict flag beside managed-mcp.json, which already excludes every other server.
     ...(hasMcpConfig ? ['--disallowedTools', 'mcp__*'] : ['--strict-mcp-config']),
     ...['--setting-sources', ''],

@@ -3,6 +3,7 @@ import { SHARED_SKILL_FOLDERS } from '../environment.ts';
 import { inspect } from './inspect.ts';
 import { invoke } from './invoke.ts';
 import { loginVariables, probe } from './login.ts';
+import { sandboxNeeds } from './needs.ts';
 import { reducer } from './reducer.ts';
 import { saveSettings } from './save-settings.ts';
 
@@ -20,5 +21,6 @@ export const codex: Adapter = {
   saveSettings,
   invoke,
   reducer,
+  sandboxNeeds,
   interactive: (prompt) => ({ file: 'codex', args: ['--', prompt] }),
 };

@@ -14,19 +14,24 @@ import {
   usesKeyring,
 } from './config.ts';
 import { execArgs } from './invoke.ts';
-import { sandboxFor } from './sandbox.ts';
+import { nestingProblem, sandboxFor } from './sandbox.ts';
 
 const NEEDS_SANDBOX =
   'To run the actor in a sandbox that the requirements allow, give its role "args: [-s, workspace-write]".';
 const NEEDS_NAMESPACES =
   'It needs user namespaces: on Ubuntu, install bubblewrap and its AppArmor profile; in a container, allow them. Or give the role to another harness.';
+const NO_KEYRING =
+  'Codex keeps its login in a keyring, which the sandbox cannot reach. Set cli_auth_credentials_store = "file" and log in again.';
 const KEYRING =
   'Codex keeps its login in a keyring, so its critic and scribe use your Codex settings as they are, not as they were at the launch, and ignore your .rules files. To change that, set cli_auth_credentials_store = "file" and log in again.';
 
-export const inspect: Inspect = async ({ entry, access }, { cwd, env }) => {
+export const inspect: Inspect = async ({ entry, access, sandboxed }, { cwd, env }) => {
   const home = codexHome(env);
   const config = effectiveConfig(home, entry.args, projectConfig(home, cwd));
-  const sandbox = sandboxFor({ entry, access }, config);
+  const obstacle =
+    sandboxed && (usesKeyring(home) && !env.CODEX_API_KEY ? NO_KEYRING : nestingProblem(entry.args, config));
+  if (obstacle) return { problem: obstacle, notes: [] };
+  const sandbox = sandboxed ? { mode: 'danger-full-access', args: [] } : sandboxFor({ entry, access }, config);
   const mode = sandbox.mode ?? takeFlag(entry.args, '--sandbox', '-s').values.at(-1);
   const isSandboxed = mode ? mode !== 'danger-full-access' : sandbox.args.length > 0;
   const sandboxArgs = [

@@ -12,7 +12,7 @@ import { driveGoal, type GoalRequest } from './goal-driver.ts';
 import { codexEnvironment } from './login.ts';
 import { withoutMcpServers } from './mcp.ts';
 import { findRollout } from './rollout.ts';
-import { type Sandbox, sandboxFor } from './sandbox.ts';
+import { insideSandbox, type Sandbox, sandboxFor } from './sandbox.ts';
 import { INSTRUCTIONS_FILE, saveSettings, turnHome } from './save-settings.ts';
 
 /** What a read-only turn adds to, or changes in, the actor's invocation. */
@@ -28,7 +28,7 @@ export async function invoke(request: TurnRequest, site: TurnSite): Promise<Invo
   const inherited = codexEnvironment(site.env, request.billing, saved.withheld);
   // The actor's deny rules are those of the launch too.
   const config = effectiveConfig(turnHome({ ...request, access: 'read' }, site), entry.args, saved.values);
-  const sandbox = sandboxFor(request, config);
+  const sandbox = site.sandboxHome ? insideSandbox(site.sandboxHome) : sandboxFor(request, config);
   if (request.asGoal) return invokeGoal(request, sandbox, site.scratch, inherited);
   const { env, args, preface } =
     access === 'read'

@@ -15,7 +15,7 @@ export interface Meter {
 }
 
 export function openMeter(state: TurnState, request: TurnRequest, site: TurnSite): Meter {
-  const home = turnHome(request, site);
+  const home = site.sandboxHome ?? turnHome(request, site);
   // A resumed thread's rollout also holds its earlier turns.
   const since = request.resume ? Date.now() : 0;
   let lastMessage = '';

@@ -28,6 +28,19 @@ export function sandboxFor({ entry, access }: Pick<TurnRequest, 'entry' | 'acces
   return { mode: undefined, args: overriding({ default_permissions: profile }) };
 }
 
+/** Codex's own sandbox cannot start inside ours, which does its work. `home` is the only folder of Codex's that is writable. */
+export function insideSandbox(home: string): Sandbox {
+  return { mode: 'danger-full-access', args: overriding({ sqlite_home: home }) };
+}
+
+/** Why Codex, set up as it is, cannot run inside our sandbox. */
+export function nestingProblem(args: string[], config: Fields): string | null {
+  const remedy = "Codex's own sandbox cannot start inside Ouroboros's.";
+  if (args.some((arg) => CHOOSES_SANDBOX.test(arg))) return `${remedy} Take the choice of a sandbox out of "args".`;
+  if (!deniedPaths(filesystemOf(fields(config.permissions), string(config.default_permissions)))) return null;
+  return `${remedy} So its permission profile would deny nothing. List the profile's paths in sandbox.hide, and give the role "args: [-c, default_permissions=:workspace]".`;
+}
+
 function filesystemOf(profiles: Fields, name: string, depth = 0): Fields {
   if (!isMap(profiles[name]) || depth > MAX_PROFILE_DEPTH) return {};
   const profile = fields(profiles[name]);

@@ -3,6 +3,7 @@ import { SHARED_SKILL_FOLDERS } from '../environment.ts';
 import { inspect } from './inspect.ts';
 import { invoke } from './invoke.ts';
 import { loginVariables, probe } from './login.ts';
+import { sandboxNeeds } from './needs.ts';
 import { namedProvider } from './provider.ts';
 import { reducer } from './reducer.ts';
 import { saveSettings } from './save-settings.ts';
@@ -21,5 +22,6 @@ export const pi: Adapter = {
   saveSettings,
   invoke,
   reducer,
+  sandboxNeeds,
   interactive: (prompt) => ({ file: 'pi', args: ['--', prompt] }),
 };

@@ -10,12 +10,12 @@ import { AGENT_FOLDER, INSTRUCTIONS_FILE, saveSettings } from './save-settings.t
 import { USAGE_EXTENSION } from './usage.ts';
 
 /**
- * Pi has no sandbox, so a read-only turn gets no shell. `--approve` trusts the project's skills and settings. A read-only
+ * Pi has no sandbox, so a read-only turn gets a shell only inside ours. `--approve` trusts the project's skills and settings. A read-only
  * turn declines even a saved trust, or it would load the extensions, skills and instructions that the actor left there.
  */
 const ACCESS = {
   write: ['--approve'],
-  read: ['--tools', 'read,grep,find,ls', '--no-mcp', '--no-approve', '--no-context-files', '--no-skills'],
+  read: ['--no-mcp', '--no-approve', '--no-context-files', '--no-skills'],
 };
 
 export async function invoke(request: TurnRequest, site: TurnSite): Promise<Invocation> {
@@ -28,6 +28,7 @@ export async function invoke(request: TurnRequest, site: TurnSite): Promise<Invo
   const isPinned = billing === 'auto' && values.model && !entry.args.some((arg) => /^--(?:provider|model)/.test(arg));
   const args = [
     ...['-p', '--mode', 'json', '-e', extension],
+    ...(access === 'read' ? ['--tools', `read,grep,find,ls${site.sandboxHome ? ',bash' : ''}`] : []),
     ...ACCESS[access],
     ...(access === 'read' && existsSync(instructions) ? ['--append-system-prompt', instructions] : []),
     ...option('--model', entry.model ?? (isPinned ? `${values.provider}/${values.model}` : null)),

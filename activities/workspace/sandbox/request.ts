@@ -1,0 +1,37 @@
+import { ROLES } from '../../../core/chain.ts';
+import type { RunView } from '../../../core/journal/view.ts';
+import { hostsOfUrl } from '../../../core/sandbox/hosts.ts';
+import { environmentOf } from '../../store/entry-environment.ts';
+import { type Environment, savedWithEntryValues } from '../../store/environment.ts';
+import { readView } from '../../store/journal.ts';
+import { type Launch, runPath } from '../../store/launch.ts';
+import type { SandboxRequest } from './plan.ts';
+
+/** The run's caches and its harnesses' sessions. `clean` removes it. */
+export function sandboxFolder(runId: string, ...parts: string[]): string {
+  return runPath(runId, 'sandbox', ...parts);
+}
+
+/** How a command of this launch is confined. */
+export function sandboxRequestOf({ runId, dir, config, chains }: Launch, env: Environment): SandboxRequest {
+  const temporal = temporalEndpoints(readView(runId), env);
+  const shell = savedWithEntryValues(runId);
+  const accounts = [shell, ...ROLES.flatMap((role) => chains[role]).map((entry) => environmentOf(entry, shell))];
+  return {
+    accounts,
+    dir,
+    sandbox: config.sandbox,
+    env,
+    access: 'write',
+    caches: sandboxFolder(runId, 'caches'),
+    temporal,
+  };
+}
+
+export function temporalEndpoints(view: RunView | null, env: Environment): string[] {
+  const metrics = [env.OUROBOROS_METRICS_ADDRESS, process.env.OUROBOROS_METRICS_ADDRESS].flatMap((each) => each || []);
+  return [
+    ...(view ? [view.temporal.address, ...hostsOfUrl(view.temporal.uiUrl)] : []),
+    ...metrics.map((address) => address.replace(/^0\.0\.0\.0/, 'localhost')),
+  ];
+}
