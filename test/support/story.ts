@@ -124,7 +124,8 @@ function check(night, n, { baseline, passed, values }) {
     { id: 'tests', kind: 'check', name: 'tests', ...result },
     { id: CRITERIA[0].id, kind: 'criterion', name: CRITERIA[0].id, ...result },
   ];
-  emit(night, { type: 'checked', n, baseline, checks, metric: { id: 'bench', values } });
+  const metric = { id: 'bench', values, control: [], direction: null, best: null };
+  emit(night, { type: 'checked', n, baseline, checks, metric });
 }
 
 /** Gives the time at which the wait ends. */

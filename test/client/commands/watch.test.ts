@@ -75,7 +75,7 @@ test('an address that is gone is left alone until it is set again, and applied s
   const notify = (name) =>
     amendLaunch(launch, { config: { ...launch.config, report: { ...launch.config.report, notify: name } } });
   const meet = (reason) => {
-    append(blockOn(reason));
+    append(blockOn(reason, { count: 3 }));
     return round();
   };
   await command();

@@ -42,6 +42,8 @@ export function writeNight(folder, { iterations = 5, ending = 'stopped' } = {}) 
       result: 'All **41** tests ran.',
       impacts: [{ claim: criterionIds[n % criterionIds.length], change: title }],
       failure: n % 11 === 3 ? { kind: 'dead_end', reason: 'The cache is never emptied.' } : null,
+      lessons: { abandoned: [], machine: [], withdraws: [] },
+      settled: [],
       criteria: met ? [{ id: met.id, text: met.text, met: true, evidence: 'its tests pass.' }] : [],
       criterionIds,
       shelved: n === 3 ? { title, reason: 'A second import sees stale rows.' } : null,
