@@ -1,24 +1,30 @@
 import { expect, test } from 'vitest';
 import { describeChanges, diffBetween, markReviewed } from '../../../activities/workspace/diff/review.ts';
+import { scratchFolder, writeFiles } from '../../support/scratch.ts';
 import { night } from './story.ts';
 
 test("the critic sees plain text of all since its last review, and nothing of the loop's own", async () => {
   const run = await night({ '.gitattributes': '* diff=odd\n' });
   run.sh('git config diff.odd.command false; git config diff.odd.textconv false; git config color.ui always');
-  expect(await describeChanges(run.checkout, 5000)).toEqual({ text: '', empty: true, mixed: false, weakenedTests: [] });
+  expect(await describeChanges(run.checkout, 5000, [1])).toEqual({
+    text: '',
+    empty: true,
+    mixed: false,
+    weakenedTests: [],
+  });
   await run.work('echo a > é.txt');
   await run.record(1);
-  const { text } = await describeChanges(run.checkout, 5000);
+  const { text } = await describeChanges(run.checkout, 5000, [1]);
   expect(text).toMatch(/^diff --git a\/é.txt b\/é.txt\n(.*\n){5}\+a\n$/);
   expect(await diffBetween(run.dir, 'main', 'HEAD', 5000)).toBe(text);
   await markReviewed(run.checkout);
-  expect((await describeChanges(run.checkout, 5000)).empty).toBe(true);
+  expect((await describeChanges(run.checkout, 5000, [1])).empty).toBe(true);
 });
 
 test('a large diff becomes its stat and the parts that fit, source first, with the command for the rest', async () => {
   const run = await night();
   await run.work('seq 300 > a.lock; seq 300 | sed s/^/s/ > z.ts; seq 400000 > data.csv');
-  const { text } = await describeChanges(run.checkout, 2900);
+  const { text } = await describeChanges(run.checkout, 2900, [1]);
   expect(text.length).toBeLessThanOrEqual(2900);
   expect(text).toMatch(/too large.*\n\nz.ts \| \+300 -0\ndata.csv \| \+400000 -0\na.lock \| \+300 -0\n/);
   expect([text.includes('+s300\n'), text.includes('b/a.lock')]).toEqual([true, false]);
@@ -37,9 +43,11 @@ test('deleted, removed and skipped tests are pointed out, and renamed ones are n
   };
   const side = (at) => Object.fromEntries(Object.entries(pairs).map(([path, pair]) => [path, pair[at]]));
   const run = await night({ ...side(0), 'tests/gone.sh': 'gone\n', 'tests/old.js': "test('moved', f);\n" });
-  run.write(side(1));
-  await run.work('rm tests/gone.sh; mv tests/old.js tests/new.js');
-  expect((await describeChanges(run.checkout, 100)).weakenedTests).toEqual([
+  const edited = scratchFolder();
+  writeFiles(edited, side(1));
+  run.write({ 'tests/users.js': "test.skip('the user may', f);\n" });
+  await run.work(`cp -R ${edited}/. . && rm tests/gone.sh && mv tests/old.js tests/new.js`);
+  expect((await describeChanges(run.checkout, 100, [1])).weakenedTests).toEqual([
     "a b.test.ts: 1 test case removed: it('a', f);",
     "a b.test.ts: skip or only added: it.only('a', f);",
     'c_test.go: skip or only added: t.Skip("later")',
