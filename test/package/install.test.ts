@@ -48,6 +48,8 @@ test('in a fresh clone, npm start and npm test do all the set-up, and npm pack m
   const { stdout } = await user.run(['npm', 'pack', '--json', '--pack-destination', shelf], { cwd });
   const tops = new Set(JSON.parse(stdout)[0].files.map(({ path }) => path.split('/')[0]));
   expect([...tops].filter((name) => name !== 'README.md').sort()).toEqual(['LICENSE', 'dist', 'docs', 'package.json']);
+  const filters = JSON.parse(stdout)[0].files.filter(({ path }) => path.startsWith('dist/apply-seccomp-'));
+  expect(filters.map(({ mode }) => mode & 0o111)).toEqual([0o111, 0o111]);
   const licences = readFileSync(join(cwd, 'dist/LICENSES.txt'), 'utf8');
   for (const name of ['commander', 'preact', '@temporalio/workflow'])
     expect(licences).toMatch(new RegExp(`^${name} [\\d.]+ \\(MIT\\).*\\n\\n[^]{0,400}Permission is hereby`, 'm'));

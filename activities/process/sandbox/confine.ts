@@ -106,16 +106,21 @@ function relays(policy: SandboxPolicy): string[] {
       `TCP4-LISTEN:${port},fork,reuseaddr,backlog=128`,
       `PROXY:127.0.0.1:localhost:${port},proxyport=${HTTP_PORT}`,
     );
-  const listening = [HTTP_PORT, ...ports].map(
-    (port) => `$sockets =~ :${port.toString(16).toUpperCase().padStart(4, '0')}\\ 0+:0000\\ 0A`,
-  );
   return [
     ...ports.map((port) => `(${relay(port)} </dev/null >/dev/null 2>&1 &)`),
+    'await_relays() {',
+    'local tries sockets file kind count',
     'for ((tries = 0; tries < 500; tries++)); do',
-    '  sockets=$(cat /proc/net/tcp /proc/net/tcp6 2>/dev/null)',
-    `  [[ ${listening.join(' && ')} ]] && break`,
+    // This counts the sandbox's own sockets. Listing them would search the whole machine's table.
+    '  sockets=0',
+    '  for file in /proc/net/sockstat*; do',
+    '    while read -r kind _ count _; do [[ $kind == TCP* ]] && ((sockets += count)); done <"$file"',
+    '  done',
+    `  ((sockets >= ${[HTTP_PORT, SOCKS_PORT, ...ports].length})) && break`,
     '  sleep 0.002',
     'done',
+    '}',
+    'await_relays',
   ];
 }
 
