@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Charter } from './charter/charter.ts';
 import { count, momentSchema } from './fields.ts';
+import { doneOutcomeSchema, newsSchema, type PullRequestNews } from './forge/state.ts';
 import { waitReasonSchema } from './journal/events.ts';
 import type { RunView } from './journal/view.ts';
 import type { Observation } from './limits/board.ts';
@@ -50,6 +51,9 @@ export const stepInputs = {
   scribeTurn: callSchema,
   record: ofIteration,
 
+  watchPullRequest: z.object({ known: z.nullable(newsSchema) }),
+  settleDone: ofIteration.extend({ outcome: doneOutcomeSchema }),
+
   openLoop: nothing,
   round: callSchema,
 };
@@ -77,6 +81,10 @@ export interface StepOutputs {
   enforce: { outcome: IterationOutcome };
   scribeTurn: TurnReport & { valid: boolean };
   record: { frontierMoved: boolean };
+
+  /** It returns once the news differs from `known`. */
+  watchPullRequest: PullRequestNews;
+  settleDone: null;
 
   openLoop: { outputTokens: number; rest: number };
   round: TurnReport;

@@ -9,11 +9,12 @@ import { finishIteration, runLoop } from './run/run-loop.ts';
 import { runStep } from './run/run-step.ts';
 import { rest } from './run/wait.ts';
 import { check, startIteration } from './three-roles/evidence.ts';
+import { confirmDone, hasUnreadFeedback, watchPullRequest } from './three-roles/pull-request.ts';
 import { act, askScribe, didNothing, judge } from './three-roles/roles.ts';
 
 /** The three-role loop: an actor makes one change, a critic judges it, a scribe records it. */
 export function ouroboros(input: RunInput<LoopState>): Promise<StopReason> {
-  return runLoop(input, { stateSchema: loopStateSchema, open: reviewHeldWork, iterate });
+  return runLoop(input, { stateSchema: loopStateSchema, open: reviewHeldWork, watch: watchPullRequest, iterate });
 }
 
 async function iterate(run: Run<LoopState>, iteration: number): Promise<void> {
@@ -31,12 +32,13 @@ async function iterate(run: Run<LoopState>, iteration: number): Promise<void> {
   const judged = await judge(run, iteration, { criteria, pending, change, evidence }, byRules);
   if (!byRules) await askScribe(run, iteration);
   const { frontierMoved } = await runStep(run, 'record', { iteration }, `record #${iteration}`);
+  const ruling = await confirmDone(run, iteration, judged.ruling);
 
-  const closed = { ...judged, iteration, frontierMoved };
-  update(run, { memory: advanceLoop(run.state.memory, closed, run.policy), ...streaksAfter(run.state, judged.ruling) });
+  const closed = { ...judged, ruling, iteration, frontierMoved };
+  update(run, { memory: advanceLoop(run.state.memory, closed, run.policy), ...streaksAfter(run.state, ruling) });
   finishIteration(run, iteration);
   const pause = delayAfter(run.state.memory, closed, start.exhaustion, run.policy);
-  if (!run.state.redirected) await rest(run, pause.ms, pause.reason);
+  if (!run.state.redirected && !hasUnreadFeedback(run)) await rest(run, pause.ms, pause.reason);
 }
 
 /** Work that a stop left unreviewed is judged before anything is built on it. */

@@ -36,13 +36,21 @@ export function policyOf({ config, chains, deadline, flowSettings }: LaunchSetti
     metric: metric && { goal: metric.goal, margin: metric.margin, require_gain: metric.require_gain },
     idleInterval: config.idle_interval,
     revertOnReject: config.git.revert_on_reject,
+    ciWait: config.git.pull_request ? config.git.ci_wait : null,
   };
 }
 
 export function shownSettings(settings: LaunchSettings): Settings {
   const { chains, stops, metric } = policyOf(settings);
   const { enabled, network, write } = settings.config.sandbox;
-  return { chains, stops, metricGoal: metric?.goal ?? null, sandbox: enabled ? { network, write } : null };
+  const keepsPullRequest = settings.config.git.pull_request || undefined;
+  return {
+    chains,
+    stops,
+    metricGoal: metric?.goal ?? null,
+    sandbox: enabled ? { network, write } : null,
+    keepsPullRequest,
+  };
 }
 
 /** Stores new settings on the host's disk, under the id of the signal that announces them. */

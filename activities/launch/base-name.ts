@@ -6,7 +6,10 @@ import { readRefs } from '../workspace/git/refs.ts';
 import { findBase, inferBaseName, isLoopBranch } from '../workspace/land/base.ts';
 
 /** The name of the launch's base branch. It must be read before the checkout moves to the run's branch. */
-export async function baseNameAtLaunch({ runId, origin, branch, startedAt }: Launch): Promise<string | undefined> {
+export async function baseNameAtLaunch(
+  launch: Pick<Launch, 'runId' | 'origin' | 'branch' | 'startedAt'>,
+): Promise<string | undefined> {
+  const { runId, origin, branch, startedAt } = launch;
   if (branch === null) return undefined;
   const [{ current }, start] = await Promise.all([readRefs(origin), findStartPoint(origin, branch)]);
   const earlier = readView(runId);

@@ -4,6 +4,7 @@ import { snapshotOf } from '../../core/journal/snapshot.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import type { StepInput } from '../../core/steps.ts';
 import { endTry } from '../agents/try.ts';
+import { finishPullRequest } from '../forge/watch.ts';
 import { closeInterrupted } from '../iteration/close-iteration.ts';
 import { writeAndCommit } from '../iteration/commit-own-files.ts';
 import { hasUnwrittenConfig, writeAppliedConfig } from '../iteration/settings.ts';
@@ -36,6 +37,16 @@ export async function closeLaunch(launch: Launch, { reason }: StepInput<'closeLa
   }
   forgetJournal(launch.runId);
   return snapshotOf(view);
+}
+
+/** How a workflow closes its launch. The last kept work is pushed first, while the launch still has its environment. */
+export async function pushAndClose(launch: Launch, input: StepInput<'closeLaunch'>): Promise<RunView> {
+  const { keepsPullRequest, stopped } = viewOf(launch);
+  if (keepsPullRequest && !stopped && !lostCause(launch)) {
+    await endAgent(launch);
+    await finishPullRequest(launch, input.reason);
+  }
+  return closeLaunch(launch, input);
 }
 
 /** Ends the launch's agent, and keeps another from starting. */

@@ -18,6 +18,7 @@ import { findRoot } from '../workspace/branch/inspect-repository.ts';
 import { CheckoutLock } from '../workspace/checkout-lock.ts';
 import { within } from '../workspace/git/paths.ts';
 import { requireSandbox } from './check-sandbox.ts';
+import { examinePullRequest } from './examine-pull-request.ts';
 import { type Finding, type Findings, gatherFindings } from './findings.ts';
 import { checkRunFlags, type RunFlags, withRunFlags } from './flags.ts';
 import { checkGit, findPlace, type Place, workplaceOf } from './place.ts';
@@ -74,6 +75,8 @@ export async function examineLaunch(
     live || obstacle
       ? null
       : await findings.attempt('git', () => checkGit(place, { dir, config: assumed, charterPath, goalFile }, findings));
+
+  if (config?.git.pull_request && repository !== null) await examinePullRequest(place, config, env, findings);
 
   findings.add('git', 'note', ...protectedFolderNotes(place.origin));
 

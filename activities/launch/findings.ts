@@ -1,7 +1,16 @@
 import { UsageError } from '../../core/errors.ts';
 
 export type CheckName =
-  'git' | 'config' | 'run' | 'charter' | 'harness' | 'sandbox' | 'server' | 'service' | 'notifications';
+  | 'git'
+  | 'config'
+  | 'run'
+  | 'charter'
+  | 'harness'
+  | 'sandbox'
+  | 'pull_request'
+  | 'server'
+  | 'service'
+  | 'notifications';
 
 /** What one check saw. A fault stops `run`, and a note does not. Both name the remedy. */
 export interface Finding {

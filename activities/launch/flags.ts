@@ -25,6 +25,7 @@ export interface RunFlags extends StopFlags {
   scribe?: string;
   allowDirty?: boolean;
   followBase?: boolean;
+  pr?: boolean;
   worktree?: boolean;
   sandbox?: boolean;
   shared?: boolean;
@@ -58,6 +59,7 @@ export function withRunFlags(base: Config, flags: RunFlags): Config {
   config.git.allow_dirty ||= flags.allowDirty ?? false;
   config.git.follow_base ||= flags.followBase ?? false;
   config.sandbox.enabled ||= flags.sandbox ?? false;
+  config.git.pull_request ||= flags.pr ?? false;
   for (const role of ROLES) {
     const everyRole = { ...onHarness(config.roles[role], harness), ...(flags.model && { model: flags.model }) };
     const own = flags[role];

@@ -72,6 +72,8 @@ async function planLease(
   if (earlier && earlier.epoch >= epoch) throw new Error(`The branch already has lease ${earlier.epoch}.`);
   const { config: fileConfig } = readConfig(dir);
   const config = { ...withRunFlags(fileConfig, request.flags), run };
+  // A repository's config may not act on a forge with the worker's login.
+  config.git.pull_request = false;
   const charterPath = insideRepository(dir, config.goal);
   const env = agentEnvironment();
   await requireSandbox(config, dir, env);

@@ -40,7 +40,7 @@ export async function remoteGit(
   return { stdout: stdout ?? '', problem: failed ? `git ${args[0]} failed: ${cause}` : null };
 }
 
-function endGroup(leader: number): void {
+export function endGroup(leader: number): void {
   try {
     process.kill(-leader, 'SIGKILL');
   } catch {

@@ -15,6 +15,7 @@ import { notice, verbatimViewOf, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
 import { charterText } from './charter-text.ts';
 import { latestChecksText } from './check-results.ts';
+import { actorFeedback, deliverFeedback } from './feedback.ts';
 import { handOff, hasFailed, loopWarning } from './hand-off.ts';
 import { mergeHandOff } from './merge-unit.ts';
 import { BUDGET, bullets, checkoutNotices, compose, enforcedRules, paragraphs, quoted, section } from './prompt.ts';
@@ -29,6 +30,7 @@ export function actorTurn(launch: Launch, input: Input, signal: AbortSignal): Pr
   const prompt = (occasion: TryContext): string => {
     announceLoop(launch, input, occasion);
     deliverSteering(launch, input.iteration);
+    deliverFeedback(launch, input.iteration);
     return actorPrompt(launch, input, occasion);
   };
   return takeTurn(
@@ -71,6 +73,7 @@ function actorPrompt(launch: Launch, { iteration: n, findings }: Input, { interr
         : paragraphs(handOff(view, charter, last, launch.config), loopWarning(findings, view)),
     ),
     undoSection(view, view.iterations.findLast((each) => each.n < n && !each.merge)?.n ?? 0),
+    actorFeedback(launch, view, n),
     actorSteering(launch, view, n),
     section(
       'This turn was interrupted',

@@ -22,6 +22,7 @@ import { Workspace } from '../workspace/workspace.ts';
 import { latestAnswer, noteBadAnswer, quotedReport, type Reader, reportOf } from './answer.ts';
 import { charterText } from './charter-text.ts';
 import { checksText, latestChecksText, metricText } from './check-results.ts';
+import { criticFeedback } from './feedback.ts';
 import { mergeReview } from './merge-unit.ts';
 import {
   BUDGET,
@@ -165,6 +166,7 @@ async function criticPrompt(launch: Launch, { iteration: n, findings, counters }
       'What the actor was asked',
       iteration?.merge ? mergeReview(view, n, iteration.merge) : clip(handedOffBy(view, n)?.critic?.reply ?? '', 2000),
     ),
+    criticFeedback(launch, view, n),
     section(`The actor's report, iteration ${n}`, quotedReport(launch, n)),
     section("The actor's diff", ...scopeOfDiff(view, n, changes.mixed), !changes.empty && quoted(changes.text)),
     section(

@@ -15,6 +15,7 @@ export const BUDGET = {
   scribeDiff: 24_000,
   checks: 12_000,
   steering: 16_000,
+  feedback: 24_000,
 };
 
 export const EXHAUSTION: Record<Charter['exhaustion'], string> = {

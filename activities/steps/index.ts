@@ -1,5 +1,6 @@
 import type { StepName } from '../../core/steps.ts';
 import { runChecks } from '../checks/run-checks.ts';
+import { settleDone, watchPullRequest } from '../forge/watch.ts';
 import { commitWork } from '../iteration/commit-work.ts';
 import { enforce } from '../iteration/enforce.ts';
 import { presentConflicts } from '../iteration/follow-base.ts';
@@ -7,7 +8,7 @@ import { findHeldWork } from '../iteration/held-work.ts';
 import { orient } from '../iteration/orient.ts';
 import { record } from '../iteration/record.ts';
 import { openLoop, round } from '../iteration/round.ts';
-import { closeLaunch } from '../launch/close.ts';
+import { pushAndClose } from '../launch/close.ts';
 import { deliver } from '../launch/control.ts';
 import { actorTurn } from '../roles/actor.ts';
 import { criticTurn, rulesCritic } from '../roles/critic.ts';
@@ -22,7 +23,7 @@ export const activities: Record<StepName, Activity> = {
   noteWait: concurrent('noteWait', noteWait),
   notePause: concurrent('notePause', notePause),
   publish: concurrent('publish', publish),
-  closeLaunch: concurrent('closeLaunch', closeLaunch),
+  closeLaunch: concurrent('closeLaunch', pushAndClose),
 
   findHeldWork: exclusive('findHeldWork', findHeldWork),
   orient: exclusive('orient', orient),
@@ -37,6 +38,9 @@ export const activities: Record<StepName, Activity> = {
   enforce: exclusive('enforce', enforce),
   scribeTurn: exclusive('scribeTurn', scribeTurn),
   record: exclusive('record', record),
+
+  watchPullRequest: concurrent('watchPullRequest', watchPullRequest),
+  settleDone: concurrent('settleDone', settleDone),
 
   openLoop: concurrent('openLoop', openLoop),
   round: exclusive('round', round),

@@ -34,7 +34,8 @@ async function unusedSandbox({ findings }: Examination, env: Environment): Promi
   return [{ check: 'sandbox', level: 'ok', message: `It is off, so agents have your full access. ${advice}` }];
 }
 
-const DURATION_KEY = /^(after|backoff|(max_)?cooldown|every|grace|idle_interval|silent_after|(idle_)?timeout)$/;
+const DURATION_KEY =
+  /^(after|backoff|ci_(wait|poll)|(max_)?cooldown|every|grace|idle_interval|silent_after|(idle_)?timeout)$/;
 
 /** `doctor --json`. Durations are seconds, as a bare number is in the config, so `config` is itself a valid config. */
 function doctorJson({ config, charter, resolved }: Examination, findings: Finding[]): object {

@@ -1,6 +1,9 @@
+import { landPullRequest } from '../../activities/forge/land-pull-request.ts';
 import { land as landRun } from '../../activities/workspace/land/land.ts';
 import { type Landing, type LandRequest, nameIterations } from '../../activities/workspace/land/landing.ts';
 import { UsageError } from '../../core/errors.ts';
+import type { PullRequestState } from '../../core/forge/state.ts';
+import { pullRequestJson } from '../../core/journal/facts/pull-request.ts';
 import { commandLine } from '../../core/shell.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import { findRunToLand } from '../runs/to-land.ts';
@@ -8,24 +11,56 @@ import { complain, say, sayJson, styled, warn } from '../terminal/output.ts';
 
 interface LandOptions extends Pick<LandRequest, 'onto' | 'squash' | 'withMemory' | 'verify'> {
   only?: string;
+  pr?: boolean;
   json?: boolean;
 }
 
 const MAX_RANGE = 10_000;
 
-export async function land(name: string | undefined, { only, json, ...options }: LandOptions): Promise<void> {
+export async function land(name: string | undefined, { only, json, pr, ...options }: LandOptions): Promise<void> {
   const iterations = only === undefined ? undefined : parseIterations(only);
   const run = await findRunToLand(name);
-  const landing = await interruptible((signal) => landRun({ ...options, run, only: iterations, signal, onProgress }));
-  const { branch, onto, conflicts, commits, held, checks, refusal } = landing;
-  if (json) sayJson({ branch, onto, pullRequest: null, conflicts, commits, held, checks, refusal });
+  const { landing, pull } = await interruptible(
+    pr ? 'It is safe to run this again.' : 'Nothing was landed.',
+    async (signal) => {
+      const request = { ...options, run, only: iterations, signal, onProgress };
+      return pr ? landPullRequest(request) : { landing: await landRun(request), pull: null };
+    },
+  );
+  if (json) sayJson(landingJson(landing, pull));
+  const refusal = landing?.refusal;
   if (refusal) {
     const output = refusal.output.replace(/^/gm, '  | ');
     complain(`Nothing was landed. ${refusal.text}${refusal.output && `\n\n${output}`}`);
     process.exitCode = 1;
-  } else if (!json) {
-    describeLanding(landing);
-    if (landing.tip) sayNextSteps(landing);
+    return;
+  }
+  if (landing && !json) describeLanding(landing);
+  if (pull) describePullRequest(pull, json);
+  else if (landing?.tip && !json) sayNextSteps(landing);
+}
+
+function landingJson(landing: Landing | null, pull: PullRequestState | null): object {
+  const {
+    branch = null,
+    onto = null,
+    conflicts = [],
+    commits = [],
+    held = [],
+    checks = [],
+    refusal = null,
+  } = landing ?? {};
+  const problem = pull?.problem?.text ?? null;
+  return { branch, onto, pullRequest: pullRequestJson(pull), conflicts, commits, held, checks, refusal, problem };
+}
+
+function describePullRequest({ url, state, problem }: PullRequestState, json = false): void {
+  if (url && !json)
+    say(state === 'open' ? 'Pull request: ' : `The last pull request is ${state}: `, styled('bold', url));
+  if (problem?.kind === 'manual') warn(problem.text);
+  else if (problem) {
+    complain(`The pull request is not up to date. ${problem.text} It is safe to run this again.`);
+    process.exitCode = 1;
   }
 }
 
@@ -39,9 +74,9 @@ function parseIterations(text: string): number[] {
 }
 
 /** Hooks and checks are in sessions of their own, so Ctrl-C reaches them only through the signal. */
-async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+async function interruptible<T>(effect: string, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const controller = new AbortController();
-  const abort = (): void => controller.abort(new Error('Interrupted. Nothing was landed.'));
+  const abort = (): void => controller.abort(new Error(`Interrupted. ${effect}`));
   const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
   for (const signal of signals) process.once(signal, abort);
   try {

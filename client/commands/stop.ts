@@ -25,5 +25,6 @@ export async function stop(name: string | undefined, options: { now?: boolean })
     if ((await run.read()).status === 'stopped')
       return say(`"${view.run}" has stopped. See what it did with "${commandLine('ouroboros', 'report', ...typed)}".`);
   }
-  say(`"${view.run}" has been told to stop, and will as soon as its worker answers.`);
+  const when = view.keepsPullRequest ? 'its worker has pushed the last kept work' : 'its worker answers';
+  say(`"${view.run}" has been told to stop, and will as soon as ${when}.`);
 }

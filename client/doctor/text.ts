@@ -9,6 +9,7 @@ const ORDER: CheckName[] = [
   'charter',
   'harness',
   'sandbox',
+  'pull_request',
   'server',
   'service',
   'notifications',

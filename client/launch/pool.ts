@@ -43,6 +43,10 @@ export async function startOnPool(goal: string | undefined, flags: PoolFlags): P
     throw new UsageError(
       'A pool takes the sandbox from the repository. Commit and push "sandbox: true" in its config, and leave out --sandbox.',
     );
+  if (flags.pr)
+    throw new UsageError(
+      'A pool opens no pull request. Leave out --pr, and run "ouroboros land --pr" in a clone of your own.',
+    );
   const queue = poolQueue(pool);
   const config = withRunFlags(defaultConfig(), flags);
   const request = requestOf(repo, flags, config);

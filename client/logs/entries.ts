@@ -1,5 +1,6 @@
 import { agentLabel } from '../../core/chain.ts';
 import type { JournalLine, LineOf, TurnEnd } from '../../core/journal/events.ts';
+import { feedbackWords, pullRequestWords } from '../../core/journal/facts/pull-request.ts';
 import { iterationMs } from '../../core/journal/facts/spending.ts';
 import { STOP_WORDS, WAIT_WORDS } from '../../core/journal/facts/words.ts';
 import { iterationOf } from '../../core/journal/select.ts';
@@ -110,6 +111,15 @@ export function logEntries(line: JournalLine, view: RunView): LogEntry[] {
         : entry('undone', `#${line.iterations.join(', #')}. To restore: ${line.restore}`, 'yellow');
     case 'notice':
       return entry('note', `${line.text}${line.restore ? ` To restore: ${line.restore}` : ''}`, 'yellow');
+    case 'pull_request': {
+      const { problem, ci } = line.pullRequest;
+      const words = problem?.kind === 'blocked' ? problem.text : pullRequestWords(view);
+      return words ? entry('pr', words, problem || ci === 'failed' ? 'yellow' : 'cyan') : [];
+    }
+    case 'feedback':
+      return entry('pr', feedbackWords(line.feedback), 'yellow');
+    case 'done_settled':
+      return line.objection ? entry('verdict', `done_rejected: ${line.objection}`, 'yellow') : [];
     case 'slept':
       return entry('asleep', `the machine slept for ${formatSpan(line.ms)}`, 'yellow');
     case 'fault':

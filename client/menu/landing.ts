@@ -8,7 +8,8 @@ export function addLanding(program: Command): void {
     .option('--squash', 'make one commit of all the changes')
     .option('--with-memory', "add the run's charter, config and memory")
     .option('--no-verify', 'run no hooks and no checks')
+    .option('--pr', 'push it, and open or update its pull request')
     .option('--json', 'print JSON')
-    .addHelpText('after', examples('land', 'land --only 1,5', 'land --squash --onto release'))
+    .addHelpText('after', examples('land', 'land --pr', 'land --only 1,5', 'land --squash --onto release'))
     .action(async (run, options) => (await import('../commands/land.ts')).land(run, options));
 }

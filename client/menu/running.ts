@@ -27,6 +27,7 @@ export function addRunning(program: Command): void {
     .option('--follow-base', 'merge in the branch that the run began from, when it moves')
     .option('--worktree', 'work in a worktree, and leave this checkout to you')
     .option('--sandbox', 'confine agents and checks to the checkout, without your credentials')
+    .option('--pr', 'keep a pull request up to date, and see it through CI and review')
     .option('--shared', 'take steering and charters from anyone on the cluster')
     .option('--pool <name>', "run it on a team's workers, not here")
     .option('--repo <url>', "the repository that the pool's worker clones and pushes to")

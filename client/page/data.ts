@@ -65,6 +65,8 @@ type Spending = 'outputTokens' | 'costUsd' | 'launchedAt' | 'earlierMs' | 'stops
 export interface Overview extends Pick<RunView, Facts | Spending> {
   /** The machine that the run is on, when it is not this one. */
   elsewhere: string | null;
+  /** `url` is a web address, once there is one. */
+  pullRequest: { url: string | null; words: string } | null;
   /** Whether the flow has a critic and a memory. */
   judged: boolean;
   /** `stop.max_usage` guards the `long` windows. */

@@ -13,6 +13,8 @@ export function mergingSection(sources: Sources): Blocks {
     ]);
   }
   if (root && !git) return section('Review', [`The branch ${code(branch)} is no longer in ${code(root)}.`]);
+  if (view.pullRequest?.state === 'open')
+    return section('Review and merge', [`Review and merge it at ${text(view.pullRequest.url ?? '', 320)}.`]);
   const range = `${shortHash(base)}..${branch}`;
   const review = [
     ...(root ? [commandLine('cd', root)] : []),

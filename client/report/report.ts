@@ -16,10 +16,12 @@ import { baseSection } from './base.ts';
 import { readBranch } from './branch.ts';
 import { costsSection } from './costs.ts';
 import { mergingSection } from './merging.ts';
+import { pullRequestSection } from './pull-request.ts';
 
 const SECTIONS = [
   opening,
   needsSection,
+  pullRequestSection,
   decisionsSection,
   criteriaSection,
   landedSection,

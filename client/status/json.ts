@@ -2,6 +2,7 @@ import { loginName } from '../../core/chain.ts';
 import { metricChange } from '../../core/journal/facts/metric.ts';
 import { needsOf } from '../../core/journal/facts/needs.ts';
 import { happeningNow } from '../../core/journal/facts/now.ts';
+import { pullRequestJson } from '../../core/journal/facts/pull-request.ts';
 import { elapsedMs } from '../../core/journal/facts/spending.ts';
 import { currentIteration, lastEndedNumber } from '../../core/journal/select.ts';
 import { readBaseDistance } from '../runs/base.ts';
@@ -69,5 +70,6 @@ export async function statusJson(
     metric: metricChange(view),
     baseBranch: await readBaseDistance(run, view),
     sandbox: Boolean(view.sandbox),
+    pullRequest: pullRequestJson(view.pullRequest),
   };
 }

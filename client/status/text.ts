@@ -11,6 +11,7 @@ import {
   verdictOf,
   whyHeld,
 } from '../../core/journal/facts/progress.ts';
+import { pullRequestWords } from '../../core/journal/facts/pull-request.ts';
 import { elapsedMs } from '../../core/journal/facts/spending.ts';
 import { waitingUndos } from '../../core/journal/facts/undos.ts';
 import { missionBesideTitle } from '../../core/journal/facts/words.ts';
@@ -59,6 +60,7 @@ export function statusLines(
             .join(', ')}: ${whyHeld(view)}`,
       ],
     ],
+    ['PR', [oneLine(pullRequestWords(view) ?? '', 600)]],
     ['Metric', [metricWords(view)]],
     ['Last', lastIteration(view)],
     ['Next', [!view.stopped && oneLine(last?.critic?.doing ?? '', 200)]],

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { accountLabel } from '../../core/chain.ts';
 import { metricWords } from '../../core/journal/facts/metric.ts';
 import { criteriaTally, endedIterations } from '../../core/journal/facts/progress.ts';
+import { pullRequestWords } from '../../core/journal/facts/pull-request.ts';
 import { formatPercent, formatSpan, oneLine } from '../../core/text.ts';
 import { currentUsage } from '../status/phrases.ts';
 import { formatMoment } from '../terminal/clock.ts';
@@ -23,7 +24,8 @@ export function Gauges(frame: Frame): ReactNode {
   const { view, columns, rows } = frame;
   const gauges = [...progress(frame), ...usage(frame)];
   const metric = metricWords(view);
-  if (gauges.length === 0 && !metric) return null;
+  const pull = pullRequestWords(view);
+  if (gauges.length === 0 && !metric && !pull) return null;
   const labelWidth = Math.max(6, ...gauges.map(({ label }) => label.length)) + 2;
   const barWidth = Math.max(5, Math.min(40, Math.floor(columns / 4)));
   const criteria = view.criteria.toSorted((a, b) => Number(a.met) - Number(b.met)).slice(0, rows < TALL ? 0 : rows / 6);
@@ -41,6 +43,7 @@ export function Gauges(frame: Frame): ReactNode {
         );
       })}
       {metric && <Row>{'Metric'.padEnd(labelWidth) + metric}</Row>}
+      {pull && <Row>{'PR'.padEnd(labelWidth) + oneLine(pull, 300)}</Row>}
       {criteria.length > 0 && <Rule title="Criteria" columns={columns} />}
       {criteria.map(({ id, met, text }) => (
         <Row key={id}>

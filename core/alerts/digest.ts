@@ -4,6 +4,7 @@ import { metricWords } from '../journal/facts/metric.ts';
 import { needsOf } from '../journal/facts/needs.ts';
 import { happeningNow } from '../journal/facts/now.ts';
 import { criteriaTally, endedIterations, iterationTally } from '../journal/facts/progress.ts';
+import { pullRequestLine } from '../journal/facts/pull-request.ts';
 import { elapsedMs } from '../journal/facts/spending.ts';
 import { STOP_WORDS } from '../journal/facts/words.ts';
 import { isLong } from '../limits/block.ts';
@@ -29,6 +30,7 @@ export function digestOf({ view, status, now }: AlertContext): Message {
     ...needsOf(view, status, now).map(needLine),
     oneLine(view.goal.title, 120),
     [iterationTally(view), criteriaTally(view)].filter(Boolean).join('; '),
+    pullRequestLine(view),
     metric && `Metric: ${metric}`,
     stopped ? null : `Now: ${happeningNow(view, status, now)}`,
     ...view.blocks.filter((block) => !stopped && isLimit(block, now)).map((block) => limitLine(block, now)),

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { flagOrFalse, listOf, numberOrNull } from '../fields.ts';
 import { criteriaTally, verdictOf } from '../journal/facts/progress.ts';
+import { awaitsCi, pullRequestLine } from '../journal/facts/pull-request.ts';
 import { lastEndedNumber } from '../journal/select.ts';
 import type { IterationView, RunView } from '../journal/view.ts';
 import { conditionsOf } from './conditions.ts';
@@ -52,7 +53,7 @@ export function dueAlerts(
 type Filter = (message: Message) => boolean;
 
 function newVerdicts(cursor: Cursor, view: RunView, wanted: Filter): Message[] {
-  const ruled = view.iterations.filter(({ n, ruled }) => n > cursor.iteration && ruled);
+  const ruled = view.iterations.filter((each) => each.n > cursor.iteration && each.ruled && !awaitsCi(view, each));
   return ruled.flatMap((iteration) => {
     const alerts = verdictAlerts(view, iteration);
     const fresh = alerts.filter((alert) => wanted(alert) && !cursor.streak.includes(alert.kind));
@@ -89,6 +90,12 @@ function verdictAlerts(view: RunView, iteration: IterationView): Message[] {
   return (Object.keys(HEADLINES) as (keyof typeof HEADLINES)[]).flatMap((kind) => {
     const lines = [...(kind === verdictOf(iteration) ? why : []), ...(kind === 'looping' ? loops : [])];
     if (lines.length === 0) return [];
-    return [messageAbout(view, kind, `${HEADLINES[kind]} at #${n}`, [...new Set(lines), criteriaTally(view)])];
+    return [
+      messageAbout(view, kind, `${HEADLINES[kind]} at #${n}`, [
+        ...new Set(lines),
+        criteriaTally(view),
+        pullRequestLine(view),
+      ]),
+    ];
   });
 }

@@ -6,6 +6,7 @@ import { array, boolean, nullable, number, object, optional, string } from 'zod/
 import { ROLES } from '../chain.ts';
 import { agentSchema, perRole } from '../chain-schema.ts';
 import { flagOrFalse, listOf, momentSchema, numberOrNull, openWord, textOrNull } from '../fields.ts';
+import { feedbackSchema, pullRequestSchema } from '../forge/state.ts';
 import { blockReasonSchema, blockSchema, observationSchema } from '../limits/board.ts';
 import { findingSchema } from '../loop/finding.ts';
 import { ITERATION_OUTCOMES } from '../loop/iteration-outcome.ts';
@@ -48,6 +49,7 @@ export const settingsSchema = object({
   metricGoal: z._default(nullable(z.enum(['max', 'min'])), null),
   /** What the sandbox has been told to allow. `null`: there is none. */
   sandbox: z._default(nullable(object({ network: listOf(text), write: listOf(text) })), null),
+  keepsPullRequest: optional(boolean()),
 });
 export type Settings = z.infer<typeof settingsSchema>;
 
@@ -179,7 +181,7 @@ export const recordedSchema = object({
 });
 export type Recorded = z.infer<typeof recordedSchema>;
 
-export const waitReasonSchema = z.enum([...blockReasonSchema.options, 'idle', 'backoff', 'rest']);
+export const waitReasonSchema = z.enum([...blockReasonSchema.options, 'idle', 'backoff', 'rest', 'ci']);
 export type WaitReason = z.infer<typeof waitReasonSchema>;
 
 type NoticeKind =
@@ -205,6 +207,7 @@ type NoticeKind =
   | 'pushed'
   | 'push_failed'
   | 'steering'
+  | 'pull_request'
   | 'refused';
 
 /** A one-sentence message for the user. */
@@ -271,6 +274,11 @@ export const journalLineSchema = z.discriminatedUnion('type', [
   line('recovered', {}),
   /** A pool's worker tried to push everything up to iteration `n`. */
   line('push', { n, problem: textOrNull }),
+  line('pull_request', { pullRequest: pullRequestSchema }),
+  line('feedback', { feedback: feedbackSchema }),
+  line('feedback_given', { n, ids: array(text) }),
+  /** Iteration `n`'s accepted "done" has waited for CI. With an objection, it is rejected after all. */
+  line('done_settled', { n, objection: textOrNull }),
   line('stopped', { reason: stopReasonSchema }),
 ]);
 export type JournalLine = z.infer<typeof journalLineSchema>;

@@ -4,6 +4,7 @@ import { isSpent } from '../run/stop.ts';
 import type { JournalLine, LineOf } from './events.ts';
 import { addRefusals } from './facts/sandbox.ts';
 import { reduceIteration } from './reduce-iteration.ts';
+import { isFromForge, reducePullRequest } from './reduce-pull-request.ts';
 import { currentIteration, lastEndedNumber } from './select.ts';
 import type { RunView, ViewDraft } from './view.ts';
 
@@ -37,6 +38,8 @@ export function viewAfter(before: RunView | null, lines: JournalLine[]): RunView
 export function reduce(before: ViewDraft | null, line: JournalLine): ViewDraft | null {
   const view = line.type === 'launched' ? launched(continued(before), line) : before;
   if (!view) return null;
+  reducePullRequest(view, line);
+  if (isFromForge(line)) return view;
   view.lastEventAt = line.at;
   if (!NON_PROGRESS_EVENTS.includes(line.type)) {
     const wait = view.waiting && view.waits.at(-1);
@@ -54,6 +57,7 @@ function reduceRun(view: ViewDraft, line: JournalLine): void {
     case 'settings':
       Object.assign(view, { chains: line.chains, stops: line.stops, metricGoal: line.metricGoal, appliedAt: line.at });
       view.sandbox = line.sandbox;
+      view.keepsPullRequest = line.keepsPullRequest;
       view.blocks = view.blocks.filter((block) => outlastsConfig(block, line.at));
       break;
     case 'charter':
@@ -183,12 +187,16 @@ function launched(
     notices: [],
     steering: [],
     undos: [],
+    pullRequest: null,
+    feedback: [],
+    doneSettled: null,
     summary: '',
     figures: [],
   };
   return {
     ...lasting,
     ...launch,
+    keepsPullRequest: launch.keepsPullRequest,
     launchedAt: at,
     lastEventAt: at,
     earlierMs: before ? before.earlierMs + (before.stopped?.at ?? before.lastEventAt) - before.launchedAt : 0,

@@ -32,6 +32,7 @@ export function snapshotOf(view: RunView): RunView {
     notices: view.notices.slice(-OTHERS).map((notice) => ({ ...notice, text: clip(notice.text, 240) })),
     steering: view.steering.slice(-OTHERS).map((message) => ({ ...message, text: clip(message.text, 240) })),
     undos: view.undos.slice(-OTHERS).map((undo) => ({ ...undo, reason: clip(undo.reason, 240) })),
+    feedback: view.feedback.slice(-OTHERS).map((item) => ({ ...item, text: '' })),
     summary: clip(view.summary, 1200),
     figures: [],
   };

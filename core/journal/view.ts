@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { array, boolean, extend, nullable, number, object, string } from 'zod/mini';
 import { ROLES } from '../chain.ts';
 import { flagOrFalse, listOf, momentSchema, numberOrNull, textOrNull } from '../fields.ts';
+import { feedbackSchema, pullRequestSchema } from '../forge/state.ts';
 import { blockSchema, usageReadingSchema } from '../limits/board.ts';
 import { stopReasonSchema } from '../run/stop.ts';
 import { refusalSchema } from '../sandbox/refusal.ts';
@@ -145,6 +146,11 @@ export const runViewSchema = object({
   /** When this launch last merged its base in, and why it cannot now. */
   baseMergedAt: z._default(moment, 0),
   baseBlocked: baseBlockedSchema,
+  pullRequest: z._default(nullable(pullRequestSchema), null),
+  /** `n` is the iteration whose actor was given it. */
+  feedback: listOf(extend(feedbackSchema, { n: numberOrNull })),
+  /** The last iteration whose "done" has finished waiting for CI. */
+  doneSettled: numberOrNull,
   /** An edit to the charter file has been set aside, and not adopted. */
   charterEdited: boolean(),
   summary: text,

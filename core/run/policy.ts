@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { agentSchema, perRole } from '../chain-schema.ts';
 import { storedCounts, storedLimits, storedLoop, storedMetric } from '../config/stored.ts';
-import { momentSchema } from '../fields.ts';
+import { momentSchema, numberOrNull } from '../fields.ts';
 
 export const deadlineSchema = z._default(
   z.nullable(z.object({ at: momentSchema, reason: z.enum(['after', 'until']) })),
@@ -29,5 +29,7 @@ export const policySchema = z.object({
   metric: z.nullable(z.object(storedMetric)),
   idleInterval: z.number(),
   revertOnReject: z.boolean(),
+  /** How long "done" waits for CI. `null`: the run keeps no pull request. */
+  ciWait: numberOrNull,
 });
 export type Policy = z.infer<typeof policySchema>;

@@ -7,7 +7,12 @@ import { onTestFinished } from 'vitest';
 export async function endpoint(answer = (_request, _count) => ({})) {
   const requests = [];
   const server = createServer(async (incoming, response) => {
-    const request = { url: incoming.url, headers: incoming.headers, body: await text(incoming) };
+    const request = {
+      method: incoming.method,
+      url: incoming.url,
+      headers: incoming.headers,
+      body: await text(incoming),
+    };
     const reply = answer(request, requests.push(request));
     if (reply) response.writeHead(reply.status ?? 200, reply.headers).end(reply.body);
   });

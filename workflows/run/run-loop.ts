@@ -28,6 +28,8 @@ export interface Flow<FlowState> {
   stateSchema: z.core.$ZodType<FlowState>;
   /** Runs once for each launch, before its first iteration. */
   open?(run: Run<FlowState>): Promise<void>;
+  /** Runs beside the iterations, in each execution. Nothing waits for it. */
+  watch?(run: Run<FlowState>): Promise<never>;
   /** Runs iteration `n`, calls `finishIteration`, and rests if it should. */
   iterate(run: Run<FlowState>, n: number): Promise<void>;
 }
@@ -98,6 +100,7 @@ async function iterate<FlowState>(
   const delivery: Delivery = { failure: null };
   deliverForever(run).catch((error: Error) => Object.assign(delivery, { failure: error }));
   publishForever(run).catch(() => {});
+  flow.watch?.(run).catch(() => {});
 
   if (fresh) await flow.open?.(run);
   while (!reasonToStop(run) && !shouldContinueAsNew(run)) {

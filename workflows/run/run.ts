@@ -1,3 +1,4 @@
+import type { PullRequestNews } from '../../core/forge/state.ts';
 import type { PoolState } from '../../core/pool/lease.ts';
 import type { Policy } from '../../core/run/policy.ts';
 import type { Placement, RunRef, RunState } from '../../core/run/state.ts';
@@ -21,6 +22,8 @@ export interface OpeningRun<FlowState = unknown> {
   wakes: number;
   /** The snapshot in the memo is out of date. */
   unpublished: boolean;
+  /** The latest from the host. Each execution asks afresh. */
+  pullRequest?: PullRequestNews;
 }
 
 /** Unwinds an iteration that a stop condition has cut short. */

@@ -1,5 +1,6 @@
 // Turns a landing's steps into commits, through the hooks.
 
+import { inert } from '../../../core/forge/inert.ts';
 import { conventionalSubject, type Message, usesConventionalCommits } from '../../../core/land/commit-message.ts';
 import { listPaths } from '../git/paths.ts';
 import { diffTrees, editTree, pathsOf, treeOf } from '../git/trees.ts';
@@ -87,8 +88,9 @@ function iterationsOf({ units }: Step): number[] {
   return [...new Set(units.flatMap(({ iterations }) => iterations))].sort((a, b) => a - b);
 }
 
+/** Any landing may be pushed later, so what an agent wrote is always made inert. */
 function textOf({ subject, body }: Message): string {
-  return body ? `${subject}\n\n${body}\n` : `${subject}\n`;
+  return inert(body ? `${subject}\n\n${body}\n` : `${subject}\n`);
 }
 
 /** A hook may want another style than the log shows. If it takes none, its answer to the first is reported. */

@@ -39,7 +39,7 @@ export function hasHooks(folder: string): boolean {
   return HOOKS.some((name) => isExecutable(join(folder, name)));
 }
 
-function isExecutable(file: string): boolean {
+export function isExecutable(file: string): boolean {
   try {
     accessSync(file, constants.X_OK);
     return true;

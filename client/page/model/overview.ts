@@ -4,6 +4,7 @@ import { flakyChecks } from '../../../core/journal/facts/checks.ts';
 import { decisionsOf } from '../../../core/journal/facts/decisions.ts';
 import { needsOf } from '../../../core/journal/facts/needs.ts';
 import { isThreeRoles, verdictOf, whyHeld } from '../../../core/journal/facts/progress.ts';
+import { pullRequestWords } from '../../../core/journal/facts/pull-request.ts';
 import { BLOCK_WORDS, blockedName } from '../../../core/journal/facts/words.ts';
 import { heldIterations } from '../../../core/journal/select.ts';
 import type { RunView } from '../../../core/journal/view.ts';
@@ -33,6 +34,7 @@ export function overviewOf(
       long: isLong(reading),
     })),
     elsewhere: launch ? null : view.host,
+    pullRequest: pullRequestOf(view),
     judged: isThreeRoles(view),
     verdict: lastVerdict(view),
     needs: needsOf(view, status, at).map(({ text, command }) => ({ title: text, command })),
@@ -46,6 +48,13 @@ function movedBase(base: BaseDistance | null): Item[] {
   if (!base || !title) return [];
   const text = base.conflicts.length > 3 ? clip(base.conflicts.join(', '), 2000) : '';
   return [{ mark: base.conflicts.length > 0 ? 'blocked' : 'open', title, text }];
+}
+
+function pullRequestOf(view: RunView): Overview['pullRequest'] {
+  const words = pullRequestWords(view);
+  // Another machine's snapshot may hold anything.
+  const url = view.pullRequest?.url?.match(/^https?:\/\/\S+$/)?.[0] ?? null;
+  return words === null ? null : { url, words: url ? words.replace(url, '') : words };
 }
 
 function lastVerdict({ iterations }: RunView): Overview['verdict'] {

@@ -10,6 +10,7 @@ import { checkNeeds } from './checks.ts';
 import { memoryNeed } from './memory-max.ts';
 import { baseNeeds } from './merges.ts';
 import { outageNeeds } from './outage.ts';
+import { pullRequestNeeds } from './pull-request.ts';
 import { pushNeed } from './pushes.ts';
 import { sandboxNeeds } from './sandbox.ts';
 import { blockNeed, faultNeed, timeoutNeed } from './stalls.ts';
@@ -30,6 +31,8 @@ export interface Need {
     | 'undo_refused'
     | 'base_blocked'
     | 'check_in_sandbox'
+    | 'pull_request'
+    | 'ci'
     | 'check_hangs'
     | 'check_fails';
   text: string;
@@ -44,6 +47,7 @@ export function needsOf(view: RunView, status: RunStatus, now: number): Need[] {
   needs.push(...memoryNeed(view), ...pushNeed(view));
   needs.push(...undoNeeds(view), ...baseNeeds(view));
   needs.push(...sandboxNeeds(view));
+  needs.push(...pullRequestNeeds(view, now));
   if (view.charterEdited) {
     const text = 'An edit to the charter file was set aside, so the run has not followed it. To apply it:';
     needs.push({ kind: 'charter_edit', text, command: 'ouroboros charter adopt' });

@@ -46,6 +46,7 @@ export const WAIT_WORDS: Record<WaitReason, string> = {
   idle: 'resting, with the goal met',
   backoff: 'backing off after no progress',
   rest: 'resting between rounds',
+  ci: 'waiting for CI before the goal counts as done',
 };
 
 /** The harness with any login of its own, and the model where only that is blocked. */

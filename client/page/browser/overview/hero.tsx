@@ -9,7 +9,7 @@ import { InlineText, Markdown } from '../text/markdown.tsx';
 
 /** The run's goal and status at a glance. */
 export function Hero({ overview, now }: { overview: Overview; now: Now }): VNode {
-  const { goal, summary, verdict, judged } = overview;
+  const { goal, summary, verdict, judged, pullRequest } = overview;
   return (
     <div class="hero">
       <div class="goal">
@@ -21,6 +21,7 @@ export function Hero({ overview, now }: { overview: Overview; now: Now }): VNode
       <div class="card present">
         <Activity now={now} judged={judged} />
         {verdict && <LastVerdict {...verdict} />}
+        {pullRequest && <PullRequest {...pullRequest} />}
       </div>
       {summary && (
         <section id="summary" aria-label="Summary">
@@ -81,6 +82,22 @@ function Activity({ now, judged }: { now: Now; judged: boolean }): VNode {
           ))}
         </ol>
       )}
+    </section>
+  );
+}
+
+function PullRequest({ url, words }: NonNullable<Overview['pullRequest']>): VNode {
+  return (
+    <section id="pull-request" aria-label="Pull request">
+      <h2 class="eyebrow">Pull request</h2>
+      <p class="clamp">
+        {url && (
+          <a href={url} target="_blank" rel="noopener noreferrer">
+            {url.replace(/^https?:\/\//, '')}
+          </a>
+        )}
+        {words}
+      </p>
     </section>
   );
 }

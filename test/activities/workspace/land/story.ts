@@ -32,6 +32,7 @@ export async function landable(files = {}, config = {}) {
   return {
     ...run,
     view,
+    source,
     attempt,
     async iterate(subject, script, { outcome = 'kept', alongWith = [], body = '' } = {}) {
       const n = view.iterations.length + 1;

@@ -1,0 +1,85 @@
+import type { Feedback, PullRequestState } from '../../core/forge/state.ts';
+import { endOf } from '../../core/redact.ts';
+import { clip, oneLine, printable } from '../../core/text.ts';
+import { digest } from '../store/digest.ts';
+import { knownSecrets, redactFor } from '../store/environment.ts';
+import { note, viewOf } from '../store/journal.ts';
+import type { Launch } from '../store/launch.ts';
+import type { GitHub } from './github/client.ts';
+import { type Comment, canWrite, readComments } from './github/comments.ts';
+import { type Job, readJobs, readLog } from './github/jobs.ts';
+
+/** The state of a pull request that is open. */
+export type OpenPull = PullRequestState & { number: number; head: string };
+
+const MAX_LOG = 6000;
+const MAX_COMMENT = 6000;
+const HUNK_LINES = 6;
+/** A matrix fails the same way many times over, so the jobs after these come by name alone. */
+const LOGS_PER_HEAD = 3;
+const JOBS_PER_HEAD = 20;
+/** Each author costs a request. The others are asked about at the next look. */
+const AUTHORS_PER_LOOK = 25;
+/** CI takes a moment to register its jobs, so for this many polls a commit is not taken to have no more of them. */
+const POLLS_TO_SETTLE = 2;
+
+/** Reads CI on the pushed head, and journals each job that has newly failed. */
+export async function readCi(
+  launch: Launch,
+  github: GitHub,
+  pull: OpenPull,
+): Promise<Pick<PullRequestState, 'ci' | 'failed' | 'hasCi'>> {
+  const jobs = await readJobs(github, pull.head);
+  const byName = new Map(
+    jobs.flatMap((job) => (job.result === 'failed' ? [[redactFor(launch.runId, job.name), job]] : [])),
+  );
+  const failed = [...byName].slice(0, JOBS_PER_HEAD);
+  for (const [title, job] of failed) {
+    const id = `job-${pull.number}-${pull.head.slice(0, 12)}-${digest(title, 12)}`;
+    const { feedback } = viewOf(launch);
+    if (feedback.some((item) => item.id === id)) continue;
+    const earlier = feedback.filter(({ kind, head }) => kind === 'job' && head === pull.head).length;
+    const log = earlier < LOGS_PER_HEAD ? await readLog(github, job) : clip(job.summary, 300);
+    const text = endOf(log.slice(-10 * MAX_LOG), MAX_LOG, knownSecrets(launch.runId));
+    noteFeedback(launch, pull, { id, kind: 'job', title, text: text || 'It has no log.' });
+  }
+  return { ci: ciOf(jobs, pull, launch), failed: failed.map(([title]) => title), hasCi: pull.hasCi || jobs.length > 0 };
+}
+
+function ciOf(jobs: Job[], { headSince, hasCi }: OpenPull, { config: { git } }: Launch): PullRequestState['ci'] {
+  if (jobs.some(({ result }) => result === 'failed')) return 'failed';
+  const age = Date.now() - headSince;
+  if (jobs.some(({ result }) => result === 'pending') || age < POLLS_TO_SETTLE * git.ci_poll) return 'pending';
+  if (jobs.length > 0) return 'passed';
+  // Where earlier commits had jobs, this one's are more likely to be late than absent.
+  return hasCi && age < git.ci_wait ? 'pending' : 'none';
+}
+
+/** Journals each new comment. Of one whose author cannot write to the repository, the text is not kept. */
+export async function readReview(launch: Launch, github: GitHub, pull: OpenPull): Promise<void> {
+  const seen = new Set(viewOf(launch).feedback.map(({ id }) => id));
+  const writers = new Map<string, boolean>();
+  for (const comment of await readComments(github, pull.number)) {
+    const { id, author, place } = comment;
+    const login = author?.login ?? 'a deleted account';
+    if (seen.has(id) || (!writers.has(login) && writers.size >= AUTHORS_PER_LOOK)) continue;
+    if (!writers.has(login)) writers.set(login, await canWrite(github, author));
+    if (writers.get(login)) {
+      const title = oneLine(`${login}${place ? ` on ${place}` : ''}`, 300);
+      noteFeedback(launch, pull, { id, kind: 'comment', title, text: commentText(comment) });
+    } else noteFeedback(launch, pull, { id, kind: 'ignored', title: oneLine(login, 60), text: '' });
+  }
+}
+
+function commentText({ body, hunk }: Comment): string {
+  const lines = hunk?.split('\n').slice(-HUNK_LINES) ?? [];
+  const context = lines.map((line) => `> ${clip(line, 200)}\n`).join('');
+  // A hidden comment is text that the reviewer may have quoted without seeing it.
+  const visible = body.replace(/<!--[\s\S]*?-->/g, '');
+  return printable(`${context}${context && '\n'}${clip(visible, MAX_COMMENT)}`);
+}
+
+function noteFeedback(launch: Launch, pull: OpenPull, item: Pick<Feedback, 'id' | 'kind' | 'title' | 'text'>): void {
+  const { number, head, through } = pull;
+  note(launch, { type: 'feedback', feedback: { ...item, number, head, through } });
+}
