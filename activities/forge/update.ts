@@ -40,7 +40,11 @@ export async function updatePullRequest(session: Session, options: UpdateOptions
     destination.base = session.state.base ?? destination.base;
 
   const work = keptWork(view);
-  if (options.asked || session.state.work !== work) {
+  // A merge of the base is no reason to offer again what the user has closed.
+  const isWanted =
+    session.state.state !== 'closed' ||
+    view.iterations.some((each) => isKeptWork(each) && !each.merge && each.n > session.state.through);
+  if (options.asked || (session.state.work !== work && isWanted)) {
     await session.attempt(async () => {
       const pushed = await landAndPush(run, destination, options);
       const head = pushed && withHead(session, pushed.branch, pushed.head);

@@ -44,6 +44,10 @@ export async function pushAndClose(launch: Launch, input: StepInput<'closeLaunch
   const { keepsPullRequest, stopped } = viewOf(launch);
   if (keepsPullRequest && !stopped && !lostCause(launch)) {
     await endAgent(launch);
+    // An undo that came during the last iteration must reach the pull request too.
+    await exclusively(launch.runId, async () => {
+      if (!viewOf(launch).stopped) await closeIteration(Object.assign(launch, readLaunch(launch.runId)));
+    });
     await finishPullRequest(launch, input.reason);
   }
   return closeLaunch(launch, input);

@@ -1,5 +1,6 @@
 import { UsageError } from '../../core/errors.ts';
 import { isThreeRoles, iterationWord } from '../../core/journal/facts/progress.ts';
+import { commandLine } from '../../core/shell.ts';
 import { oneLine } from '../../core/text.ts';
 import { findRun } from '../runs/find.ts';
 import { undoIteration } from '../runs/undo.ts';
@@ -28,4 +29,6 @@ export async function undo(number: string, words: string[], options: { run?: str
   for (const { id, text, met } of view.criteria)
     if (!met && before.criteria.some((each) => each.id === id && each.met)) say(`Open again: ${oneLine(text, 140)}`);
   say(`To restore it: ${restore}`);
+  if (view.pullRequest?.state === 'open' && (view.stopped || !view.keepsPullRequest))
+    say(`The pull request may still have it. To update that: ${commandLine('ouroboros', 'land', view.run, '--pr')}`);
 }

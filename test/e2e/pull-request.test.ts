@@ -5,7 +5,7 @@ import { endpoint } from '../support/endpoint.ts';
 import { github, NO_GH, TOKEN } from '../support/github.ts';
 import { scratchHome } from '../support/host.ts';
 import { night } from '../support/night.ts';
-import { until } from '../support/scratch.ts';
+import { git, until } from '../support/scratch.ts';
 
 const BRANCH = 'ouroboros-land/run';
 
@@ -89,6 +89,40 @@ describe.skipIf(NO_GH)('a run with --pr', () => {
     await until(() =>
       phone.requests.some(({ headers, body }) => /goal met at #4/.test(headers.title) && body.includes('/pull/1')),
     );
+  });
+
+  test("follows the base without the user's unpushed commits, and pushes an undo that comes just before a stop", async () => {
+    const { run, hub, files } = await nightWithForge({
+      config: { critic: 'rules', scribe: 'rules', git: { follow_base: true, ci_poll: '0.5s' } },
+      script: { actor: async ({ n, gate }) => void (n > 1 && (await gate(n))) },
+    });
+    await run.ouroboros('run', '--pr');
+    await run.reached(2);
+    await run.when(({ pullRequest }) => pullRequest?.number);
+
+    const mine = join(run.folder, 'mine');
+    run.git('worktree', 'add', '-q', mine, 'main');
+    writeFileSync(join(mine, 'private.txt'), 'mine\n');
+    git(mine, 'add', '.');
+    git(mine, 'commit', '-qm', 'Private');
+    expect(JSON.parse(await run.ouroboros('land', '--json')).commits).toHaveLength(1);
+    hub.push('main', (clone) => writeFileSync(join(clone, 'theirs.txt'), 'theirs\n'));
+    run.open(2);
+    await run.reached(3);
+    await until(() => files().includes('work-2.txt'));
+    expect([run.read('theirs.txt'), run.read('private.txt')]).toEqual(['theirs\n', null]);
+
+    await run.ouroboros('undo', '1', 'It is not needed.');
+    await run.ouroboros('stop');
+    run.open(3);
+    await run.stopped();
+    expect(files()).toEqual(['README.md', 'theirs.txt', 'work-2.txt', 'work-3.txt']);
+    expect(hub.pulls).toMatchObject([{ state: 'open' }]);
+
+    expect(await run.ouroboros('undo', '3')).toContain('ouroboros land run --pr');
+    expect(await run.ouroboros('report')).toContain('ouroboros land run --pr');
+    await run.ouroboros('land', '--pr');
+    expect([files(), hub.pulls.length]).toEqual([['README.md', 'theirs.txt', 'work-2.txt'], 1]);
   });
 
   test('outlasts a refusing hook, a crash after the push, a rate limit and an outage, and pushes its last work', async () => {

@@ -62,7 +62,8 @@ export async function canWrite(github: GitHub, author: Author): Promise<boolean>
     const { permission } = await github.get(path, z.object({ permission: z.string() }));
     return permission === 'admin' || permission === 'write';
   } catch (error) {
-    if (hasStatus(error, 404)) return false;
+    // GitHub tells this only to an account that can push.
+    if (hasStatus(error, 403, 404)) return false;
     throw error;
   }
 }

@@ -71,7 +71,9 @@ export async function chooseDestination(situation: Situation): Promise<Destinati
   }
   // It has been shared, or has commits of the user's, so nothing may be taken off it.
   const own = current ?? remote;
-  const isSameBase = last.base === base.name || (await descends(root, base.commit, last.onto));
+  // One landing may have been built on `main`, and another on `origin/main`.
+  const isSameName = `/${last.base}`.endsWith(`/${base.name}`) || base.name.endsWith(`/${last.base}`);
+  const isSameBase = isSameName || (await descends(root, base.commit, last.onto));
   if (hasLast || !own || !isSameBase) return unused();
   const start = remote && (await descends(root, remote, own)) ? remote : own;
   const isAhead = remote !== null && !(await descends(root, start, remote));

@@ -10,7 +10,7 @@ import { ProcessLock } from '../../store/lock.ts';
 import { withGitEnvironment } from '../git/command.ts';
 import { statOf } from '../git/file-names.ts';
 import { commonDirOf } from '../git/git-folder.ts';
-import { listWorktrees, resolveCommit } from '../git/refs.ts';
+import { descends, listWorktrees, resolveCommit } from '../git/refs.ts';
 import { treeOf } from '../git/trees.ts';
 import { withOutsideGit } from '../sandbox/outside.ts';
 import { findBase } from './base.ts';
@@ -63,6 +63,7 @@ function landFrom(source: RunSource, request: LandRequest, { env, sandbox }: Con
     try {
       await removeScratch(scratch);
       const { job, keys } = await prepareJob(source, base, request);
+      refuseLeavingPullRequest(job, request);
       landing.branch = job.destination.branch;
       landing.held = job.leftOut.flatMap(({ state, iterations }) => (state === 'held' ? iterations : []));
       return { ...landing, ...(await build(job, keys, request, scratch)) };
@@ -86,11 +87,29 @@ async function chooseBase({ root, view }: RunSource, onto: string | undefined): 
     throw new UsageError(`--onto: expected a branch or a commit of ${root}, found "${oneLine(onto, 100)}".`);
   }
   const base = await findBase(root, view);
-  if (base) return base;
+  if (base) return { name: base.name, commit: (await upstreamOfPushed(root, view.run, base)) ?? base.commit };
   const cause = view.baseBranch
     ? `The branch that "${view.run}" began from, ${view.baseBranch}, is gone.`
     : `It is not known which branch "${view.run}" began from.`;
   throw new UsageError(`${cause} Name one: ${commandLine('ouroboros', 'land', view.run)} --onto BRANCH`);
+}
+
+/** A branch that is pushed goes on from the base's upstream, or it would publish commits that the user has not. */
+async function upstreamOfPushed(root: string, run: string, base: Job['base']): Promise<string | null> {
+  const last = (await readRecords(root, run)).at(-1);
+  if (last?.state !== 'pushed' || (await descends(root, base.commit, last.tip))) return null;
+  const upstream = await resolveCommit(root, `${base.name}@{upstream}`);
+  return upstream && (await descends(root, upstream, last.onto)) ? upstream : null;
+}
+
+/** Only the latest landing branch is watched, so another would leave the pull request behind. */
+function refuseLeavingPullRequest(
+  { source: { view }, base, destination }: Job,
+  { onto, unattended }: LandRequest,
+): void {
+  const pull = view.keepsPullRequest && !view.stopped ? view.pullRequest : null;
+  if (onto !== undefined && !unattended && pull?.state === 'open' && pull.branch !== destination.branch)
+    throw new Refused('busy', `The run is keeping ${pull.url} up to date. Stop it before you land onto ${base.name}.`);
 }
 
 /** Works out what is wanted, what the base and the landing branch have already, and so what is to be done. */

@@ -29,7 +29,7 @@ export function pullRequestLine(view: RunView): string | null {
 }
 
 export function feedbackWords({ kind, title }: Feedback): string {
-  if (kind === 'ignored') return `A comment by ${title} was ignored: that account cannot write to the repository.`;
+  if (kind === 'ignored') return `A comment by ${title} was ignored: that account is not known to have write access.`;
   return kind === 'job' ? `The job "${title}" failed.` : `A comment by ${title}.`;
 }
 

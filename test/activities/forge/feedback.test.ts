@@ -56,6 +56,17 @@ async function setUp() {
 }
 
 describe.skipIf(NO_GH)('what comes back from a pull request', () => {
+  test('an account that may not ask who can write takes up no comment, and is not stuck on it', async () => {
+    const { hub, view, review, iterate } = await setUp();
+    hub.comment('maintainer', 'Rename it.');
+    hub.intercept = ({ path }) =>
+      /permission/.test(path) ? hub.json({ message: 'Must have push access.' }, 403) : undefined;
+    await review();
+
+    expect(view().feedback).toMatchObject([{ kind: 'ignored', title: 'maintainer' }]);
+    expect(iterate(6)).toBe('');
+  });
+
   test("only a writer's words reach the actor, from every page, and once", async () => {
     const { hub, view, review, iterate } = await setUp();
     hub.pageSize = 3;
