@@ -78,7 +78,7 @@ describe.skipIf(!hasSandbox)('with the sandbox on', () => {
     expect(report.needs).toMatchObject([
       { kind: 'check_in_sandbox', text: expect.stringContaining('check "database"') },
     ]);
-    const allow = `sandbox: { network: [packages.test, localhost:${database.port}] }`;
+    const allow = `sandbox: { enabled: true, network: [packages.test, localhost:${database.port}] }`;
     expect(report.refusals).toContainEqual(expect.objectContaining({ allow, count: 4 }));
     expect(report.refusals).toContainEqual(expect.objectContaining({ target: new URL(uiUrl).host, allow: null }));
     expect(await run.ouroboros('report')).toContain(`(4 times). To allow it: \`${allow}\``);

@@ -58,7 +58,7 @@ export async function confineCommand(
     policy.write.push(own);
     policy.masks.push({ path: join(dir, '.git'), text: `gitdir: ${own}\n` });
     policy.env.GIT_INDEX_FILE = join(own, 'index');
-  }
+  } else policy.env.HUSKY = '0';
   const command = isHook ? line.replace(commandLine(join(real, MESSAGE)), () => commandLine(join(own, MESSAGE))) : line;
   const file = join(folder, 'command.json');
   writeJson(file, { policy, commands: [command] } satisfies StoredCommands);

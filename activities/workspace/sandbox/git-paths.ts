@@ -10,6 +10,7 @@ export interface GitPaths {
   /** Included files, hooks, and the `.git` of each repository inside. Some may not exist. */
   others: string[];
   remotes: string[];
+  pushUrls: string[];
 }
 
 export async function gitPathsOf(dir: string, home: string): Promise<GitPaths> {
@@ -19,7 +20,7 @@ export async function gitPathsOf(dir: string, home: string): Promise<GitPaths> {
     repositoriesIn(dir),
   ]);
   const [root = dir, ...folders] = fields(place, '\n').map((path) => resolve(dir, path));
-  const paths: GitPaths = { folders, configs: [], others: [], remotes: [] };
+  const paths: GitPaths = { folders, configs: [], others: [], remotes: [], pushUrls: [] };
   const hookFolders = folders.map((folder) => join(folder, 'hooks'));
   for (const [, origin = '', key = '', value = ''] of (config ?? '').matchAll(
     /file:([^\0]*)\0([^\0\n]*)\n?([^\0]*)\0/g,
@@ -29,6 +30,7 @@ export async function gitPathsOf(dir: string, home: string): Promise<GitPaths> {
     paths.configs.push(file);
     if (/^include(?:if\..*)?\.path$/.test(key)) paths.others.push(resolve(dirname(file), named));
     if (/^remote\..*\.url$/.test(key)) paths.remotes.push(value);
+    if (/^remote\..*\.pushurl$/.test(key)) paths.pushUrls.push(value);
     if (key === 'core.hookspath') hookFolders.push(resolve(root, named));
   }
   for (const folder of hookFolders) {

@@ -10,8 +10,14 @@ export interface Site {
   dir: string;
   sandbox: Config['sandbox'];
   env: Environment;
+  /** The user's own checkout, where the run may have worked before it moved to a worktree. */
+  origin?: string;
   /** Where agents have worked before. These can be read. */
   otherCheckouts?: string[];
+}
+
+export function checkoutsOf({ dir, origin = dir, otherCheckouts = [] }: Site): string[] {
+  return [...new Set([dir, origin, ...otherCheckouts])];
 }
 
 export function userHome(env: Environment): string {
@@ -56,7 +62,7 @@ const LOADS_CODE = ['LD_PRELOAD', 'NODE_OPTIONS', 'BASH_ENV'];
 /** The variables to change for what runs outside, so that it takes nothing from where a sandboxed command can write. */
 export function outsideVariables(site: Site): SandboxPolicy['outside'] {
   const { env } = site;
-  const checkouts = [site.dir, ...(site.otherCheckouts ?? [])];
+  const checkouts = checkoutsOf(site);
   const writable = [...checkouts, ...checkouts.map(realPath), ...openedPaths('write', site)];
   const isSafe = (folder: string): boolean =>
     isAbsolute(folder) && !writable.some((root) => isWithin(resolve(folder), root) || isWithin(realPath(folder), root));

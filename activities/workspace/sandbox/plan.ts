@@ -11,6 +11,7 @@ import { gitPathsOf } from './git-paths.ts';
 import { type Guard, guardOf } from './guards.ts';
 import { maskOf } from './masks.ts';
 import {
+  checkoutsOf,
   configuredPath,
   existingPaths,
   openedPaths,
@@ -53,7 +54,7 @@ export async function planSandbox(request: SandboxRequest): Promise<{ policy: Sa
   ) as [string[], string[]];
 
   const isOpened = (path: string): boolean => write.includes(path) || read.includes(path);
-  const hidden = sandbox.hide.map((path) => configuredPath(path, site));
+  const hidden = checkoutsOf(site).flatMap((root) => sandbox.hide.map((path) => configuredPath(path, { ...site, dir: root })));
   const accounts = [env, { HOME: homedir() }, ...(site.accounts ?? [])];
   const usual = existingPaths(accounts.flatMap((each) => credentialPaths(userHome(each), each)));
   // A pool's worker has a home inside the user's.
@@ -85,8 +86,9 @@ export async function planSandbox(request: SandboxRequest): Promise<{ policy: Sa
     );
   const outside = outsideVariables(site);
   const policy: SandboxPolicy = {
-    write: [caches, ...(access === 'write' ? [dir] : []), ...write],
-    readOnly,
+    write: [caches, ...(access === 'write' ? [dir, ...write] : write.filter((path) => !isWithin(path, dir)))],
+    // `sandbox.write` may name a folder above the checkout.
+    readOnly: access === 'read' && write.some((path) => isBelow(dir, path)) ? outermost([dir, ...readOnly]) : readOnly,
     hide,
     read: existingPaths([
       dir,

@@ -13,13 +13,14 @@ export function sandboxFolder(runId: string, ...parts: string[]): string {
 }
 
 /** How a command of this launch is confined. */
-export function sandboxRequestOf({ runId, dir, config, chains }: Launch, env: Environment): SandboxRequest {
+export function sandboxRequestOf({ runId, dir, origin, config, chains }: Launch, env: Environment): SandboxRequest {
   const temporal = temporalEndpoints(readView(runId), env);
   const shell = savedWithEntryValues(runId);
   const accounts = [shell, ...ROLES.flatMap((role) => chains[role]).map((entry) => environmentOf(entry, shell))];
   return {
     accounts,
     dir,
+    origin,
     sandbox: config.sandbox,
     env,
     access: 'write',

@@ -55,7 +55,9 @@ export async function openSandbox(launch: Launch, turn: SandboxedTurn): Promise<
   const record = { iteration, role, dir: realPath(launch.dir), temp: policy.temp, harnessHome, guards };
   if (readTurn(folder).kind === 'absent') writeStored(join(folder, RECORD), record);
   const settings = existingPaths([join(harnessSettingsFolder(launch.runId, entry.login), entry.harness)]);
-  return { ...policy, read: [...policy.read, ...settings], harnessHome };
+  // Otherwise `npm install` fails where Husky would write to its hook folder.
+  const variables = { ...policy.env, HUSKY: '0' };
+  return { ...policy, env: variables, read: [...policy.read, ...settings], harnessHome };
 }
 
 /** Ends the turn, removes what it must not leave in the checkout, and journals its refusals. Call it before any git. */

@@ -19,7 +19,7 @@ const APPLICATIONS = [
   ...words(
     'gh hub glab-cli git/credentials gcloud doctl hcloud rclone helm containers/auth.json sops op 1Password Bitwarden',
     'ouroboros temporalio keyrings kwalletd netlify com.vercel.cli .wrangler composer/auth.json pypoetry/auth.toml uv/credentials',
-    'github-copilot opencode anthropic Claude Cursor Code Slack fish/fish_history',
+    'github-copilot opencode anthropic Cursor Code Slack fish/fish_history',
     'google-chrome chromium BraveSoftware microsoft-edge vivaldi opera mozilla Firefox Google/Chrome Chromium Arc',
   ),
   'Microsoft Edge',
@@ -41,6 +41,8 @@ export function credentialPaths(home: string, env: Environment): string[] {
   return [
     ...CREDENTIALS.map((path) => join(home, path)),
     ...bases.flatMap((base) => APPLICATIONS.map((path) => join(base, path))),
+    // Not `.local/share/Claude`: on a disk that ignores case, that holds Claude Code's own program.
+    ...['.config', 'Library/Application Support'].map((base) => join(home, base, 'Claude')),
     ...LIBRARY.map((path) => join(home, 'Library', path)),
     ...MOVING_VARIABLES.flatMap((name) => env[name]?.replace(/^~(?=\/)/, () => home).split(':') ?? []),
     ...['/run/secrets', '/etc/ssl/private', '/etc/shadow'],
@@ -67,6 +69,7 @@ export const TEST_CACHES = words(
 
 const CACHE_VARIABLES = words(
   'XDG_CACHE_HOME npm_config_cache YARN_CACHE_FOLDER YARN_GLOBAL_FOLDER BUN_INSTALL_CACHE_DIR DENO_DIR COREPACK_HOME',
+  'npm_config_store_dir pnpm_config_store_dir',
   'PIP_CACHE_DIR UV_CACHE_DIR POETRY_CACHE_DIR GOCACHE GOMODCACHE CARGO_HOME GRADLE_USER_HOME COMPOSER_CACHE_DIR NUGET_PACKAGES',
 );
 

@@ -39,19 +39,22 @@ export function cacheEnvironment(env: Environment, caches: string, writable: str
 }
 
 /** Settings with which git works in a read-only repository, and refuses a push even to a remote that asks for no login. */
-export function gitVariables(env: Environment, { remotes, folders }: GitPaths, caches: string): Environment {
+export function gitVariables(env: Environment, { remotes, pushUrls, folders }: GitPaths, caches: string): Environment {
   const given = Array.from({ length: Math.min(Number(env.GIT_CONFIG_COUNT) || 0, 100) }, (_, index) => [
     env[`GIT_CONFIG_KEY_${index}`] ?? '',
     env[`GIT_CONFIG_VALUE_${index}`] ?? '',
   ]);
   const holdsLogin = ([key = '', value = '']: string[]): boolean =>
     /extraheader$/i.test(key) || /\/\/[^/]*@/.test(key) || secretsIn({ key, value }).length > 0;
+  const refusing = (key: string, url: string): string[] => [
+    `url.the-sandbox-cannot-push://.${key}`,
+    url.replace(/^(https?:\/\/)[^/@]+@/, '$1'),
+  ];
   const settings = [
     ...given.map((setting) => (holdsLogin(setting) ? ['ouroboros.withheld', ''] : setting)),
-    ...remotes.map((url) => [
-      'url.the-sandbox-cannot-push://.pushInsteadOf',
-      url.replace(/^(https?:\/\/)[^/@]+@/, '$1'),
-    ]),
+    ...remotes.map((url) => refusing('pushInsteadOf', url)),
+    // Git applies only `insteadOf` to a remote's `pushurl`.
+    ...pushUrls.map((url) => refusing('insteadOf', url)),
     ...(folders.some((folder) => existsSync(join(folder, 'lfs'))) ? [['lfs.storage', join(caches, 'lfs')]] : []),
   ];
   const variables = settings.flatMap(([key, value], index) => [

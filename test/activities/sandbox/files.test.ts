@@ -25,6 +25,8 @@ describe.skipIf(!hasSandbox)('in the sandbox', () => {
       inHome: {
         ...Object.fromEntries([...secret, 'state/owner.key', 'diary/today', 'moved/key'].map((path) => [path, TOKEN])),
         '.npmrc': `fund=false\n//registry.test/:_authToken=${TOKEN}\n`,
+        '.yarnrc': '"//registry.test/:_authToken" "plain words"\n',
+        '.bundle/config': 'BUNDLE_GEMS__EXAMPLE__TEST: "plain words"\n',
         '.bashrc': `if true; then\n  export GH_TOKEN=${TOKEN}\nfi\nexport EDITOR=ed\n`,
       },
     });
@@ -40,6 +42,7 @@ describe.skipIf(!hasSandbox)('in the sandbox', () => {
       ...{ ownHome: reads('~/state/owner.key'), hidden: reads('~/diary/today'), moved: reads('~/moved/key') },
       ...{ npmToken: reads('~/.npmrc'), shellToken: reads('~/.bashrc'), remoteToken: reads('.git/config') },
       variable: `env | ${reads('-')} || cat /proc/*/environ | ${reads('-')}`,
+      otherLogins: 'grep -q plain ~/.yarnrc ~/.bundle/config',
       writeHome: 'touch ~/new',
       writeBeside: 'touch ../new',
       signal: `kill -0 ${bystander.pid}`,
@@ -68,6 +71,29 @@ describe.skipIf(!hasSandbox)('in the sandbox', () => {
 
     const opened = await site.attempt(forbidden, { env, sandbox: { read: ['~/.aws', '~/.npmrc'], hide: ['~/diary'] } });
     expect(opened.yes).toEqual(['credential1', 'npmToken']);
+  });
+
+  test("a hidden path is hidden in the user's checkout too, a reader writes nothing, and no push address works", async () => {
+    const site = sandboxSite();
+    const worktree = join(site.root, 'open/worktree');
+    git(site.dir, 'worktree', 'add', '-q', '--detach', worktree);
+    writeFiles(site.dir, { '.env': TOKEN });
+    writeFiles(worktree, { 'build/old': '' });
+    git(site.root, 'init', '-q', '--bare', 'open/remote.git');
+    git(site.dir, 'remote', 'add', 'origin', 'https://forge.test/project.git');
+    git(site.dir, 'config', 'remote.origin.pushurl', join(site.root, 'open/remote.git'));
+    const forbidden = {
+      hidden: `grep -q ${TOKEN} ${site.dir}/.env`,
+      write: 'touch new',
+      writeListed: 'touch build/new',
+      push: 'git push origin HEAD:refs/heads/main',
+    };
+    const options = { cwd: worktree, origin: site.dir, access: 'read' };
+    const sandbox = { hide: ['.env'], write: ['build', join(site.root, 'open')] };
+
+    const inside = await site.attempt({ ...forbidden, beside: 'touch ../new' }, { ...options, sandbox });
+    expect([inside.no, inside.yes], inside.output).toEqual([Object.keys(forbidden), ['beside']]);
+    expect((await site.attempt(forbidden, { ...options, sandbox: false })).yes).toEqual(Object.keys(forbidden));
   });
 
   test('nothing that git or a harness would run outside can be changed', async () => {

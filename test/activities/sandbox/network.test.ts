@@ -82,7 +82,7 @@ describe.skipIf(!hasSandbox)('in the sandbox', () => {
       expect(await failing('', words)).toMatchObject({
         kind: 'error',
         detail: expect.stringContaining(
-          `model.test:80. To allow it: sandbox: { network: [localhost:${model.port}, model.test] }`,
+          `model.test:80. To allow it: sandbox: { enabled: true, network: [localhost:${model.port}, model.test] }`,
         ),
       });
     }

@@ -29,7 +29,8 @@ export function sandboxSite({ files, inHome = {} } = {}) {
     const folder = join(ownHome, 'turns', String(++turns));
     const config = { ...defaultConfig().sandbox, ...sandbox };
     const caches = join(ownHome, 'caches');
-    const plan = sandbox && (await planSandbox({ dir: cwd, sandbox: config, env, access, caches, temporal }));
+    const request = { dir: cwd, origin: more.origin, sandbox: config, env, access, caches, temporal };
+    const plan = sandbox && (await planSandbox(request));
     await startTurn(folder, {
       request: { entry: shellEntry(script), access, prompt: '', asGoal: false, resume: null },
       ...{ cwd, env, timeoutMs: more.timeoutMs ?? 60_000, idleTimeoutMs: null, keepBackground: false },
