@@ -88,26 +88,26 @@ export async function pushBranch(user: GitUser, from: PushSource, remote: string
   const { source } = from;
   const { run } = source.view;
   const ref = branchRef(branch);
-  const push = (as: GitUser, ...flags: string[]): Promise<string> =>
-    remoteGit(as, remote, ['push', '--porcelain', '--no-follow-tags', ...flags, '--', remote, `${ref}:${ref}`], {
-      timeout: PUSH_TIMEOUT_MS,
-    });
+  const args = ['push', '--porcelain', '--no-follow-tags', '--', remote, `${ref}:${ref}`];
+  const push = (as: GitUser, { runsHooks }: { runsHooks: boolean }): Promise<string> =>
+    remoteGit(as, remote, args, { timeout: PUSH_TIMEOUT_MS, runsHooks });
   await withConfinement(source, from, async ({ env, sandbox }) => {
     const id = `push-${digest(`${root}\0${run}`, 12)}`;
     const scratch = { ...scratchFor(root, run, id, { env, sandbox, signal }), branch: `${landingBranch(run)}.pushing` };
     const { hooksPath } = await readUserSettings(scratch);
     const hookIn = (worktree: string): string => join(hookFolder(root, worktree, hooksPath), 'pre-push');
     const inside = insideWorktree(hooksPath);
-    if (!inside && (!isExecutable(hookIn(root)) || isOnlyLfs(hookIn(root)))) return push(user);
+    if (!inside && !isExecutable(hookIn(root))) return push(user, { runsHooks: false });
+    if (!inside && isOnlyLfs(hookIn(root))) return push(user, { runsHooks: true });
     try {
       await removeScratch(scratch);
       await withGitEnvironment(env, async () => {
         await openScratch(scratch, ref);
         await provideIgnoredFiles(scratch, source, inside);
       });
-      if (!sandbox) return await push({ ...user, root: scratch.dir });
+      if (!sandbox) return await push({ ...user, root: scratch.dir }, { runsHooks: true });
       await runConfinedHook(scratch, hookIn(scratch.dir), remote, branch);
-      return await push(user, '--no-verify');
+      return await push(user, { runsHooks: false });
     } finally {
       await removeScratch(scratch);
     }
@@ -141,10 +141,11 @@ async function remoteGit(
   { root, env, attended = false, signal }: GitUser,
   remote: string,
   args: string[],
-  { timeout = FETCH_TIMEOUT_MS } = {},
+  { timeout = FETCH_TIMEOUT_MS, runsHooks = false } = {},
 ): Promise<string> {
   const asking = attended ? { GIT_TERMINAL_PROMPT: env.GIT_TERMINAL_PROMPT, GIT_ASKPASS: env.GIT_ASKPASS } : UNATTENDED;
-  const child = execa('git', args, {
+  // Any update of a ref can start a hook, which would run outside the sandbox.
+  const child = execa('git', [...(runsHooks ? [] : ['-c', 'core.hooksPath=/dev/null']), ...args], {
     ...{ cwd: root, env: { ...userEnvironment(env), LANGUAGE: 'en', ...asking }, extendEnv: false, stdin: 'ignore' },
     // In a session of its own, ssh has no terminal to ask on.
     ...{ detached: !attended, timeout: attended ? undefined : timeout, cancelSignal: signal, reject: false },

@@ -16,7 +16,8 @@ const LOGIN_SETTINGS = [
 /** The file with its logins taken out, or nothing if it has none. `blank` is a line that does nothing in its language. */
 export function maskOf(path: string, secrets: Secret[], blank = ''): SandboxPolicy['masks'] {
   const original = readSmallFile(path);
-  const hasSecret = (text: string): boolean => LOGIN_SETTINGS.some((setting) => setting.test(text)) || redact(text, secrets) !== text;
+  const hasSecret = (text: string): boolean =>
+    LOGIN_SETTINGS.some((setting) => setting.test(text)) || redact(text, secrets) !== text;
   const text = original.replace(URL_LOGIN, '$1');
   const cleaned = hasSecret(text) ? text.replace(/^.+$/gm, (line) => (hasSecret(line) ? blank : line)) : text;
   return cleaned === original ? [] : [{ path, text: cleaned }];

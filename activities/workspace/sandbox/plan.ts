@@ -54,7 +54,9 @@ export async function planSandbox(request: SandboxRequest): Promise<{ policy: Sa
   ) as [string[], string[]];
 
   const isOpened = (path: string): boolean => write.includes(path) || read.includes(path);
-  const hidden = checkoutsOf(site).flatMap((root) => sandbox.hide.map((path) => configuredPath(path, { ...site, dir: root })));
+  const hidden = checkoutsOf(site).flatMap((root) =>
+    sandbox.hide.map((path) => configuredPath(path, { ...site, dir: root })),
+  );
   const accounts = [env, { HOME: homedir() }, ...(site.accounts ?? [])];
   const usual = existingPaths(accounts.flatMap((each) => credentialPaths(userHome(each), each)));
   // A pool's worker has a home inside the user's.

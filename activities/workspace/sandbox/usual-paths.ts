@@ -59,8 +59,8 @@ export const SHELL_FILES = words('.profile .bashrc .bash_profile .zshrc .zshenv 
 /** What the loop or a harness obeys when it is started in a folder. */
 export const PROJECT_SETTINGS = words('.git .ouroboros .claude .mcp.json .codex .pi .agents');
 
-/** What a turn is started with. A folder of the checkout that is on `PATH` must not supply them. */
-export const TRUSTED_PROGRAMS = words('claude codex pi node git');
+/** What a turn or a push is started with. A folder of the checkout that is on `PATH` must not supply them. */
+export const TRUSTED_PROGRAMS = words('claude codex pi node git gh ssh');
 
 /** Where test runners keep caches in the checkout. A turn that only reads gets empty ones of its own. */
 export const TEST_CACHES = words(

@@ -142,6 +142,7 @@ test.skipIf(!hasSandbox)("a sandboxed run's pre-push hook can refuse, and reache
   expect((await publish()).problem.text).toContain(`Not to origin: 1 refs/heads/${LANDED}`);
   expect(hub.tip(LANDED)).toBe('');
   run.hook('.git/hooks/pre-push', `touch ${outside}/reached 2>/dev/null; true`);
+  run.hook('.git/hooks/reference-transaction', `touch ${outside}/reached 2>/dev/null; true`);
   await publish();
   expect([hub.tip(LANDED), readdirSync(outside)]).toEqual([run.git('rev-parse', LANDED), []]);
 });
