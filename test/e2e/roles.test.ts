@@ -24,7 +24,7 @@ test('garbage from the critic or scribe gets one more try, then the rules stand 
   run.open('second');
 
   expect((await run.stopped()).iterations.map(({ outcome }) => outcome)).toEqual(['kept', 'kept']);
-  expect(run.prompt('critic', 2)).toMatch(/A reject undoes this turn's change alone[\s\S]*\+\+\+ b\/work-1.txt/);
+  expect(run.prompt('critic', 2)).toMatch(/A `reject` undoes this turn's change alone[\s\S]*\+\+\+ b\/work-1.txt/);
   await run.ouroboros('mem', 'check');
 });
 
