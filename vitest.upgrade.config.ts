@@ -8,6 +8,5 @@ export default defineConfig({
     include: ['test/upgrade/**/*.test.ts'],
     exclude: [],
     globalSetup: ['test/support/global-setup.ts', 'test/upgrade/global-setup.ts'],
-    testTimeout: 300_000,
   },
 });

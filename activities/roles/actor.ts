@@ -60,7 +60,7 @@ function actorPrompt(launch: Launch, { iteration: n, findings }: Input, { interr
       ]),
     ),
     section('The charter', quoted(charterText(charter, view.criteria))),
-    section('The checks, as the tree stands', latestChecksText(view, n)),
+    section(`The checks, ${merge ? 'before the merge' : 'as the tree stands'}`, latestChecksText(view, n)),
     checkoutNotices(view, n - 1),
     section('The last turn pushed, which you must not', bullets(pushesIn(view, n - 1))),
     section('What ran out of memory', endedForMemory(view, n - 1)),

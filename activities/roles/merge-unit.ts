@@ -8,10 +8,10 @@ import { bullets, paragraphs, quoted } from './prompt.ts';
 export function mergeHandOff(view: RunView, merge: MergeView): string {
   const last = rejectedMerges(view).at(-1);
   return paragraphs(
-    `Unit: resolve the conflicts from merging ${merge.name} into this branch, and nothing else. It has ${plural(merge.commits, 'new commit')}, and the loop has merged all but these files:`,
+    `Unit: resolve the conflicts from merging ${merge.name} into this branch, and nothing else. ${merge.name} has ${plural(merge.commits, 'new commit')}, and the loop has merged all but these files:`,
     bullets(merge.files),
-    `Between the conflict markers this branch's lines come first, then the original lines, then those of ${merge.name}. A file with no markers is binary, or was deleted or moved on one side. \`git log -p ${merge.commit.slice(0, 12)} -- FILE\` shows what ${merge.name} meant. Keep what both sides meant. Only edit files: no git merge is in progress.`,
-    'Stop when: no marker is left, and every check passes that passes on both sides.',
+    `Between the conflict markers this branch's lines come first, then the original lines, then those of ${merge.name}. A file with no markers is binary, or was deleted or moved on one side. \`git log -p -${merge.commits} ${merge.commit.slice(0, 12)} -- FILE\` shows what ${merge.name} meant. Keep what both sides meant. Only edit files: no git merge is in progress, and \`HEAD\` has only this branch's side of these files, so do not restore them from it.`,
+    'Stop when: no marker is left, and the checks that passed before the merge pass again.',
     last && rejection(view, last),
   );
 }
@@ -21,7 +21,7 @@ export function mergeReview(view: RunView, n: number, merge: MergeView): string 
   const putOff = clip(handedOffBy(view, n)?.critic?.reply ?? '', 2000);
   return paragraphs(
     `To resolve the conflicts from merging ${merge.name} (${merge.commit.slice(0, 12)}) into this branch, in: ${clip(merge.files.join(', '), 2000)}`,
-    `The diff goes from the files with conflict markers to the resolution. The other changes of ${merge.name} are not in it, and are not yours to judge. Reject a resolution that drops what either side meant. After \`reject\` or \`revise\` the whole merge is taken back, and tried again with your reason.`,
+    `The diff goes from the files with conflict markers to the resolution. The other changes of ${merge.name} are not in it, and are not yours to judge. Say \`continue\` for a sound resolution, and reject one that drops what either side meant. Unlike other work, after \`reject\` or \`revise\` the whole merge is taken back, and tried again with your reason.`,
     putOff && `This unit was put off for the merge. Hand it off again if it still applies:\n\n${quoted(putOff)}`,
   );
 }

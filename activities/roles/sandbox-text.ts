@@ -16,8 +16,8 @@ export function actorSandbox({ sandbox }: Config, view: RunView, n: number): str
   return section(
     'The sandbox',
     bullets([
-      `You can write only in ${['this checkout', '$TMPDIR', ...sandbox.write].join(', ')}. \`.git\` and agents' settings are read-only: git can show and diff, but not stage, commit or push. Undo an edit with \`git diff FILE | git apply -R\`.`,
-      `You can reach ${reach}, through the proxy in $HTTPS_PROXY. Servers that you start on localhost work. This machine's own${local.length > 0 ? ` (but for ${local.join(', ')})` : ''}, Unix sockets and the owner's credentials are out of reach.`,
+      `You can write only in ${['this checkout', '$TMPDIR', ...sandbox.write].join(', ')}. \`.git\` and agents' settings, such as \`.claude\`, are read-only: git can show and diff, but not stage, commit or push. Undo an edit with \`git diff FILE | git apply -R\`.`,
+      `You can reach ${reach}, through the proxy in $HTTPS_PROXY. Servers that you start on localhost work. Other servers on this machine${local.length > 0 ? ` (but for ${local.join(', ')})` : ''}, Unix sockets and the owner's credentials are out of reach.`,
       'Do not try to get round a refusal. If the work needs what was refused, say so in your report.',
       refused.length > 0 && `Refused last time: ${refused.map(describeRefusal).join('; ')}.`,
     ]),
