@@ -31,7 +31,7 @@ const GROUPS = {
   'Get ready:': ['demo', 'init', 'design', 'doctor', 'skills'],
   'Start a run:': ['run', 'exec'],
   'Look in:': ['status', 'top', 'view', 'report', 'logs', 'list', 'watch', 'mem', 'ui'],
-  'Steer:': ['steer', 'charter', 'config', 'pause', 'resume', 'refresh', 'stop'],
+  'Steer:': ['steer', 'undo', 'charter', 'config', 'pause', 'resume', 'refresh', 'stop'],
   'Take the work:': ['land'],
   'This machine:': ['up', 'down', 'service', 'worker', 'clean', 'completion'],
 };

@@ -1,7 +1,6 @@
 import { patched } from '@temporalio/workflow';
 import { agentLabel, type Role } from '../core/chain.ts';
 import type { Block } from '../core/limits/board.ts';
-import type { Choice } from '../core/limits/choose.ts';
 import { chooseAsReleased } from '../core/limits/released-0.1.0.ts';
 import type { Call, Exhausted, TurnReport } from '../core/run/call.ts';
 import { afterCall } from '../core/run/state.ts';
@@ -29,9 +28,13 @@ export async function callAgent<Report extends TurnReport>(
     if (role === 'actor') await holdWhilePaused(run);
     if (run.policy.chains[role].length === 0) return null;
     if (!patched('host-chooses-agent')) {
-      const choice = await chooseAsIn010(run, role, prefer);
+      // Workflows that 0.1.0 began looked at the board before each call.
+      const choice = chooseAsReleased(run.state.board, run.policy, role, prefer, Date.now());
       if (choice === 'stand_in') return null;
-      if (choice === 'wait') continue;
+      if (choice !== 'run') {
+        await wait(run, choice.retryAt, choice.reason, describe(choice, Date.now()));
+        continue;
+      }
     }
 
     run.unpublished = true;
@@ -52,14 +55,6 @@ export async function callAgent<Report extends TurnReport>(
       await waitForHost(run, next.block, next.ms, describe(next.block, next.block.retryAt - next.ms));
     }
   }
-}
-
-/** Only for workflows that 0.1.0 began, which looked at the board before each call. */
-async function chooseAsIn010(run: Run, role: Role, prefer: number): Promise<Choice['kind']> {
-  const choice = chooseAsReleased(run.state.board, run.policy, role, prefer, Date.now());
-  if (typeof choice === 'string') return choice;
-  await wait(run, choice.retryAt, choice.reason, describe(choice, Date.now()));
-  return 'wait';
 }
 
 function describe({ harness, account, model, reason, until, retryAt }: Block, now: number): string {

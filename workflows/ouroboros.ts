@@ -8,7 +8,7 @@ import { type Run, update } from './run/run.ts';
 import { finishIteration, runLoop } from './run/run-loop.ts';
 import { runStep } from './run/run-step.ts';
 import { rest } from './run/wait.ts';
-import { check, startIteration } from './three-roles/evidence.ts';
+import { check, startIteration, upgraded } from './three-roles/evidence.ts';
 import { confirmDone, hasUnreadFeedback, watchPullRequest } from './three-roles/pull-request.ts';
 import { act, askScribe, didNothing, judge } from './three-roles/roles.ts';
 
@@ -27,12 +27,13 @@ async function iterate(run: Run<LoopState>, iteration: number): Promise<void> {
   const change = await runStep(run, 'commitWork', { iteration }, `commit #${iteration}`);
   const { criteria, pending } = start;
   const unresolved = change.merge?.resolved === false;
-  const evidence = (change.changed || pending) && start.checksKey && !unresolved ? await check(run, iteration) : null;
+  const needsChecks = (change.changed || pending) && start.checksKey && !unresolved;
+  const evidence = needsChecks ? upgraded(run, await check(run, iteration)) : null;
   const byRules = unresolved || didNothing(turn, change);
   const judged = await judge(run, iteration, { criteria, pending, change, evidence }, byRules);
   if (!byRules) await askScribe(run, iteration);
   const { frontierMoved } = await runStep(run, 'record', { iteration }, `record #${iteration}`);
-  const ruling = await confirmDone(run, iteration, judged.ruling);
+  const ruling = run.policy.ciWait === null ? judged.ruling : await confirmDone(run, iteration, judged.ruling);
 
   const closed = { ...judged, ruling, iteration, frontierMoved };
   update(run, { memory: advanceLoop(run.state.memory, closed, run.policy), ...streaksAfter(run.state, ruling) });
@@ -47,7 +48,7 @@ async function reviewHeldWork(run: Run<LoopState>): Promise<void> {
   if (!held) return;
   const { iteration, criteria, pending, change } = held;
   update(run, { memory: { ...run.state.memory, proof: checkStateSchema.parse(held.proof) } });
-  const evidence = held.checksKey ? await check(run, iteration) : null;
+  const evidence = held.checksKey ? upgraded(run, await check(run, iteration)) : null;
   await judge(run, iteration, { criteria, pending, change, evidence });
   await runStep(run, 'record', { iteration }, `record the review of #${iteration}`);
 }

@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import { commandLine } from '../../core/shell.ts';
 import { printable } from '../../core/text.ts';
 import { readText } from '../store/files.ts';
-import { homeFolder } from '../store/home.ts';
+import { homeFolder, homePath } from '../store/home.ts';
 import type { Launch } from '../store/launch.ts';
 import { FileLock, processSchema } from '../store/lock.ts';
 import { isRunning, ownIdentity } from '../store/process-identity.ts';
@@ -57,7 +57,7 @@ export class CheckoutLock {
     const stat = statSync(this.dir, { bigint: true, throwIfNoEntry: false });
     if (!stat) return null;
     const inode = String(stat.ino);
-    const folder = folderInGit(this.dir) ?? join(homeFolder('locks'), `${stat.dev}-${inode}-${stat.birthtimeNs}`);
+    const folder = folderInGit(this.dir) ?? homePath('locks', `${stat.dev}-${inode}-${stat.birthtimeNs}`);
     const isInTheWay = (holder: Holder): boolean =>
       holder.inode === inode && (holder.home !== ownHome() || holder.dir !== this.dir) && isLive(holder);
     return { lock: new FileLock(folder, holderSchema, isInTheWay), inode };

@@ -12,22 +12,28 @@ export async function startIteration(run: Run<LoopState>, iteration: number): Pr
   const due = baselineDue(loop, start);
   if (due) {
     const request = { iteration, baseline: true, forDone: false, ...due };
-    loop = afterBaseline(loop, start, await runChecks(run, request, 'baseline of the checks'), run.policy);
+    const evidence = upgraded(run, await runChecks(run, request, 'baseline of the checks'));
+    loop = afterBaseline(loop, start, evidence, run.policy);
   }
   update(run, { memory: { ...loop, trees: withHash(loop.trees, start.productTree, iteration - 1) } });
   return start;
 }
 
+/** Pass the result through `upgraded`. */
 export function check(run: Run<LoopState>, iteration: number, { forDone = false } = {}): Promise<Evidence> {
   return runChecks(run, { iteration, baseline: false, resetsBest: false, forDone }, `checks #${iteration}`);
 }
 
-async function runChecks(
+/** Reads evidence that 0.1.0 may have written. It is apart from `check`, where it would add an `await` to that history. */
+export function upgraded(run: Run<LoopState>, evidence: Evidence): Evidence {
+  return upgradeEvidence(run.state.memory.proof, evidence, run.policy);
+}
+
+function runChecks(
   run: Run<LoopState>,
   request: Omit<StepInput<'runChecks'>, 'call' | 'guarded'>,
   summary: string,
 ): Promise<Evidence> {
-  const { proof } = run.state.memory;
-  const input = { ...request, call: nextCall(run), guarded: everPassed(proof) };
-  return upgradeEvidence(proof, await runStep(run, 'runChecks', input, summary), run.policy);
+  const input = { ...request, call: nextCall(run), guarded: everPassed(run.state.memory.proof) };
+  return runStep(run, 'runChecks', input, summary);
 }

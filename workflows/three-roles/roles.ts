@@ -8,7 +8,7 @@ import type { TurnReport } from '../../core/run/call.ts';
 import { callAgent } from '../agent-call.ts';
 import type { Run } from '../run/run.ts';
 import { runStep } from '../run/run-step.ts';
-import { check } from './evidence.ts';
+import { check, upgraded } from './evidence.ts';
 
 /** An invalid answer is retried once, with its errors. Then the next critic of the chain is asked, and last the rules. */
 const MAX_ATTEMPTS = 2;
@@ -27,12 +27,10 @@ export async function judge(
   byRules = false,
 ): Promise<IterationFacts & { ruling: Ruling; outcome: IterationOutcome }> {
   const loop = run.state.memory;
-  const said =
-    (byRules ? null : await askCritic(run, iteration, known)) ??
-    (await runStep(run, 'rulesCritic', { iteration }, `rules critic #${iteration}`));
+  const said = await (byRules ? askRules(run, iteration) : askCritic(run, iteration, known));
   const opinion = withHoldsAllowed(said, known);
   const facts = needsRecheck(loop, known, opinion)
-    ? { ...known, evidence: await check(run, iteration, { forDone: true }) }
+    ? { ...known, evidence: upgraded(run, await check(run, iteration, { forDone: true })) }
     : known;
   const ruling = rule(loop, facts, opinion, run.policy);
   const { outcome } = await runStep(run, 'enforce', { iteration, ruling }, `#${iteration}: ${ruling.verdict}`);
@@ -49,13 +47,13 @@ export async function askScribe(run: Run, iteration: number): Promise<void> {
   }
 }
 
-async function askCritic(run: Run<LoopState>, iteration: number, facts: IterationFacts): Promise<Opinion | null> {
+async function askCritic(run: Run<LoopState>, iteration: number, facts: IterationFacts): Promise<Opinion> {
   const loop = run.state.memory;
   const brief = {
     findings: assess(loop, facts, run.policy),
     counters: { noProduct: loop.noProduct, noFrontier: loop.noFrontier },
   };
-  for (let asked = 0; asked < MAX_ATTEMPTS * run.policy.chains.critic.length; asked++) {
+  for (let asked = 0; asked < MAX_ATTEMPTS * Math.max(1, run.policy.chains.critic.length); asked++) {
     const prefer = Math.floor(asked / MAX_ATTEMPTS);
     if (prefer > 0 && !patched('next-critic')) break;
     const report = await callAgent(run, { role: 'critic', iteration, prefer }, (call, summary) =>
@@ -64,7 +62,11 @@ async function askCritic(run: Run<LoopState>, iteration: number, facts: Iteratio
     if (!report) break;
     if (report.opinion) return report.opinion;
   }
-  return null;
+  return askRules(run, iteration);
+}
+
+function askRules(run: Run, iteration: number): Promise<Opinion> {
+  return runStep(run, 'rulesCritic', { iteration }, `rules critic #${iteration}`);
 }
 
 /** After a turn that failed before it did anything, a critic or a scribe would have nothing to read. */
