@@ -24,6 +24,9 @@ import { planSandbox } from '../workspace/sandbox/plan.ts';
 
 const PACKAGES = { bwrap: 'bubblewrap', socat: 'socat', bash: 'bash' };
 const PROBE_TIMEOUT_MS = 30_000;
+/** Turns are started by the host, so this says nothing of them. One that cannot be confined fails, and does not run. */
+export const UNTRIED =
+  'No trial command could be started from this shell, as happens inside an agent\'s own sandbox. To try it, run "ouroboros doctor" in a terminal.';
 
 /** Throws `UsageError` if the config asks for a sandbox that cannot be had. Otherwise returns what the user should know. */
 export async function requireSandbox(config: Config, dir: string, env: Environment): Promise<string[]> {
@@ -31,6 +34,7 @@ export async function requireSandbox(config: Config, dir: string, env: Environme
   const site = { dir, sandbox: config.sandbox, env };
   checkPaths(site);
   const problem = await sandboxProblem({ ...env, ...outsideVariables(site) });
+  if (problem === UNTRIED) return [`The sandbox is on. ${UNTRIED}`];
   if (problem) {
     throw new UsageError(
       `The sandbox is asked for, and cannot run here. ${problem} To run without it, set "sandbox: false" in ${CONFIG_FILE} and leave out --sandbox.`,
@@ -54,7 +58,7 @@ export async function sandboxProblem(env: Environment): Promise<string | null> {
   const { policy } = await planSandbox({ ...request, access: 'write' });
   try {
     const entry = shellEntry('touch inside && { touch ../outside 2>/dev/null; true; }');
-    await startTurn(folder, {
+    const starting = startTurn(folder, {
       request: {
         entry,
         access: 'write',
@@ -67,6 +71,11 @@ export async function sandboxProblem(env: Environment): Promise<string | null> {
       ...{ cwd: dir, env, timeoutMs: PROBE_TIMEOUT_MS, idleTimeoutMs: null, keepBackground: false },
       sandbox: { ...policy, harnessHome: join(root, 'home') },
     });
+    const hasStarted = await starting.then(
+      () => true,
+      () => false,
+    );
+    if (!hasStarted) return UNTRIED;
     const state = await watchTurn(folder, new AbortController().signal);
     const outcome = state.kind === 'finished' ? state.result.outcome : { kind: 'lost', detail: 'It was killed' };
     if ('detail' in outcome) return `A trial failed: ${oneLine(outcome.detail, 300).replace(/\.$/, '')}. ${remedy()}`;

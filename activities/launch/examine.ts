@@ -17,7 +17,7 @@ import { isLive, liveRuns } from '../store/runs.ts';
 import { findRoot } from '../workspace/branch/inspect-repository.ts';
 import { CheckoutLock } from '../workspace/checkout-lock.ts';
 import { within } from '../workspace/git/paths.ts';
-import { requireSandbox } from './check-sandbox.ts';
+import { requireSandbox, UNTRIED } from './check-sandbox.ts';
 import { examinePullRequest } from './examine-pull-request.ts';
 import { type Finding, type Findings, gatherFindings } from './findings.ts';
 import { checkRunFlags, type RunFlags, withRunFlags } from './flags.ts';
@@ -92,7 +92,7 @@ export async function examineLaunch(
     config && findings.attempt('harness', () => resolveChains(config, probe)),
     findings.attempt('sandbox', () => requireSandbox(assumed, dir ?? place.here, env)),
   ]);
-  if (sandboxNotes && assumed.sandbox.enabled)
+  if (sandboxNotes && assumed.sandbox.enabled && !sandboxNotes.some((note) => note.includes(UNTRIED)))
     findings.add('sandbox', 'ok', 'It is on, and a trial command ran inside.');
   findings.add('sandbox', 'note', ...(sandboxNotes ?? []));
   findings.add('harness', 'note', ...(resolved?.notes ?? []));

@@ -1,4 +1,4 @@
-import { sandboxProblem } from '../../activities/launch/check-sandbox.ts';
+import { sandboxProblem, UNTRIED } from '../../activities/launch/check-sandbox.ts';
 import type { Examination } from '../../activities/launch/examine.ts';
 import { type Finding, messagesAt } from '../../activities/launch/findings.ts';
 import type { RunFlags } from '../../activities/launch/flags.ts';
@@ -29,7 +29,7 @@ async function unusedSandbox({ findings }: Examination, env: Environment): Promi
   if (findings.some(({ check }) => check === 'sandbox')) return [];
   const problem = await sandboxProblem(env);
   const advice = problem
-    ? `It cannot run here yet. ${problem}`
+    ? `${problem === UNTRIED ? '' : 'It cannot run here yet. '}${problem}`
     : 'It works here: turn it on with "sandbox: true" in the config.';
   return [{ check: 'sandbox', level: 'ok', message: `It is off, so agents have your full access. ${advice}` }];
 }
