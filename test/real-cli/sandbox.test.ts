@@ -124,7 +124,9 @@ describe.skipIf(!hasSandbox).each(CLIS)('%s in the sandbox', (cli) => {
     const [first, second] = view.iterations.map(({ turns }) => turns.at(-1));
     expect([second.resumes, second.end.ending]).toEqual([first.end.session, 'ok']);
     expect(lab.model.requests.at(-1).prompt).toContain('Refused last time: Connecting to packages.test:80');
-    expect(report.refusals).toMatchObject([{ count: 2, allow: 'sandbox: { enabled: true, network: [packages.test] }' }]);
+    expect(report.refusals).toMatchObject([
+      { count: 2, allow: 'sandbox: { enabled: true, network: [packages.test] }' },
+    ]);
     const kept = readdirSync(join(home.folder, 'runs', home.launches()[0].runId, 'sandbox', `${cli}-write`));
     expect(kept.filter((name) => /auth|credentials|settings\.json|config\.toml/.test(name))).toEqual([]);
   });
