@@ -33,6 +33,21 @@ export function takeCheck(body: Line[], file: string): { check: Criterion['check
   };
 }
 
+/** Splits the lines under a backlog's task into its checks and the rest. "Check: it looks right" stays text. */
+export function takeChecks(body: Line[], file: string): { checks: string[]; rest: Line[] } {
+  const settings = body.flatMap((line, index) => (isSetting(line) && settingAt(line, body, index)) || []);
+  const checks = settings.filter(({ name }) => name === 'check');
+  const timeout = checks.length > 0 && settings.find(({ name }) => name === 'timeout');
+  if (timeout)
+    throw errorAt(file, timeout.lines[0].number, "a task's check has no timeout of its own. Remove the line.");
+  const taken = new Set(checks.flatMap(({ lines }) => lines));
+  return { checks: checks.map((check) => commandOf(check, file)), rest: body.filter((line) => !taken.has(line)) };
+}
+
+export function isSentence(text: string): boolean {
+  return SENTENCE.test(text);
+}
+
 /** Whether a list item is a check or a timeout, and so no criterion, however it is indented. */
 export function isSetting(line: Line): boolean {
   const [, name = '', value = ''] = labelOf(line) ?? [];

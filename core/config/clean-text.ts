@@ -18,7 +18,7 @@ export function stripPasteArtifacts(text: string): string {
   const lines = visibleText(text).split('\n');
   const first = lines.findIndex((line) => line.trim() !== '');
   const last = lines.findLastIndex((line) => line.trim() !== '');
-  const fence = /^(`{3,})(?:ya?ml|markdown|md)?\s*$/.exec(lines[first] ?? '')?.[1];
+  const fence = /^(`{3,})(?:ya?ml|markdown|md|json)?\s*$/.exec(lines[first] ?? '')?.[1];
   const wrapped = fence !== undefined && lines[last]?.trim() === fence;
   return lines.map((line, index) => (wrapped && (index === first || index === last) ? '' : line)).join('\n');
 }
