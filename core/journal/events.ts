@@ -3,11 +3,12 @@
 
 import * as z from 'zod/mini';
 import { array, boolean, nullable, number, object, optional, string } from 'zod/mini';
+import { listedTaskSchema, taskOfSchema, taskProgressSchema, taskSourceSchema } from '../backlog/state.ts';
 import { ROLES } from '../chain.ts';
 import { agentSchema, perRole } from '../chain-schema.ts';
 import { flagOrFalse, listOf, momentSchema, numberOrNull, openWord, textOrNull } from '../fields.ts';
 import { feedbackSchema, pullRequestSchema } from '../forge/state.ts';
-import { blockReasonSchema, blockSchema, observationSchema } from '../limits/board.ts';
+import { blockReasonSchema, blockSchema, observationSchema, usageReadingSchema } from '../limits/board.ts';
 import { findingSchema } from '../loop/finding.ts';
 import { ITERATION_OUTCOMES } from '../loop/iteration-outcome.ts';
 import { verdictSchema } from '../loop/verdict.ts';
@@ -38,6 +39,8 @@ export const launchedSchema = object({
   baseBranch: optional(text),
   /** A pool's worker pushes the branch to `repository`, and its own clone does not last. */
   pushed: optional(boolean()),
+  /** Only for the run of a backlog's task. */
+  task: optional(taskOfSchema),
   temporal: object({ address: text, namespace: text, workflowId: text, uiUrl: textOrNull }),
 });
 export type Launched = z.infer<typeof launchedSchema>;
@@ -246,7 +249,8 @@ export const journalLineSchema = z.discriminatedUnion('type', [
   line('steered', { n, ids: array(text) }),
   line('turn_started', { n, ...turnStartSchema.shape }),
   line('turn_ended', { n, id: text, ...turnEndSchema.shape }),
-  line('blocks', { blocks: array(blockSchema) }),
+  // A backlog has no turns of its own that would give a block's `detail`.
+  line('blocks', { blocks: array(z.extend(blockSchema, { detail: optional(text) })) }),
   line('work', { n, work: workSchema }),
   line('checking', {}),
   line('checked', { n, baseline: boolean(), checks: array(checkEntrySchema), metric: nullable(metricEntrySchema) }),
@@ -279,6 +283,11 @@ export const journalLineSchema = z.discriminatedUnion('type', [
   line('feedback_given', { n, ids: array(text) }),
   /** Iteration `n`'s accepted "done" has waited for CI. With an objection, it is rejected after all. */
   line('done_settled', { n, objection: textOrNull }),
+  // A backlog's launch lists its tasks. Then each line gives all of one task's progress; `index` is its place in the list.
+  line('tasks', { source: taskSourceSchema, tasks: array(listedTaskSchema) }),
+  line('task', { id: text, index: amount, progress: taskProgressSchema }),
+  /** What the turns of a backlog's tasks have read of the usage windows. */
+  line('usage', { readings: array(usageReadingSchema) }),
   line('stopped', { reason: stopReasonSchema }),
 ]);
 export type JournalLine = z.infer<typeof journalLineSchema>;

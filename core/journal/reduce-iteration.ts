@@ -1,3 +1,4 @@
+import type { Board } from '../limits/board.ts';
 import type { JournalLine, LineOf, Recorded, Ruled, TurnEnd } from './events.ts';
 import { iterationOf } from './select.ts';
 import type { IterationDraft, ViewDraft } from './view.ts';
@@ -92,18 +93,19 @@ function spend(view: ViewDraft, { outputTokens, costUsd, asleepMs, observation }
   view.asleepMs += asleepMs;
   if (costUsd !== null) view.costUsd = (view.costUsd ?? 0) + costUsd;
   const { harness, account } = observation.agent;
-  for (const window of observation.usage) {
-    const known = view.usage.find((reading) => reading.account === account && reading.window === window.window);
-    const reading = { ...window, harness, account, at: observation.at };
-    if (!known) {
-      view.usage.push({ ...reading, share: 0 });
-      continue;
-    }
-    const wasReset = known.resetsAt !== null && known.resetsAt <= reading.at;
-    // Usage between launches is not this run's.
-    const used = known.at < view.launchedAt ? 0 : Math.max(0, window.fraction - (wasReset ? 0 : known.fraction));
-    Object.assign(known, reading, { share: known.share + used });
+  for (const window of observation.usage) addUsage(view, { ...window, harness, account, at: observation.at });
+}
+
+export function addUsage(view: ViewDraft, reading: Board['usage'][number]): void {
+  const known = view.usage.find(({ account, window }) => account === reading.account && window === reading.window);
+  if (!known) {
+    view.usage.push({ ...reading, share: 0 });
+    return;
   }
+  const wasReset = known.resetsAt !== null && known.resetsAt <= reading.at;
+  // Usage between launches is not this run's.
+  const used = known.at < view.launchedAt ? 0 : Math.max(0, reading.fraction - (wasReset ? 0 : known.fraction));
+  Object.assign(known, reading, { share: known.share + used });
 }
 
 function baseline(view: ViewDraft, { n, checks, metric }: LineOf<'checked'>): void {

@@ -3,6 +3,7 @@ import { covers, outlastsConfig } from '../limits/block.ts';
 import { isSpent } from '../run/stop.ts';
 import type { JournalLine, LineOf } from './events.ts';
 import { addRefusals } from './facts/sandbox.ts';
+import { reduceBacklog } from './reduce-backlog.ts';
 import { reduceIteration } from './reduce-iteration.ts';
 import { isFromForge, reducePullRequest } from './reduce-pull-request.ts';
 import { currentIteration, lastEndedNumber } from './select.ts';
@@ -20,6 +21,7 @@ const NON_PROGRESS_EVENTS: JournalLine['type'][] = [
   'push',
   'undone',
   'sandbox_refused',
+  'usage',
 ];
 
 /** The lines that a step writes as it starts come again with each retry, so only these show that it has succeeded. */
@@ -49,6 +51,7 @@ export function reduce(before: ViewDraft | null, line: JournalLine): ViewDraft |
   if (STEP_RESULTS.includes(line.type)) view.fault = null;
   reduceRun(view, line);
   reduceIteration(view, line);
+  reduceBacklog(view, line);
   return view;
 }
 
@@ -81,7 +84,7 @@ function reduceRun(view: ViewDraft, line: JournalLine): void {
         .map((block) => {
           const known = view.blocks.find(({ account, since }) => account === block.account && since === block.since);
           const turn = view.iterations.at(-1)?.turns.findLast(({ agent, role }) => covers(block, agent, role));
-          return { ...block, detail: known?.detail ?? turn?.end?.detail ?? '' };
+          return { ...block, detail: block.detail ?? known?.detail ?? turn?.end?.detail ?? '' };
         });
       break;
     case 'waiting':
@@ -190,6 +193,8 @@ function launched(
     pullRequest: null,
     feedback: [],
     doneSettled: null,
+    backlog: null,
+    tasks: [],
     summary: '',
     figures: [],
   };

@@ -1,9 +1,12 @@
+import type { TaskState, TaskView } from '../backlog/state.ts';
 import { isInDoubt } from '../loop/finding.ts';
 import { clip } from '../text.ts';
 import type { IterationView, RunView, TurnView } from './view.ts';
 
 const ITERATIONS = 10;
 const OTHERS = 10;
+const TASKS = 50;
+const TASKS_FIRST: TaskState[] = ['running', 'failed', 'blocked', 'queued', 'done'];
 const CRITERIA = 100;
 /** The criteria after the first hundred are there to be counted, with little of their text. */
 const CRITERIA_COUNTED = 1000;
@@ -33,9 +36,25 @@ export function snapshotOf(view: RunView): RunView {
     steering: view.steering.slice(-OTHERS).map((message) => ({ ...message, text: clip(message.text, 240) })),
     undos: view.undos.slice(-OTHERS).map((undo) => ({ ...undo, reason: clip(undo.reason, 240) })),
     feedback: view.feedback.slice(-OTHERS).map((item) => ({ ...item, text: '' })),
+    backlog: view.backlog && { ...view.backlog, unlisted: [] },
+    tasks: briefTasks(view.tasks),
     summary: clip(view.summary, 1200),
     figures: [],
   };
+}
+
+/** Those that matter most, in the order of the list. */
+function briefTasks(tasks: TaskView[]): TaskView[] {
+  const shown = new Set(TASKS_FIRST.flatMap((state) => tasks.filter((task) => task.state === state)).slice(0, TASKS));
+  return tasks
+    .filter((task) => shown.has(task))
+    .map((task) => ({
+      ...task,
+      title: clip(task.title, 160),
+      after: task.after.slice(0, OTHERS),
+      needs: task.needs.slice(0, 1).map((need) => ({ ...need, text: clip(need.text, 240) })),
+      reason: task.reason && clip(task.reason, 240),
+    }));
 }
 
 function briefIteration({ critic, ruled, work, ...iteration }: IterationView): IterationView {

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { array, boolean, extend, nullable, number, object, string } from 'zod/mini';
+import { backlogViewSchema, taskViewSchema } from '../backlog/state.ts';
 import { ROLES } from '../chain.ts';
 import { flagOrFalse, listOf, momentSchema, numberOrNull, textOrNull } from '../fields.ts';
 import { feedbackSchema, pullRequestSchema } from '../forge/state.ts';
@@ -64,6 +65,8 @@ const iterationViewSchema = object({
   /** What happened, in a line: the critic's words, else the record's title or a round's last words. */
   did: text,
   record: nullable(object({ id: text, title: text, by: recordedSchema.shape.by, folded: boolean() })),
+  /** In a backlog, the task that it brought in, or whose failure it recorded. */
+  task: z.optional(text),
   /** The fold that was written with its record. */
   fold: textOrNull,
 });
@@ -151,6 +154,9 @@ export const runViewSchema = object({
   feedback: listOf(extend(feedbackSchema, { n: numberOrNull })),
   /** The last iteration whose "done" has finished waiting for CI. */
   doneSettled: numberOrNull,
+  /** Only a backlog has them, in the order of its list. Its iterations are the tasks that have arrived or failed. */
+  backlog: z._default(nullable(backlogViewSchema), null),
+  tasks: listOf(taskViewSchema),
   /** An edit to the charter file has been set aside, and not adopted. */
   charterEdited: boolean(),
   summary: text,

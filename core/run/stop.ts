@@ -3,7 +3,10 @@ import { isLong } from '../limits/block.ts';
 import type { Stops } from './policy.ts';
 import type { RunState } from './state.ts';
 
-/** The key under `stop:` that ended the run, or `budget` or `user`. `lost`: its workflow or a file of it is gone. */
+/**
+ * The key under `stop:` that ended the run, or `budget` or `user`. `lost`: its workflow or a file of it is gone.
+ * `tasks`: a backlog has no task left that can start.
+ */
 export const stopReasonSchema = z.enum([
   'user',
   'after',
@@ -15,6 +18,7 @@ export const stopReasonSchema = z.enum([
   'max_stuck',
   'budget',
   'lost',
+  'tasks',
 ]);
 export type StopReason = z.infer<typeof stopReasonSchema>;
 

@@ -15,6 +15,7 @@ export const STOP_WORDS: Record<StopReason, string> = {
   on_done_accepted: 'with the goal met',
   max_stuck: 'after too many "stuck" verdicts',
   budget: 'with its token budget spent',
+  tasks: 'with no task left to start',
   lost: 'because its workflow or one of its files was lost',
 };
 
