@@ -5,7 +5,7 @@ import { hasCode, messageOf } from '../core/errors.ts';
 import { buildProgram } from './program.ts';
 import { complain, warn } from './terminal/output.ts';
 
-process.stdout.on('error', (error) => process.exit(hasCode(error, 'EPIPE') ? 0 : 1));
+process.stdout.on('error', (error) => process.exit(hasCode(error, 'EPIPE') ? process.exitCode : 1));
 
 try {
   await buildProgram().parseAsync();

@@ -64,7 +64,10 @@ test('the commands page has every command, with exactly its flags', () => {
   const actual = Object.fromEntries(
     leaves(program).map(([name, { options }]) => [name, options.map(({ long }) => long).sort()]),
   );
-  expect(listed).toEqual({ ...actual, doctor: actual.doctor.filter((flag) => !actual.run.includes(flag)) });
+  expect(listed).toEqual({
+    ...actual,
+    doctor: actual.doctor.filter((flag) => flag === '--json' || !actual.run.includes(flag)),
+  });
 });
 
 describe.each(PAGES)('%s', (page) => {

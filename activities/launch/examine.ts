@@ -4,6 +4,7 @@ import type { Charter } from '../../core/charter/charter.ts';
 import { goalWarnings } from '../../core/charter/goal.ts';
 import { charterWarnings } from '../../core/charter/warnings.ts';
 import { CONFIG_FILE, type Config, defaultConfig } from '../../core/config/schema.ts';
+import { UsageError } from '../../core/errors.ts';
 import { describeSecret, findCredentials } from '../../core/redact.ts';
 import { deadlineOf } from '../../core/run/deadline.ts';
 import { THREE_ROLES } from '../../core/run/flow.ts';
@@ -19,12 +20,13 @@ import { CheckoutLock } from '../workspace/checkout-lock.ts';
 import { within } from '../workspace/git/paths.ts';
 import { requireSandbox, UNTRIED } from './check-sandbox.ts';
 import { examinePullRequest } from './examine-pull-request.ts';
-import { type Finding, type Findings, gatherFindings } from './findings.ts';
+import { type CheckName, type Finding, type Findings, gatherFindings } from './findings.ts';
 import { checkRunFlags, type RunFlags, withRunFlags } from './flags.ts';
+import { inCheckout, locateFile, readNamedCharter, readNamedConfig } from './named-files.ts';
 import { checkGit, findPlace, type Place, workplaceOf } from './place.ts';
 import { protectedFolderNotes } from './protected-folders.ts';
-import { findCharter, findSources, type Sources } from './sources.ts';
-import { goalFileOf, readGoal } from './typed-goal.ts';
+import { findCharter, findSources, type Given, type Sources } from './sources.ts';
+import { readGoal } from './typed-goal.ts';
 
 /** The checks' results. A field is `null` when a fault prevented determining it. */
 export interface Examination {
@@ -49,20 +51,20 @@ export async function examineLaunch(
   env: Environment,
 ): Promise<Examination> {
   checkRunFlags(flags);
+  if (goal !== undefined && flags.charter !== undefined)
+    throw new UsageError('A goal takes the place of a charter. Give either the goal or --charter.');
   const findings = gatherFindings();
   const place = await findPlace(cwd);
   const name = flags.runName ?? (goal === undefined ? place.inside?.run : undefined);
-  const typed = goal === undefined ? goal : await findings.attempt('charter', () => readGoal(goal, cwd, place));
+  const given = await readGiven(cwd, goal, flags, place, findings);
   const sources =
-    typed === null
-      ? null
-      : await findings.attempt('config', () => findSources(place.here, { goal: typed, name }, place.earlier));
+    given && (await findings.attempt('config', () => findSources(place.here, { ...given, name }, place.earlier)));
   const config = sources && (await checkConfig(place, sources, flags, findings));
 
   // With an invalid config, the remaining checks use the defaults.
   const assumed = config ?? withRunFlags({ ...defaultConfig(), run: name ?? defaultConfig().run }, flags);
   const charterPath = sources?.charterPath ?? assumed.goal;
-  const goalFile = goalFileOf(typed ?? null);
+  const namedFiles = sources?.namedFiles ?? typedFiles(cwd, goal, flags, place);
   const dir = workplaceOf(place, sources?.previous, flags.worktree);
   // A live run dirties the tree, so the git checks are skipped.
   const live = liveRunIn(dir, sources?.previous?.runId) ?? (dir === null ? undefined : await liveLoopBelow(dir));
@@ -74,14 +76,18 @@ export async function examineLaunch(
   const repository =
     live || obstacle
       ? null
-      : await findings.attempt('git', () => checkGit(place, { dir, config: assumed, charterPath, goalFile }, findings));
+      : await findings.attempt('git', () =>
+          checkGit(place, { dir, config: assumed, charterPath, namedFiles }, findings),
+        );
 
   if (config?.git.pull_request && repository !== null) await examinePullRequest(place, config, env, findings);
 
   findings.add('git', 'note', ...protectedFolderNotes(place.origin));
 
   const origin = sources ?? { charterPath, previous: undefined, goal: null, revised: false };
-  const isKnown = sources !== null || (goal === undefined && existsSync(join(place.here, charterPath)));
+  const isKnown =
+    sources !== null ||
+    ((goal ?? flags.charter ?? flags.config) === undefined && existsSync(join(place.here, charterPath)));
   const charter = isKnown ? await findings.attempt('charter', () => findCharter(place.here, origin)) : null;
   const secret = charter && describeSecret(charter.text, secretsIn(env), findCredentials);
   if (secret) findings.add('charter', 'fault', `The charter is committed, and it holds ${secret}`);
@@ -121,11 +127,36 @@ export function nameTakenText({ run, flow }: Launch): string {
   return `"${run}" here is ${kind}. Give this one another name with --run-name.`;
 }
 
+/** `null` when one of the files cannot be read. */
+async function readGiven(
+  cwd: string,
+  typedGoal: string | undefined,
+  flags: RunFlags,
+  place: Place,
+  findings: Findings,
+): Promise<Given | null> {
+  const read = async <T>(check: CheckName, typed: string | undefined, reader: FileReader<T>) =>
+    typed === undefined ? undefined : findings.attempt(check, () => reader(typed, cwd, place));
+  const goal = await read('charter', typedGoal, readGoal);
+  const charter = await read('charter', flags.charter, readNamedCharter);
+  const config = await read('config', flags.config, readNamedConfig);
+  return goal === null || charter === null || config === null ? null : { goal, charter, config };
+}
+
+type FileReader<T> = (typed: string, cwd: string, place: Place) => T;
+
+/** So that a file with a fault in it is not reported as an uncommitted change too. */
+function typedFiles(cwd: string, goal: string | undefined, flags: RunFlags, { here }: Place): string[] {
+  const typed = [goal?.startsWith('@') ? goal.slice(1) : undefined, flags.charter, flags.config];
+  return inCheckout(typed.map((path) => path && locateFile(path, cwd, here).file));
+}
+
 async function checkConfig({ here }: Place, sources: Sources, flags: RunFlags, findings: Findings): Promise<Config> {
   const config = { ...withRunFlags(sources.config, flags), run: sources.run };
   await findings.attempt('config', () => {
     deadlineOf(config.stop, Date.now(), Date.now());
-    const source = existsSync(join(here, CONFIG_FILE)) ? `${CONFIG_FILE} is valid` : `This checkout has no config`;
+    const file = sources.configFile ?? (existsSync(join(here, CONFIG_FILE)) ? CONFIG_FILE : null);
+    const source = file ? `${file} is valid` : 'This checkout has no config';
     findings.add(
       'config',
       'ok',
@@ -138,11 +169,12 @@ async function checkConfig({ here }: Place, sources: Sources, flags: RunFlags, f
 
 function describeCharter(
   charter: Charter,
-  { charterPath, goal, revised }: Pick<Sources, 'charterPath' | 'goal' | 'revised'>,
+  { goal, revised, ...paths }: Pick<Sources, 'charterPath' | 'charterFile' | 'goal' | 'revised'>,
   { stop }: Config,
   findings: Findings,
 ): void {
   const { criteria, title } = charter;
+  const charterPath = paths.charterFile ?? paths.charterPath;
   const checked = criteria.filter(({ check }) => check).length;
   const tally = `${plural(criteria.length, 'criterion', 'criteria')}, ${checked} with a check`;
   findings.add('charter', 'ok', `${charterPath} is "${title}": ${tally}.`);

@@ -18,6 +18,8 @@ export interface StopFlags {
 
 export interface RunFlags extends StopFlags {
   runName?: string;
+  charter?: string;
+  config?: string;
   harness?: string;
   model?: string;
   actor?: string;

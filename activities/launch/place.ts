@@ -57,13 +57,13 @@ export async function checkGit(
     dir,
     config,
     charterPath,
-    goalFile,
-  }: { dir: string | null; config: Config; charterPath: string; goalFile: string | null },
+    namedFiles,
+  }: { dir: string | null; config: Config; charterPath: string; namedFiles: string[] },
   findings: Findings,
 ): Promise<string> {
   const branch = branchOf(config);
   const allowDirty = config.git.allow_dirty || dir === null;
-  const found = await inspectRepository(dir ?? origin, { allowDirty, charterPath, goalFile });
+  const found = await inspectRepository(dir ?? origin, { allowDirty, charterPath, namedFiles });
   await checkBranch(found.root, branch);
   if (dir === null) {
     if (found.branch === branch) {
@@ -72,7 +72,7 @@ export async function checkGit(
       );
     }
     const { entries } = await readStatus(origin, charterPath, { readOnly: true });
-    const dirt = (await dirtyPaths(origin, entries, charterPath)).filter((path) => path !== goalFile);
+    const dirt = (await dirtyPaths(origin, entries, charterPath)).filter((path) => !namedFiles.includes(path));
     if (dirt.length > 0)
       findings.add('git', 'note', `The worktree starts from a commit, without your changes to ${listPaths(dirt)}.`);
   }

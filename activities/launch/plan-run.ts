@@ -17,10 +17,10 @@ export function planRun(examination: Examination, { shared }: RunFlags, env: Env
     throw new UsageError(faults.join('\n\n'));
 
   const runId = runIdOf(place.origin, config.run);
-  const { charterPath, goal, fileConfig } = sources;
+  const { charterPath, goal, fileConfig, charterFile, configFile } = sources;
   return {
     ...{ runId, run: config.run, flow: THREE_ROLES, charterPath, config, fileConfig },
-    ...{ goal: goal?.text ?? null, goalSource: goal?.source },
+    ...{ goal: goal?.text ?? null, goalSource: goal?.source, charterFile, configFile },
     ...{ origin: place.origin, dir: dir ?? worktreePath(runId), branch: branchOf(config) },
     ...{ repository, charter, resolved, env, owner: ownerName(), ownerKey: shared ? null : ownerKey() },
     notes: messagesAt('note', findings),

@@ -28,7 +28,7 @@ import { alreadyLiveText } from './examine.ts';
 /** A launch that has passed every check, and has changed nothing yet. */
 export interface LaunchPlan
   extends Pick<Launch, 'runId' | 'run' | 'flow' | 'origin' | 'dir' | 'branch' | 'charterPath' | 'goal' | 'ownerKey'>,
-    Pick<Launch, 'config' | 'fileConfig' | 'flowSettings' | 'goalSource'> {
+    Pick<Launch, 'config' | 'fileConfig' | 'flowSettings' | 'goalSource' | 'charterFile' | 'configFile'> {
   /** For display. */
   repository: string;
   owner: string;
@@ -89,6 +89,8 @@ function launchOf(plan: LaunchPlan, cluster: LaunchCluster): Launch {
     ...(plan.leased ?? { id: newLaunchId(), deadline: deadlineOf(config.stop, startedAt, startedAt) }),
     startedAt,
     goalSource: plan.goalSource,
+    charterFile: plan.charterFile,
+    configFile: plan.configFile,
     chains: sealChains(plan.resolved.chains),
     loggedOut: plan.resolved.loggedOut,
     workflowId: workflowIdOf(runId),

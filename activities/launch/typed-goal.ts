@@ -1,14 +1,12 @@
 // A goal on the command line: what it says, and which run it belongs to.
-import { existsSync, realpathSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { basename, isAbsolute, relative, resolve } from 'node:path';
+import { basename, isAbsolute, relative } from 'node:path';
 import { MAX_CHARTER_BYTES } from '../../core/charter/charter.ts';
 import type { Goal } from '../../core/charter/goal.ts';
 import { oneLine } from '../../core/text.ts';
 import { digest } from '../store/digest.ts';
 import type { Launch } from '../store/launch.ts';
 import { readUserText } from '../store/user-text.ts';
-import { within } from '../workspace/git/paths.ts';
+import { locateFile } from './named-files.ts';
 import type { Place } from './place.ts';
 
 const NAME_LENGTH = 40;
@@ -21,10 +19,7 @@ export function readGoal(typed: string, cwd: string, { here, earlier }: Place): 
   const asText = { text: typed, source: { file: null, folder } };
   if (!typed.startsWith('@')) return asText;
 
-  const path = resolve(cwd, typed.slice(1).replace(/^~(?=\/)/, homedir));
-  const exists = existsSync(path);
-  const real = exists ? realpathSync(path) : path;
-  const file = within(real, here) ? relative(here, real) : real;
+  const { path, file, exists } = locateFile(typed.slice(1), cwd, here);
   if (!exists) {
     // A file that was never committed is left on the run's branch when the user switches back to their own.
     const known = goalOf(
@@ -50,7 +45,7 @@ export function isRunOf({ text, source }: Goal, { goal, goalSource }: Launch): b
 }
 
 /** The goal's file, if it is in the checkout. */
-export function goalFileOf(goal: Goal | null): string | null {
+function goalFileOf(goal: Goal | null): string | null {
   const file = goal?.source?.file;
   return file && !isAbsolute(file) ? file : null;
 }

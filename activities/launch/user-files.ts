@@ -14,15 +14,17 @@ export const MAX_CONFIG_BYTES = 64 * 1024;
 /** The checkout's config, or the defaults when it has none. */
 export function readConfig(root: string): ParsedConfig {
   const path = join(root, CONFIG_FILE);
-  if (isPresent(path)) {
-    const text = readUserText(path, { label: CONFIG_FILE, maxBytes: MAX_CONFIG_BYTES });
-    return parseConfig(text, { file: CONFIG_FILE, harnesses: HARNESS_NAMES });
-  }
+  if (isPresent(path)) return readConfigFile(path, CONFIG_FILE);
   const misnamed = [CONFIG_FILE.replace(/yml$/, 'yaml'), `${CONFIG_FILE}.txt`].find((name) =>
     existsSync(join(root, name)),
   );
   if (misnamed) throw new UsageError(`${misnamed}: this name is not read. Rename the file to ${CONFIG_FILE}.`);
   return { config: defaultConfig(), notes: [] };
+}
+
+export function readConfigFile(path: string, label: string): ParsedConfig {
+  const text = readUserText(path, { label, maxBytes: MAX_CONFIG_BYTES });
+  return parseConfig(text, { file: label, harnesses: HARNESS_NAMES });
 }
 
 export function readCharter(root: string, relativePath: string): Charter {
@@ -36,11 +38,11 @@ export function readCharter(root: string, relativePath: string): Charter {
 }
 
 /** The charter's path from the root. */
-export function insideRepository(root: string, path: string): string {
+export function insideRepository(root: string, path: string, configFile = CONFIG_FILE): string {
   const inside = relative(root, resolve(root, path));
   if (inside.split('/')[0] !== '..' && !isAbsolute(inside)) return inside;
   throw new UsageError(
-    `${CONFIG_FILE}: "goal" is ${path}, outside the repository. The charter is committed with the run: move it in.`,
+    `${configFile}: "goal" is ${path}, outside the repository. The charter is committed with the run: move it in.`,
   );
 }
 

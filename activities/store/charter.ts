@@ -5,7 +5,7 @@ import { MAX_CHARTER_BYTES } from '../../core/charter/charter.ts';
 import { withIds } from '../../core/charter/ids.ts';
 import { charterSchema } from '../../core/charter/stored.ts';
 import { digest } from './digest.ts';
-import { writeWhole } from './files.ts';
+import { readText, writeWhole } from './files.ts';
 import { loseRun } from './halt.ts';
 import { note, viewOf } from './journal.ts';
 import { type Launch, runPath } from './launch.ts';
@@ -21,11 +21,13 @@ export function charterInForce({ runId }: Launch): Charter {
   return charter;
 }
 
-export function launchWithCharter({ runId }: Launch, charter: Charter): void {
+export function launchWithCharter(launch: Launch, charter: Charter): void {
+  const { runId } = launch;
   const earlier = readStored(runPath(runId, 'charter.json'), charterSchema);
   removeWithCopies(nextPath(runId));
   rmSync(editedCharterPath(runId), { force: true });
   writeStored(runPath(runId, 'charter.json'), withStableIds(earlier, charter));
+  writeWhole(replacedPath(runId), fileText(launch) ?? '');
 }
 
 /** Keeps a new charter until the next iteration begins. */
@@ -48,6 +50,7 @@ export function adoptCharter(launch: Launch): { charter: Charter; rewritten: boo
   const charter = charterInForce(launch);
   const rewritten = fileText(launch) !== charter.text;
   if (launch.charterPath && rewritten) writeWhole(join(launch.dir, launch.charterPath), charter.text);
+  rmSync(replacedPath(launch.runId), { force: true });
   return { charter, rewritten };
 }
 
@@ -55,6 +58,7 @@ export function adoptCharter(launch: Launch): { charter: Charter; rewritten: boo
 export function setAsideCharterEdit(launch: Launch): void {
   const text = fileText(launch);
   if (text === null || text === charterInForce(launch).text || text === nextCharter(launch).text) return;
+  if (text === readText(replacedPath(launch.runId))) return;
   writeWhole(editedCharterPath(launch.runId), text);
   const flag = `${launch.charterPath} was edited. The edit is set aside, and the charter in force is unchanged.`;
   const n = viewOf(launch).iterations.at(-1)?.n ?? 0;
@@ -80,6 +84,11 @@ function fileText({ dir, charterPath }: Launch): string | null {
   } catch {
     return null;
   }
+}
+
+/** What the launch found in the charter's file. It is no edit, though it differs until the first iteration rewrites it. */
+function replacedPath(runId: string): string {
+  return runPath(runId, 'charter.replaced.md');
 }
 
 function nextPath(runId: string): string {

@@ -3,10 +3,10 @@
 import { homedir } from 'node:os';
 import { ROLES } from '../../core/chain.ts';
 import type { ChainEntry } from '../../core/chain-schema.ts';
-import { type EntryEnv, expand, holdsSecret } from '../../core/config/entry-env.ts';
+import { type EntryEnv, expand, holdsSecret, referencesIn } from '../../core/config/entry-env.ts';
 import type { Config } from '../../core/config/schema.ts';
 import { digest } from './digest.ts';
-import { type Environment, entryValueName, withoutEntryValues } from './environment.ts';
+import { type Environment, entryValueName, isEntryValueName, withoutEntryValues } from './environment.ts';
 import type { Launch } from './launch.ts';
 
 type Chains = Launch['chains'];
@@ -39,6 +39,12 @@ export function entryValues(chains: Chains, shell: Environment): Environment {
 export function sealConfig(config: Config): Config {
   const roles = mapValues(config.roles, (_, role) => ({ ...seal(role), fallback: role.fallback.map(seal) }));
   return { ...config, roles };
+}
+
+/** Whether sealing took a secret out of the config. */
+export function isSealed({ roles }: Config): boolean {
+  const entries = Object.values(roles).flatMap((role) => [role, ...role.fallback]);
+  return entries.some(({ env }) => Object.values(env).flatMap(referencesIn).some(isEntryValueName));
 }
 
 export function sealChains(chains: Chains): Chains {

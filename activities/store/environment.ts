@@ -30,8 +30,12 @@ export function entryValueName(id: string, variable: string): string {
   return `OUROBOROS_ENTRY_${id}_${variable}`;
 }
 
+export function isEntryValueName(name: string): boolean {
+  return ENTRY_VALUE.test(name);
+}
+
 export function withoutEntryValues(env: Environment): Environment {
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !ENTRY_VALUE.test(name)));
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !isEntryValueName(name)));
 }
 
 export function savedEnvironment(runId: string): Environment {

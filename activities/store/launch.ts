@@ -60,6 +60,9 @@ const launchSchema = z.extend(launchSettingsSchema, {
   goal: textOrNull,
   /** See `Goal`. */
   goalSource: z.optional(z.object({ file: textOrNull, folder: z.string() })),
+  /** The files of `--charter` and `--config`: from the root of the checkout, or absolute. */
+  charterFile: z.optional(z.string()),
+  configFile: z.optional(z.string()),
   /** Agents that were logged out at the launch. They start blocked, and are tried again later. */
   loggedOut: listOf(agentSchema),
   /** The public key that signs steering and charters. `null` when the run is shared, and takes them from anyone. */

@@ -5,6 +5,7 @@ import { execa } from 'execa';
 import {
   editedCharterPath,
   nextCharter,
+  proposeCharter,
   readCharterText,
   setAsideCharterEdit,
 } from '../../activities/store/charter.ts';
@@ -64,7 +65,10 @@ export async function adoptCharter(options: Options): Promise<void> {
   if (!existsSync(edited))
     throw new UsageError('No edit of the charter has been set aside. To make one: ouroboros charter edit');
   const charter = charterIn(edited);
-  if (status === 'stopped') {
+  if (status === 'stopped' && launch.charterFile) {
+    proposeCharter(launch, charter);
+    say('The next "ouroboros run" without --charter takes the edit.');
+  } else if (status === 'stopped') {
     writeWhole(join(launch.dir, launch.charterPath ?? ''), charter.text);
     say(`The edit is back in ${launch.charterPath}, and the next "ouroboros run" takes it.`);
   } else {

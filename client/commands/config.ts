@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { HARNESS_NAMES } from '../../activities/agents/harness/registry.ts';
 import { proberFor, resolveChains } from '../../activities/agents/resolve-chains.ts';
@@ -8,6 +8,7 @@ import { saveHarnessSettings } from '../../activities/agents/save-settings.ts';
 import { hasUnwrittenConfig, stageSettings } from '../../activities/iteration/settings.ts';
 import { requireSandbox } from '../../activities/launch/check-sandbox.ts';
 import { type StopFlags, withStopFlags } from '../../activities/launch/flags.ts';
+import { inCheckout, protecting } from '../../activities/launch/named-files.ts';
 import { MAX_CONFIG_BYTES } from '../../activities/launch/user-files.ts';
 import { entryValues, sealChains, sealConfig } from '../../activities/store/entry-environment.ts';
 import { extendEnvironment, savedWithEntryValues } from '../../activities/store/environment.ts';
@@ -41,14 +42,14 @@ export async function applyConfig(file: string | undefined, options: StopFlags &
   // With stop flags, ignore an edit made during this turn: it may be the agent's.
   const untrustedSince = Object.keys(stopFlags).length > 0 ? view.turn?.startedAt : undefined;
   const { fileConfig, text } = await readChanged(launch, file, untrustedSince);
-  const config = keepingIdentity(
-    withNewStops(withChanges(launch.config, launch.fileConfig, fileConfig), stopFlags),
-    launch.config,
+  const config = protecting(
+    keepingIdentity(withNewStops(withChanges(launch.config, launch.fileConfig, fileConfig), stopFlags), launch.config),
+    inCheckout([launch.goalSource?.file, launch.charterFile, launch.configFile]),
   );
   const changed = changedKeys(launch.config, sealConfig(config));
   if (changed.length === 0) {
     return say(
-      `Nothing has changed. An edit to ${CONFIG_FILE} is put back when the turn in flight ends: apply it at once, or apply a copy.`,
+      `Nothing has changed. An edit to ${launch.configFile ?? CONFIG_FILE} is put back when the turn in flight ends: apply it at once, or apply a copy.`,
     );
   }
   const sameEnd = config.stop.after === launch.config.stop.after && config.stop.until === launch.config.stop.until;
@@ -67,7 +68,8 @@ export async function applyConfig(file: string | undefined, options: StopFlags &
     chains: sealChains(resolved.chains),
   };
   const settings = { ...sealed, deadline, appliedAt: Date.now() };
-  stageSettings(launch, id, { settings, text });
+  // The branch's own config is not the one that a flag named.
+  stageSettings(launch, id, { settings, text: launch.configFile ? null : text });
   await sendControl(run, { kind: 'config' }, id);
   say(`Changed ${changed.join(', ')}. "${view.run}" now has these settings:`);
   describeSettings({ ...launch, ...settings }, resolved);
@@ -83,20 +85,22 @@ function withNewStops(config: Config, flags: StopFlags): Config {
   return withStopFlags(isMoved ? { ...config, stop: { ...config.stop, after: null, until: null } } : config, flags);
 }
 
-/** With a worktree there are two copies of the file. Reads the one that was edited. */
+/** With a worktree there are two copies of the usual file. Reads the one that was edited. */
 async function readChanged(
   launch: Launch,
   file: string | undefined,
   untrustedSince = Infinity,
 ): Promise<{ fileConfig: Config; text: string | null }> {
-  const usual = [launch.origin, launch.dir].map((root) => join(root, CONFIG_FILE)).filter((path) => existsSync(path));
+  const own = launch.configFile ?? CONFIG_FILE;
+  const roots = launch.configFile ? [launch.origin] : [launch.origin, launch.dir];
+  const usual = roots.map((root) => resolve(root, own)).filter((path) => existsSync(path));
   for (const path of file === undefined ? usual : [file]) {
-    const label = file ?? CONFIG_FILE;
+    const label = file ?? own;
     const text = readUserText(path, { label, maxBytes: MAX_CONFIG_BYTES });
     if (file === undefined && (await isStaleCopy(launch, path, text))) continue;
-    if (file === undefined && path === join(launch.dir, CONFIG_FILE) && statSync(path).mtimeMs >= untrustedSince) {
+    if (file === undefined && path === resolve(launch.dir, own) && statSync(path).mtimeMs >= untrustedSince) {
       warn(
-        `${CONFIG_FILE} was written during this turn, perhaps by the agent, so only the flags are applied. If the edit is yours: ${commandLine('ouroboros', 'config', 'apply', path, '--run', launch.run)}`,
+        `${own} was written during this turn, perhaps by the agent, so only the flags are applied. If the edit is yours: ${commandLine('ouroboros', 'config', 'apply', path, '--run', launch.run)}`,
       );
       continue;
     }
@@ -111,7 +115,7 @@ async function readChanged(
 /** A copy older than the last `config apply` also differs, and applying it would undo that change. */
 async function isStaleCopy(launch: Launch, path: string, text: string): Promise<boolean> {
   const { dir, branch, appliedAt = 0 } = launch;
-  if (path !== join(dir, CONFIG_FILE)) return statSync(path).mtimeMs < appliedAt;
+  if (launch.configFile || path !== join(dir, CONFIG_FILE)) return statSync(path).mtimeMs < appliedAt;
   return hasUnwrittenConfig(launch) && branch !== null && text === (await readOnBranch(dir, branch, CONFIG_FILE));
 }
 

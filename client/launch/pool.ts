@@ -37,6 +37,10 @@ export async function startOnPool(goal: string | undefined, flags: PoolFlags): P
     throw new UsageError(
       'A pool takes the goal from the repository. Commit and push a charter, and leave it out here.',
     );
+  if (flags.charter !== undefined || flags.config !== undefined)
+    throw new UsageError(
+      'A pool takes the charter and the config from the repository. Commit and push them, and leave out --charter and --config.',
+    );
   if (flags.allowDirty || flags.worktree)
     throw new UsageError('A pool works in a clone of its own. Leave out --allow-dirty and --worktree.');
   if (flags.sandbox)

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../core/errors.ts';
-import type { PoolFlags } from '../launch/pool.ts';
+import type { RunOptions } from '../commands/run.ts';
 import { allowingLists, examples, withStopOptions } from './options.ts';
 
 export function addRunning(program: Command): void {
@@ -18,6 +18,8 @@ export function addRunning(program: Command): void {
     .description('Start or continue a run in the background')
     .argument('[goal]', 'a goal in place of a charter: a sentence, a list of boxes, or @FILE')
     .option('--run-name <name>', 'the name of the run, and of its branch ouroboros/<name>')
+    .option('--charter <file>', 'another charter than the one in .ouroboros/')
+    .option('--config <file>', 'another config than .ouroboros/config.yml')
     .option('--harness <name>', 'the harness for every role')
     .option('--model <name>', 'the model for every role')
     .option('--actor <agent>', 'harness[/model][:effort]')
@@ -33,6 +35,8 @@ export function addRunning(program: Command): void {
     .option('--repo <url>', "the repository that the pool's worker clones and pushes to")
     .option('--ref <name>', 'the branch or tag that it starts from')
     .option('--foreground', 'follow the run to its end')
+    .option('--require-done', 'with --foreground: exit 1 unless every criterion is met')
+    .option('--json', 'print the status as JSON, and all else to stderr')
     .addHelpText(
       'after',
       examples(
@@ -44,7 +48,7 @@ export function addRunning(program: Command): void {
       ),
     )
     .allowExcessArguments()
-    .action(async (goal: string | undefined, flags: PoolFlags, { args }: Command) => {
+    .action(async (goal: string | undefined, flags: RunOptions, { args }: Command) => {
       if (args.length > 1)
         throw new UsageError(`Expected one goal, found ${args.length} arguments. Put the goal in quotes.`);
       await (await import('../commands/run.ts')).run(goal, flags);

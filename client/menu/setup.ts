@@ -19,7 +19,7 @@ export function addSetup(program: Command): void {
     .addHelpText('after', examples('doctor', 'doctor --worktree --harness codex', 'doctor --json'))
     .action(async (goal, options) => (await import('../commands/doctor.ts')).doctor(goal, options));
   for (const option of program.commands.find((command) => command.name() === 'run')?.options ?? []) {
-    if (!['foreground', 'shared', 'pool', 'repo', 'ref'].includes(option.name())) doctor.addOption(option);
+    if (!/^(foreground|require-done|json|shared|pool|repo|ref)$/.test(option.name())) doctor.addOption(option);
   }
 
   program

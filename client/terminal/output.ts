@@ -10,8 +10,15 @@ export function styled(style: Style, text: string): Span {
   return { style, text };
 }
 
+let prose: 'stdout' | 'stderr' = 'stdout';
+
 export function say(...spans: Span[]): void {
-  write(process.stdout, spans);
+  write(process[prose], spans);
+}
+
+/** From now on `say` writes to stderr, for a command that reports its progress and then prints JSON. */
+export function reserveStdoutForJson(): void {
+  prose = 'stderr';
 }
 
 /** Goes to stderr, so that `--json` output stays JSON alone. */

@@ -33,10 +33,10 @@ export async function findRoot(cwd: string): Promise<string | null> {
   }
 }
 
-/** Checks that a run can start here, changing nothing. The goal's file, like a charter, may be uncommitted. */
+/** Checks that a run can start here, changing nothing. A file that the command names, like a charter, may be uncommitted. */
 export async function inspectRepository(
   cwd: string,
-  options: { allowDirty: boolean; charterPath: string; goalFile?: string | null },
+  options: { allowDirty: boolean; charterPath: string; namedFiles?: string[] },
 ): Promise<Repository> {
   await checkVersion(cwd);
   const root = (await findRoot(cwd)) ?? (await refuseFolder(cwd));
@@ -58,7 +58,7 @@ export async function inspectRepository(
       'HEAD is detached. Go to a branch with `git switch NAME`, or make one with `git switch -c NAME`.',
     );
   const dirty = options.allowDirty ? [] : await dirtyPaths(root, status.entries, options.charterPath);
-  if (dirty.some((path) => path !== options.goalFile)) {
+  if (dirty.some((path) => !options.namedFiles?.includes(path))) {
     throw new UsageError(
       `The checkout has uncommitted changes: ${listPaths(dirty)}. Commit or stash them, or pass --allow-dirty to have them committed on the run's branch.`,
     );
