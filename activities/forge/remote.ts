@@ -41,6 +41,22 @@ export async function findDestination(root: string, base: string, env: Environme
   return { baseRemote, pushRemote, base: upstream || base, github };
 }
 
+/** The repository whose issues are meant, chosen as `gh` chooses: a fork's `upstream` comes before `origin`. */
+export async function findIssueRepository(root: string, env: Environment): Promise<Repository> {
+  const named = namedRepository(env);
+  if (named) return named;
+  const remotes = fields(await tryGit(root, ['remote']), '\n');
+  const resolved = await tryGit(root, ['config', '--get-regexp', '^remote\\..*\\.gh-resolved$', '^base$']);
+  const preferred = [/^remote\.(.+)\.gh-resolved /.exec(resolved ?? '')?.[1] ?? '', 'upstream', 'github', 'origin'];
+  for (const remote of new Set([...preferred.filter((name) => remotes.includes(name)), ...remotes])) {
+    const repository = await repositoryOf(root, remote, env);
+    if (repository) return repository;
+  }
+  const text =
+    'No remote of this repository is on a GitHub that gh is logged in to. Add one, or set GH_REPO to OWNER/NAME.';
+  throw new ForgeError('blocked', text);
+}
+
 export function notGitHub({ baseRemote }: Destination): string {
   return `The remote ${baseRemote} is not on a GitHub that gh is logged in to`;
 }

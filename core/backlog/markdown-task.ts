@@ -1,6 +1,6 @@
 // One task of a Markdown file, from its title and the lines under it.
 import { isSetting, takeChecks } from '../charter/criterion-check.ts';
-import { markerOf } from '../charter/items.ts';
+import { type Marker, markerOf } from '../charter/items.ts';
 import type { Line } from '../charter/lines.ts';
 import { errorAt } from '../config/problem.ts';
 import { type Entry, isFinished, priorityOf, type Reference } from './entry.ts';
@@ -29,9 +29,18 @@ export function isTaskSetting(line: Line): boolean {
   return isSetting(line) || /^(id|after)$/.test(fieldOf(line)?.name ?? '');
 }
 
-/** `done` is whether its boxes say so. */
-export function markdownEntry(task: { line: number; text: string; body: Line[]; done: boolean }, file: string): Entry {
+interface Written {
+  line: number;
+  text: string;
+  body: Line[];
+  /** Its own box, which outweighs every other sign of being done. */
+  box: Marker['box'];
+}
+
+export function markdownEntry(task: Written, file: string): Entry {
   const named = readTitle(task.text);
+  const boxes = task.body.flatMap((line) => markerOf(line)?.box ?? []);
+  const isAllTicked = boxes.length > 0 && !boxes.includes('open');
   const { checks, rest } = takeChecks(task.body, file);
   const fields = rest.flatMap((line, index) => {
     const field = fieldOf(line);
@@ -56,7 +65,7 @@ export function markdownEntry(task: { line: number; text: string; body: Line[]; 
     description: textOf(rest.filter((line) => !settings.has(line))),
     checks,
     after: inTitle?.[1] ? [{ line: task.line, text: inTitle[1], prose: true }, ...after] : after,
-    done: task.done || named.done || isFinished(fieldValue('status')),
+    done: task.box ? task.box === 'ticked' : isAllTicked || named.done || isFinished(fieldValue('status')),
     priority: priorityOf(fieldValue('priority')),
     group: null,
   };

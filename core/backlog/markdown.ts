@@ -111,12 +111,13 @@ function headingTask(section: Section, lines: Line[], file: string): Found {
   const own = lines.slice(start, end);
   const body = own.slice(heading.line.text.startsWith('#') ? 1 : 2);
   const marker = markerOf(lineAt(0, heading.text, null));
-  const boxes = marker?.box ? [marker.box] : body.flatMap((line) => markerOf(line)?.box ?? []);
-  const done =
-    (boxes.length > 0 && !boxes.includes('open')) ||
-    ancestorsOf(section).some((ancestor) => FINISHED.test(ancestor.heading.name));
-  const text = marker?.box ? marker.text : heading.text;
-  return { entry: markdownEntry({ line: heading.line.number, text, body, done }, file), lines: own };
+  const box = marker?.box ?? null;
+  const entry = markdownEntry(
+    { line: heading.line.number, text: marker?.box ? marker.text : heading.text, body, box },
+    file,
+  );
+  const isArchived = !box && ancestorsOf(section).some((ancestor) => FINISHED.test(ancestor.heading.name));
+  return { entry: { ...entry, done: entry.done || isArchived }, lines: own };
 }
 
 function boxTasks(sections: Section[], lines: Line[], file: string): Found[] {
@@ -152,7 +153,7 @@ function boxesIn(lines: Line[], under: string[], file: string): Found[] {
     const wrapped = wrappedLines(item);
     const text = [item.text, ...wrapped.map((line) => line.text)].join(' ');
     const body = item.body.slice(wrapped.length);
-    const entry = markdownEntry({ line: item.line.number, text, body, done: item.box === 'ticked' }, file);
+    const entry = markdownEntry({ line: item.line.number, text, body, box: item.box }, file);
     const place = under.length > 0 ? `Listed under: ${under.join(' > ')}` : '';
     return { entry: { ...entry, description: [entry.description, place].filter(Boolean).join('\n\n') }, lines: own };
   });

@@ -13,7 +13,7 @@ import { toTasks } from './task-list.ts';
  */
 export function parseTasks(written: string, file: string): Task[] {
   const text = stripPasteArtifacts(unixText(written));
-  if (text.trim() === '') throw errorAt(file, 1, 'the file is empty, so there are no tasks. Start each with "- [ ] ".');
+  if (text.trim() === '') throw errorAt(file, 1, 'the file is empty, so there are no tasks. Add one.');
   const format = formatOf(text, file);
   if (format === 'markdown') return toTasks(readMarkdown(text, file), file);
   refuseConflict(

@@ -23,7 +23,7 @@ export function pathWithoutGh() {
 }
 
 /**
- * The part of GitHub's REST API that pull requests use, for the real `gh`, which reaches it as its HTTP proxy. The
+ * The part of GitHub's API that pull requests and issues use, for the real `gh`, which reaches it as its HTTP proxy. The
  * repository `team/app` is a real bare one. `root` gets it as its `origin`, and pushes `main` there.
  *
  * `hub.ci(commit)` gives a commit's check runs, `hub.statuses(commit)` its statuses, and `hub.intercept(request)` may
@@ -52,7 +52,7 @@ export async function github(root, { url = 'http://github.localhost/team/app.git
   let ids = 100;
 
   const hub = {
-    ...{ bare, tip, json, pulls: [], requests: [], pageSize: 100, permissions: { maintainer: 'write' } },
+    ...{ bare, tip, json, pulls: [], issues: [], requests: [], pageSize: 100, permissions: { maintainer: 'write' } },
     ...{ ci: (_commit) => [], statuses: (_commit) => [], intercept: (_request) => undefined },
     git: (...args) => git(bare, ...args),
     sent: (method, pattern = /./) => hub.requests.filter((each) => each.method === method && pattern.test(each.path)),
@@ -61,6 +61,22 @@ export async function github(root, { url = 'http://github.localhost/team/app.git
       const user = { login, type: login.endsWith('[bot]') ? 'Bot' : 'User' };
       hub.pulls.at(-1)[where].push({ id: ++ids, user, body, author_association: 'MEMBER', ...fields });
       return ids;
+    },
+    /** Opens an issue. `did(login, what)` adds to its history, a minute later: `{ label }`, `{ title }` or `{ body }`. */
+    issue(title, body = '') {
+      const issue = { number: ++ids, state: 'OPEN', title, body, labels: [], timeline: [], edits: [] };
+      let minutes = 0;
+      issue.did = (login, { label, ...text }, later = 1) => {
+        minutes += later;
+        const at = new Date(Date.UTC(2026, 0, 1, 0, minutes)).toISOString().replace('.000', '');
+        const actor = login && { login, type: login === 'github-actions' ? 'Bot' : 'User' };
+        if (label) issue.labels.push(label);
+        if ('body' in text) issue.edits.unshift({ at, actor });
+        else issue.timeline.push({ at, actor, ...(label && { label: { name: label } }) });
+        return Object.assign(issue, text);
+      };
+      hub.issues.push(issue);
+      return issue;
     },
     /** Someone's own clone, in which `work` runs on a branch that is then pushed. */
     push(branch, work, ...flags) {
@@ -116,9 +132,25 @@ export async function github(root, { url = 'http://github.localhost/team/app.git
     return { id: ++ids, name, status, conclusion, app: { slug: app }, output: { title: null, summary, text: null } };
   }
 
+  /** The answer to the one GraphQL query. As on GitHub, its issues do not include pull requests. */
+  function labelledIssues({ label, after }) {
+    const isNamed = (name) => name.toLowerCase() === label.toLowerCase();
+    const all = hub.issues.filter(({ state, labels }) => state === 'OPEN' && labels.some(isNamed));
+    const [start, end] = [Number(after), Number(after) + hub.pageSize];
+    const nodes = all.slice(start, end).map(({ number, title, body, timeline, edits }) => ({
+      ...{ number, title, body, url: `http://github.localhost/team/app/issues/${number}` },
+      lastEditedAt: edits[0]?.at ?? null,
+      edits: { pageInfo: { hasNextPage: edits.length > 100 }, nodes: edits.slice(0, 100) },
+      timeline: { nodes: timeline.slice(-100) },
+    }));
+    const issues = { nodes, pageInfo: { hasNextPage: end < all.length, endCursor: String(end) } };
+    return json({ data: { repository: { viewerPermission: hub.viewerPermission ?? 'WRITE', issues } } });
+  }
+
   const pull = (number) => hub.pulls[number - 1];
   const routes = {
     'GET ': () => json({ permissions: { pull: true, push: true } }),
+    'POST /graphql': ({ data }) => labelledIssues(data.variables),
     'POST pulls': ({ data }) => create(data),
     'GET pulls': (request) => {
       const [head, state] = [request.query.get('head'), request.query.get('state') ?? 'open'];

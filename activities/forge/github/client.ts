@@ -35,6 +35,8 @@ const MAX_WAITS = 3;
 /** GitHub asks for this much between writes. */
 const WRITE_GAP_MS = 1000;
 const NOT_LOGGED_IN = 4;
+/** The one path that is not under the repository. */
+const GRAPHQL = 'graphql';
 const ALLOW_ESCAPES = '--allow-escape-sequences';
 
 /** One repository's part of GitHub's REST API, through `gh api`. Paths are relative to the repository. */
@@ -82,6 +84,14 @@ export class GitHub {
     return items;
   }
 
+  /** A GraphQL query, for what REST does not tell. It gets the repository as `$owner` and `$name`. */
+  async query<T>(query: string, variables: object, schema: z.ZodMiniType<T>): Promise<T> {
+    const { owner, name } = this.repository;
+    const input = JSON.stringify({ query, variables: { ...variables, owner, name } });
+    const response = await this.request(GRAPHQL, ['--method', 'POST', '--input', '-'], input);
+    return this.parse(GRAPHQL, response, z.object({ data: schema })).data;
+  }
+
   /** An answer that is not JSON. It may hold escape sequences, which a newer `gh` prints only when asked to. */
   async text(path: string): Promise<string> {
     const { stdout } = await gh(['api', '--help'], { env: this.env, timeout: MINUTE });
@@ -104,15 +114,17 @@ export class GitHub {
   private async request(path: string, flags: string[] = [], input?: string): Promise<Response> {
     const { host, owner, name } = this.repository;
     const { timeout = MINUTE } = this.options;
-    const args = ['api', '--include', '--hostname', host, ...flags, `repos/${owner}/${name}${path && `/${path}`}`];
+    const endpoint = path === GRAPHQL ? path : `repos/${owner}/${name}${path && `/${path}`}`;
+    const args = ['api', '--include', '--hostname', host, ...flags, endpoint];
     for (let waits = 0; ; waits++) {
       await this.waitUntil(this.spentUntil, waits <= MAX_WAITS);
       const result = await gh(args, { env: this.env, input, timeout });
       const response = parseResponse(result.stdout);
       this.spentUntil = (response && limitEnd(response)) ?? 0;
       if (response && response.status < 300 && result.exitCode === 0) return response;
-      if (!this.spentUntil || (response?.status !== 403 && response?.status !== 429))
-        throw this.failure(path, result, response);
+      // GraphQL refuses with status 200.
+      const refusals = path === GRAPHQL ? [200, 403, 429] : [403, 429];
+      if (!this.spentUntil || !refusals.includes(response?.status ?? 0)) throw this.failure(path, result, response);
     }
   }
 
@@ -124,6 +136,8 @@ export class GitHub {
       const text = `gh is not logged in to ${host}, or its token has expired. Run "gh auth login --hostname ${host}".`;
       return new ForgeError('blocked', text, { status });
     }
+    if (path === GRAPHQL && status === 200)
+      return new ForgeError('blocked', `${host} refused a query of ${owner}/${name} (${oneLine(stderr, 300)}).`);
     if (!response || response.status < 400 || response.status >= 500) {
       const cause = status && status >= 500 ? `HTTP ${status}` : oneLine(stderr, 200).replace(/\.$/, '');
       return new ForgeError('down', `${host} cannot be reached (${cause}).`, { status });

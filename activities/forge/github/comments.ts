@@ -5,7 +5,7 @@ import type { GitHub } from './client.ts';
 
 /** `null` for an account that was deleted. */
 const authorSchema = z.nullish(z.object({ login: z.string(), type: textOrNull }));
-type Author = z.infer<typeof authorSchema>;
+export type Author = z.infer<typeof authorSchema>;
 
 export interface Comment {
   /** Unique among all three kinds. */

@@ -72,6 +72,11 @@ describe('boxes', () => {
     expect(tasks[0].description).toContain('- After: under a second\n- Check: the page looks right');
   });
 
+  test('an open box is open, whatever else it says', () => {
+    const tasks = markdown('- [ ] Show a ✅', '  - [x] Pick the icon', '  - Status: done');
+    expect(outline(tasks)).toEqual(['show-a']);
+  });
+
   test("Spec Kit's tasks run in order, but for neighbours marked [P]", () => {
     const tasks = markdown(
       '## Phase 1: Setup',
