@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AlertContext } from '../../core/alerts/message.ts';
+import type { TaskView } from '../../core/backlog/state.ts';
 import { reduce } from '../../core/journal/reduce.ts';
 import { statusOf } from '../../core/journal/select.ts';
 import type { Outage, RunView } from '../../core/journal/view.ts';
@@ -22,16 +23,27 @@ export function alertContextOf(watched: Watched, { served, outage, awakeMs }: Wa
   const view = latest?.launch === watched.id ? latest : earlierView(watched);
   const settings = readLaunch(watched.runId)?.config.report;
   if (!view || !settings) return null;
-  const output =
-    view.turn && statSync(join(turnFolder(watched, view.turn.id), FILES.output), { throwIfNoEntry: false });
+  const isQuiet = Date.now() - view.lastEventAt >= (settings.silent_after ?? Infinity) / 2;
   return {
     view: { ...view, outage },
     status: statusOf(view, served),
     settings,
     now: Date.now(),
-    lastOutputAt: output?.mtimeMs ?? 0,
+    lastOutputAt: Math.max(lastOutputOf(watched.runId, view), ...(isQuiet ? view.tasks.flatMap(lastSignOf) : [])),
     awakeMs,
   };
+}
+
+function lastOutputOf(runId: string, { turn }: RunView): number {
+  const file = turn && join(turnFolder({ runId }, turn.id), FILES.output);
+  return (file && statSync(file, { throwIfNoEntry: false })?.mtimeMs) || 0;
+}
+
+/** A backlog's own journal is quiet while its tasks work or wait. */
+function lastSignOf({ state, runId }: TaskView): number[] {
+  const view = state === 'running' && runId !== null && readView(runId);
+  if (!view) return [];
+  return [view.pause === 'paused' ? Date.now() : view.lastEventAt, view.waiting?.until ?? 0, lastOutputOf(runId, view)];
 }
 
 /** The view at the end of a launch that a newer one has replaced. */

@@ -1,6 +1,7 @@
 import { needLine } from '../../core/alerts/conditions.ts';
 import { needsOf } from '../../core/journal/facts/needs.ts';
 import { criteriaTally, iterationCount } from '../../core/journal/facts/progress.ts';
+import { taskTally } from '../../core/journal/facts/tasks.ts';
 import { formatSpan, oneLine } from '../../core/text.ts';
 import { listRuns, type RunNow } from '../runs/find.ts';
 import { statusJson } from '../status/json.ts';
@@ -36,6 +37,6 @@ function row({ view, status }: RunNow, now: number): Span[] {
     ...[view.owner, view.host, view.repository, view.flow].map((cell) => oneLine(cell, 40)),
     needed ? styled('red', `${status}, needs you`) : styled(STATUS_COLOURS[status], status),
     `${formatSpan(now - view.lastEventAt).split(' ')[0]} ago`,
-    [iterationCount(view), criteriaTally(view)].filter(Boolean).join(', '),
+    taskTally(view) ?? [iterationCount(view), criteriaTally(view)].filter(Boolean).join(', '),
   ];
 }

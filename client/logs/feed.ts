@@ -7,6 +7,7 @@ import type { RunView } from '../../core/journal/view.ts';
 import type { FoundRun } from '../runs/find.ts';
 import { iterationEntry, logEntries } from './entries.ts';
 import type { PrintEntry } from './print.ts';
+import { taskLog } from './task-entries.ts';
 
 /** Prints the entries since its last call, and returns the current launch's phase. */
 export type Feed = () => Promise<'not_begun' | 'live' | 'over'>;
@@ -18,6 +19,7 @@ export function feedOf(run: FoundRun, scope: 'all' | 'launch', print: PrintEntry
 /** Reduces the journal itself, so that each line is described with the state at its time. */
 function journalFeed(launch: Launch, scope: 'all' | 'launch', print: PrintEntry): Feed {
   const keys = new Set<string>();
+  const taskEntries = taskLog();
   let offset = 0;
   let view: RunView | null = null;
   let phase: Awaited<ReturnType<Feed>> = 'not_begun';
@@ -32,7 +34,8 @@ function journalFeed(launch: Launch, scope: 'all' | 'launch', print: PrintEntry)
       const own = view.launch === launch.id;
       if (own || phase !== 'not_begun') phase = own && !view.stopped ? 'live' : 'over';
       if (!own && scope === 'launch') continue;
-      for (const entry of logEntries(line, view)) print(line.at, 'n' in line ? line.n : null, entry);
+      for (const entry of taskEntries(line, view) ?? logEntries(line, view))
+        print(line.at, 'n' in line ? line.n : null, entry);
     }
     return phase;
   };

@@ -15,6 +15,10 @@ import { say, styled } from '../terminal/output.ts';
 export async function printTranscript(run: FoundRun, wanted: string, raw: boolean): Promise<void> {
   const { view } = await run.read();
   if (!run.launch) throw new UsageError(`Transcripts stay on the run's own machine. Run this command on ${view.host}.`);
+  if (view.backlog)
+    throw new UsageError(
+      `A backlog takes no turns of its own. Name one of its tasks: ouroboros logs ${view.run}.ID --turn 1`,
+    );
   const turns = turnsOf(view, wanted);
   const { launch } = run;
   if (turns.every(({ id, end }) => end && !existsSync(turnFolder(launch, id))))

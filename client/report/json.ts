@@ -9,16 +9,20 @@ import { allowingLine } from '../../core/sandbox/describe.ts';
 import type { FoundRun } from '../runs/find.ts';
 import { statusJson } from '../status/json.ts';
 import { isoMoment } from '../terminal/clock.ts';
+import { readTaskRuns, withTaskTurns } from './task-runs.ts';
 
 /** `report --json`. Scripts rely on these names: add to them, and change none. */
 export async function reportJson(run: FoundRun, now: number): Promise<Record<string, unknown>> {
   const current = await run.read();
   const { view } = current;
+  const runs = readTaskRuns(run, view);
   return {
     ...(await statusJson(run, current, now)),
     base: view.base,
     summary: view.summary,
-    decisions: decisionsOf(view),
+    decisions: view.backlog
+      ? runs.flatMap((each) => decisionsOf(each.view).map((decision) => ({ ...decision, task: each.task.id })))
+      : decisionsOf(view),
     notices: view.notices.map((notice) => ({ ...notice, at: isoMoment(notice.at) })),
     refusals: view.refusals.map(({ entry, ...refusal }) => ({
       ...refusal,
@@ -34,7 +38,7 @@ export async function reportJson(run: FoundRun, now: number): Promise<Record<str
       restore,
       problem,
     })),
-    spending: spendingOf(view).map(({ ms, ...row }) => ({ ...row, seconds: seconds(ms) })),
+    spending: spendingOf(withTaskTurns(view, runs)).map(({ ms, ...row }) => ({ ...row, seconds: seconds(ms) })),
     waits: timeWaited(view, now).map(({ reason, ms }) => ({ reason, seconds: seconds(ms) })),
     omitted: view.omitted,
     iterations: endedIterations(view).map(iterationJson),
@@ -77,6 +81,7 @@ function iterationJson(iteration: IterationView): Record<string, unknown> {
     alongWith: ruled?.alongWith ?? [],
     merge: iteration.merge && { name: iteration.merge.name, conflicts: iteration.merge.files },
     revertedByUser: iteration.revertedByUser,
+    task: iteration.task ?? null,
   };
 }
 

@@ -36,6 +36,7 @@ export function mergingSection(sources: Sources): Blocks {
 }
 
 function merging({ view, git }: Sources): Blocks {
+  if (view.task) return [`Once it is done, the merge queue of ${code(view.task.run)} takes it. Land that run.`];
   if (git?.commits === 0) return ['There is nothing to merge yet.'];
   if (git?.merged && git.target) return [`The branch is already merged into ${code(git.target)}.`];
   const where = view.pushed ? ', in your own clone' : '';

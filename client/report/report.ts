@@ -1,12 +1,20 @@
 import { happeningNow } from '../../core/journal/facts/now.ts';
 import { criteriaTally, iterationTally } from '../../core/journal/facts/progress.ts';
 import { elapsedMs } from '../../core/journal/facts/spending.ts';
+import { taskTally } from '../../core/journal/facts/tasks.ts';
 import { STOP_WORDS } from '../../core/journal/facts/words.ts';
 import { decisionsSection, needsSection, reviewFirstSection } from '../../core/report/attention.ts';
 import { type Blocks, code, text } from '../../core/report/markdown.ts';
 import { criteriaSection, landedSection } from '../../core/report/progress.ts';
 import { refusalsSection } from '../../core/report/sandbox.ts';
 import type { Sources } from '../../core/report/sources.ts';
+import {
+  aboutTasks,
+  type TaskRun,
+  taskConcernsSection,
+  taskDecisionsSection,
+  taskSections,
+} from '../../core/report/tasks.ts';
 import { deadEndsSection, notesSection, setAsideSection } from '../../core/report/undone.ts';
 import { formatSpan } from '../../core/text.ts';
 import { readBaseDistance } from '../runs/base.ts';
@@ -17,6 +25,7 @@ import { readBranch } from './branch.ts';
 import { costsSection } from './costs.ts';
 import { mergingSection } from './merging.ts';
 import { pullRequestSection } from './pull-request.ts';
+import { readTaskRuns, withTaskTurns } from './task-runs.ts';
 
 const SECTIONS = [
   opening,
@@ -43,9 +52,26 @@ export async function reportMarkdown(run: FoundRun, options: { all?: boolean }):
   const git = root ? await readBranch(root, view) : null;
   const max = options.all ? Number.POSITIVE_INFINITY : MAX_LIST_ITEMS;
   const sources = { view, status, now: Date.now(), root, git, base: await readBaseDistance(run, view), max };
-  return SECTIONS.flatMap((write) => write(sources))
+  return (view.backlog ? backlogSections(readTaskRuns(run, view)) : SECTIONS)
+    .flatMap((write) => write(sources))
     .filter(Boolean)
     .join('\n\n');
+}
+
+function backlogSections(runs: TaskRun[]): typeof SECTIONS {
+  return [
+    opening,
+    needsSection,
+    pullRequestSection,
+    (sources) => taskDecisionsSection(sources, runs),
+    taskSections,
+    setAsideSection,
+    (sources) => taskConcernsSection(sources, runs),
+    notesSection,
+    (sources) => costsSection({ ...sources, view: withTaskTurns(sources.view, runs) }),
+    baseSection,
+    mergingSection,
+  ];
 }
 
 function opening({ view, status, now }: Sources): Blocks {
@@ -57,8 +83,9 @@ function opening({ view, status, now }: Sources): Blocks {
   const criteria = criteriaTally(view);
   return [
     `# ${text(view.goal.title, 200)}`,
-    `${criteria ? `**${criteria}.** ` : ''}${iterationTally(view)}. The run ${code(view.run)} ${state}.`,
+    `${criteria ? `**${criteria}.** ` : ''}${taskTally(view) ?? iterationTally(view)}. The run ${code(view.run)} ${state}.`,
     working && `Now: ${text(happeningNow(view, status, now).replace(/^#/, 'iteration '))}.`,
+    ...aboutTasks(view),
     view.omitted > 0 &&
       `This is from the snapshot that ${text(view.host, 80)} published. The lists and tables leave out the first ${view.omitted} iterations.`,
   ];

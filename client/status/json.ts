@@ -4,6 +4,7 @@ import { needsOf } from '../../core/journal/facts/needs.ts';
 import { happeningNow } from '../../core/journal/facts/now.ts';
 import { pullRequestJson } from '../../core/journal/facts/pull-request.ts';
 import { elapsedMs } from '../../core/journal/facts/spending.ts';
+import { taskJson } from '../../core/journal/facts/tasks.ts';
 import { currentIteration, lastEndedNumber } from '../../core/journal/select.ts';
 import { readBaseDistance } from '../runs/base.ts';
 import type { FoundRun, RunNow } from '../runs/find.ts';
@@ -71,5 +72,8 @@ export async function statusJson(
     baseBranch: await readBaseDistance(run, view),
     sandbox: Boolean(view.sandbox),
     pullRequest: pullRequestJson(view.pullRequest),
+    tasks: view.tasks.map(taskJson),
+    taskCounts: view.backlog?.counts ?? null,
+    taskOf: view.task ? { run: view.task.run, id: view.task.id } : null,
   };
 }

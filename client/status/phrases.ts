@@ -26,13 +26,14 @@ export function currentUsage({ usage }: RunView, now: number): RunView['usage'] 
 export function stopConditions(view: RunView, now: number): string[] {
   const { deadline, max_iterations, max_usage, max_cost_usd, on_done_accepted, max_stuck, budget } = view.stops;
   return [
+    view.backlog && 'when no task is left',
     deadline && `at ${when(deadline.at, now)}`,
     max_iterations !== null && `after ${plural(max_iterations, iterationWord(view))}`,
     budget !== undefined && `at ${formatCount(budget)} output tokens`,
     max_usage !== null && `at ${formatPercent(max_usage)} usage`,
     max_cost_usd !== null && `at ${formatDollars(max_cost_usd)}`,
-    on_done_accepted !== null && `at ${plural(on_done_accepted, 'accepted "done" verdict')}`,
-    max_stuck !== null && `at ${plural(max_stuck, '"stuck" verdict')}`,
+    on_done_accepted !== null && !view.backlog && `at ${plural(on_done_accepted, 'accepted "done" verdict')}`,
+    max_stuck !== null && !view.backlog && `at ${plural(max_stuck, '"stuck" verdict')}`,
   ].filter((phrase) => typeof phrase === 'string');
 }
 

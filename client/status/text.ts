@@ -13,6 +13,7 @@ import {
 } from '../../core/journal/facts/progress.ts';
 import { pullRequestWords } from '../../core/journal/facts/pull-request.ts';
 import { elapsedMs } from '../../core/journal/facts/spending.ts';
+import { taskTally } from '../../core/journal/facts/tasks.ts';
 import { waitingUndos } from '../../core/journal/facts/undos.ts';
 import { missionBesideTitle } from '../../core/journal/facts/words.ts';
 import { heldIterations } from '../../core/journal/select.ts';
@@ -23,6 +24,7 @@ import { OUTCOME_COLOURS, STATUS_COLOURS } from '../terminal/colours.ts';
 import { wrap } from '../terminal/layout.ts';
 import { type Span, styled } from '../terminal/output.ts';
 import { activeBlocks, blockWords, currentUsage, spentWords, stopConditions } from './phrases.ts';
+import { taskLines } from './tasks.ts';
 
 /** One paragraph beside a label. */
 type Entry = Span[] | string | null | undefined | false;
@@ -41,6 +43,7 @@ export function statusLines(
   const asleep = view.asleepMs > 0 ? `, ${formatSpan(view.asleepMs)} of it asleep` : '';
   const unread = view.steering.filter(({ n }) => n === null).length;
   const last = endedIterations(view).at(-1);
+  const tasks = taskLines(view, now, width - LABEL_WIDTH);
   const held = heldIterations(view);
   const rows: [string, Entry[]][] = [
     ['Run', [[styled('bold', view.run), ' is ', styled(STATUS_COLOURS[status], status), flowNote(view)]]],
@@ -49,7 +52,7 @@ export function statusLines(
     ['Blocked', view.stopped ? [] : activeBlocks(view, now).map((b) => [styled('yellow', blockWords(b, now))])],
     ['Retrying', [view.fault?.count === 1 && `${view.fault.step}: ${oneLine(view.fault.message, 200)}`]],
     ['Criteria', [criteriaTally(view), ...criteria(view)]],
-    ['Progress', [iterationTally(view)]],
+    [view.backlog ? 'Tasks' : 'Progress', [taskTally(view) ?? iterationTally(view), ...tasks]],
     [
       'Held',
       [
@@ -62,7 +65,7 @@ export function statusLines(
     ],
     ['PR', [oneLine(pullRequestWords(view) ?? '', 600)]],
     ['Metric', [metricWords(view)]],
-    ['Last', lastIteration(view)],
+    ['Last', view.backlog ? [] : lastIteration(view)],
     ['Next', [!view.stopped && oneLine(last?.critic?.doing ?? '', 200)]],
     ['Steering', [unread > 0 && `${plural(unread, 'message')} for the next ${view.stopped ? 'launch' : 'iteration'}`]],
     ['Undo', waitingUndos(view).map(({ n }) => `#${n}, once the work in flight has ended`)],
@@ -90,6 +93,7 @@ function labelled(label: Span, entries: Entry[], width: number): Span[][] {
 }
 
 function flowNote(view: RunView): string {
+  if (view.task) return ` (a task of the backlog ${oneLine(view.task.run, 80)})`;
   return isThreeRoles(view) ? '' : ` (${view.flow})`;
 }
 

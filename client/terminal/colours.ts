@@ -1,3 +1,4 @@
+import type { TaskState } from '../../core/backlog/state.ts';
 import type { RunStatus } from '../../core/journal/select.ts';
 import type { IterationOutcome } from '../../core/loop/iteration-outcome.ts';
 
@@ -9,6 +10,14 @@ export const STATUS_COLOURS: Record<RunStatus, Colour> = {
   paused: 'yellow',
   interrupted: 'red',
   stopped: 'cyan',
+};
+
+export const TASK_COLOURS: Record<TaskState, Colour> = {
+  queued: 'gray',
+  running: 'cyan',
+  done: 'green',
+  failed: 'red',
+  blocked: 'yellow',
 };
 
 export const OUTCOME_COLOURS: Record<IterationOutcome, Colour> = {

@@ -10,7 +10,7 @@ import { type Frame, Row, Rule } from './parts.tsx';
 export function Activity({ view, status, now, columns, rows, tools }: Frame): ReactNode {
   const doing = view.stopped ? '' : (endedIterations(view).at(-1)?.critic?.doing ?? '');
   // The height stays the same between turns, so that the rows below do not jump.
-  const room = status === 'running' ? Math.max(1, Math.min(8, Math.floor((rows - 12) / 3))) : 0;
+  const room = status === 'running' && !view.backlog ? Math.max(1, Math.min(8, Math.floor((rows - 12) / 3))) : 0;
   const shown = tools.slice(Math.max(0, tools.length - room)).map((tool) => `› ${tool}`);
   const slots = Array.from({ length: room }, (_, slot) => slot);
   return (

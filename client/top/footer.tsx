@@ -20,7 +20,7 @@ export function Footer(frame: Frame): ReactNode {
       )}
       {mode === 'confirming' && (
         <Text bold color="yellow">
-          Stop the run?
+          {frame.view.task ? 'Stop this task?' : 'Stop the run?'}
         </Text>
       )}
       <Row>
@@ -43,5 +43,7 @@ function keysOf(frame: Frame): [string, string][] {
   if (mode === 'confirming') return Object.entries({ y: 'after this iteration', '!': 'now', 'any other key': 'no' });
   const steering = { p: frame.view.pause ? 'resume' : 'pause', s: 'steer', x: 'stop', r: 'clear blocks' };
   const allowed = Object.entries(steering).filter(([key]) => !whyDisabled(frame, frame.role, key));
-  return [['q', 'quit'], ...allowed, ['↑↓', 'scroll']];
+  if (frame.view.backlog) return [['q', 'quit'], ['↑↓', 'task'], ['enter', 'open'], ...allowed];
+  const back = Object.entries(frame.view.task ? { esc: 'back' } : {});
+  return [['q', 'quit'], ...back, ...allowed, ['↑↓', 'scroll']];
 }

@@ -4,6 +4,7 @@ import { accountLabel } from '../../core/chain.ts';
 import { metricWords } from '../../core/journal/facts/metric.ts';
 import { criteriaTally, endedIterations } from '../../core/journal/facts/progress.ts';
 import { pullRequestWords } from '../../core/journal/facts/pull-request.ts';
+import { taskCount } from '../../core/journal/facts/tasks.ts';
 import { formatPercent, formatSpan, oneLine } from '../../core/text.ts';
 import { currentUsage } from '../status/phrases.ts';
 import { formatMoment } from '../terminal/clock.ts';
@@ -62,6 +63,10 @@ function progress({ view, now }: Frame): Gauge[] {
     const fraction = view.criteria.filter(({ met }) => met).length / view.criteria.length;
     gauges.push({ label: 'Done', fraction, words: criteria, colour: 'green' });
   }
+  if (view.backlog) {
+    const [{ done }, all] = [view.backlog.counts, taskCount(view)];
+    gauges.push({ label: 'Done', fraction: done / Math.max(1, all), words: `${done} of ${all}`, colour: 'green' });
+  }
   if (deadline && !view.stopped) {
     const words = `${formatSpan(deadline.at - now)} left, until ${formatMoment(deadline.at, now)}`;
     const fraction = (now - view.launchedAt) / Math.max(1, deadline.at - view.launchedAt);
@@ -69,8 +74,8 @@ function progress({ view, now }: Frame): Gauge[] {
   }
   const ended = endedIterations(view);
   // A snapshot may have left out some of this launch's iterations, and then their number is not known.
-  if (most !== null && (view.omitted === 0 || ended[0]?.launch !== view.launch)) {
-    const count = ended.filter(({ launch }) => launch === view.launch).length;
+  if (most !== null && (view.backlog || view.omitted === 0 || ended[0]?.launch !== view.launch)) {
+    const count = view.backlog?.worked ?? ended.filter(({ launch }) => launch === view.launch).length;
     gauges.push({ label: 'Iterations', fraction: count / most, words: `${count} of ${most}`, colour: 'cyan' });
   }
   return gauges;

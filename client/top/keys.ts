@@ -1,4 +1,6 @@
+import type { TaskView } from '../../core/backlog/state.ts';
 import { isThreeRoles } from '../../core/journal/facts/progress.ts';
+import { tasksByUrgency } from '../../core/journal/facts/tasks.ts';
 import { MAX_STEERING } from '../../core/run/control.ts';
 import { printable } from '../../core/text.ts';
 import type { RunNow } from '../runs/find.ts';
@@ -13,6 +15,8 @@ export interface Panel {
   draft: string;
   /** How many of the latest iterations are scrolled off screen. */
   scroll: number;
+  /** The id of the backlog's task that is selected. With none, the first is. */
+  selected: string | null;
   /** The last key's result. */
   note: { text: string; failed: boolean } | null;
 }
@@ -21,9 +25,11 @@ export interface Pressed {
   panel: Panel;
   request?: Request;
   quit?: boolean;
+  /** The id of the run to show from now on. */
+  open?: string;
 }
 
-export const INITIAL_PANEL: Panel = { mode: 'watching', draft: '', scroll: 0, note: null };
+export const INITIAL_PANEL: Panel = { mode: 'watching', draft: '', scroll: 0, selected: null, note: null };
 
 const SCROLLS: Record<string, number> = { down: 1, j: 1, up: -1, k: -1, pagedown: 10, pageup: -10, home: -Infinity };
 
@@ -39,6 +45,10 @@ export function handleKey(before: Panel, key: Keypress, current: RunNow, role: s
     return { panel: { ...panel, mode: 'watching' }, request: kind ? { kind } : undefined };
   }
   if (key.text === 'q') return { panel, quit: true };
+  const { backlog, task } = current.view;
+  if (task && ['escape', 'left', 'backspace'].includes(key.name)) return { panel, open: task.runId };
+  const chosen = backlog && chooseTask(panel, key, current);
+  if (chosen) return chosen;
   const by = SCROLLS[key.name];
   if (by) {
     const scroll = Math.max(0, Math.min(panel.scroll + by, current.view.iterations.length - 2));
@@ -53,12 +63,33 @@ export function handleKey(before: Panel, key: Keypress, current: RunNow, role: s
   return { panel, request: { kind: key.text === 'r' ? 'refresh' : current.view.pause ? 'resume' : 'pause' } };
 }
 
+export function selectedIndex(tasks: TaskView[], { selected }: Panel): number {
+  return Math.max(
+    0,
+    tasks.findIndex(({ id }) => id === selected),
+  );
+}
+
+/** The selection follows a task, and not a row, since rows move as tasks start and end. */
+function chooseTask(panel: Panel, { name }: Keypress, { view }: RunNow): Pressed | null {
+  const tasks = tasksByUrgency(view);
+  const at = selectedIndex(tasks, panel);
+  const by = name === 'end' ? tasks.length : SCROLLS[name];
+  if (by) return { panel: { ...panel, selected: tasks[Math.max(0, Math.min(at + by, tasks.length - 1))]?.id ?? null } };
+  const task = tasks[at];
+  if (!task || !['return', 'enter', 'right'].includes(name)) return null;
+  if (task.runId) return { panel, open: task.runId };
+  return { panel: { ...panel, note: { text: `${task.id} has not been started, so it has no run.`, failed: true } } };
+}
+
 /** Why a control key is disabled now, or `null`. */
 export function whyDisabled({ view, status }: RunNow, role: string | undefined, key: string): string | null {
   if (role) return 'An agent may not pause, steer or stop a run (OUROBOROS_ROLE is set).';
   if (status === 'interrupted') return 'The run is interrupted. Continue it first, with "ouroboros resume".';
   if (status === 'stopped') return 'The run has stopped.';
-  return key === 's' && !isThreeRoles(view) ? 'A one-agent loop has only its task, and cannot be steered.' : null;
+  return key === 's' && !isThreeRoles(view) && !view.backlog
+    ? 'A one-agent loop has only its task, and cannot be steered.'
+    : null;
 }
 
 function type(panel: Panel, { name, text, ctrl, pasted }: Keypress): Pressed {

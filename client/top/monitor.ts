@@ -1,6 +1,6 @@
 import { readLaunch } from '../../activities/store/launch.ts';
 import { messageOf } from '../../core/errors.ts';
-import type { FoundRun } from '../runs/find.ts';
+import { type FoundRun, findRun, localRun } from '../runs/find.ts';
 import { liveTools } from '../status/live.ts';
 import { handleKey, INITIAL_PANEL, type Panel, type Request } from './keys.ts';
 import { drawScreen } from './screen.tsx';
@@ -18,10 +18,13 @@ const SENT: Record<Request['kind'], string> = {
 };
 
 /** Shows the run on the whole screen until the user quits. */
-export async function monitor(run: FoundRun): Promise<void> {
+export async function monitor(first: FoundRun): Promise<void> {
+  let run = first;
   const role = process.env.OUROBOROS_ROLE;
   let current = await run.read();
   let panel = INITIAL_PANEL;
+  /** The id of a task's run, or of its backlog, that a key has asked for. */
+  let opening: string | undefined;
   let quitting = false;
   let wake = (): void => {};
   const show = (change: Partial<Panel>): void => {
@@ -34,9 +37,19 @@ export async function monitor(run: FoundRun): Promise<void> {
   };
   const onKey = (key: Keypress): void => {
     const pressed = handleKey(panel, key, current, role);
+    opening ??= pressed.open;
     show(pressed.panel);
     if (pressed.request) void send(run, pressed.request, show).then(terminal.invalidate);
     if (pressed.quit) quit();
+  };
+  const refresh = async (): Promise<void> => {
+    const wanted = opening;
+    opening = undefined;
+    const next = wanted === undefined ? run : await findRunById(wanted);
+    const read = await next.read();
+    if (next !== run) panel = { ...INITIAL_PANEL, selected: current.view.task?.id ?? null };
+    // Together, so that a key never goes to another run than the one on the screen.
+    [run, current] = [next, read];
   };
 
   const terminal = takeTerminal(onKey, () => wake());
@@ -48,9 +61,8 @@ export async function monitor(run: FoundRun): Promise<void> {
       });
       const timer = setTimeout(wake, TICK_MS - (Date.now() % TICK_MS));
       // Another machine's run is read over the network, which may fail for a while.
-      current = await run.read().catch((error) => {
+      await refresh().catch((error) => {
         panel = { ...panel, note: { text: messageOf(error), failed: true } };
-        return current;
       });
       const size = { columns: process.stdout.columns || 80, rows: process.stdout.rows || 24 };
       const tools = liveTools(run, current.view);
@@ -62,6 +74,12 @@ export async function monitor(run: FoundRun): Promise<void> {
     for (const signal of SIGNALS) process.off(signal, quit);
     terminal.release();
   }
+}
+
+async function findRunById(runId: string): Promise<FoundRun> {
+  // The id may come from another machine's snapshot, and so must not be taken for a path.
+  const launch = /^[a-z0-9-]+$/.test(runId) && readLaunch(runId);
+  return launch ? localRun(launch) : findRun(runId);
 }
 
 async function send(run: FoundRun, request: Request, show: (change: Partial<Panel>) => void): Promise<void> {

@@ -11,6 +11,7 @@ import { Footer } from './footer.tsx';
 import { Gauges } from './gauges.tsx';
 import { History } from './history.tsx';
 import { type Frame, Row } from './parts.tsx';
+import { Tasks } from './tasks.tsx';
 
 /** One frame, of exactly the terminal's size. A small screen drops the oldest iterations first. */
 export function drawScreen(frame: Frame): string {
@@ -21,7 +22,7 @@ export function drawScreen(frame: Frame): string {
         <Needs {...frame} />
         <Activity {...frame} />
         <Gauges {...frame} />
-        <History {...frame} />
+        {frame.view.backlog ? <Tasks {...frame} /> : <History {...frame} />}
       </Box>
       <Footer {...frame} />
     </Box>

@@ -59,7 +59,10 @@ function needCondition({ view }: AlertContext, need: Need, subject: string): Con
       : (['needs_human', 'needs you'] as const);
   // The words before the colon say which part of the host is failing.
   const part = need.kind === 'host' ? need.text.split(':')[0] : '';
-  return { key: `${need.kind}/${subject}${part}`, message: messageAbout(view, kind, headline, [needLine(need)]) };
+  return {
+    key: `${need.ofTask ? 'task/' : ''}${need.kind}/${subject}${part}`,
+    message: messageAbout(view, kind, headline, [needLine(need)]),
+  };
 }
 
 function limitCondition({ view, status, now }: AlertContext, block: Block): Condition {

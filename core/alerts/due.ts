@@ -6,6 +6,7 @@ import { lastEndedNumber } from '../journal/select.ts';
 import type { IterationView, RunView } from '../journal/view.ts';
 import { conditionsOf } from './conditions.ts';
 import { digestOf } from './digest.ts';
+import { failuresCursorSchema, newFailures } from './failed-tasks.ts';
 import { type AlertContext, type Message, messageAbout, messageSchema } from './message.ts';
 
 /** What has been alerted for one launch. */
@@ -17,6 +18,7 @@ export const cursorSchema = z.object({
   /** For each condition: `null` while it lasts, then the time it cleared. */
   conditions: z.record(z.string(), numberOrNull),
   digestAt: z.number(),
+  failures: z._default(failuresCursorSchema, { n: 0, at: 0 }),
   /** The final digest has been queued. */
   ended: flagOrFalse,
 });
@@ -27,7 +29,8 @@ const DEBOUNCE_MS = 10 * 60_000;
 
 /** Skips earlier verdicts. Conditions that still hold are alerted. */
 export function newCursor(view: RunView, now: number): Cursor {
-  return { iteration: lastEndedNumber(view), streak: [], conditions: {}, digestAt: now, ended: false };
+  const n = lastEndedNumber(view);
+  return { iteration: n, streak: [], conditions: {}, digestAt: now, failures: { n, at: 0 }, ended: false };
 }
 
 /** The messages that are due, and the cursor after them. `digest` requests a digest early. */
@@ -40,6 +43,9 @@ export function dueAlerts(
   const cursor = { ...before };
   const wanted = ({ kind }: Pick<Message, 'kind'>): boolean => settings.on.some((trigger) => trigger === kind);
   const messages = [...newVerdicts(cursor, view, wanted), ...newConditions(cursor, context, wanted)];
+  const failures = newFailures(cursor.failures, view, now);
+  cursor.failures = failures.cursor;
+  messages.push(...failures.messages.filter(wanted));
   const isTime = view.stopped
     ? !cursor.ended && (settings.every !== null || wanted({ kind: 'stopped' }))
     : settings.every !== null && now - cursor.digestAt >= settings.every;

@@ -54,6 +54,7 @@ function list(view: ViewDraft, { source, tasks }: LineOf<'tasks'>): void {
     const endedAt = n === null ? null : known.endedAt;
     return { ...known, ...listed, state, n, endedAt, stage: null, reason: null, sentBack: 0, restarts: 0, needs: [] };
   });
+  view.goal = { title: `The ${source.kind === 'file' ? 'tasks of' : 'issues labelled'} ${source.name}`, mission: '' };
   view.backlog = { source, counts, worked: 0, unlisted: [...arrivals].map(([id, n]) => ({ id, n })), controls: [] };
 }
 

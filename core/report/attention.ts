@@ -47,12 +47,20 @@ const LARGE_CHANGE = 400;
 export function reviewFirstSection({ view, max }: Sources): Blocks {
   const inTree = view.iterations.filter(({ outcome, work }) => work && staysInTree(outcome));
   const unreviewed = inTree.length > 0 && (!isThreeRoles(view) || inTree.every(({ critic }) => critic?.by === 'rules'));
-  const flagged = inTree
+  const items = concernItems(view, inTree, unreviewed);
+  return section('Look hardest at', [
+    unreviewed && 'No agent reviewed any of these commits: this run has no critic that reads them.',
+    items.slice(0, max).join('\n'),
+    leftOut(items.length - max, 'more'),
+  ]);
+}
+
+/** A list item for each of these iterations that gives cause for doubt, most serious first. */
+export function concernItems(view: RunView, inTree: IterationView[], unreviewed: boolean): string[] {
+  return inTree
     .map((iteration) => ({ iteration, doubts: concernsOf(view, iteration, unreviewed) }))
     .filter(({ doubts: concerns }) => concerns.some(Boolean))
-    .sort((a, b) => a.doubts.findIndex(Boolean) - b.doubts.findIndex(Boolean) || size(b.iteration) - size(a.iteration));
-  const items = flagged
-    .slice(0, max)
+    .sort((a, b) => a.doubts.findIndex(Boolean) - b.doubts.findIndex(Boolean) || size(b.iteration) - size(a.iteration))
     .map(({ iteration, iteration: { work }, doubts: concerns }) =>
       item(
         titled(view, iteration),
@@ -60,11 +68,6 @@ export function reviewFirstSection({ view, max }: Sources): Blocks {
         work && code(commandLine('git', 'diff', shortHash(work.from), shortHash(work.commit))),
       ),
     );
-  return section('Look hardest at', [
-    unreviewed && 'No agent reviewed any of these commits: this run has no critic that reads them.',
-    items.join('\n'),
-    leftOut(flagged.length - items.length, 'more'),
-  ]);
 }
 
 /** Each kind of concern has a fixed index, in order of severity. */

@@ -47,6 +47,12 @@ export function landedSection({ view, git, max }: Sources): Blocks {
   return [...blocks, ...section('Not pushed', [unpushed.join('\n')])];
 }
 
+/** The size of the branch, and how its checks last went. */
+export function branchSummary({ view, git }: Sources): string {
+  const landed = view.iterations.filter(({ outcome }) => staysInTree(outcome));
+  return [git && sizeOf(git), checksOf(view, landed)].filter(Boolean).join(' ');
+}
+
 /** Picks those that met a criterion, then the largest, then the latest. Returns them in iteration order. */
 function mostImportant(view: RunView, landed: IterationView[], max: number): IterationView[] {
   const meeting = new Set(view.criteria.map(({ metIn }) => metIn));

@@ -27,7 +27,7 @@ export interface Sources {
 
 /** `Iteration 12`. In a pull request "#12" would become a link to an issue. */
 export function numbered(view: RunView, n: number): string {
-  return `${isThreeRoles(view) ? 'Iteration' : 'Round'} ${n}`;
+  return `${isThreeRoles(view) || view.backlog ? 'Iteration' : 'Round'} ${n}`;
 }
 
 /** `Iteration 12: what it did`. */

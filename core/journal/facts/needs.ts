@@ -14,6 +14,7 @@ import { pullRequestNeeds } from './pull-request.ts';
 import { pushNeed } from './pushes.ts';
 import { sandboxNeeds } from './sandbox.ts';
 import { blockNeed, faultNeed, timeoutNeed } from './stalls.ts';
+import { taskNeeds } from './tasks.ts';
 import { undoNeeds } from './undos.ts';
 
 /** A problem that only the user can fix. `command` is what to run after dealing with `text`. */
@@ -37,6 +38,8 @@ export interface Need {
     | 'check_fails';
   text: string;
   command: string | null;
+  /** It is a need of one of a backlog's tasks. */
+  ofTask?: true;
 }
 
 /** What needs the user, most urgent first. */
@@ -48,6 +51,7 @@ export function needsOf(view: RunView, status: RunStatus, now: number): Need[] {
   needs.push(...undoNeeds(view), ...baseNeeds(view));
   needs.push(...sandboxNeeds(view));
   needs.push(...pullRequestNeeds(view, now));
+  needs.push(...taskNeeds(view));
   if (view.charterEdited) {
     const text = 'An edit to the charter file was set aside, so the run has not followed it. To apply it:';
     needs.push({ kind: 'charter_edit', text, command: 'ouroboros charter adopt' });

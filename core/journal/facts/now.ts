@@ -2,6 +2,7 @@ import { agentLabel } from '../../chain.ts';
 import { formatSpan } from '../../text.ts';
 import { currentIteration, type RunStatus } from '../select.ts';
 import type { RunView } from '../view.ts';
+import { backlogActivity } from './tasks.ts';
 import { STOP_WORDS, WAIT_WORDS } from './words.ts';
 
 const STEPS = {
@@ -23,7 +24,7 @@ export function happeningNow(view: RunView, status: RunStatus, now: number): str
   if (status === 'paused') return `paused; "ouroboros resume" continues it`;
   if (status === 'waiting' && !view.waiting) return 'queued for a worker of its pool';
   const next = view.stopping ? '; then it stops' : view.pause ? '; then it pauses' : '';
-  return `${activity(view, n, now)}${next}`;
+  return `${view.backlog && !view.waiting ? backlogActivity(view) : activity(view, n, now)}${next}`;
 }
 
 function activity({ waiting, turn, stage, iterations }: RunView, n: number | undefined, now: number): string {

@@ -1,7 +1,7 @@
 import { ITERATION_OUTCOMES } from '../../loop/iteration-outcome.ts';
 import { pendingOf } from '../../loop/pending.ts';
 import type { Verdict } from '../../loop/verdict.ts';
-import { THREE_ROLES } from '../../run/flow.ts';
+import { BACKLOG, THREE_ROLES } from '../../run/flow.ts';
 import { plural } from '../../text.ts';
 import type { IterationView, RunView } from '../view.ts';
 
@@ -11,7 +11,7 @@ export function isThreeRoles({ flow }: Pick<RunView, 'flow'>): boolean {
 }
 
 export function iterationWord(run: Pick<RunView, 'flow'>): string {
-  return isThreeRoles(run) ? 'iteration' : 'round';
+  return isThreeRoles(run) || run.flow === BACKLOG ? 'iteration' : 'round';
 }
 
 /** Oldest first. */
