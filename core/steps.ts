@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Dispatch } from './backlog/orders.ts';
 import type { Charter } from './charter/charter.ts';
 import { count, momentSchema } from './fields.ts';
 import { doneOutcomeSchema, newsSchema, type PullRequestNews } from './forge/state.ts';
@@ -56,6 +57,10 @@ export const stepInputs = {
 
   openLoop: nothing,
   round: callSchema,
+
+  openBacklog: nothing,
+  dispatchTasks: z.object({ known: z.array(z.string()), status: z.string() }),
+  mergeTask: nothing,
 };
 
 export type StepName = keyof typeof stepInputs;
@@ -88,6 +93,11 @@ export interface StepOutputs {
 
   openLoop: { outputTokens: number; rest: number };
   round: TurnReport;
+
+  openBacklog: null;
+  /** It returns once there is an order that is not `known`, or another `status`. */
+  dispatchTasks: Dispatch;
+  mergeTask: null;
 }
 
 /** The state at the start of an iteration. */

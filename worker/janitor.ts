@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import { closeLaunch } from '../activities/launch/close.ts';
 import { handleFullDisk } from '../activities/launch/full-disk.ts';
+import { liveTasksOf } from '../activities/store/backlog.ts';
 import { setAsideCharterEdit } from '../activities/store/charter.ts';
 import { damagedFiles } from '../activities/store/damage-log.ts';
 import { isHalted, lostCause } from '../activities/store/halt.ts';
@@ -65,11 +66,12 @@ async function checkRun(client: Client, launch: Launch, asleepMs: number, askAlw
     stoppedByDisk ??
     (lostCause(launch) === null ? null : 'lost') ??
     (ask && (await client.withDeadline(Date.now() + 5000, () => whyClosed(client, launch, view))));
-  if (reason) return void (await closeLaunch(launch, { reason }));
+  if (reason) return close(client, launch, reason);
+  if (isOrphan(launch)) return close(client, launch, 'user');
   if ((askAlways || view.fault?.step === WORKFLOW_STEP) && hasExecution(launch)) {
     const isStuck = await client.withDeadline(Date.now() + 5000, () => noteStuckWorkflow(client, launch));
     // Such a workflow cannot act on `stop --now`. A pool's worker halts a run only to give up its lease.
-    if (isStuck && isHalted(launch) && !launch.lease) return void (await closeLaunch(launch, { reason: 'user' }));
+    if (isStuck && isHalted(launch) && !launch.lease) return close(client, launch, 'user');
   }
   const { iterations, stage } = viewOf(launch);
   if (iterations.at(-1)?.launch === launch.id && stage?.name !== 'orient') setAsideCharterEdit(launch);
@@ -81,6 +83,23 @@ async function checkRun(client: Client, launch: Launch, asleepMs: number, askAlw
   );
   if (Date.now() > due + 5000)
     await client.workflow.getHandle(launch.workflowId).signal(CONTROL_SIGNAL, { id: randomUUID(), kind: 'wake' });
+}
+
+/** The workflow of a backlog's task outlives the backlog's, and one that waits would not notice that its run is closed. */
+async function close(client: Client, launch: Launch, reason: StopReason): Promise<void> {
+  const tasks = launch.backlog ? liveTasksOf(launch) : isOrphan(launch) ? [launch] : [];
+  await closeLaunch(launch, { reason });
+  for (const { workflowId } of tasks) {
+    const signal = (): Promise<void> =>
+      client.workflow.getHandle(workflowId).signal(CONTROL_SIGNAL, { id: randomUUID(), kind: 'stop_now' });
+    await client.withDeadline(Date.now() + 5000, signal).catch(() => {});
+  }
+}
+
+/** A task whose backlog was closed while the task was being prepared. */
+function isOrphan({ task }: Launch): boolean {
+  const backlog = task && readView(task.runId);
+  return task !== undefined && (backlog?.launch !== task.launch || backlog.stopped !== null);
 }
 
 /** Puts the repairs of the run's own files in its journal, and so in its report. */

@@ -1,2 +1,3 @@
+export { backlog } from './backlog.ts';
 export { oneAgent as default } from './flows/one-agent.ts';
 export { ouroboros } from './ouroboros.ts';

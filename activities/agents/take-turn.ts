@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { boardOfTask } from '../../core/backlog/shared-board.ts';
 import { agentLabel } from '../../core/chain.ts';
 import type { TurnView } from '../../core/journal/view.ts';
 import { FAILURES_TO_REPORT, isFreeToProbe, outlastsConfig } from '../../core/limits/block.ts';
@@ -9,6 +10,7 @@ import type { CallReport, TurnReport } from '../../core/run/call.ts';
 import { StepFailure } from '../../core/run/failure.ts';
 import { watchTurn } from '../process/start-turn.ts';
 import { readTurn } from '../process/turn-folder.ts';
+import { readShared, shareTry } from '../store/backlog.ts';
 import { throwIfHalted } from '../store/halt.ts';
 import { note, viewOf } from '../store/journal.ts';
 import { type Launch, turnFolder } from '../store/launch.ts';
@@ -25,13 +27,13 @@ const POLL_MS = 200;
  * If that try is blocked, it throws, and Temporal's retry is the fallback.
  */
 export async function takeTurn(launch: Launch, plan: TurnPlan, signal: AbortSignal): Promise<TurnReport> {
-  const started =
-    pendingTry(launch, plan) ?? (await beginTry(launch, plan, await freeEntry(launch, plan, signal), signal));
+  const started = pendingTry(launch, plan) ?? (await beginFreeTry(launch, plan, signal));
   if (!started.end) {
     await watchTurn(turnFolder(launch, started.id), signal);
     await endTry(launch, started, plan.problemWith);
   }
   const turn = triesOf(launch, plan).at(-1) ?? started;
+  shareTry(launch, turn);
   const report = reportOf(launch, plan);
   noteBlocks(launch, report.board);
   throwIfHalted(launch);
@@ -49,6 +51,19 @@ function pendingTry(launch: Launch, plan: TurnPlan): TurnView | undefined {
   if (!last) return undefined;
   const pending = last.end ? isFinal(last) : readTurn(turnFolder(launch, last.id)).kind !== 'absent';
   return pending ? last : undefined;
+}
+
+async function beginFreeTry(launch: Launch, plan: TurnPlan, signal: AbortSignal): Promise<TurnView> {
+  // A crash may have come between a try's end and the sharing of it.
+  for (const earlier of triesOf(launch, plan).slice(-1)) shareTry(launch, earlier);
+  const index = await freeEntry(launch, plan, signal);
+  // While the checkout is readied, another task of the backlog may find the agent blocked.
+  const confirm = (): void => {
+    const choice = chooseOrThrow(launch, plan);
+    if (choice.kind !== 'run' || choice.index !== index)
+      throw new StepFailure('Fallback', 'Another task has met a block.');
+  };
+  return beginTry(launch, plan, index, signal, launch.task && confirm);
 }
 
 async function freeEntry(launch: Launch, plan: TurnPlan, signal: AbortSignal): Promise<number> {
@@ -69,6 +84,7 @@ function chooseOrThrow(launch: Launch, plan: TurnPlan): Exclude<Choice, { kind: 
   const chain = launch.chains[role].map(agentOf);
   const choice = choose({ role, chain, prefer: call.prefer, board: report.board, limits: launch.config.limits, now });
   if (choice.kind === 'run' || (choice.kind === 'wait' && waitsOnHost(launch, plan, choice.block))) return choice;
+  if (launch.task) noteBlocks(launch, report.board);
   const next = choice.kind === 'wait' ? { ...choice, ms: choice.block.retryAt - now } : choice;
   throw new StepFailure('ChainExhausted', `No agent can be the ${role} now.`, { ...report, next });
 }
@@ -90,11 +106,14 @@ function reportOf(launch: Launch, plan: TurnPlan): CallReport & { board: Board }
     ends.reduce((total, end) => total + (end[key] ?? 0), 0);
   const observations = ends.map((end) => end.observation);
   const { board } = plan.call;
-  const { appliedAt } = viewOf(launch);
+  const { appliedAt, refreshedAt } = viewOf(launch);
   const before = { ...board, blocks: board.blocks.filter((block) => outlastsConfig(block, appliedAt)) };
+  const own = observeAll(before, observations, launch.config.limits);
+  const shared = launch.task && readShared(launch.task, refreshedAt);
   return {
     observations,
-    board: observeAll(before, observations, launch.config.limits),
+    board: shared ? boardOfTask(own, shared.board) : own,
+    ...(shared && { totalCostUsd: shared.costUsd }),
     outputTokens: sum('outputTokens'),
     requests: sum('requests'),
     costUsd: sum('costUsd'),

@@ -19,8 +19,14 @@ import { callId, type TurnPlan, triesOf } from './call.ts';
 import { adapterFor, agentOf } from './harness/registry.ts';
 import { sessionToResume } from './session.ts';
 
-/** Readies the checkout, writes the prompt, and starts an entry of the chain under a supervisor. */
-export async function beginTry(launch: Launch, plan: TurnPlan, index: number, signal: AbortSignal): Promise<TurnView> {
+/** Readies the checkout, writes the prompt, and starts an entry of the chain under a supervisor. `confirm` may still refuse. */
+export async function beginTry(
+  launch: Launch,
+  plan: TurnPlan,
+  index: number,
+  signal: AbortSignal,
+  confirm?: () => void,
+): Promise<TurnView> {
   const { role, call } = plan;
   const entry = withEffort(launch.chains[role][index], call.effort);
   const agent = agentOf(entry);
@@ -31,6 +37,7 @@ export async function beginTry(launch: Launch, plan: TurnPlan, index: number, si
   const workspace = new Workspace(launch);
   const entering: TurnEntry = { id, iteration: call.iteration, access };
   const { partial } = await workspace.enter(entering, signal);
+  confirm?.();
   const prompt = await plan.prompt({ entry, interrupted: partial });
   const resume = adapterFor(entry.harness).canResume
     ? sessionToResume(viewOf(launch), plan, agent, earlier.at(-1))

@@ -1,3 +1,4 @@
+import type { Config } from '../../core/config/schema.ts';
 import type { CheckResult } from '../../core/loop/check-state.ts';
 import { charterInForce } from '../store/charter.ts';
 import { digest } from '../store/digest.ts';
@@ -9,13 +10,13 @@ export interface Check extends Pick<CheckResult, 'id' | 'kind'> {
   timeout: number | null;
 }
 
-const CRITERION_TIMEOUT_MS = 10 * 60_000;
+export const CRITERION_TIMEOUT_MS = 10 * 60_000;
 
 /** The config's checks, the criteria's, and last the metric. One whose command changes is a new check, with a new id. */
 export function checksOf(launch: Launch): Check[] {
-  const { checks, metric } = launch.config;
+  const { metric } = launch.config;
   return [
-    ...checks.map((check): Check => ({ ...check, id: digest(`${check.name}\0${check.run}`, 12), kind: 'check' })),
+    ...configuredChecks(launch.config),
     ...charterInForce(launch).criteria.flatMap(({ id, check }): Check[] =>
       check
         ? [{ id, kind: 'criterion', name: id, run: check.run, timeout: check.timeout ?? CRITERION_TIMEOUT_MS }]
@@ -33,4 +34,8 @@ export function checksOf(launch: Launch): Check[] {
         ]
       : []),
   ];
+}
+
+export function configuredChecks({ checks }: Config): Check[] {
+  return checks.map((check) => ({ ...check, id: digest(`${check.name}\0${check.run}`, 12), kind: 'check' }));
 }

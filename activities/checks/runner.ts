@@ -4,6 +4,7 @@ import { swapTree } from '../workspace/swap-tree.ts';
 import { readWindow } from '../workspace/turn-window.ts';
 import type { TurnEntry, Workspace } from '../workspace/workspace.ts';
 import type { Check } from './list.ts';
+import { placeInQueue } from './one-at-a-time.ts';
 
 /** Runs a check once more, on another tree, or with `null` on the checkout as it stands. */
 export type Runner = (check: Check, tree: string | null) => Promise<CommandResult>;
@@ -17,7 +18,11 @@ export function runnerFor(workspace: Workspace, round: string, iteration: number
     counts.set(series, time);
     // Checks that have the same command and timeout share one run of it.
     const id = `${round}/${digest(`${check.run}\0${check.timeout}`, 8)}-${tree ? `${tree.slice(0, 8)}-` : ''}${time}`;
-    return runCommand(workspace, { ...check, id, iteration }, signal, (turn) => enter(workspace, turn, tree, signal));
+    const place = placeInQueue(workspace.launch, signal);
+    return runCommand(workspace, { ...check, id, iteration }, signal, async (turn) => {
+      await enter(workspace, turn, tree, signal);
+      await place.wait(turn.id);
+    }).finally(place.leave);
   };
 }
 

@@ -6,6 +6,7 @@ import { note, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
 import { revertMadeIn } from '../workspace/revert.ts';
 import { Workspace } from '../workspace/workspace.ts';
+import { settleArrival } from './arrival.ts';
 import { commitWork } from './commit-work.ts';
 import { settleMerge } from './follow-base.ts';
 import { record } from './record.ts';
@@ -15,6 +16,7 @@ type Resolution = Pick<Ruled, 'verdict' | 'action' | 'outcome' | 'alongWith' | '
 
 /** Closes an iteration that a stop cut short. Its work is committed as held, for the next launch to review first. A merge is taken back. */
 export async function closeInterrupted(launch: Launch, n: number): Promise<void> {
+  if (launch.backlog) return settleArrival(launch);
   if (launch.flow !== THREE_ROLES) return endRound(launch, n);
   const iteration = iterationOf(viewOf(launch), n);
   if (!iteration) return;

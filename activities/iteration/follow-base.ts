@@ -98,7 +98,12 @@ export async function dropUnfinishedMerge(launch: Launch, n: number): Promise<vo
 
 function takeUpConflict(launch: Launch, n: number, ref: string, merge: MergeView): void {
   const view = viewOf(launch);
-  if (rejectedMerges(view).length >= MERGE_TRIES) {
+  if (launch.backlog) {
+    noteBlocked(launch, {
+      name: ref,
+      reason: `It conflicts in ${listPaths(merge.files)}, and a backlog has no actor of its own to resolve that.`,
+    });
+  } else if (rejectedMerges(view).length >= MERGE_TRIES) {
     const reason = `It conflicts in ${listPaths(merge.files)}, and ${MERGE_TRIES} resolutions were rejected.`;
     noteBlocked(launch, { name: ref, reason });
   } else if (heldIterations(view).length === 0) {

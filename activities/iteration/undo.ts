@@ -53,7 +53,7 @@ export async function applyUndo(launch: Launch, request: UndoRequest, accept?: (
   const change = changeWith(view, n);
   const iterations = change.map((each) => each.n);
   const subject = oneLine(`Undo ${iterationWord(view)} ${iterations.join(', ')}: ${change[0]?.did}`, 72);
-  const record = launch.charterPath === null ? null : recorder(launch, request, change);
+  const record = launch.charterPath === null && !launch.backlog ? null : recorder(launch, request, change);
   const undo = { ...removalOf(view, change, []), id, iteration: n, subject, reason, record };
   const result = await undoWork(checkout, undo, accept);
   if (result.kind !== 'undone') return describe(view, n, result);
@@ -92,7 +92,7 @@ function recorder(
   change: IterationView[],
 ): (root: string, commit: string) => { subject: string; criteria: string[] } {
   const view = viewOf(launch);
-  const charter = charterInForce(launch);
+  const charter = launch.backlog ? null : charterInForce(launch);
   const undone = change.map(({ n }) => n);
   return (root, commit) => {
     const records = change.map((iteration) => {
@@ -101,10 +101,12 @@ function recorder(
         ...{ at: Date.now(), branch: view.branch, commit, key: `${id}/${iteration.n}`, reason },
         iteration: iteration.n,
         record: iteration.record?.id ?? null,
-        criteria: charter.criteria.filter((criterion) => ids.includes(criterion.id)),
+        criteria: charter?.criteria.filter((criterion) => ids.includes(criterion.id)) ?? [],
       }).record;
     });
-    const open = criteriaState(root, charter).flatMap((criterion) => (criterion.met ? [] : criterion.id));
+    const open = (charter ? criteriaState(root, charter) : []).flatMap((criterion) =>
+      criterion.met ? [] : criterion.id,
+    );
     return {
       subject: `Record ${records.join(', ')}: the owner undid iteration ${undone.join(', ')}`,
       criteria: view.criteria.flatMap((criterion) =>

@@ -12,7 +12,11 @@ import { Workspace } from '../workspace/workspace.ts';
 import { writeAndCommit } from './commit-own-files.ts';
 
 /** Finds the iterations that the user has reverted by hand, and reopens what they had closed. */
-export async function takeInUserReverts(launch: Launch, iteration: number, charter: Charter): Promise<void> {
+export async function takeInUserReverts(
+  launch: Launch,
+  iteration: number,
+  charter: Pick<Charter, 'criteria'>,
+): Promise<void> {
   const view = viewOf(launch);
   // The last look was as the previous iteration began.
   const previous = view.iterations.findLast(({ n }) => n < iteration);
@@ -41,7 +45,7 @@ async function reopen(
   iteration: number,
   { n, record, did }: IterationView,
   ids: string[],
-  charter: Charter,
+  charter: Pick<Charter, 'criteria'>,
 ): Promise<void> {
   const title = record?.title ?? did;
   await writeAndCommit(launch, { iteration, step: 'record' }, (provenance) => {

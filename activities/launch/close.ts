@@ -1,3 +1,5 @@
+import { spentBy } from '../../core/backlog/progress.ts';
+import { isWorking } from '../../core/backlog/queue.ts';
 import { messageOf } from '../../core/errors.ts';
 import { currentIteration, lastEndedNumber } from '../../core/journal/select.ts';
 import { snapshotOf } from '../../core/journal/snapshot.ts';
@@ -9,11 +11,12 @@ import { closeInterrupted } from '../iteration/close-iteration.ts';
 import { writeAndCommit } from '../iteration/commit-own-files.ts';
 import { hasUnwrittenConfig, writeAppliedConfig } from '../iteration/settings.ts';
 import { applyUndos } from '../iteration/undo.ts';
+import { liveTasksOf, noteTask } from '../store/backlog.ts';
 import { adoptCharter, charterInForce, nextCharter } from '../store/charter.ts';
 import { removeReserve } from '../store/disk-reserve.ts';
 import { removeEnvironment } from '../store/environment.ts';
 import { halt, lostCause } from '../store/halt.ts';
-import { forgetJournal, note, notice, viewOf } from '../store/journal.ts';
+import { forgetJournal, note, notice, readView, viewOf } from '../store/journal.ts';
 import { type Launch, readLaunch } from '../store/launch.ts';
 import { exclusively } from '../workspace/locks.ts';
 import { Workspace } from '../workspace/workspace.ts';
@@ -23,6 +26,7 @@ export async function closeLaunch(launch: Launch, { reason }: StepInput<'closeLa
   if (!viewOf(launch).stopped) {
     // Stop the agent first: the step that monitors it holds the run's lock.
     await endAgent(launch);
+    if (launch.backlog) await closeTasks(launch);
     await exclusively(launch.runId, async () => {
       if (viewOf(launch).stopped) return;
       // The step before this one may have moved the run.
@@ -59,7 +63,15 @@ export async function endAgent(launch: Launch): Promise<void> {
     halt(launch);
   } finally {
     // A full disk must not leave the agent running.
-    await new Workspace(launch).stopTurn();
+    await Promise.all([new Workspace(launch).stopTurn(), ...(launch.backlog ? liveTasksOf(launch) : []).map(endAgent)]);
+  }
+}
+
+async function closeTasks(backlog: Launch): Promise<void> {
+  await Promise.all(liveTasksOf(backlog).map((task) => closeLaunch(task, { reason: 'user' })));
+  for (const { id, runId } of viewOf(backlog).tasks.filter(isWorking)) {
+    const run = runId && readView(runId);
+    if (run) noteTask(backlog, id, spentBy(run));
   }
 }
 

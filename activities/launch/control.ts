@@ -50,10 +50,14 @@ function refuse(launch: Launch, { kind }: Control, reason: string): false {
   return false;
 }
 
-function refusalReason({ runId, id, lease, ownerKey, charterPath }: Launch, message: TextMessage): string | null {
+function refusalReason(
+  { runId, id, lease, ownerKey, charterPath, backlog }: Launch,
+  message: TextMessage,
+): string | null {
   if (lease && !lease.steerable) return "the pool's worker takes no steering.";
   if (ownerKey !== null && !isSignedBy(ownerKey, { run: runId, launch: lease?.launch ?? id }, message))
     return "it is not signed by the run's owner, and the run is not shared.";
+  if (backlog) return charterPath === null && message.kind === 'charter' ? 'the backlog was launched with none.' : null;
   return charterPath === null && message.kind !== 'undo' ? 'a one-agent loop has only its task.' : null;
 }
 

@@ -26,6 +26,7 @@ import { inCheckout, locateFile, readNamedCharter, readNamedConfig } from './nam
 import { checkGit, findPlace, type Place, workplaceOf } from './place.ts';
 import { protectedFolderNotes } from './protected-folders.ts';
 import { findCharter, findSources, type Given, type Sources } from './sources.ts';
+import { checkBacklogFlags, findBacklogCharter, findBacklogSources, namesBacklog, readTaskList } from './task-list.ts';
 import { readGoal } from './typed-goal.ts';
 
 /** The checks' results. A field is `null` when a fault prevented determining it. */
@@ -53,12 +54,16 @@ export async function examineLaunch(
   checkRunFlags(flags);
   if (goal !== undefined && flags.charter !== undefined)
     throw new UsageError('A goal takes the place of a charter. Give either the goal or --charter.');
+  checkBacklogFlags(goal, flags);
+  const isBacklog = namesBacklog(flags);
   const findings = gatherFindings();
   const place = await findPlace(cwd);
-  const name = flags.runName ?? (goal === undefined ? place.inside?.run : undefined);
+  const name = flags.runName ?? (goal === undefined && !isBacklog ? place.inside?.run : undefined);
   const given = await readGiven(cwd, goal, flags, place, findings);
-  const sources =
-    given && (await findings.attempt('config', () => findSources(place.here, { ...given, name }, place.earlier)));
+  const list = isBacklog ? await findings.attempt('charter', () => readTaskList(cwd, flags, place, env)) : undefined;
+  const sourcesOf = (read: Given): Promise<Sources> =>
+    list ? findBacklogSources(place, read, list, name) : findSources(place.here, { ...read, name }, place.earlier);
+  const sources = given && list !== null ? await findings.attempt('config', () => sourcesOf(given)) : null;
   const config = sources && (await checkConfig(place, sources, flags, findings));
 
   // With an invalid config, the remaining checks use the defaults.
@@ -71,7 +76,8 @@ export async function examineLaunch(
   if (live) findings.add('run', 'fault', alreadyLiveText(live.run));
   const obstacle = live || dir === null ? null : new CheckoutLock(dir).obstacle();
   if (obstacle) findings.add('run', 'fault', obstacle);
-  const sameName = place.loops.find(({ run }) => run === assumed.run);
+  const otherKinds = [...place.loops, ...(isBacklog ? place.earlier : place.backlogs)];
+  const sameName = (sources || !isBacklog) && otherKinds.find(({ run }) => run === assumed.run);
   if (sameName && sameName.runId !== live?.runId) findings.add('run', 'fault', nameTakenText(sameName));
   const repository =
     live || obstacle
@@ -80,7 +86,13 @@ export async function examineLaunch(
           checkGit(place, { dir, config: assumed, charterPath, namedFiles }, findings),
         );
 
-  if (config?.git.pull_request && repository !== null) await examinePullRequest(place, config, env, findings);
+  if (config?.git.pull_request && isBacklog)
+    findings.add(
+      'pull_request',
+      'fault',
+      'A backlog keeps no pull request. Leave out --pr and git.pull_request, and run "ouroboros land --pr" afterwards.',
+    );
+  else if (config?.git.pull_request && repository !== null) await examinePullRequest(place, config, env, findings);
 
   findings.add('git', 'note', ...protectedFolderNotes(place.origin));
 
@@ -88,10 +100,14 @@ export async function examineLaunch(
   const isKnown =
     sources !== null ||
     ((goal ?? flags.charter ?? flags.config) === undefined && existsSync(join(place.here, charterPath)));
-  const charter = isKnown ? await findings.attempt('charter', () => findCharter(place.here, origin)) : null;
+  const charter = isBacklog
+    ? sources && (await findings.attempt('charter', () => findBacklogCharter(place.here, sources)))
+    : isKnown
+      ? await findings.attempt('charter', () => findCharter(place.here, origin))
+      : null;
   const secret = charter && describeSecret(charter.text, secretsIn(env), findCredentials);
   if (secret) findings.add('charter', 'fault', `The charter is committed, and it holds ${secret}`);
-  else if (charter) describeCharter(charter, origin, assumed, findings);
+  else if (charter && !isBacklog) describeCharter(charter, origin, assumed, findings);
 
   const probe = proberFor({ ...env, PWD: place.here }, assumed.limits.billing);
   const [resolved, sandboxNotes] = await Promise.all([
@@ -122,8 +138,10 @@ export function alreadyLiveText(run: string): string {
 }
 
 /** Two flows under one name would share a journal, and each would count the other's iterations as its own. */
-export function nameTakenText({ run, flow }: Launch): string {
-  const kind = flow === THREE_ROLES ? 'a run with a charter' : `a one-agent loop of the flow ${flow}`;
+export function nameTakenText({ run, flow, task, backlog }: Launch): string {
+  if (task) return `"${run}" here is a task of the backlog "${task.run}", and runs only with it.`;
+  const loop = backlog ? 'a backlog' : `a one-agent loop of the flow ${flow}`;
+  const kind = flow === THREE_ROLES ? 'a run with a charter' : loop;
   return `"${run}" here is ${kind}. Give this one another name with --run-name.`;
 }
 
@@ -147,7 +165,7 @@ type FileReader<T> = (typed: string, cwd: string, place: Place) => T;
 
 /** So that a file with a fault in it is not reported as an uncommitted change too. */
 function typedFiles(cwd: string, goal: string | undefined, flags: RunFlags, { here }: Place): string[] {
-  const typed = [goal?.startsWith('@') ? goal.slice(1) : undefined, flags.charter, flags.config];
+  const typed = [goal?.startsWith('@') ? goal.slice(1) : undefined, flags.charter, flags.config, flags.tasks];
   return inCheckout(typed.map((path) => path && locateFile(path, cwd, here).file));
 }
 

@@ -20,6 +20,8 @@ export interface RunFlags extends StopFlags {
   runName?: string;
   charter?: string;
   config?: string;
+  tasks?: string;
+  parallel?: string;
   harness?: string;
   model?: string;
   actor?: string;
@@ -62,6 +64,7 @@ export function withRunFlags(base: Config, flags: RunFlags): Config {
   config.git.follow_base ||= flags.followBase ?? false;
   config.sandbox.enabled ||= flags.sandbox ?? false;
   config.git.pull_request ||= flags.pr ?? false;
+  config.tasks.parallel = flagValue('--parallel', flags.parallel, parseCount) ?? config.tasks.parallel;
   for (const role of ROLES) {
     const everyRole = { ...onHarness(config.roles[role], harness), ...(flags.model && { model: flags.model }) };
     const own = flags[role];

@@ -22,17 +22,21 @@ export interface Place {
   inside: Launch | undefined;
   /** The origin's runs that have a charter, newest first. */
   earlier: Launch[];
-  /** Its one-agent loops. */
+  backlogs: Launch[];
+  /** Its one-agent loops, and the runs of its backlogs' tasks. */
   loops: Launch[];
 }
 
 export async function findPlace(cwd: string): Promise<Place> {
   const here = (await findRoot(cwd)) ?? cwd;
   const runs = allRuns();
-  const inside = runs.filter(isThreeRoles).find(({ dir, origin }) => dir === here && origin !== here);
+  const inside = runs.find((run) => run.dir === here && run.origin !== here && (isThreeRoles(run) || run.backlog));
   const origin = inside?.origin ?? here;
   const own = runs.filter((launch) => launch.origin === origin);
-  return { here, origin, inside, earlier: own.filter(isThreeRoles), loops: own.filter((run) => !isThreeRoles(run)) };
+  const earlier = own.filter((run) => isThreeRoles(run) && !run.task);
+  const backlogs = own.filter(({ backlog }) => backlog);
+  const loops = own.filter((run) => run.task || !(isThreeRoles(run) || run.backlog));
+  return { here, origin, inside, earlier, backlogs, loops };
 }
 
 /** The checkout's root, for a command that requires one. */
@@ -52,7 +56,7 @@ export function branchOf({ git, run }: Config): string {
 
 /** Checks that git lets the run start in its workplace, and gives the repository's name. */
 export async function checkGit(
-  { origin, earlier }: Place,
+  { origin, earlier, backlogs }: Place,
   {
     dir,
     config,
@@ -77,7 +81,9 @@ export async function checkGit(
       findings.add('git', 'note', `The worktree starts from a commit, without your changes to ${listPaths(dirt)}.`);
   }
   const isOnOthers =
-    (dir ?? origin) === origin && found.branch !== branch && earlier.some((other) => other.branch === found.branch);
+    (dir ?? origin) === origin &&
+    found.branch !== branch &&
+    [...earlier, ...backlogs].some((other) => other.branch === found.branch);
   if (isOnOthers && !(await findStartPoint(origin, branch)).continued) {
     const text = `This checkout is on ${found.branch}, so ${branch} starts with that run's work in it. To start without, switch to your own branch first.`;
     findings.add('git', 'note', text);

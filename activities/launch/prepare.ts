@@ -4,18 +4,22 @@ import type { Charter } from '../../core/charter/charter.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { Launched } from '../../core/journal/events.ts';
 import { lastEndedNumber } from '../../core/journal/select.ts';
+import { clearedBoard } from '../../core/limits/board.ts';
+import { loggedOutAt, observeAll } from '../../core/limits/observe.ts';
 import { deadlineOf } from '../../core/run/deadline.ts';
+import { clip } from '../../core/text.ts';
 import type { ResolvedChains } from '../agents/resolve-chains.ts';
 import { saveHarnessSettings } from '../agents/save-settings.ts';
 import { startWatch } from '../alerts/start-watch.ts';
 import { noteCharter } from '../iteration/orient.ts';
 import { shownSettings } from '../iteration/settings.ts';
 import { criteriaState } from '../memory/charter.ts';
+import { startShared, writeTasks } from '../store/backlog.ts';
 import { charterInForce, launchWithCharter } from '../store/charter.ts';
 import { entryValues, sealChains, sealConfig } from '../store/entry-environment.ts';
 import { type Environment, removeEnvironment, saveEnvironment } from '../store/environment.ts';
 import { homeFolder } from '../store/home.ts';
-import { note, viewOf } from '../store/journal.ts';
+import { note, readView, viewOf } from '../store/journal.ts';
 import { type Launch, writeLaunch } from '../store/launch.ts';
 import { newLaunchId, workflowIdOf } from '../store/runs.ts';
 import { CheckoutLock } from '../workspace/checkout-lock.ts';
@@ -24,11 +28,12 @@ import { withOutsideGit } from '../workspace/sandbox/outside.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { baseNameAtLaunch } from './base-name.ts';
 import { alreadyLiveText } from './examine.ts';
+import type { TaskList } from './sources.ts';
 
 /** A launch that has passed every check, and has changed nothing yet. */
 export interface LaunchPlan
   extends Pick<Launch, 'runId' | 'run' | 'flow' | 'origin' | 'dir' | 'branch' | 'charterPath' | 'goal' | 'ownerKey'>,
-    Pick<Launch, 'config' | 'fileConfig' | 'flowSettings' | 'goalSource' | 'charterFile' | 'configFile'> {
+    Pick<Launch, 'config' | 'fileConfig' | 'flowSettings' | 'goalSource' | 'charterFile' | 'configFile' | 'task'> {
   /** For display. */
   repository: string;
   owner: string;
@@ -38,6 +43,10 @@ export interface LaunchPlan
   notes: string[];
   /** On a pool's worker, what the lease has decided already. */
   leased?: Required<Pick<Launch, 'id' | 'lease' | 'deadline'>>;
+  /** A backlog's tasks. */
+  list?: TaskList;
+  /** A task ends when its backlog does. */
+  deadline?: Launch['deadline'];
 }
 
 /** Where the launch's workflow runs. */
@@ -57,22 +66,24 @@ export async function prepareLaunch(plan: LaunchPlan, cluster: LaunchCluster): P
     const obstacle = heldBy ? alreadyLiveText(heldBy) : checkoutLock.take(launch, { launching: true });
     if (obstacle) throw new UsageError(obstacle);
     const workspace = new Workspace(launch);
-    const baseBranch = await baseNameAtLaunch(launch);
+    const baseBranch = launch.task?.from ?? (await baseNameAtLaunch(launch));
     const { base, notes } = await withOutsideGit(launch, plan.env, () => workspace.open());
     homeFolder('runs', launch.runId);
     writeLaunch(launch);
+    if (plan.list) writeTasks(launch.runId, plan.list.tasks);
     if (plan.charter) launchWithCharter(launch, plan.charter);
     saveEnvironment(launch.runId, { ...plan.env, ...entryValues(plan.resolved.chains, plan.env) });
-    await saveHarnessSettings(launch).catch((error: unknown) => {
+    await (launch.task ? Promise.resolve() : saveHarnessSettings(launch)).catch((error: unknown) => {
       removeEnvironment(launch.runId);
       throw error;
     });
     // A new worktree has a git folder only now.
     checkoutLock.take(launch);
     noteLaunch(launch, plan, { base, baseBranch }, cluster);
+    if (plan.list) noteTasks(launch, plan.list);
     // A pool's runs send no alerts, and no user has edited its clones.
     if (launch.lease) return launch;
-    startWatch(launch, plan.env);
+    if (!launch.task) startWatch(launch, plan.env);
     workspace.report(lastEndedNumber(viewOf(launch)), notes);
     return launch;
   } finally {
@@ -83,14 +94,17 @@ export async function prepareLaunch(plan: LaunchPlan, cluster: LaunchCluster): P
 function launchOf(plan: LaunchPlan, cluster: LaunchCluster): Launch {
   const { runId, run, flow, origin, dir, branch, charterPath, goal, ownerKey, config, fileConfig, flowSettings } = plan;
   const startedAt = Date.now();
+  const firstWaiting = plan.list && readView(runId)?.steering.find(({ n }) => n === null);
   return {
     ...{ runId, run, flow, origin, dir, branch, charterPath, goal, ownerKey, flowSettings },
     ...{ config: sealConfig(config), fileConfig: sealConfig(fileConfig) },
-    ...(plan.leased ?? { id: newLaunchId(), deadline: deadlineOf(config.stop, startedAt, startedAt) }),
+    ...(plan.leased ?? { id: newLaunchId(), deadline: plan.deadline ?? deadlineOf(config.stop, startedAt, startedAt) }),
     startedAt,
     goalSource: plan.goalSource,
     charterFile: plan.charterFile,
     configFile: plan.configFile,
+    task: plan.task,
+    backlog: plan.list && { source: plan.list.source, steeringSince: firstWaiting?.at ?? startedAt },
     chains: sealChains(plan.resolved.chains),
     loggedOut: plan.resolved.loggedOut,
     workflowId: workflowIdOf(runId),
@@ -113,7 +127,24 @@ function noteLaunch(
     ...{ launch: id, run, flow, owner: plan.owner, repository: plan.repository, ...(lease && { pushed: true }) },
     ...{ checkout: dir, host: hostname(), branch, ...start, temporal: { address, namespace, workflowId, uiUrl } },
     ...shownSettings(launch),
+    ...(launch.task && { task: { id: launch.task.id, run: launch.task.run, runId: launch.task.runId } }),
   });
-  const charter = launch.charterPath && charterInForce(launch);
+  // A backlog's charter gives rules, and no goal.
+  const charter = launch.charterPath && !launch.backlog && charterInForce(launch);
   if (charter) noteCharter(launch, charter, criteriaState(dir, charter));
+}
+
+function noteTasks(launch: Launch, { source, tasks }: TaskList): void {
+  startShared(
+    launch,
+    observeAll(clearedBoard(0), loggedOutAt(launch.startedAt, launch.loggedOut), launch.config.limits),
+  );
+  const listed = tasks.map(({ id, title, after, issue, done }) => ({
+    id,
+    title: clip(title, 300),
+    after,
+    issue,
+    ticked: done,
+  }));
+  note(launch, { type: 'tasks', source, tasks: listed });
 }

@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { TaskSource } from '../../core/backlog/state.ts';
+import type { Task } from '../../core/backlog/task.ts';
 import type { Charter } from '../../core/charter/charter.ts';
 import { charterForGoal, type Goal } from '../../core/charter/goal.ts';
 import { parseCharter } from '../../core/charter/parse.ts';
@@ -16,6 +18,12 @@ import type { Place } from './place.ts';
 import { refuseSparse } from './sparse.ts';
 import { goalDigest, goalOf, isRunOf, nameAfter } from './typed-goal.ts';
 import { insideRepository, readCharter, readConfig } from './user-files.ts';
+
+/** The tasks of a backlog, and where they were read from. */
+export interface TaskList {
+  source: TaskSource;
+  tasks: Task[];
+}
 
 /** What a command names, already read. */
 export interface Given {
@@ -43,6 +51,10 @@ export interface Sources {
   configFile?: string;
   /** The files in the checkout that the goal, the charter or the config was read from. They may be uncommitted. */
   namedFiles: string[];
+  /** See `ParsedConfig`. */
+  setsScribe?: true;
+  /** A backlog's tasks. */
+  list?: TaskList;
   notes: string[];
 }
 
@@ -66,8 +78,11 @@ export async function findSources(root: string, typed: Given & { name?: string }
   const other = typed.config ?? keptConfig(previous, root);
   const stored =
     !other && !hasConfig && previous?.branch ? await readOnBranch(root, previous.branch, CONFIG_FILE) : null;
-  const { config: fileConfig, notes } =
-    stored === null ? (other ?? local) : parseConfig(stored, { file: CONFIG_FILE, harnesses: HARNESS_NAMES });
+  const {
+    config: fileConfig,
+    notes,
+    setsScribe,
+  } = stored === null ? (other ?? local) : parseConfig(stored, { file: CONFIG_FILE, harnesses: HARNESS_NAMES });
   const isSame = previous !== undefined && (typed.goal ? isRunOf(typed.goal, previous) : !typed.charter);
   const revised = isSame && typed.goal !== undefined && typed.goal.text !== previous.goal;
   const goal = isSame && !revised ? goalOf(previous) : (typed.goal ?? null);
@@ -78,7 +93,18 @@ export async function findSources(root: string, typed: Given & { name?: string }
   const namedFiles = inCheckout([goal?.source?.file, charterFile, configFile]);
   const config = protecting(fileConfig, namedFiles);
   const sources = {
-    ...{ run, previous, goal, revised, fileConfig, given: typed.charter, charterFile, configFile, namedFiles },
+    ...{
+      run,
+      previous,
+      goal,
+      revised,
+      fileConfig,
+      given: typed.charter,
+      charterFile,
+      configFile,
+      namedFiles,
+      setsScribe,
+    },
     notes: charterFile && !typed.charter ? [...notes, keptNote('charter', charterFile)] : notes,
   };
   if (goal === null) return { ...sources, config, charterPath: charterFile ? `.ouroboros/goals/${run}.md` : usual };
@@ -131,11 +157,15 @@ function holdsCharterOf(root: string, launch: Launch | undefined): boolean {
 
 /** The second "done" only confirms the first, so there is no rest between them. */
 function forGoal(config: Config, root: string): Config {
-  const test = config.checks.length === 0 ? findTestCommand(root) : null;
   return {
-    ...config,
+    ...withTestCommand(config, root),
     idle_interval: 0,
     stop: { ...config.stop, on_done_accepted: config.stop.on_done_accepted ?? 2 },
-    checks: test ? [{ name: 'tests', run: test, timeout: CHECK_TIMEOUT_MS }] : config.checks,
   };
+}
+
+/** With no checks in the config, the project's own tests are the check. */
+export function withTestCommand(config: Config, root: string): Config {
+  const test = config.checks.length === 0 ? findTestCommand(root) : null;
+  return test ? { ...config, checks: [{ name: 'tests', run: test, timeout: CHECK_TIMEOUT_MS }] } : config;
 }

@@ -22,6 +22,7 @@ export function mergeReview(view: RunView, n: number, merge: MergeView): string 
   return paragraphs(
     `To resolve the conflicts from merging ${merge.name} (${merge.commit.slice(0, 12)}) into this branch, in: ${clip(merge.files.join(', '), 2000)}`,
     `The diff goes from the files with conflict markers to the resolution. The other changes of ${merge.name} are not in it, and are not yours to judge. Say \`continue\` for a sound resolution, and reject one that drops what either side meant. Unlike other work, after \`reject\` or \`revise\` the whole merge is taken back, and tried again with your reason.`,
+    view.task && 'If the task is done with this resolution, say `done_accepted` in place of `continue`.',
     putOff && `This unit was put off for the merge. Hand it off again if it still applies:\n\n${quoted(putOff)}`,
   );
 }

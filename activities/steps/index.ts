@@ -1,4 +1,6 @@
 import type { StepName } from '../../core/steps.ts';
+import { dispatchTasks } from '../backlog/dispatch.ts';
+import { mergeTask, openBacklog } from '../backlog/merge-queue.ts';
 import { runChecks } from '../checks/run-checks.ts';
 import { settleDone, watchPullRequest } from '../forge/watch.ts';
 import { commitWork } from '../iteration/commit-work.ts';
@@ -44,4 +46,8 @@ export const activities: Record<StepName, Activity> = {
 
   openLoop: concurrent('openLoop', openLoop),
   round: exclusive('round', round),
+
+  openBacklog: exclusive('openBacklog', openBacklog),
+  dispatchTasks: concurrent('dispatchTasks', dispatchTasks),
+  mergeTask: concurrent('mergeTask', mergeTask),
 };

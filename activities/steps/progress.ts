@@ -1,6 +1,7 @@
 import { lastEndedNumber } from '../../core/journal/select.ts';
 import { snapshotOf } from '../../core/journal/snapshot.ts';
 import type { RunView } from '../../core/journal/view.ts';
+import { loggedOutAt } from '../../core/limits/observe.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
 import { policyOf } from '../iteration/settings.ts';
 import { applyUndosWhilePaused } from '../iteration/undo.ts';
@@ -8,17 +9,10 @@ import { note, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
 
 export function openLaunch(launch: Launch): StepOutputs['openLaunch'] {
-  const loggedOut = {
-    at: launch.startedAt,
-    sign: 'auth' as const,
-    scope: 'account' as const,
-    resetsAt: null,
-    usage: [],
-  };
   return {
     policy: policyOf(launch),
     iteration: lastEndedNumber(viewOf(launch)),
-    observations: launch.loggedOut.map((agent) => ({ agent, ...loggedOut })),
+    observations: loggedOutAt(launch.startedAt, launch.loggedOut),
   };
 }
 

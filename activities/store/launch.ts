@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { taskOfSchema, taskSourceSchema } from '../../core/backlog/state.ts';
 import { agentSchema, chainEntrySchema, perRole } from '../../core/chain-schema.ts';
 import { storedConfigSchema } from '../../core/config/stored.ts';
 import { flagOrFalse, listOf, textOrNull } from '../../core/fields.ts';
@@ -69,6 +70,10 @@ const launchSchema = z.extend(launchSettingsSchema, {
   ownerKey: z.nullable(z.string()),
   /** Only on a pool's worker, where each lease is a launch of its own. */
   lease: z.optional(leaseSchema),
+  /** Only a backlog has it. Steering from before `steeringSince` was for an earlier launch. */
+  backlog: z.optional(z.object({ source: taskSourceSchema, steeringSince: z.number() })),
+  /** Only a task's run has it. `launch` and `from` are the backlog's launch and branch; `digest` is of the task's text. */
+  task: z.optional(z.extend(taskOfSchema, { launch: z.string(), from: z.string(), digest: z.string() })),
 });
 export type Launch = z.infer<typeof launchSchema>;
 export type LeasedLaunch = Launch & { lease: z.infer<typeof leaseSchema> };
@@ -108,8 +113,13 @@ export function bindExecution({ runId, id }: Launch, execution: string): boolean
 }
 
 /** Whether the launch's workflow is known to have been started. */
-export function hasExecution({ runId, id }: Launch): boolean {
+export function hasExecution({ runId, id }: Pick<Launch, 'runId' | 'id'>): boolean {
   return existsSync(runPath(runId, 'executions', id));
+}
+
+/** The run that has the copy of the harnesses' settings. A task uses its backlog's, which no task's work has changed. */
+export function settingsOwner({ runId, task }: Launch): string {
+  return task?.runId ?? runId;
 }
 
 export function isLeased(launch: Launch | null): launch is LeasedLaunch {

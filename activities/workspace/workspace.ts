@@ -16,12 +16,12 @@ import { harnessSettingsFolder, knownSecrets, savedWithEntryValues, secretsOfRun
 import { throwIfHalted } from '../store/halt.ts';
 import { homePath } from '../store/home.ts';
 import { note, noteRecovery, notice } from '../store/journal.ts';
-import { amendLaunch, type Launch, runPath, turnFolder } from '../store/launch.ts';
+import { amendLaunch, type Launch, runPath, settingsOwner, turnFolder } from '../store/launch.ts';
 import { readRepairing, textMatching, writeWithCopy } from '../store/repair.ts';
 import { worktreePath } from '../store/runs.ts';
 import { gitTraceVariables } from './actor-pushes.ts';
 import { openBranch } from './branch/open-branch.ts';
-import { addWorktree, moveToWorktree } from './branch/worktree.ts';
+import { addTaskWorktree, addWorktree, moveToWorktree } from './branch/worktree.ts';
 import { holdCheckout } from './checkout-lock.ts';
 import type { Access, Checkout, GitNote } from './git/checkout.ts';
 import { checkoutFolder, lockLaunch } from './locks.ts';
@@ -43,7 +43,7 @@ export interface TurnOptions extends Pick<TurnSpec, 'idleTimeoutMs' | 'keepBackg
   timeoutMs: number | null;
 }
 
-const SETUP_TIMEOUT_MS = 30 * 60_000;
+export const SETUP_TIMEOUT_MS = 30 * 60_000;
 /** This soon after a turn, a user edit is indistinguishable from the turn's. */
 const JUST_ENDED_MS = 1000;
 /** A check that starts this soon after another finds what that one built. */
@@ -86,9 +86,10 @@ export class Workspace {
 
   /** Puts the checkout, or a new worktree, on the run's branch. */
   async open(): Promise<{ base: string | null; notes: GitNote[] }> {
-    const { branch, dir, origin, config } = this.launch;
+    const { branch, dir, origin, config, task } = this.launch;
     if (branch === null) return { base: null, notes: [] };
     const users = { ...this.checkout, dir: origin };
+    if (task) return addTaskWorktree(users, dir, { ...config.worktree, from: task.from });
     return dir === origin ? openBranch(users) : addWorktree(users, dir, config.worktree);
   }
 
@@ -124,6 +125,8 @@ export class Workspace {
       OUROBOROS_ROLE: role,
       OUROBOROS_RUN: launch.run,
       OUROBOROS_ITERATION: String(iteration),
+      // The merge queue runs a task's checks too, and they must do the same there.
+      ...(launch.task && role !== 'check' && { OUROBOROS_TASK: launch.task.id }),
       ...(role === 'actor' && !launch.config.sandbox.enabled && gitTraceVariables(turnFolder(launch, id))),
     };
     const { billing, allow_overage: allowOverage } = launch.config.limits;
@@ -133,7 +136,7 @@ export class Workspace {
       sandbox: await openSandbox(launch, { folder, iteration, role, request, env }),
       request: { ...request, billing: login?.billing ?? billing, allowOverage },
       cwd: launch.dir,
-      settings: harnessSettingsFolder(launch.runId, login),
+      settings: harnessSettingsFolder(settingsOwner(launch), login),
       env,
       memoryMax: launch.config.memory_max,
       timeoutMs: timeoutMs ?? Number.MAX_SAFE_INTEGER,

@@ -32,7 +32,7 @@ async function chosenRuns(name: string | undefined, all = false): Promise<Launch
     if (all) throw new UsageError('Give either a run or --all.');
     const { launch } = await findRun(name);
     if (!launch) throw new UsageError(`The run "${name}" is on another machine. Clean it there.`);
-    return [launch];
+    return [launch, ...allRuns().filter(({ task }) => task?.runId === launch.runId)];
   }
   const { origin } = await findPlace(realpathSync(process.cwd()));
   const isHere = (launch: Launch): boolean =>
@@ -46,6 +46,8 @@ async function cleanRun(launch: Launch, dryRun: boolean): Promise<string[]> {
   const worktree = existsSync(folder) ? realpathSync(folder) : null;
   const turns = runPath(runId, 'turns');
   if (!worktree && !existsSync(turns)) return [];
+  // Its backlog may be about to start it again, or to read its reports.
+  if (launch.task && liveRunIn(null, launch.task.runId)) return [];
   // The lock keeps the run from being launched again until this command has ended.
   const live = dryRun
     ? liveRunIn(worktree, runId)?.run

@@ -1,12 +1,14 @@
 import { alertVariables } from '../../activities/alerts/variables.ts';
 import { planRun } from '../../activities/launch/plan-run.ts';
 import { repairEarlierRun } from '../../activities/launch/repair-earlier-run.ts';
+import { hasNothingToDo } from '../../activities/launch/task-list.ts';
 import { ownEnvironment } from '../../activities/store/environment.ts';
 import { UsageError } from '../../core/errors.ts';
 import { commandLine } from '../../core/shell.ts';
 import { startRun } from '../../worker/start-run.ts';
 import { warnIfAlreadyMet } from '../launch/already-met.ts';
 import { announce } from '../launch/announce.ts';
+import { finishedBacklog } from '../launch/backlog.ts';
 import { examineWithServer } from '../launch/check-server.ts';
 import type { PoolFlags } from '../launch/pool.ts';
 import { requireCriteria, whyNotDone } from '../launch/require-done.ts';
@@ -48,11 +50,13 @@ async function runHere(goal: string | undefined, flags: RunOptions): Promise<Fou
   await closeLostRuns();
   await repairEarlierRun(process.cwd());
   const plan = planRun(await examineWithServer(process.cwd(), goal, flags, env), flags, env);
-  if (flags.requireDone) requireCriteria(plan);
+  if (flags.requireDone && !plan.list) requireCriteria(plan);
+  const finished = hasNothingToDo(plan) && finishedBacklog(plan);
+  if (finished) return finished;
   for (const note of plan.notes) warn(note);
   const launch = await startRun(plan, warn);
   announce(launch, plan.resolved);
-  if (!flags.foreground) await warnIfAlreadyMet(launch);
+  if (!flags.foreground && !launch.backlog) await warnIfAlreadyMet(launch);
   if (!flags.foreground) say('You can close this terminal. Look in with "ouroboros status", "top" or "view".');
   return localRun(launch);
 }

@@ -12,8 +12,9 @@ import { lastEndedNumber } from '../../core/journal/select.ts';
 import { formatBytes, formatSpan, oneLine, plural } from '../../core/text.ts';
 import { onBattery } from '../../worker/host/power.ts';
 import { say, styled, warn } from '../terminal/output.ts';
+import { tasksLine } from './backlog.ts';
 
-type Settings = LaunchSettings & Pick<Launch, 'flow' | 'startedAt'>;
+type Settings = LaunchSettings & Pick<Launch, 'flow' | 'startedAt' | 'backlog'>;
 
 /** Prints the launch summary. `otherStops` are a flow's own. */
 export function announce(launch: Launch, resolved: ResolvedChains, otherStops: string[] = []): void {
@@ -21,10 +22,11 @@ export function announce(launch: Launch, resolved: ResolvedChains, otherStops: s
   const done = lastEndedNumber(view);
   say(
     styled('bold', `${done > 0 ? 'Continuing' : 'Started'} "${launch.run}"`),
-    done > 0 ? ` from ${iterationWord(launch)} ${done + 1}` : '',
+    done > 0 && !launch.backlog ? ` from ${iterationWord(launch)} ${done + 1}` : '',
   );
   if (launch.branch) row('branch', launch.branch);
   if (launch.dir !== launch.origin) row('worktree', launch.dir);
+  if (view.backlog) row('tasks', tasksLine(view.backlog, launch.config));
   describeSettings(launch, resolved, otherStops);
   for (const { at, kind, text } of view.notices) if (at >= view.launchedAt && kind !== 'already_met') warn(text);
   const alerts = savedChannel(launch);
@@ -38,7 +40,7 @@ export function announce(launch: Launch, resolved: ResolvedChains, otherStops: s
 
 export function describeSettings(settings: Settings, { probes }: ResolvedChains, otherStops: string[] = []): void {
   const { chains, config } = settings;
-  for (const role of isThreeRoles(settings) ? ROLES : ROLES.slice(0, 1)) {
+  for (const role of isThreeRoles(settings) || settings.backlog ? ROLES : ROLES.slice(0, 1)) {
     const labels = chains[role].map((entry) => `${agentLabel(entry)}${defaults(entry.model, entry.effort)}`);
     const byCritic = role === 'scribe' && criticIsScribe(config);
     row(role, labels.join(', then ') || (byCritic ? 'the critic, in the same turn' : 'rules, with no model'));
@@ -68,7 +70,7 @@ export function describeSettings(settings: Settings, { probes }: ResolvedChains,
 function accessText(launch: Launch): string {
   const { sandbox } = launch.config;
   if (!sandbox.enabled) {
-    const how = `${isThreeRoles(launch) ? '--sandbox, or ' : ''}"sandbox: true" in ${CONFIG_FILE}`;
+    const how = `${isThreeRoles(launch) || launch.backlog ? '--sandbox, or ' : ''}"sandbox: true" in ${CONFIG_FILE}`;
     return `The actor has your full access to this machine and the network, and is never asked for permission. To confine it: ${how}.`;
   }
   const withheld = withheldVariables(savedEnvironment(launch.runId), sandbox.env);
@@ -79,18 +81,21 @@ function accessText(launch: Launch): string {
   return `Agents and checks run in the sandbox, without your credentials.${names}`;
 }
 
-function stops({ flow, startedAt, appliedAt = startedAt, deadline, config: { stop } }: Settings): string[] {
-  const iteration = iterationWord({ flow });
+function stops({ flow, backlog, startedAt, appliedAt = startedAt, deadline, config: { stop } }: Settings): string[] {
+  const iteration = backlog ? 'iteration' : iterationWord({ flow });
   const at = (time: number): string =>
     new Date(time).toLocaleString('en-GB', { weekday: 'short', hour: '2-digit', minute: '2-digit' });
   return [
+    backlog && 'when no task is left',
     deadline &&
       `in ${formatSpan(deadline.at - appliedAt)} (${at(deadline.at)}) once the ${iteration} in flight has ended`,
     stop.max_iterations !== null && `after ${plural(stop.max_iterations, iteration)}`,
     stop.max_usage !== null && `at ${Number((stop.max_usage * 100).toFixed(1))}% of a daily or weekly usage window`,
     stop.max_cost_usd !== null && `at a cost of $${stop.max_cost_usd}`,
-    stop.on_done_accepted !== null && `after ${plural(stop.on_done_accepted, 'accepted "done" verdict')} in a row`,
-    stop.max_stuck !== null && `after ${plural(stop.max_stuck, '"stuck" verdict')} in a row`,
+    stop.on_done_accepted !== null &&
+      !backlog &&
+      `after ${plural(stop.on_done_accepted, 'accepted "done" verdict')} in a row`,
+    stop.max_stuck !== null && !backlog && `after ${plural(stop.max_stuck, '"stuck" verdict')} in a row`,
   ].filter((text) => typeof text === 'string');
 }
 

@@ -1,6 +1,7 @@
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { policyOf } from '../../activities/iteration/settings.ts';
 import { type RunFlags, withRunFlags } from '../../activities/launch/flags.ts';
+import { namesBacklog } from '../../activities/launch/task-list.ts';
 import { ownerKey, ownerName } from '../../activities/store/owner-key.ts';
 import { newLaunchId, poolRunIdOf, workflowIdOf } from '../../activities/store/runs.ts';
 import { runBranch } from '../../activities/workspace/git/refs.ts';
@@ -31,6 +32,8 @@ export interface PoolFlags extends RunFlags {
 /** Queues a run for a pool. It needs no checkout, and starts no host. */
 export async function startOnPool(goal: string | undefined, flags: PoolFlags): Promise<FoundRun> {
   const { pool, repo } = flags;
+  if (namesBacklog(flags) || flags.parallel !== undefined)
+    throw new UsageError('A backlog runs on one machine, and not on a pool. Leave out --pool, --repo and --ref.');
   if (pool === undefined || repo === undefined)
     throw new UsageError('A run on a pool needs both: ouroboros run --pool NAME --repo URL [--ref REF]');
   if (goal !== undefined)

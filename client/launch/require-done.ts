@@ -14,6 +14,12 @@ export function requireCriteria({ charter }: { charter: Charter | null }): void 
 
 /** What keeps the run from being done, or `null` when it is. */
 export function whyNotDone(view: RunView): string | null {
+  if (view.backlog) {
+    const left = view.tasks.flatMap(({ id, state, reason }) =>
+      state === 'done' ? [] : `${id}: ${state}. ${reason ?? ''}`,
+    );
+    return left.length === 0 ? null : listed('The backlog is not done:', left);
+  }
   if (view.criteria.length === 0) return 'The run has no done criteria.';
   const open = view.criteria.filter(({ met }) => !met).map(({ text }) => text);
   return open.length === 0 ? null : listed(`The run is not done: ${criteriaTally(view)}. Still open:`, open);

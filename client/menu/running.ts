@@ -20,6 +20,8 @@ export function addRunning(program: Command): void {
     .option('--run-name <name>', 'the name of the run, and of its branch ouroboros/<name>')
     .option('--charter <file>', 'another charter than the one in .ouroboros/')
     .option('--config <file>', 'another config than .ouroboros/config.yml')
+    .option('--tasks <file>', 'a backlog: do each task of this file, and merge the results')
+    .option('--parallel <n>', 'how many tasks of a backlog are worked on at once')
     .option('--harness <name>', 'the harness for every role')
     .option('--model <name>', 'the model for every role')
     .option('--actor <agent>', 'harness[/model][:effort]')
@@ -43,6 +45,7 @@ export function addRunning(program: Command): void {
         'run --for 8h',
         'run "make the parser twice as fast" --for 2h',
         'run @PLAN.md --for 8h',
+        'run --tasks TASKS.md --parallel 4',
         'run --until 07:30 --max-usage 80% --worktree',
         'run --pool night --repo git@example.com:team/app.git --for 8h',
       ),

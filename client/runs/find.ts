@@ -30,8 +30,10 @@ export interface FoundRun {
 /** The run of that name, preferring this checkout's, then this home's, then the cluster's; with no name, this checkout's live or latest run. */
 export async function findRun(name: string | undefined): Promise<FoundRun> {
   const runs = allRuns();
-  const named = runs.filter(({ run, runId }) => name === undefined || name === run || name === runId);
-  const here = closestTo(realpathSync(process.cwd()), named);
+  const named = runsNamed(name, runs);
+  const closest = closestTo(realpathSync(process.cwd()), named);
+  // A task's run is meant only when it is named, or from inside its worktree.
+  const here = name === undefined && closest.some(({ task }) => !task) ? closest.filter(({ task }) => !task) : closest;
   const chosen = here.find(isLive) ?? here.find(isLaunched);
   if (chosen) return localRun(chosen);
   if (name === undefined) {
@@ -82,6 +84,12 @@ async function remoteRuns(own: Launch[]): Promise<Listed[]> {
   const access = (await import('../../worker/cluster/access.ts')).configuredCluster();
   const listed = access ? await (await import('./remote.ts')).listRemoteRuns(access) : [];
   return listed.filter(({ runId }) => !own.some((launch) => launch.runId === runId));
+}
+
+/** A task's run also goes by the task's id, when no run has that name. */
+function runsNamed(name: string | undefined, runs: Launch[]): Launch[] {
+  const named = runs.filter(({ run, runId }) => name === undefined || name === run || name === runId);
+  return named.length > 0 ? named : runs.filter(({ task }) => task?.id === name);
 }
 
 /** Of several runs with one name, picks the only live one. */

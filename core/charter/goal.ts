@@ -8,7 +8,7 @@ import { markerOf } from './items.ts';
 import { type Line, lineAt, readLines } from './lines.ts';
 import { isPlaceholder } from './placeholder.ts';
 import { readHeadings } from './sections.ts';
-import { type CharterAnswers, inline, renderCharter } from './template.ts';
+import { type CharterAnswers, inline, renderCharter, USUAL_QUALITY_BAR, USUAL_QUESTION_POLICY } from './template.ts';
 
 /** A goal that was given in place of a charter. */
 export interface Goal {
@@ -37,15 +37,9 @@ export function charterForGoal(goal: Goal): string {
     criteria: criteria.length > 0 ? criteria : [wholeGoal(goal)],
     ladder: '- **short-term:** the smallest step towards the goal.\n- **medium-term:** evidence that the goal is met.',
     constraints: constraintsOf(goal).join('\n'),
-    questionPolicy: [
-      '- Take the plainest reading of the goal, and say what was assumed.',
-      '- Choose the option that is easiest to undo, then the one that follows what the repository already does.',
-    ].join('\n'),
+    questionPolicy: USUAL_QUESTION_POLICY,
     exhaustion: 'report_done',
-    qualityBar: [
-      '- New behaviour comes with a test, and the existing tests still pass.',
-      '- No test is weakened, skipped or deleted to get a pass.',
-    ].join('\n'),
+    qualityBar: USUAL_QUALITY_BAR,
   });
 }
 

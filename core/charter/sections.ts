@@ -13,7 +13,7 @@ const NAMES = [
   'Exhaustion policy',
   'Quality bar',
 ] as const;
-type SectionName = (typeof NAMES)[number];
+export type SectionName = (typeof NAMES)[number];
 
 export interface Heading {
   line: Line;

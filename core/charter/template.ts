@@ -6,6 +6,16 @@ import template from './template.md';
 /** The charter that `init` writes. `parseCharter` refuses it until its blanks are filled in. */
 export const CHARTER_TEMPLATE: string = template;
 
+/** For a charter that the loop writes itself. */
+export const USUAL_QUESTION_POLICY = [
+  '- Take the plainest reading of the goal, and say what was assumed.',
+  '- Choose the option that is easiest to undo, then the one that follows what the repository already does.',
+].join('\n');
+export const USUAL_QUALITY_BAR = [
+  '- New behaviour comes with a test, and the existing tests still pass.',
+  '- No test is weakened, skipped or deleted to get a pass.',
+].join('\n');
+
 /** The answers of an interview. Each text is Markdown, and may be empty but for the mission. */
 export interface CharterAnswers {
   name: string;

@@ -1,4 +1,5 @@
 import { UsageError } from '../errors.ts';
+import { isMap } from '../is-map.ts';
 import { refuseConflict, stripPasteArtifacts, unixText } from './clean-text.ts';
 import { configJsonSchema } from './json-schema.ts';
 import { listProblems, type Problem } from './problem.ts';
@@ -12,6 +13,8 @@ export interface ParsedConfig {
   config: Config;
   /** What was ignored, each as `file:line: text`. */
   notes: string[];
+  /** The file sets `scribe`, for which a backlog has another default. */
+  setsScribe?: true;
 }
 
 /** Throws a `UsageError` that lists the problems, each as `file:line: cause. remedy`. */
@@ -40,5 +43,9 @@ export function parseConfig(
     throw new UsageError(listProblems(file, problems).join('\n'));
   }
   const warnings = [...unknown, ...writtenSecrets(result.data.roles)].map(locate);
-  return { config: result.data, notes: [...listProblems(file, notes), ...listProblems(file, warnings)] };
+  return {
+    config: result.data,
+    notes: [...listProblems(file, notes), ...listProblems(file, warnings)],
+    ...(isMap(value) && 'scribe' in value && { setsScribe: true }),
+  };
 }

@@ -100,6 +100,10 @@ export function configSchema(harnesses: readonly string[]): Value<Config> {
     setup: key(orOff(text), null, 'A shell command, run once in a new worktree or clone.'),
     copy: key(list(text), ['.env*'], 'Globs of ignored files to carry into a new worktree.'),
   };
+  const tasks = {
+    parallel: key(count, 1, 'How many tasks are worked on at once.'),
+    max_iterations: key(orOff(count), 5, 'A task that is not done after this many iterations has failed.'),
+  };
   const report = {
     notify: key(
       offIs('none', choice(['auto', 'pushover', 'ntfy', 'webhook', 'none'])),
@@ -133,6 +137,7 @@ export function configSchema(harnesses: readonly string[]): Value<Config> {
     protect: key(list(text), [], 'Globs of files that no agent may change.'),
     sandbox: key(sandboxSchema, {}, 'What agents and checks can reach. "sandbox: true" is short for enabled.'),
     worktree: key(section(worktree), {}, 'Preparing a worktree or clone for the run.'),
+    tasks: key(section(tasks), {}, 'A backlog: run --tasks or run --issues.'),
     report: key(section(report), {}, 'Alerts and digests.'),
   });
 }

@@ -109,6 +109,7 @@ export const storedConfigSchema = section({
     env: texts(),
     network: texts('open'),
   }),
+  tasks: section({ parallel: amount(1), max_iterations: amountOrOff(5) }),
   worktree: section({ setup: textOrNull, copy: texts('.env*') }),
   report: section({
     notify: z._default(z.enum(['auto', 'pushover', 'ntfy', 'webhook', 'none']), 'auto'),

@@ -20,6 +20,11 @@ export function observationOf(agent: Agent, role: Role, outcome: Outcome, at: nu
   return { agent, role, at, sign, scope, resetsAt, usage: outcome.usage, overage: outcome.overage };
 }
 
+/** Agents that a launch found logged out, as if each had been tried. */
+export function loggedOutAt(at: number, agents: Agent[]): Observation[] {
+  return agents.map((agent) => ({ agent, at, sign: 'auth', scope: 'account', resetsAt: null, usage: [] }));
+}
+
 /** The board after some tries. */
 export function observeAll(board: Board, observations: Observation[], limits: Limits): Board {
   return observations.reduce((next, seen) => observe(next, seen, limits), board);

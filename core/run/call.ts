@@ -22,6 +22,8 @@ export interface CallReport {
   outputTokens: number;
   requests: number;
   costUsd: number;
+  /** For a backlog's task: what all the tasks have cost, which is what `max_cost_usd` counts. */
+  totalCostUsd?: number;
 }
 
 /** A call in which an agent ran, successfully or not. */

@@ -7,7 +7,7 @@ import { FORMAT_VERSION, refuseNewer } from '../stored.ts';
 import type { CallReport } from './call.ts';
 import { type Control, controlSchema } from './control.ts';
 import type { Policy } from './policy.ts';
-import { isSpent } from './stop.ts';
+import { isSpent, stopReasonOrNull } from './stop.ts';
 
 export const folderName = z.string().regex(/^[a-z0-9][a-z0-9-]{0,119}$/);
 
@@ -41,6 +41,8 @@ const sharedStateSchema = z.object({
   redirected: flagOrFalse,
   budgetSpent: flagOrFalse,
   stop: z.enum(['after_iteration', 'now']).nullable().default(null),
+  /** The flow has ended itself. */
+  ended: stopReasonOrNull,
   paused: flagOrFalse,
   /** Undelivered messages, and the latest ids, to drop duplicates. */
   inbox: z.array(controlSchema).default([]),
@@ -92,7 +94,7 @@ export function afterCall(state: RunState, report: CallReport, { limits, stops }
       : boardAsReleased(state.board, report.observations, limits),
     outputTokens,
     budgetSpent: isSpent(outputTokens, stops),
-    costUsd: state.costUsd + report.costUsd,
+    costUsd: report.totalCostUsd ?? state.costUsd + report.costUsd,
   };
 }
 

@@ -21,9 +21,16 @@ export const stopReasonSchema = z.enum([
   'tasks',
 ]);
 export type StopReason = z.infer<typeof stopReasonSchema>;
+export const stopReasonOrNull = z._default(z.nullable(stopReasonSchema), null);
+
+type StopFacts = Pick<
+  RunState,
+  'ended' | 'budgetSpent' | 'stop' | 'doneStreak' | 'stuckStreak' | 'worked' | 'costUsd' | 'board'
+>;
 
 /** Why the run must not go on, if there is a reason. Nothing else ends a run. */
-export function stopReason(state: RunState, stops: Stops | undefined, now: number): StopReason | null {
+export function stopReason(state: StopFacts, stops: Stops | undefined, now: number): StopReason | null {
+  if (state.ended) return state.ended;
   if (state.budgetSpent) return 'budget';
   if (state.stop) return 'user';
   if (!stops) return null;

@@ -76,7 +76,7 @@ export function night({
 
   const status = async () => JSON.parse(await ouroboros('status', '--json'));
   const report = async () => JSON.parse(await ouroboros('report', '--json'));
-  const launch = () => home.launches().find(({ origin }) => origin === root);
+  const launch = () => home.launches().find(({ origin, task }) => origin === root && !task);
   const view = () => home.view(launch());
 
   /** Waits until the journal shows the condition, which costs less than asking `status` again and again. */

@@ -7,21 +7,24 @@ import { waitAtGate } from './gate.mjs';
 
 const [folder, name = 'first'] = process.argv.slice(2);
 const { OUROBOROS_ROLE: role, OUROBOROS_ITERATION, OUROBOROS_MODEL: model, OUROBOROS_EFFORT: effort } = process.env;
+const task = process.env.OUROBOROS_TASK;
 const n = Number(OUROBOROS_ITERATION);
 const prompt = fs.readFileSync(0, 'utf8');
 const log = join(folder, 'calls.jsonl');
 const earlier = fs.readFileSync(log, 'utf8').split('\n').filter(Boolean).map(JSON.parse);
 fs.appendFileSync(
   log,
-  `${JSON.stringify({ role, n, name, model, effort, pid: process.pid, cwd: process.cwd(), prompt })}\n`,
+  `${JSON.stringify({ role, n, task, name, model, effort, pid: process.pid, cwd: process.cwd(), prompt })}\n`,
 );
 
 const turn = {
   n,
+  /** In a backlog, the task's id. */
+  task,
   name,
   prompt,
   /** How often this role has been called before in this iteration. */
-  again: earlier.filter((call) => call.role === role && call.n === n).length,
+  again: earlier.filter((call) => call.role === role && call.n === n && call.task === task).length,
   fs,
   write(path, content) {
     fs.mkdirSync(dirname(path), { recursive: true });

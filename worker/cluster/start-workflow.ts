@@ -1,9 +1,9 @@
 import type { WorkflowStartOptions } from '@temporalio/client';
-import { defineSearchAttributeKey, type SearchAttributePair } from '@temporalio/common';
+import { defineSearchAttributeKey } from '@temporalio/common';
 import { bindExecution, type Launch } from '../../activities/store/launch.ts';
 import { hostQueue } from '../../activities/store/machine-id.ts';
-import { snapshotOf } from '../../core/journal/snapshot.ts';
 import type { RunView } from '../../core/journal/view.ts';
+import { searchValuesOf, startOptionsOf } from '../../core/run/start-options.ts';
 import type { RunInput } from '../../core/run/state.ts';
 import type { Cluster } from './cluster.ts';
 import { connect } from './connect.ts';
@@ -26,29 +26,15 @@ export async function startWorkflow(launch: Launch, view: RunView, cluster: Clus
   }
 }
 
-/** The memo has all that another machine needs to show the run and to send it a message. */
 export function startOptions(
   input: RunInput,
   view: RunView,
   ownerKey: string | null,
   cluster: Cluster,
 ): WorkflowStartOptions {
+  const values = cluster.searchAttributes ? searchValuesOf(view) : [];
   return {
-    workflowId: view.temporal.workflowId,
-    taskQueue: input.placement.queue,
-    args: [input],
-    // A task that a killed worker held is rescheduled after this long. A replay must fit in it on a busy machine too,
-    // since a late one is discarded and restarted.
-    workflowTaskTimeout: '15 seconds',
-    memo: { launch: input.ref.launch, snapshot: snapshotOf(view), ...(ownerKey && { ownerKey }) },
-    staticSummary: `${view.flow}: ${view.run}`,
-    typedSearchAttributes: cluster.searchAttributes ? searchAttributes(view) : [],
+    ...startOptionsOf(input, view, ownerKey),
+    typedSearchAttributes: values.map(({ name, value }) => ({ key: defineSearchAttributeKey(name, 'KEYWORD'), value })),
   };
-}
-
-function searchAttributes({ run, repository, flow, owner, host }: RunView): SearchAttributePair[] {
-  const values = { Run: run, Repository: repository, Flow: flow, Owner: owner, Host: host, State: 'running' };
-  return Object.entries(values)
-    .filter(([, value]) => value !== '')
-    .map(([name, value]) => ({ key: defineSearchAttributeKey(`Ouroboros${name}`, 'KEYWORD'), value }));
 }

@@ -23,15 +23,25 @@ import { delivered, deliverForever, deliverInbox, listen } from './signals.ts';
 import { holdWhilePaused } from './wait.ts';
 
 /** What makes one kind of loop differ from another. */
-export interface Flow<FlowState> {
+export type Flow<FlowState> = FlowParts<FlowState> & (Iterating<FlowState> | Serving<FlowState>);
+
+interface FlowParts<FlowState> {
   /** The flow's own part of the run state. Its defaults are the initial values. */
   stateSchema: z.core.$ZodType<FlowState>;
   /** Runs once for each launch, before its first iteration. */
   open?(run: Run<FlowState>): Promise<void>;
   /** Runs beside the iterations, in each execution. Nothing waits for it. */
   watch?(run: Run<FlowState>): Promise<never>;
+}
+
+interface Iterating<FlowState> {
   /** Runs iteration `n`, calls `finishIteration`, and rests if it should. */
   iterate(run: Run<FlowState>, n: number): Promise<void>;
+}
+
+interface Serving<FlowState> {
+  /** In place of iterations, for a flow that pauses and stops in its own way. It returns to stop, or to continue as new. */
+  serve(run: Run<FlowState>, isHistoryLong: () => boolean): Promise<void>;
 }
 
 /**
@@ -103,6 +113,7 @@ async function iterate<FlowState>(
   flow.watch?.(run).catch(() => {});
 
   if (fresh) await flow.open?.(run);
+  if ('serve' in flow) return flow.serve(run, () => shouldContinueAsNew(run));
   while (!reasonToStop(run) && !shouldContinueAsNew(run)) {
     await delivered(run, delivery);
     if (delivery.failure && !reasonToStop(run)) throw delivery.failure;

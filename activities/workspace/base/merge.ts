@@ -194,7 +194,7 @@ async function commitMerge(tx: Transaction, { name, tip }: Incoming, tree: strin
   return files;
 }
 
-function planFiles(tx: Transaction, files: Change[]): void {
+export function planFiles(tx: Transaction, files: Change[]): void {
   const isUserOnly = userOnlyPaths(tx);
   const isTracked = ({ path, after }: Change): boolean => after !== null || !isUserOnly(path);
   tx.plan.files = tx.plan.files.concat(files.filter(isTracked));

@@ -8,7 +8,7 @@ import { oneLine } from '../../../core/text.ts';
 import { runGit, tryGit } from '../git/command.ts';
 import { listPaths } from '../git/paths.ts';
 import { porcelain } from '../git/porcelain.ts';
-import { branchRef, listWorktrees, readRefs } from '../git/refs.ts';
+import { branchRef, isTaskBranch, listWorktrees, readRefs } from '../git/refs.ts';
 import { readStatus } from '../git/status.ts';
 import { dirtyPaths } from '../user-edits/left-out.ts';
 
@@ -78,11 +78,7 @@ export async function checkBranch(root: string, branch: string, worktree: string
     throw new UsageError(
       `Git cannot have both the branch ${branch} and your branch ${clash}. Rename yours with \`git branch -m\`, or set git.branch to another name.`,
     );
-  if (
-    branches[branch] &&
-    !branch.startsWith('ouroboros/') &&
-    !(await tryGit(root, ['config', '--get', markerOf(branch)]))
-  ) {
+  if (branches[branch] && !isRunsByName(branch) && !(await tryGit(root, ['config', '--get', markerOf(branch)]))) {
     throw new UsageError(`The branch ${branch} exists and is not a run's, and a run never commits to yours. ${remedy}`);
   }
   const allowed = [root, worktree].filter(existsSync).map((path) => realpathSync(path));
@@ -98,7 +94,11 @@ export async function checkBranch(root: string, branch: string, worktree: string
 
 /** Marks a branch with a name of the user's choosing as a run's. Git drops the mark with the branch. */
 export async function markBranch(root: string, branch: string, run: string): Promise<void> {
-  if (!branch.startsWith('ouroboros/')) await porcelain(root).addConfig(markerOf(branch), run);
+  if (!isRunsByName(branch)) await porcelain(root).addConfig(markerOf(branch), run);
+}
+
+function isRunsByName(branch: string): boolean {
+  return branch.startsWith('ouroboros/') || isTaskBranch(branch);
 }
 
 function markerOf(branch: string): string {

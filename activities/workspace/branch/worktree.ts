@@ -4,13 +4,13 @@ import { UsageError } from '../../../core/errors.ts';
 import { commandLine } from '../../../core/shell.ts';
 import { listFolder, readText } from '../../store/files.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { git } from '../git/command.ts';
+import { git, tryGit } from '../git/command.ts';
 import { statOf } from '../git/file-names.ts';
 import { clearLocks, commonDirOf, gitDirOf, operationIn } from '../git/git-folder.ts';
 import { isEnvFile, isOwn, listPaths, OWN_FOLDER } from '../git/paths.ts';
 import { makeDeletable } from '../git/permissions.ts';
 import { porcelain } from '../git/porcelain.ts';
-import { listWorktrees, readRefs } from '../git/refs.ts';
+import { branchRef, listWorktrees, readRefs, resolveCommit } from '../git/refs.ts';
 import { readStatus, snapshot } from '../git/status.ts';
 import { copySubmoduleCommits } from '../git/submodules.ts';
 import { diffTrees, pathsOf } from '../git/trees.ts';
@@ -44,6 +44,28 @@ export async function addWorktree(checkout: Checkout, target: string, { copy }: 
   await ensureWorktree(dir, target, start.commit);
   const copied = await copyPrivateFiles(checkout, target, copy);
   return launchOn({ ...checkout, dir: target }, start, earlier, { carried, copied });
+}
+
+/** As `addWorktree`, for a backlog's task: a new branch starts from the backlog's, `from`, and takes nothing uncommitted. */
+export async function addTaskWorktree(
+  checkout: Checkout,
+  target: string,
+  { copy, from }: { copy: string[]; from: string },
+): Promise<Opened> {
+  const { dir } = checkout;
+  const { opened, earlier, branch } = await resumeLaunch(checkout);
+  if (opened) return opened;
+  const [tip, head] = await Promise.all([
+    resolveCommit(dir, branchRef(branch)),
+    resolveCommit(dir, branchRef(from)),
+    checkBranch(dir, branch, target),
+  ]);
+  if (!head) throw new Error(`The backlog's branch ${from} does not exist in ${dir}.`);
+  const fork = tip ? await tryGit(dir, ['merge-base', head, tip]) : head;
+  const start = { branch, tip, commit: tip ?? head, continued: tip !== null, fork };
+  await ensureWorktree(dir, target, start.commit);
+  const copied = await copyPrivateFiles(checkout, target, copy);
+  return launchOn({ ...checkout, dir: target }, start, earlier, { carried: [], copied });
 }
 
 /**

@@ -26,6 +26,15 @@ export function runBranch(run: string): string {
   return `ouroboros/${run}`;
 }
 
+/** The branch of a backlog's task. */
+export function taskBranch(run: string, id: string): string {
+  return `ouroboros-task/${run}/${id}`;
+}
+
+export function isTaskBranch(name: string): boolean {
+  return name.startsWith('ouroboros-task/');
+}
+
 export function runRef(run: string, name: string): string {
   return `refs/ouroboros/${run}/${name}`;
 }

@@ -2,7 +2,7 @@ import { commandLine } from '../../../core/shell.ts';
 import { applyChange } from '../git/apply-change.ts';
 import { fields, git } from '../git/command.ts';
 import { isLinked } from '../git/git-folder.ts';
-import { descends, listWorktrees, readReflog, resolveCommit } from '../git/refs.ts';
+import { descends, isTaskBranch, listWorktrees, readReflog, resolveCommit } from '../git/refs.ts';
 import { type Entry, snapshot } from '../git/status.ts';
 import { treeOf } from '../git/trees.ts';
 import { isLandingBranch } from '../land/destination.ts';
@@ -79,9 +79,10 @@ export async function returnToBranch(tx: Transaction, { turn, status, tip, opera
 /** Reports the user's branches that an agent moved or deleted. Only the user moves them back. */
 export async function noteMovedBranches(tx: Transaction, { turn, refs }: CheckoutState): Promise<void> {
   const { dir, ledger } = tx;
-  // `land` moves its own branches at any time.
+  // `land` and a backlog's tasks move their own branches at any time.
   const moved = Object.entries(turn.refs.branches).filter(
-    ([name, was]) => name !== ledger.branch && !isLandingBranch(name) && refs.branches[name] !== was,
+    ([name, was]) =>
+      name !== ledger.branch && !isLandingBranch(name) && !isTaskBranch(name) && refs.branches[name] !== was,
   );
   if (moved.length === 0) return;
   const [worktrees, log] = await Promise.all([listWorktrees(dir), readReflog(dir, 'HEAD')]);

@@ -10,7 +10,7 @@ import type { TurnRequest } from '../../process/turn.ts';
 import { FILES, readTurn } from '../../process/turn-folder.ts';
 import { type Environment, harnessSettingsFolder } from '../../store/environment.ts';
 import { note, notice } from '../../store/journal.ts';
-import { type Launch, runPath } from '../../store/launch.ts';
+import { type Launch, runPath, settingsOwner } from '../../store/launch.ts';
 import { removeWithCopies } from '../../store/repair.ts';
 import { readStored, writeStored } from '../../store/stored-file.ts';
 import { listPaths } from '../git/paths.ts';
@@ -54,7 +54,7 @@ export async function openSandbox(launch: Launch, turn: SandboxedTurn): Promise<
   const harnessHome = realPath(sandboxFolder(launch.runId, `${entry.harness}-${access}`));
   const record = { iteration, role, dir: realPath(launch.dir), temp: policy.temp, harnessHome, guards };
   if (readTurn(folder).kind === 'absent') writeStored(join(folder, RECORD), record);
-  const settings = existingPaths([join(harnessSettingsFolder(launch.runId, entry.login), entry.harness)]);
+  const settings = existingPaths([join(harnessSettingsFolder(settingsOwner(launch), entry.login), entry.harness)]);
   // Otherwise `npm install` fails where Husky would write to its hook folder.
   const variables = { ...policy.env, HUSKY: '0' };
   return { ...policy, env: variables, read: [...policy.read, ...settings], harnessHome };

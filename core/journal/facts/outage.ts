@@ -1,3 +1,4 @@
+import { backlogCommand } from '../../backlog/command.ts';
 import { THREE_ROLES } from '../../run/flow.ts';
 import { commandLine } from '../../shell.ts';
 import { oneLine } from '../../text.ts';
@@ -18,9 +19,11 @@ export function outageNeeds(view: RunView, status: RunStatus): Need[] {
   return status === 'interrupted' ? [{ kind: 'interrupted', text, command }] : [];
 }
 
-export function lostNeed({ outage, run, flow, pushed }: RunView): Need {
+export function lostNeed({ outage, run, flow, pushed, backlog, task }: RunView): Need {
   const cause = outage?.cause ?? 'The cluster no longer has its workflow.';
   const text = `The run ended early. ${cause} Its work is kept.`;
+  if (task) return { kind: 'lost', text: `${text} Its backlog, "${task.run}", starts it again.`, command: null };
+  if (backlog) return { kind: 'lost', text: `${text} To continue it:`, command: backlogCommand(run, backlog.source) };
   if (flow === THREE_ROLES && !pushed) {
     return {
       kind: 'lost',

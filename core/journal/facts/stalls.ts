@@ -25,7 +25,7 @@ export function blockNeed(view: RunView, block: ShownBlock): Need {
   if (kind !== 'model' && kind !== 'overage') {
     return { kind, text: `${cause} ${remedy}, then:`, command: commandLine('ouroboros', 'refresh', view.run) };
   }
-  if (isThreeRoles(view))
+  if (isThreeRoles(view) || view.backlog)
     return { kind, text: `${cause} ${remedy} in the config, then:`, command: 'ouroboros config apply' };
   // A one-agent loop has no config to apply.
   const text = `${cause} ${remedy} and start the loop again, after:`;

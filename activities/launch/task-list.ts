@@ -1,0 +1,109 @@
+// The list of a backlog: where it is read from, which run it belongs to, and what it implies.
+
+import { existsSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import { hasArrived, type TaskSource } from '../../core/backlog/state.ts';
+import type { Charter } from '../../core/charter/charter.ts';
+import { CHARTER_TEMPLATE } from '../../core/charter/template.ts';
+import { defaultConfig } from '../../core/config/schema.ts';
+import { UsageError } from '../../core/errors.ts';
+import { describeSecret, findCredentials } from '../../core/redact.ts';
+import { secretsIn } from '../../core/secrets/variables.ts';
+import { readTasks } from '../store/backlog.ts';
+import { digest } from '../store/digest.ts';
+import type { Environment } from '../store/environment.ts';
+import { readText } from '../store/files.ts';
+import { readView } from '../store/journal.ts';
+import { readOnBranch } from '../workspace/branch/open-branch.ts';
+import type { RunFlags } from './flags.ts';
+import { inCheckout, locateFile, protecting } from './named-files.ts';
+import type { Place } from './place.ts';
+import { findCharter, findSources, type Given, type Sources, type TaskList, withTestCommand } from './sources.ts';
+import { readTaskFile } from './task-file.ts';
+import { nameAfter } from './typed-goal.ts';
+import { readConfig } from './user-files.ts';
+
+/** Whether the flags ask for a backlog. */
+export function namesBacklog(flags: RunFlags): boolean {
+  return flags.tasks !== undefined;
+}
+
+/** Throws for flags that do not go with a backlog, or go only with one. */
+export function checkBacklogFlags(goal: string | undefined, flags: RunFlags): void {
+  if (namesBacklog(flags) && goal !== undefined)
+    throw new UsageError('The tasks take the place of a goal. Give either the goal or the tasks.');
+  if (!namesBacklog(flags) && flags.parallel !== undefined)
+    throw new UsageError('--parallel is for a backlog. Add --tasks FILE, or leave it out.');
+}
+
+/** Reads the list that the flags name. */
+export async function readTaskList(cwd: string, flags: RunFlags, place: Place, env: Environment): Promise<TaskList> {
+  const list = listInFile(flags.tasks ?? '', cwd, place);
+  const secrets = secretsIn(env);
+  for (const { id, title, description, checks } of list.tasks) {
+    const secret = describeSecret([title, description, ...checks].join('\n'), secrets, findCredentials);
+    if (secret) throw new UsageError(`The task ${id} is committed as its run's charter, and it holds ${secret}`);
+  }
+  return list;
+}
+
+function listInFile(typed: string, cwd: string, { here, backlogs }: Place): TaskList {
+  if (typed.trim() === '') throw new UsageError('--tasks: expected the path of a file, found nothing.');
+  const { path, file, exists } = locateFile(typed, cwd, here);
+  const source: TaskSource = { kind: 'file', name: file };
+  // A file that was never committed is left on the run's branch when the user switches back to their own.
+  const left = backlogs.find(({ backlog, dir }) => isSameSource(backlog?.source, source) && dir === here);
+  return { source, tasks: left && !exists && !isAbsolute(file) ? readTasks(left.runId) : readTaskFile(path, typed) };
+}
+
+/** As `findSources`, for a backlog. Its loop has two turns unless the config sets `scribe`. */
+export async function findBacklogSources(place: Place, given: Given, list: TaskList, name?: string): Promise<Sources> {
+  const { here, backlogs } = place;
+  const sources = await findSources(here, { ...given, name: name ?? backlogName(place, given, list.source) }, backlogs);
+  const file = inCheckout([list.source.kind === 'file' ? list.source.name : null]);
+  const config = protecting(withTestCommand(sources.config, here), file);
+  const { configFile, previous } = sources;
+  // Of a config that is kept from the last launch, only the values are known.
+  const setsScribe = sources.setsScribe ?? (configFile && !given.config && previous?.config.scribe === config.scribe);
+  return {
+    ...sources,
+    config: setsScribe || config.critic === 'rules' ? config : { ...config, scribe: 'critic' },
+    namedFiles: [...sources.namedFiles, ...file],
+    list,
+  };
+}
+
+/** The config's name unless another run has it, else that of the list's last launch, else one made from the list's. */
+function backlogName({ here, earlier, loops, backlogs }: Place, given: Given, source: TaskSource): string {
+  const own = backlogs.filter(({ backlog }) => isSameSource(backlog?.source, source));
+  const isFree = (name: string): boolean =>
+    ![...earlier, ...loops, ...backlogs].some((launch) => launch.run === name && !own.includes(launch));
+  const { run } = (given.config ?? readConfig(here)).config;
+  if (run !== defaultConfig().run && isFree(run)) return run;
+  const file = source.kind === 'file' ? source.name : null;
+  const name = nameAfter({ text: `issues ${source.name}`, source: { file, folder: '' } }, () => undefined);
+  return own[0]?.run ?? (isFree(name) ? name : `${name}-${digest(source.name, 6)}`);
+}
+
+function isSameSource(one: TaskSource | undefined, other: TaskSource): boolean {
+  return one?.kind === other.kind && one.name === other.name;
+}
+
+/** A backlog needs no charter, and the template that `init` wrote is none. */
+export async function findBacklogCharter(root: string, sources: Sources): Promise<Charter | null> {
+  const { given, charterFile, charterPath, previous } = sources;
+  if (given || (charterFile && previous)) return findCharter(root, sources);
+  const path = join(root, charterPath);
+  const onBranch = !existsSync(path) && previous?.branch && (await readOnBranch(root, previous.branch, charterPath));
+  const text = onBranch || readText(path);
+  return text === null || text === CHARTER_TEMPLATE ? null : findCharter(root, sources);
+}
+
+/** Whether the plan is a backlog's whose every task is done, so that its launch would take no turn. */
+export function hasNothingToDo({ runId, list }: { runId: string; list?: TaskList }): boolean {
+  const view = list && readView(runId);
+  const arrived = new Set(
+    [...(view?.tasks.filter(hasArrived) ?? []), ...(view?.backlog?.unlisted ?? [])].map(({ id }) => id),
+  );
+  return list?.tasks.every(({ id, done }) => done || arrived.has(id)) ?? false;
+}
