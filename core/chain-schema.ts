@@ -13,6 +13,8 @@ export const chainEntrySchema = z.object({
   command: z._default(z.nullable(z.array(z.string())), null),
   /** More variables for its turns, as the config has them: `~` and `${NAME}` are filled in when a turn starts. */
   env: z._default(z.record(z.string(), z.string()), {}),
+  /** The name that a user's flow asks for it by: see `-a NAME=AGENT`. */
+  alias: z.optional(z.string()),
   /** Set at the launch, when `env` gives the entry another login or provider than the launching shell's. */
   login: z.optional(
     z.object({
@@ -35,6 +37,7 @@ export const agentSchema = z.object({
   effort: textOrNull,
   /** Names the allowance that the entry spends. Entries that share it are blocked together. See `loginName`. */
   account: z.string(),
+  alias: z.optional(z.string()),
 });
 export type Agent = z.infer<typeof agentSchema>;
 

@@ -25,8 +25,8 @@ export function accountLabel(subject: HasLogin): string {
   return name ? `${subject.harness}@${name}` : subject.harness;
 }
 
-/** `harness[/model][:effort]`, as it is typed on the command line, with any login's name after the harness. */
-export function agentLabel(agent: HasLogin & Pick<ChainEntry, 'model' | 'effort'>): string {
-  const { model, effort } = agent;
-  return `${accountLabel(agent)}${model ? `/${model}` : ''}${effort ? `:${effort}` : ''}`;
+/** `[alias=]harness[/model][:effort]`, as it is typed on the command line, with any login's name after the harness. */
+export function agentLabel(agent: HasLogin & Pick<ChainEntry, 'model' | 'effort' | 'alias'>): string {
+  const { model, effort, alias } = agent;
+  return `${alias ? `${alias}=` : ''}${accountLabel(agent)}${model ? `/${model}` : ''}${effort ? `:${effort}` : ''}`;
 }

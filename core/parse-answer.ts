@@ -16,7 +16,8 @@ export function parseAnswer<T>(reply: string, schema: z.ZodType<T>, required: st
 /** Bounds the work on text that is full of braces which never close. */
 const MAX_UNCLOSED = 200;
 
-function jsonObjects(reply: string): object[] {
+/** The JSON objects among prose, in order. */
+export function jsonObjects(reply: string): object[] {
   const objects: object[] = [];
   const opening = /\{\s*"/g;
   let unclosed = 0;

@@ -61,6 +61,10 @@ export const stepInputs = {
   openBacklog: nothing,
   dispatchTasks: z.object({ known: z.array(z.string()), status: z.string() }),
   mergeTask: nothing,
+
+  enterRound: ofIteration,
+  flowAsk: callSchema,
+  flowShell: ofIteration.extend({ call: count }),
 };
 
 export type StepName = keyof typeof stepInputs;
@@ -98,6 +102,11 @@ export interface StepOutputs {
   /** It returns once there is an order that is not `known`, or another `status`. */
   dispatchTasks: Dispatch;
   mergeTask: null;
+
+  /** `round`: this one has ended, and another follows. */
+  enterRound: { next: 'ask' | 'sh' | 'stuck' } | { next: 'round' | 'done'; fruitless: boolean };
+  flowAsk: TurnReport;
+  flowShell: null;
 }
 
 /** The state at the start of an iteration. */

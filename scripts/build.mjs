@@ -1,7 +1,7 @@
 // Builds dist/: one bundle per process, with prompts and other text inlined, so that a running host needs no source.
 
 import { createHash } from 'node:crypto';
-import { chmod, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
+import { chmod, copyFile, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build, transform } from 'esbuild';
@@ -101,6 +101,8 @@ const bundles = await Promise.all([
       alerts: 'worker/alerts-main.ts',
       'demo-agent': 'client/demo/agent.ts',
       supervisor: 'activities/agents/supervisor.ts',
+      'flow-runner': 'activities/process/flow/main.ts',
+      'flow-imports': 'activities/process/flow/imports.ts',
       sandboxed: 'activities/process/sandbox/main.ts',
     },
   }),
@@ -109,5 +111,6 @@ const bundles = await Promise.all([
 writeLicences([...bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs)), ...(await buildWorkflows())]);
 await copySdkFiles('dist');
 await copySandboxFiles('dist');
+await copyFile('core/flows/user/api.ts', 'dist/index.d.ts');
 await chmod('dist/ouroboros.js', 0o755);
 await describeBuild();

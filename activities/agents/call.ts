@@ -11,12 +11,18 @@ import { type Launch, turnFolder } from '../store/launch.ts';
 export interface TurnPlan {
   role: Role;
   call: Call;
+  /** In place of the role's own chain. */
+  chain?: ChainEntry[];
+  /** The rules cannot stand in, whatever the role. */
+  needsAgent?: boolean;
   /** Called for each try, once the checkout is ready for it. */
   prompt(occasion: TryContext): string | Promise<string>;
   /** Says why an answer cannot be used. Such a turn counts against its agent like one that failed. */
   problemWith?(answer: string): string | undefined;
   /** For how many iterations one session is kept. By default each has its own. */
   sessionSpan?: number;
+  /** Only turns with the same name share a session. */
+  sessionName?: string;
   /** Run the prompt as the agent's own goal. */
   asGoal?: boolean;
 }

@@ -20,7 +20,8 @@ export function sessionToResume(
   const own = view.iterations
     .slice(-Math.max(ITERATIONS_SEARCHED, Number.isFinite(sessionSpan) ? sessionSpan : 0))
     .flatMap(({ turns }) => turns)
-    .filter((turn) => turn.role === role && turn.agent.account === agent.account && turn.end);
+    .filter((turn) => turn.role === role && turn.agent.account === agent.account && turn.end)
+    .filter((turn) => turn.sessionName === plan.sessionName);
   const last = own.at(-1);
   const session = last && sessionOf(last);
   if (!session) return null;

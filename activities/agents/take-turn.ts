@@ -78,11 +78,12 @@ async function freeEntry(launch: Launch, plan: TurnPlan, signal: AbortSignal): P
 
 /** Returns a wait only if the host should do it. Any other is the workflow's, on a durable timer. */
 function chooseOrThrow(launch: Launch, plan: TurnPlan): Exclude<Choice, { kind: 'stand_in' }> {
-  const { role, call } = plan;
+  const { role, call, needsAgent } = plan;
   const report = reportOf(launch, plan);
   const now = Date.now();
-  const chain = launch.chains[role].map(agentOf);
-  const choice = choose({ role, chain, prefer: call.prefer, board: report.board, limits: launch.config.limits, now });
+  const chain = (plan.chain ?? launch.chains[role]).map(agentOf);
+  const { limits } = launch.config;
+  const choice = choose({ role, chain, prefer: call.prefer, board: report.board, limits, now, needsAgent });
   if (choice.kind === 'run' || (choice.kind === 'wait' && waitsOnHost(launch, plan, choice.block))) return choice;
   if (launch.task) noteBlocks(launch, report.board);
   const next = choice.kind === 'wait' ? { ...choice, ms: choice.block.retryAt - now } : choice;

@@ -28,7 +28,7 @@ export async function beginTry(
   confirm?: () => void,
 ): Promise<TurnView> {
   const { role, call } = plan;
-  const entry = withEffort(launch.chains[role][index], call.effort);
+  const entry = withEffort((plan.chain ?? launch.chains[role])[index], call.effort);
   const agent = agentOf(entry);
   const earlier = triesOf(launch, plan).filter(({ end }) => end);
   const id = `${callId(launch, plan)}/${earlier.length + 1}`;
@@ -50,6 +50,7 @@ export async function beginTry(
     agent,
     promptChars: prompt.length,
     resumes: resume?.session ?? null,
+    sessionName: plan.sessionName,
   });
 
   const { timeout, idle_timeout, keep_background } = launch.config.roles[role];

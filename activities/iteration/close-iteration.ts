@@ -11,12 +11,14 @@ import { commitWork } from './commit-work.ts';
 import { settleMerge } from './follow-base.ts';
 import { record } from './record.ts';
 import { endRound } from './round.ts';
+import { endUserRound } from './user-flow/end-round.ts';
 
 type Resolution = Pick<Ruled, 'verdict' | 'action' | 'outcome' | 'alongWith' | 'restore'>;
 
 /** Closes an iteration that a stop cut short. Its work is committed as held, for the next launch to review first. A merge is taken back. */
 export async function closeInterrupted(launch: Launch, n: number): Promise<void> {
   if (launch.backlog) return settleArrival(launch);
+  if (launch.flowAgents) return endUserRound(launch, n);
   if (launch.flow !== THREE_ROLES) return endRound(launch, n);
   const iteration = iterationOf(viewOf(launch), n);
   if (!iteration) return;

@@ -86,7 +86,7 @@ export async function endRound(launch: Launch, n: number): Promise<void> {
   note(launch, { type: 'iteration_ended', n, outcome: outcomeOf(end, changed), did }, `${n}/ended`);
 }
 
-function agentRan(turn: TurnView): boolean {
+export function agentRan(turn: TurnView): boolean {
   return isFinal(turn) || turn.end?.ending === 'cut' || turn.end?.ending === 'lost' || Boolean(turn.end?.outputTokens);
 }
 
@@ -100,7 +100,7 @@ function outcomeOf(end: TurnEnd | null, changed: boolean | null): IterationOutco
 const FRONT_MATTER = /^---\n\w+:.*?\n---\n/s;
 
 /** The first line of some Markdown that has words in it, without its marker, and the text after that line. */
-function headline(text: string): { line: string; rest: string } {
+export function headline(text: string): { line: string; rest: string } {
   const lines = text.replace(FRONT_MATTER, '').split('\n');
   const first = lines.findIndex((line) => /[\p{L}\p{N}]/u.test(line));
   const line = (lines[first] ?? '').replace(/^\s*(#+|[-*]( \[.\])?)\s/, '');

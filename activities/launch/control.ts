@@ -13,6 +13,7 @@ import { writeWhole } from '../store/files.ts';
 import { isNoted, note, notice, viewOf } from '../store/journal.ts';
 import { type Launch, runPath } from '../store/launch.ts';
 import { isSignedBy } from '../store/owner-key.ts';
+import { stagedCopyId } from '../store/user-flow.ts';
 
 /** Stores control messages on the host, where prompts are built. A refused one is journaled and dropped. */
 export async function deliver(launch: Launch, messages: Control[]): Promise<StepOutputs['deliver']> {
@@ -72,6 +73,7 @@ function isRepeat(launch: Launch, { id, kind }: Control): boolean {
 function apply(launch: Launch, message: Control): string | null {
   if (message.kind === 'config')
     return adoptSettings(launch, message.id) ? null : 'settings are taken only from this machine.';
+  if (message.kind === 'flow') return adoptFlow(launch, message.id);
   if (message.kind !== 'charter') return null;
   // The sender could look only for the secrets of their own machine.
   const secret = describeSecret(message.text, knownSecrets(launch.runId), findCredentials);
@@ -85,6 +87,13 @@ function apply(launch: Launch, message: Control): string | null {
   if (launch.lease && hasNewChecks(charter, charterInForce(launch)))
     return 'it has a new check, and a pool takes commands only from the repository.';
   proposeCharter(launch, charter);
+  return null;
+}
+
+function adoptFlow(launch: Launch, signal: string): string | null {
+  const id = stagedCopyId(launch, signal);
+  if (!id) return 'a flow is taken only from this machine.';
+  note(launch, { type: 'flow_adopted', id }, `flow/${signal}`);
   return null;
 }
 

@@ -22,6 +22,7 @@ import { homeFolder } from '../store/home.ts';
 import { note, readView, viewOf } from '../store/journal.ts';
 import { type Launch, writeLaunch } from '../store/launch.ts';
 import { newLaunchId, workflowIdOf } from '../store/runs.ts';
+import { type FlowCopy, forgetState, saveFirstCopy } from '../store/user-flow.ts';
 import { CheckoutLock } from '../workspace/checkout-lock.ts';
 import { lockLaunch } from '../workspace/locks.ts';
 import { withOutsideGit } from '../workspace/sandbox/outside.ts';
@@ -33,11 +34,13 @@ import type { TaskList } from './sources.ts';
 /** A launch that has passed every check, and has changed nothing yet. */
 export interface LaunchPlan
   extends Pick<Launch, 'runId' | 'run' | 'flow' | 'origin' | 'dir' | 'branch' | 'charterPath' | 'goal' | 'ownerKey'>,
-    Pick<Launch, 'config' | 'fileConfig' | 'flowSettings' | 'goalSource' | 'charterFile' | 'configFile' | 'task'> {
+    Pick<Launch, 'config' | 'fileConfig' | 'flowSettings' | 'goalSource' | 'charterFile' | 'configFile'>,
+    Pick<Launch, 'flowAgents' | 'task'> {
   /** For display. */
   repository: string;
   owner: string;
   charter: Charter | null;
+  flowCopy?: FlowCopy;
   resolved: ResolvedChains;
   env: Environment;
   notes: string[];
@@ -105,6 +108,7 @@ function launchOf(plan: LaunchPlan, cluster: LaunchCluster): Launch {
     configFile: plan.configFile,
     task: plan.task,
     backlog: plan.list && { source: plan.list.source, steeringSince: firstWaiting?.at ?? startedAt },
+    flowAgents: plan.flowAgents,
     chains: sealChains(plan.resolved.chains),
     loggedOut: plan.resolved.loggedOut,
     workflowId: workflowIdOf(runId),
@@ -129,6 +133,10 @@ function noteLaunch(
     ...shownSettings(launch),
     ...(launch.task && { task: { id: launch.task.id, run: launch.task.run, runId: launch.task.runId } }),
   });
+  if (plan.flowCopy) {
+    note(launch, { type: 'flow_adopted', id: saveFirstCopy(launch, plan.flowCopy) });
+    if (viewOf(launch).iterations.length === 0) forgetState(launch);
+  }
   // A backlog's charter gives rules, and no goal.
   const charter = launch.charterPath && !launch.backlog && charterInForce(launch);
   if (charter) noteCharter(launch, charter, criteriaState(dir, charter));

@@ -10,6 +10,8 @@ import { findHeldWork } from '../iteration/held-work.ts';
 import { orient } from '../iteration/orient.ts';
 import { record } from '../iteration/record.ts';
 import { openLoop, round } from '../iteration/round.ts';
+import { flowAsk, flowShell } from '../iteration/user-flow/calls.ts';
+import { enterRound } from '../iteration/user-flow/enter-round.ts';
 import { pushAndClose } from '../launch/close.ts';
 import { deliver } from '../launch/control.ts';
 import { actorTurn } from '../roles/actor.ts';
@@ -50,4 +52,8 @@ export const activities: Record<StepName, Activity> = {
   openBacklog: exclusive('openBacklog', openBacklog),
   dispatchTasks: concurrent('dispatchTasks', dispatchTasks),
   mergeTask: concurrent('mergeTask', mergeTask),
+
+  enterRound: exclusive('enterRound', enterRound),
+  flowAsk: exclusive('flowAsk', flowAsk),
+  flowShell: exclusive('flowShell', flowShell),
 };

@@ -64,6 +64,8 @@ const launchSchema = z.extend(launchSettingsSchema, {
   /** The files of `--charter` and `--config`: from the root of the checkout, or absolute. */
   charterFile: z.optional(z.string()),
   configFile: z.optional(z.string()),
+  /** Only a user's flow has them: each `-a`, as it was typed. */
+  flowAgents: z.optional(z.array(z.string())),
   /** Agents that were logged out at the launch. They start blocked, and are tried again later. */
   loggedOut: listOf(agentSchema),
   /** The public key that signs steering and charters. `null` when the run is shared, and takes them from anyone. */

@@ -20,6 +20,8 @@ export interface ShellCommand {
   iteration: number;
   run: string;
   timeout: number | null;
+  /** With `write`, what it changes is kept. */
+  access?: 'check' | 'write';
 }
 
 export interface CommandResult {
@@ -28,6 +30,9 @@ export interface CommandResult {
   /** The end of both streams. */
   output: string;
   ms: number;
+  /** The folder of the try that ran to its end, if one did. */
+  turn?: string;
+  exitCode?: number | null;
 }
 
 const OUTPUT_KEPT = 4000;
@@ -36,13 +41,13 @@ const MAX_TRIES = 4;
 /** Runs a user command under a supervisor, like a turn. One interrupted by a reboot is rerun. */
 export async function runCommand(
   workspace: Workspace,
-  { id, iteration, run, timeout }: ShellCommand,
+  { id, iteration, run, timeout, access = 'check' }: ShellCommand,
   signal: AbortSignal,
   enter = (turn: TurnEntry): Promise<unknown> => workspace.enter(turn, signal),
 ): Promise<CommandResult> {
   const { launch } = workspace;
   for (let attempt = 1; attempt <= MAX_TRIES; attempt++) {
-    const turn: TurnEntry = { id: `${id}/${attempt}`, iteration, access: 'check' };
+    const turn: TurnEntry = { id: `${id}/${attempt}`, iteration, access };
     const folder = turnFolder(launch, turn.id);
     if (readTurn(folder).kind === 'absent') {
       await enter(turn);
@@ -59,7 +64,7 @@ export async function runCommand(
     const { state, endedAt } = await stopTurn(folder);
     await closeSandbox(launch, folder);
     if (state.kind !== 'finished' || state.result.cutShort) continue;
-    const { outcome, startedAt, asleepMs } = state.result;
+    const { outcome, startedAt, asleepMs, exitCode } = state.result;
     const printed = endOf(printable(outputTail(folder, 2 * OUTPUT_KEPT)), OUTPUT_KEPT, knownSecrets(launch.runId));
     const why = outgrewMemory(outcome) ?? '';
     if (why) {
@@ -76,6 +81,8 @@ export async function runCommand(
       stdout: printable(outcome.text),
       output: `${printed.trim()}\n${why}`.trim(),
       ms: endedAt - startedAt - asleepMs,
+      turn: turn.id,
+      exitCode,
     };
   }
   return { status: 'timeout', stdout: '', output: 'It was cut off each time.', ms: 0 };

@@ -1,9 +1,10 @@
+import { shownPath } from '../../activities/process/flow/run-flow.ts';
 import { ownEnvironment } from '../../activities/store/environment.ts';
 import { halt } from '../../activities/store/halt.ts';
 import { viewOf } from '../../activities/store/journal.ts';
 import { type Launch, readLaunch } from '../../activities/store/launch.ts';
 import { budgetOf } from '../../core/flows/settings.ts';
-import { formatCount } from '../../core/text.ts';
+import { formatCount, oneLine } from '../../core/text.ts';
 import { startRun } from '../../worker/start-run.ts';
 import { attach } from '../exec/attach.ts';
 import { listenForStop } from '../exec/keys.ts';
@@ -33,8 +34,15 @@ async function start(request: LoopRequest): Promise<Launch> {
   const { outputTokens } = viewOf(launch);
   const spent = outputTokens > 0 ? ` (${formatCount(outputTokens)} spent so far)` : '';
   announce(launch, plan.resolved, budget === null ? [] : [`at ${formatCount(budget)} output tokens${spent}`]);
-  const settings = Object.entries(request.flowSettings.written).map(([key, text]) => `${key} ${text}`);
-  say(`Settings, which the loop remembers: ${settings.join(', ')}.`);
+  const { flowSettings, flowCopy, summary, dir } = request;
+  const settings = Object.entries({ ...flowCopy?.settings, ...flowSettings.written });
+  say(
+    `Settings, which the loop remembers: ${settings.map(([key, value]) => `${key} ${oneLine(`${value}`, 100)}`).join(', ')}.`,
+  );
+  if (flowCopy) {
+    const about = summary ? ` (${oneLine(summary, 200)})` : '';
+    say(`It runs a copy of ${shownPath(flowCopy.source.entry, dir)}${about}. The same command takes up an edit.`);
+  }
   return launch;
 }
 

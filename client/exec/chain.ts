@@ -3,6 +3,15 @@ import type { ChainEntry } from '../../core/chain-schema.ts';
 import type { RoleConfig } from '../../core/config/roles.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { OneAgentFlow } from '../../core/flows/flow.ts';
+import { AGENT_NAME } from '../../core/flows/user/names.ts';
+import { oneLine } from '../../core/text.ts';
+
+/** Reads `[NAME=]AGENT`. A model's name may hold `=` too. */
+export function splitAlias(typed: string): { alias: string | undefined; agent: string } {
+  const [, alias, agent = ''] = /^(?:([^/:=]*)=)?(.*)$/s.exec(typed.trim()) ?? [];
+  if (alias === undefined || AGENT_NAME.test(alias)) return { alias, agent };
+  throw new UsageError(`-a: expected a name such as reviewer before "=", found "${oneLine(alias, 60)}".`);
+}
 
 /**
  * The config's actor, with the agents from the command line. The program, arguments and env come from the config's entry for
@@ -38,7 +47,11 @@ export function requireSupported(flow: OneAgentFlow, actor: RoleConfig): void {
 }
 
 /** Warnings for features that the flow needs and a harness of the chain lacks. */
-export function missingFeatureWarnings(flow: OneAgentFlow, actor: RoleConfig, budget: number | null): string[] {
+export function missingFeatureWarnings(
+  flow: Pick<OneAgentFlow, 'effort' | 'sessionSpan'>,
+  actor: RoleConfig,
+  budget: number | null,
+): string[] {
   const unmetered = lacking('countsTokens', actor);
   return [
     ...(budget === null ? [] : unmetered).map(

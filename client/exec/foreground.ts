@@ -28,6 +28,7 @@ export async function holdForeground(launch: Launch, keys: StopKeys): Promise<vo
 }
 
 function whatNext(view: RunView): string {
+  if (view.userFlow?.returned?.done) return 'The flow is done, so the next run starts at round 1.';
   return isSpent(view.outputTokens, view.stops)
     ? 'The budget is spent, so the next run starts at round 1 with a full one.'
     : `The same command goes on from round ${lastEndedNumber(view) + 1}.`;

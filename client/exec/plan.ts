@@ -7,6 +7,7 @@ import { checkedName, type StopFlags, withStopFlags } from '../../activities/lau
 import type { LaunchPlan } from '../../activities/launch/prepare.ts';
 import { protectedFolderNotes } from '../../activities/launch/protected-folders.ts';
 import { readConfig } from '../../activities/launch/user-files.ts';
+import { shownPath } from '../../activities/process/flow/run-flow.ts';
 import type { Environment } from '../../activities/store/environment.ts';
 import { type Launch, readLaunch } from '../../activities/store/launch.ts';
 import { ownerKey, ownerName } from '../../activities/store/owner-key.ts';
@@ -16,12 +17,12 @@ import { within } from '../../activities/workspace/git/paths.ts';
 import { runBranch } from '../../activities/workspace/git/refs.ts';
 import { CONFIG_FILE, type Config, defaultConfig } from '../../core/config/schema.ts';
 import { UsageError } from '../../core/errors.ts';
-import { FLOW_CHOICES, flowName, flowNamed } from '../../core/flows/registry.ts';
-import { budgetOf, type FlowSettings } from '../../core/flows/settings.ts';
+import { FLOW_CHOICES } from '../../core/flows/registry.ts';
 import { deadlineOf } from '../../core/run/deadline.ts';
-import { actorFor, missingFeatureWarnings, requireSupported } from './chain.ts';
+import { type ConfiguredFlow, chooseFlow } from './choose-flow.ts';
 import { resolveSettings, settingChoices } from './settings.ts';
 import { readTask } from './task.ts';
+import { resolveNamedChains } from './user-flow.ts';
 
 export interface ExecFlags extends StopFlags {
   flow?: string;
@@ -29,6 +30,8 @@ export interface ExecFlags extends StopFlags {
   config?: string;
   /** The flow's settings that were given as flags. */
   settings: Record<string, string>;
+  /** The names of the command's own flags, which no flow's setting can have. */
+  ownNames: string[];
   detach?: boolean;
   commit?: boolean;
   allowDirty?: boolean;
@@ -37,51 +40,54 @@ export interface ExecFlags extends StopFlags {
 
 /** The loop that a command line asks for. It may be live already. */
 export interface LoopRequest
-  extends Pick<LaunchPlan, 'runId' | 'run' | 'flow' | 'dir' | 'branch' | 'goal' | 'config' | 'fileConfig'> {
-  flowSettings: FlowSettings;
+  extends Pick<LaunchPlan, 'runId' | 'run' | 'flow' | 'dir' | 'branch' | 'goal' | 'config' | 'fileConfig'>,
+    Omit<ConfiguredFlow, 'actor' | 'warnings'> {
   notes: string[];
 }
 
 /** Reads and checks all that was typed. Bad input throws `UsageError`. */
 export async function readLoopRequest(words: string[], flags: ExecFlags): Promise<LoopRequest> {
   if (flags.flow === undefined) throw new UsageError(`Name a flow with -f. ${FLOW_CHOICES}`);
-  const flow = flowName(flags.flow);
-  const definition = flowNamed(flow);
-  const goal = await readTask(words, settingChoices(flow));
   const here = realpathSync(process.cwd());
   const root = (await findRoot(here)) ?? here;
   const dir = flags.commit ? root : here;
-  const run = checkedName(flags.runName) ?? flow;
+  const { config: fileConfig, notes } = readConfig(existsSync(join(dir, CONFIG_FILE)) ? dir : root);
+  const site = { here, root, dir, config: fileConfig };
+  const chosen = await chooseFlow(flags.flow, site, flags.ownNames);
+  const { flow } = chosen.table;
+  const { flags: ownFlags, others } = chosen.takeFlags(words);
+  const goal = await readTask(others, settingChoices(chosen.table));
+  const run = checkedName(flags.runName) ?? chosen.run;
   const runId = runIdOf(dir, run);
   const previous = readLaunch(runId);
   if (previous && previous.flow !== flow) throw new UsageError(nameTakenText(previous));
 
-  const given = { remembered: previous?.flowSettings, file: flags.config, flags: flags.settings };
-  const flowSettings = resolveSettings(flow, given);
-  const { config: fileConfig, notes } = readConfig(existsSync(join(dir, CONFIG_FILE)) ? dir : root);
-  const actor = actorFor(flags.agent ?? [], fileConfig.roles.actor, flowSettings.command);
-  requireSupported(definition, actor);
+  const given = { remembered: previous?.flowSettings, file: flags.config, flags: { ...flags.settings, ...ownFlags } };
+  const { actor, warnings, ...cast } = chosen.configure(resolveSettings(chosen.table, given), flags.agent ?? []);
   const config = { ...withStopFlags(forOneAgent(fileConfig), flags), run, roles: { ...fileConfig.roles, actor } };
   config.git.allow_dirty ||= flags.allowDirty ?? false;
   deadlineOf(config.stop, Date.now(), Date.now());
   if (dir !== here) notes.push(`With --commit the agent works at the root of the repository, ${dir}.`);
-  notes.push(...missingFeatureWarnings(definition, actor, budgetOf(flowSettings)));
+  notes.push(...warnings);
   const branch = flags.commit ? runBranch(run) : null;
-  return { runId, run, flow, dir, branch, goal, config, fileConfig, flowSettings, notes };
+  return { runId, run, flow, dir, branch, goal, config, fileConfig, notes, ...cast };
 }
 
 /** Checks that the loop can start here, changing nothing. */
 export async function planLoop(request: LoopRequest, env: Environment): Promise<LaunchPlan> {
-  const { dir, branch, config } = request;
+  const { dir, branch, config, flowCopy, named } = request;
   const other =
     liveRuns().find((launch) => holds(launch, dir) && isLive(launch)) ??
     (branch === null ? undefined : await liveLoopBelow(dir));
   if (other)
     throw new UsageError(`The run "${other.run}" is live in ${other.dir}. End it with "ouroboros stop ${other.run}".`);
-  const options = { allowDirty: config.git.allow_dirty, charterPath: CONFIG_FILE };
+  // A flow's files may be uncommitted, as they are once the user has mended them.
+  const namedFiles = Object.keys(flowCopy?.source.files ?? {}).map((url) => shownPath(url, dir));
+  const options = { allowDirty: config.git.allow_dirty, charterPath: CONFIG_FILE, namedFiles };
   const repository = branch === null ? basename(dir) : (await inspectRepository(dir, options)).name;
   if (branch !== null) await checkBranch(dir, branch);
-  const resolved = await resolveChains(config, proberFor({ ...env, PWD: dir }, config.limits.billing), ['actor']);
+  const probe = proberFor({ ...env, PWD: dir }, config.limits.billing);
+  const resolved = await (named ? resolveNamedChains(named, config, probe) : resolveChains(config, probe, ['actor']));
   const notes = [...request.notes, ...resolved.notes, ...protectedFolderNotes(dir)];
   notes.push(...(await requireSandbox(config, dir, env)));
   return {

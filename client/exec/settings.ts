@@ -6,10 +6,16 @@ import { words } from '../../core/config/roles.ts';
 import { closestName } from '../../core/config/spelling.ts';
 import { readYaml } from '../../core/config/yaml.ts';
 import { UsageError } from '../../core/errors.ts';
-import { flowNamed } from '../../core/flows/registry.ts';
-import { type FlowSettings, settingsOf } from '../../core/flows/settings.ts';
+import type { Setting } from '../../core/flows/flow.ts';
+import type { FlowSettings } from '../../core/flows/settings.ts';
 import { isMap } from '../../core/is-map.ts';
 import { oneLine } from '../../core/text.ts';
+
+/** The settings that a flow has. */
+export interface SettingTable {
+  flow: string;
+  known: Map<string, Setting<unknown>>;
+}
 
 interface Given {
   remembered: FlowSettings | undefined;
@@ -18,10 +24,10 @@ interface Given {
 }
 
 /** Precedence: flag, file, the loop's saved settings, default. */
-export function resolveSettings(flow: string, { remembered, file, flags }: Given): FlowSettings {
-  const fromFile = file === undefined ? undefined : readSettingsFile(flow, file);
-  for (const [key, text] of Object.entries(flags)) check(flow, key, text, `--${key.replaceAll('_', '-')}`);
-  const written = [...settingsOf(flowNamed(flow))].map(([key, { byDefault }]) => [
+export function resolveSettings(table: SettingTable, { remembered, file, flags }: Given): FlowSettings {
+  const fromFile = file === undefined ? undefined : readSettingsFile(table, file);
+  for (const [key, text] of Object.entries(flags)) check(table, key, text, flagOf(key));
+  const written = [...table.known].map(([key, { byDefault }]) => [
     key,
     flags[key] ?? fromFile?.written?.[key] ?? remembered?.written[key] ?? byDefault,
   ]);
@@ -29,21 +35,25 @@ export function resolveSettings(flow: string, { remembered, file, flags }: Given
   return { written: Object.fromEntries(written), command };
 }
 
-export function settingChoices(flow: string): string {
-  return `The settings of ${flow} are: ${[...settingsOf(flowNamed(flow)).keys()].join(', ')}.`;
+export function flagOf(key: string): string {
+  return `--${key.replaceAll('_', '-')}`;
 }
 
-function readSettingsFile(flow: string, file: string): Partial<FlowSettings> {
+export function settingChoices({ flow, known }: SettingTable): string {
+  return `The settings of ${flow} are: ${[...known.keys()].join(', ')}.`;
+}
+
+function readSettingsFile(table: SettingTable, file: string): Partial<FlowSettings> {
   const { value, lineOf } = readYaml(
     stripPasteArtifacts(readUserText(file, { label: file, maxBytes: MAX_CONFIG_BYTES })),
     file,
   );
   const keys = value ?? {};
-  if (!isMap(keys)) throw new UsageError(`${file}:1: expected lines such as "budget: 10". ${settingChoices(flow)}`);
+  if (!isMap(keys)) throw new UsageError(`${file}:1: expected lines such as "budget: 10". ${settingChoices(table)}`);
   const { command, ...settings } = keys;
   const written = Object.entries(settings).map(([key, text]) => [
     key,
-    check(flow, key, text, `${file}:${lineOf([key])}: ${oneLine(key, 60)}`),
+    check(table, key, text, `${file}:${lineOf([key])}: ${oneLine(key, 60)}`),
   ]);
   const program = words().nullish().safeParse(command);
   if (!program.success)
@@ -51,13 +61,13 @@ function readSettingsFile(flow: string, file: string): Partial<FlowSettings> {
   return { written: Object.fromEntries(written), command: program.data };
 }
 
-function check(flow: string, key: string, text: unknown, where: string): string {
-  const known = settingsOf(flowNamed(flow));
+function check(table: SettingTable, key: string, text: unknown, where: string): string {
+  const { known } = table;
   const setting = known.get(key);
   if (!setting) {
     const meant = closestName(key, [...known.keys(), 'command']);
     throw new UsageError(
-      `${where}: unknown setting. ${meant ? `Did you mean "${meant}"? ` : ''}${settingChoices(flow)}`,
+      `${where}: unknown setting. ${meant ? `Did you mean "${meant}"? ` : ''}${settingChoices(table)}`,
     );
   }
   if (typeof text !== 'string')

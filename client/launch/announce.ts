@@ -41,9 +41,13 @@ export function announce(launch: Launch, resolved: ResolvedChains, otherStops: s
 export function describeSettings(settings: Settings, { probes }: ResolvedChains, otherStops: string[] = []): void {
   const { chains, config } = settings;
   for (const role of isThreeRoles(settings) || settings.backlog ? ROLES : ROLES.slice(0, 1)) {
-    const labels = chains[role].map((entry) => `${agentLabel(entry)}${defaults(entry.model, entry.effort)}`);
     const byCritic = role === 'scribe' && criticIsScribe(config);
-    row(role, labels.join(', then ') || (byCritic ? 'the critic, in the same turn' : 'rules, with no model'));
+    if (chains[role].length === 0) row(role, byCritic ? 'the critic, in the same turn' : 'rules, with no model');
+    for (const name of new Set(chains[role].map(({ alias }) => alias))) {
+      const chain = chains[role].filter(({ alias }) => alias === name);
+      const labels = chain.map((entry) => `${agentLabel(entry)}${defaults(entry.model, entry.effort)}`);
+      row(name ? 'agent' : role, labels.join(', then '));
+    }
   }
   for (const { agent, payer } of probes) if (payer) row('paid by', `${accountLabel(agent)}: ${payer}`);
   if (config.limits.allow_overage) row('overage', 'allowed: the run goes on into paid extra usage');

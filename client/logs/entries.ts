@@ -2,6 +2,7 @@ import { agentLabel } from '../../core/chain.ts';
 import type { JournalLine, LineOf, TurnEnd } from '../../core/journal/events.ts';
 import { feedbackWords, pullRequestWords } from '../../core/journal/facts/pull-request.ts';
 import { iterationMs } from '../../core/journal/facts/spending.ts';
+import { HOW_TO_MEND } from '../../core/journal/facts/user-flow.ts';
 import { STOP_WORDS, WAIT_WORDS } from '../../core/journal/facts/words.ts';
 import { iterationOf } from '../../core/journal/select.ts';
 import type { IterationView, RunView } from '../../core/journal/view.ts';
@@ -37,6 +38,7 @@ const REQUESTS: Record<Control['kind'], string | null> = {
   refresh: 'clear the blocks and try again',
   config: 'apply the config',
   charter: 'use a new charter from the next iteration',
+  flow: 'take up the flow as its file is now',
   steer: 'steer',
   undo: 'undo',
   wake: null,
@@ -120,6 +122,18 @@ export function logEntries(line: JournalLine, view: RunView): LogEntry[] {
       return entry('pr', feedbackWords(line.feedback), 'yellow');
     case 'done_settled':
       return line.objection ? entry('verdict', `done_rejected: ${line.objection}`, 'yellow') : [];
+    case 'flow_result': {
+      const call = view.userFlow?.calls.at(-1);
+      if (call?.kind !== 'sh') return [];
+      const text = `${call.summary}: exit code ${line.code} after ${formatSpan(line.at - call.since)}`;
+      return entry('sh', text, line.code === 0 ? 'gray' : 'yellow');
+    }
+    case 'flow_stuck':
+      return entry(
+        'stuck',
+        `${line.problem} ${view.userFlow?.stuck ? HOW_TO_MEND : 'It starts again, as edited.'}`,
+        'red',
+      );
     case 'slept':
       return entry('asleep', `the machine slept for ${formatSpan(line.ms)}`, 'yellow');
     case 'fault':

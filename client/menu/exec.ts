@@ -10,8 +10,12 @@ export function addExec(program: Command): void {
     .description('Run one agent on a task, round after round, in the foreground')
     .usage('-f <flow> -a <agent> [options] <task>')
     .argument('[task...]', 'the task, @FILE to read it from a file, or - to read it from stdin')
-    .option('-f, --flow <flow>', 'one of the flows below')
-    .option('-a, --agent <agent>', 'harness[/model][:effort]; repeat it for a fallback chain', collect)
+    .option('-f, --flow <flow>', 'one of the flows below, or the path or name of your own')
+    .option(
+      '-a, --agent <agent>',
+      'harness[/model][:effort]; repeat it for a fallback chain; NAME=AGENT in your own flow',
+      collect,
+    )
     .option('-c, --config <file>', 'a YAML file of settings');
   const settings = settingOptions();
   for (const option of settings.values()) command.addOption(option);
@@ -32,12 +36,20 @@ export function addExec(program: Command): void {
       examples(
         'exec -f ralph_loop -a claude/claude-opus-5:high "$(cat TASK.md)"',
         'exec -f goal -a claude -a codex --budget 2 --for 8h --detach @TASK.md',
+        'exec -f ./my-loop.mjs -a claude -a reviewer=codex @TASK.md',
       ),
     )
-    .action(async (words: string[], flags: Omit<ExecFlags, 'settings'>) => {
+    .action(async (words: string[], flags: Omit<ExecFlags, 'settings' | 'ownNames'>) => {
       const given = [...settings].map(([key, option]) => [key, command.getOptionValue(option.attributeName())]);
       const typed = Object.fromEntries(given.filter(([, text]) => text !== undefined));
-      await (await import('../commands/exec.ts')).exec(words, { ...flags, settings: typed });
+      const names = command.options.map((option) => option.name().replaceAll('-', '_'));
+      const ownNames = [
+        ...names.filter((name) => !settings.has(name)),
+        ...Object.keys(SHARED_SETTINGS),
+        'command',
+        'help',
+      ];
+      await (await import('../commands/exec.ts')).exec(words, { ...flags, settings: typed, ownNames });
     });
 }
 

@@ -77,7 +77,7 @@ function limitCondition({ view, status, now }: AlertContext, block: Block): Cond
 
 function silenceCondition({ view, status, settings, now, lastOutputAt, awakeMs }: AlertContext): Condition[] {
   const threshold = settings.silent_after;
-  if (threshold === null || view.pause === 'paused') return [];
+  if (threshold === null || view.pause === 'paused' || view.userFlow?.stuck) return [];
   const since = Math.max(view.lastEventAt, view.waiting?.until ?? 0, lastOutputAt);
   if (now - since < threshold || awakeMs < Math.min(threshold, WAKE_GRACE_MS)) return [];
   const lines = [`No sign of life for ${formatSpan(now - since)}.`, `Last seen: ${happeningNow(view, status, now)}`];

@@ -5,7 +5,7 @@ import type { OneAgentFlow } from './flow.ts';
 
 export const FLOWS: ReadonlyMap<string, OneAgentFlow> = new Map(Object.entries(all));
 
-export const FLOW_CHOICES = `Choose one of: ${[...FLOWS.keys()].join(', ')}.`;
+export const FLOW_CHOICES = `Choose one of: ${[...FLOWS.keys()].join(', ')}, or give the path of your own.`;
 
 /** A flow's own name, from one that may carry the prefix `official/`. */
 export function flowName(typed: string): string {

@@ -67,6 +67,8 @@ export const turnStartSchema = object({
   promptChars: tally,
   /** The session that it continues. */
   resumes: textOrNull,
+  /** What a user's flow calls its session. */
+  sessionName: optional(text),
 });
 
 export const turnEndSchema = object({
@@ -288,6 +290,12 @@ export const journalLineSchema = z.discriminatedUnion('type', [
   line('task', { id: text, index: amount, progress: taskProgressSchema }),
   /** What the turns of a backlog's tasks have read of the usage windows. */
   line('usage', { readings: array(usageReadingSchema) }),
+  // A user's flow. `id` names the copy of its file; a call's digest; the turn that has the call's result.
+  line('flow_adopted', { id: text }),
+  line('flow_call', { n, kind: z.enum(['ask', 'sh']), id: text, summary: words }),
+  line('flow_result', { n, id: text, code: amount }),
+  line('flow_returned', { n, done: boolean() }),
+  line('flow_stuck', { n, problem: text }),
   line('stopped', { reason: stopReasonSchema }),
 ]);
 export type JournalLine = z.infer<typeof journalLineSchema>;

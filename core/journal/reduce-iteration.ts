@@ -19,8 +19,18 @@ export function reduceIteration(view: ViewDraft, line: JournalLine): void {
 
   switch (line.type) {
     case 'turn_started': {
-      const { id, n, role, agent, promptChars, resumes } = line;
-      view.turn = { id, n, role, agent, promptChars, resumes, startedAt: line.at, end: null };
+      const { id, n, role, agent, promptChars, resumes, sessionName } = line;
+      view.turn = {
+        id,
+        n,
+        role,
+        agent,
+        promptChars,
+        resumes,
+        ...(sessionName && { sessionName }),
+        startedAt: line.at,
+        end: null,
+      };
       iteration.turns = [...iteration.turns.filter((turn) => turn.id !== id), { ...view.turn }];
       enter(role);
       break;

@@ -6,6 +6,7 @@ import { addRefusals } from './facts/sandbox.ts';
 import { reduceBacklog } from './reduce-backlog.ts';
 import { reduceIteration } from './reduce-iteration.ts';
 import { isFromForge, reducePullRequest } from './reduce-pull-request.ts';
+import { reduceUserFlow } from './reduce-user-flow.ts';
 import { currentIteration, lastEndedNumber } from './select.ts';
 import type { RunView, ViewDraft } from './view.ts';
 
@@ -22,6 +23,7 @@ const NON_PROGRESS_EVENTS: JournalLine['type'][] = [
   'undone',
   'sandbox_refused',
   'usage',
+  'flow_adopted',
 ];
 
 /** The lines that a step writes as it starts come again with each retry, so only these show that it has succeeded. */
@@ -52,6 +54,7 @@ export function reduce(before: ViewDraft | null, line: JournalLine): ViewDraft |
   reduceRun(view, line);
   reduceIteration(view, line);
   reduceBacklog(view, line);
+  reduceUserFlow(view, line);
   return view;
 }
 
@@ -164,9 +167,9 @@ function undone(view: ViewDraft, { id, iterations, criteria, restore, problem }:
     Object.assign(criterion, { met: false, metIn: null, evidence: `You undid iteration ${undo.n}.` });
 }
 
-/** A loop that spent its budget is finished; its next launch starts fresh. */
+/** A loop that spent its budget or ended itself is finished; its next launch starts fresh. */
 function continued(before: ViewDraft | null): ViewDraft | null {
-  return before && isSpent(before.outputTokens, before.stops) ? null : before;
+  return before && (isSpent(before.outputTokens, before.stops) || before.userFlow?.returned?.done) ? null : before;
 }
 
 function launched(
@@ -213,6 +216,7 @@ function launched(
     stopped: null,
     fault: null,
     push: undefined,
+    userFlow: undefined,
     blocks: [],
     refusals: [],
     refreshedAt: 0,

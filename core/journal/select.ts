@@ -9,7 +9,7 @@ export function statusOf(view: RunView, served: boolean): RunStatus {
   if (view.stopped) return 'stopped';
   if (!served) return 'interrupted';
   if (view.pause === 'paused') return 'paused';
-  return view.waiting ? 'waiting' : 'running';
+  return view.waiting || view.userFlow?.stuck ? 'waiting' : 'running';
 }
 
 export function iterationOf(view: RunView, n: number): IterationView | undefined {

@@ -40,6 +40,10 @@ export function snapshotOf(view: RunView): RunView {
     tasks: briefTasks(view.tasks),
     summary: clip(view.summary, 1200),
     figures: [],
+    userFlow: view.userFlow && {
+      ...view.userFlow,
+      calls: view.userFlow.calls.slice(-1).map((call) => ({ ...call, summary: '' })),
+    },
   };
 }
 

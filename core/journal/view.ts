@@ -85,6 +85,25 @@ const undoViewSchema = object({
   problem: textOrNull,
 });
 
+/** Where a user's flow is in its latest round. */
+const userFlowSchema = object({
+  /** The copy of its file that the next round runs, and the one that this round does. */
+  adopted: text,
+  copy: text,
+  restarts: amount,
+  calls: array(
+    object({
+      kind: z.enum(['ask', 'sh']),
+      digest: text,
+      summary: text,
+      since: moment,
+      result: nullable(object({ id: text, code: amount })),
+    }),
+  ),
+  stuck: nullable(object({ n: amount, problem: text })),
+  returned: nullable(object({ n: amount, done: boolean() })),
+});
+
 /**
  * The one reduction of a run's journal, over all its launches. It is parsed when it comes from a workflow's memo,
  * where anyone on the cluster may have written anything, and an older release may have left new fields out.
@@ -157,6 +176,7 @@ export const runViewSchema = object({
   /** Only a backlog has them, in the order of its list. Its iterations are the tasks that have arrived or failed. */
   backlog: z._default(nullable(backlogViewSchema), null),
   tasks: listOf(taskViewSchema),
+  userFlow: z.optional(userFlowSchema),
   /** An edit to the charter file has been set aside, and not adopted. */
   charterEdited: boolean(),
   summary: text,

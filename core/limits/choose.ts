@@ -16,9 +16,11 @@ interface Situation {
   board: Board;
   limits: Limits;
   now: number;
+  /** The rules cannot stand in. By default that holds for the actor. */
+  needsAgent?: boolean;
 }
 
-export function choose({ role, chain, prefer, board, limits, now }: Situation): Choice {
+export function choose({ role, chain, prefer, board, limits, now, needsAgent = role === 'actor' }: Situation): Choice {
   const all = allBlocks(board, limits);
   const isPersistent = ({ count }: Block): boolean => count >= (limits.transient_strikes ?? Infinity);
   const ranked = chain.map((agent, index) => ({ agent, index }));
@@ -41,7 +43,7 @@ export function choose({ role, chain, prefer, board, limits, now }: Situation): 
   const blocks = entries.flatMap((entry) => entry.block ?? []).sort((a, b) => a.retryAt - b.retryAt);
   const mayEndByItself = (block: Block): boolean =>
     !needsUser(block) || isTemporary(block) || block.reason === 'failing';
-  const worthWaiting = role === 'actor' || (role === 'critic' && blocks.some(mayEndByItself));
+  const worthWaiting = needsAgent || (role === 'critic' && blocks.some(mayEndByItself));
   return blocks[0] && worthWaiting ? { kind: 'wait', block: blocks[0] } : { kind: 'stand_in' };
 }
 

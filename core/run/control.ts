@@ -9,11 +9,11 @@ const id = z.string().regex(/^[\w-]{1,64}$/);
 const signature = z.string().max(200).optional();
 
 /**
- * A message to a live run. `config` carries nothing: the settings wait on the host's own disk.
+ * A message to a live run. `config` and `flow` carry nothing: the settings or the file wait on the host's own disk.
  * `wake` only makes the run recheck the time.
  */
 export const controlSchema = z.union([
-  z.object({ id, kind: z.enum(['stop', 'stop_now', 'pause', 'resume', 'refresh', 'config', 'wake']) }),
+  z.object({ id, kind: z.enum(['stop', 'stop_now', 'pause', 'resume', 'refresh', 'config', 'flow', 'wake']) }),
   z.object({ id, kind: z.literal('steer'), text: z.string().min(1).max(MAX_STEERING), signature }),
   z.object({ id, kind: z.literal('charter'), text: z.string().min(1).max(MAX_CHARTER_BYTES), signature }),
   // `text` is the reason, which may be empty.

@@ -5,7 +5,7 @@ import type { RunState } from './state.ts';
 
 /**
  * The key under `stop:` that ended the run, or `budget` or `user`. `lost`: its workflow or a file of it is gone.
- * `tasks`: a backlog has no task left that can start.
+ * `tasks`: a backlog has no task left that can start. `done`: a user's flow has ended itself.
  */
 export const stopReasonSchema = z.enum([
   'user',
@@ -16,6 +16,7 @@ export const stopReasonSchema = z.enum([
   'max_cost_usd',
   'on_done_accepted',
   'max_stuck',
+  'done',
   'budget',
   'lost',
   'tasks',

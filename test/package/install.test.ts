@@ -2,10 +2,12 @@
 import { existsSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { afterAll, expect, test } from 'vitest';
 import { installRealClis } from '../../scripts/real-clis.mjs';
+import { EXAMPLES } from '../support/flow-examples.ts';
 import { night } from '../support/night.ts';
-import { git, until } from '../support/scratch.ts';
+import { git, until, writeFiles } from '../support/scratch.ts';
 import { machine, makeCache, publishSource } from './machine.ts';
 
 const shelf = realpathSync(mkdtempSync(join(tmpdir(), 'ouroboros-package-')));
@@ -81,6 +83,24 @@ test('the packed package works globally, and an upgrade from git takes over a tu
   const shim = join(user.home.folder, 'bin/ouroboros');
   await until(async () => (await user.run([shim, '--version'])).stdout === '1.0.1');
   await expectWorking(user, ['ouroboros']);
+});
+
+test("installed in a project, the package runs the manual's flows with no build, and its types check them", async () => {
+  const user = machine({ cache });
+  const command = [join(user.folder, 'node_modules/.bin/ouroboros')];
+  const wrong = EXAMPLES['review.mjs'].replace('readOnly', 'readonly');
+  writeFiles(user.folder, { ...EXAMPLES, 'wrong.mjs': wrong, 'package.json': '{}' });
+  await user.run(['npm', 'install', '--save-dev', tarball]);
+  const tsc = fileURLToPath(new URL('../../node_modules/.bin/tsc', import.meta.url));
+  const flags = ['--noEmit', '--strict', '--allowJs', '--checkJs', '--module', 'nodenext'];
+
+  const { stdout } = await user.run([tsc, ...flags, ...Object.keys(EXAMPLES), 'wrong.mjs'], { reject: false });
+  expect(Object.keys(EXAMPLES)).toHaveLength(3);
+  expect(stdout.split('\n')).toEqual([expect.stringMatching(/^wrong.mjs.*'readonly' does not exist/)]);
+
+  const run = night({ home: user.homeThrough(command), script: { critic: () => ({ done: true, missing: '' }) } });
+  await run.ouroboros('exec', '-f', join(user.folder, 'review.mjs'), '-a', 'command', '-a', 'reviewer=command', 'Go.');
+  expect(await run.status()).toMatchObject({ stopReason: 'done', iteration: 1 });
 });
 
 test('the package works through npx from git', async () => {

@@ -3,6 +3,7 @@ import { defineSearchAttributeKey } from '@temporalio/common';
 import { bindExecution, type Launch } from '../../activities/store/launch.ts';
 import { hostQueue } from '../../activities/store/machine-id.ts';
 import type { RunView } from '../../core/journal/view.ts';
+import { USER_FLOW } from '../../core/run/flow.ts';
 import { searchValuesOf, startOptionsOf } from '../../core/run/start-options.ts';
 import type { RunInput } from '../../core/run/state.ts';
 import type { Cluster } from './cluster.ts';
@@ -15,7 +16,7 @@ export async function startWorkflow(launch: Launch, view: RunView, cluster: Clus
   };
   const client = await connect(cluster);
   try {
-    const { firstExecutionRunId } = await client.workflow.start(launch.flow, {
+    const { firstExecutionRunId } = await client.workflow.start(launch.flowAgents ? USER_FLOW : launch.flow, {
       ...startOptions(input, view, launch.ownerKey, cluster),
       // The lock has shown that the last launch is over, though its workflow may not know it yet.
       workflowIdConflictPolicy: 'TERMINATE_EXISTING',

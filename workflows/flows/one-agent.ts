@@ -13,11 +13,11 @@ import { rest } from '../run/wait.ts';
 export function oneAgent(input: RunInput<Pace>): Promise<StopReason> {
   // Any other type fails its task, as it would with no default, and so waits for a worker that knows it.
   flowNamed(workflowInfo().workflowType);
-  return runLoop(input, { stateSchema: paceSchema, open, iterate });
+  return runLoop(input, { stateSchema: paceSchema, open: openLoop, iterate });
 }
 
 /** The budget is shared with the loop's earlier launches. */
-async function open(run: Run<Pace>): Promise<void> {
+export async function openLoop<State extends Pace>(run: Run<State>): Promise<void> {
   const { outputTokens, rest } = await runStep(run, 'openLoop', {}, 'take up the loop');
   const budgetSpent = isSpent(outputTokens, run.policy.stops);
   update(run, { outputTokens, budgetSpent, memory: { ...run.state.memory, rest } });

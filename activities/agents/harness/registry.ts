@@ -37,6 +37,7 @@ export function parseAgent(text: string): ChainEntry {
 }
 
 export function agentOf(entry: ChainEntry): Agent {
-  const { harness, model, effort } = entry;
-  return { harness, model, effort, account: accountWithLogin(adapterFor(harness).account(entry), entry.login) };
+  const { harness, model, effort, alias } = entry;
+  const account = accountWithLogin(adapterFor(harness).account(entry), entry.login);
+  return { harness, model, effort, account, ...(alias && { alias }) };
 }

@@ -16,6 +16,7 @@ import { sandboxNeeds } from './sandbox.ts';
 import { blockNeed, faultNeed, timeoutNeed } from './stalls.ts';
 import { taskNeeds } from './tasks.ts';
 import { undoNeeds } from './undos.ts';
+import { userFlowNeed } from './user-flow.ts';
 
 /** A problem that only the user can fix. `command` is what to run after dealing with `text`. */
 export interface Need {
@@ -24,6 +25,7 @@ export interface Need {
     | 'host'
     | Exclude<BlockReason, 'limit' | 'reserve'>
     | 'fault'
+    | 'flow'
     | 'charter_edit'
     | 'lost'
     | 'memory'
@@ -47,6 +49,7 @@ export function needsOf(view: RunView, status: RunStatus, now: number): Need[] {
   const needs = outageNeeds(view, status);
   needs.push(...view.blocks.filter(needsUser).map((block) => blockNeed(view, block)));
   needs.push(...faultNeed(view, now), ...timeoutNeed(view), ...unpushedNeed(view), ...checkNeeds(view));
+  needs.push(...userFlowNeed(view));
   needs.push(...memoryNeed(view), ...pushNeed(view));
   needs.push(...undoNeeds(view), ...baseNeeds(view));
   needs.push(...sandboxNeeds(view));

@@ -14,6 +14,7 @@ export const STOP_WORDS: Record<StopReason, string> = {
   max_cost_usd: 'at its cost limit',
   on_done_accepted: 'with the goal met',
   max_stuck: 'after too many "stuck" verdicts',
+  done: 'because its flow is done',
   budget: 'with its token budget spent',
   tasks: 'with no task left to start',
   lost: 'because its workflow or one of its files was lost',

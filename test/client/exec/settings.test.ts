@@ -1,14 +1,17 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { resolveSettings } from '../../../client/exec/settings.ts';
+import { fixed_juice_ralph } from '../../../core/flows/all.ts';
+import { settingsOf } from '../../../core/flows/settings.ts';
 import { scratchFolder, writeFiles } from '../../support/scratch.ts';
 
+const table = { flow: 'fixed_juice_ralph', known: settingsOf(fixed_juice_ralph) };
 const remembered = { written: { budget: '1', rest: '1', juice: '1' }, command: ['./old'] };
 
 function resolve(text, flags = {}) {
   const folder = scratchFolder();
   writeFiles(folder, { 'loop.yml': text });
-  return resolveSettings('fixed_juice_ralph', { remembered, file: join(folder, 'loop.yml'), flags });
+  return resolveSettings(table, { remembered, file: join(folder, 'loop.yml'), flags });
 }
 
 test('a flag wins over the file, the file over what is remembered, and that over the default', () => {
