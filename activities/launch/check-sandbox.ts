@@ -29,7 +29,12 @@ export const UNTRIED =
   'No trial command could be started from this shell, as happens inside an agent\'s own sandbox. To try it, run "ouroboros doctor" in a terminal.';
 
 /** Throws `UsageError` if the config asks for a sandbox that cannot be had. Otherwise returns what the user should know. */
-export async function requireSandbox(config: Config, dir: string, env: Environment): Promise<string[]> {
+export async function requireSandbox(
+  config: Config,
+  dir: string,
+  env: Environment,
+  why = 'is asked for',
+): Promise<string[]> {
   if (!config.sandbox.enabled) return [];
   const site = { dir, sandbox: config.sandbox, env };
   checkPaths(site);
@@ -37,7 +42,7 @@ export async function requireSandbox(config: Config, dir: string, env: Environme
   if (problem === UNTRIED) return [`The sandbox is on. ${UNTRIED}`];
   if (problem) {
     throw new UsageError(
-      `The sandbox is asked for, and cannot run here. ${problem} To run without it, set "sandbox: false" in ${CONFIG_FILE} and leave out --sandbox.`,
+      `The sandbox ${why}, and cannot run here. ${problem} To run without it, set "sandbox: false" in ${CONFIG_FILE} and leave out --sandbox.`,
     );
   }
   return ROLES.filter((role) => config.roles[role].keep_background).map(

@@ -110,9 +110,10 @@ export async function examineLaunch(
   else if (charter && !isBacklog) describeCharter(charter, origin, assumed, findings);
 
   const probe = proberFor({ ...env, PWD: place.here }, assumed.limits.billing);
+  const why = flags.issues === undefined ? undefined : 'is needed for issues, which anyone can write';
   const [resolved, sandboxNotes] = await Promise.all([
     config && findings.attempt('harness', () => resolveChains(config, probe)),
-    findings.attempt('sandbox', () => requireSandbox(assumed, dir ?? place.here, env)),
+    findings.attempt('sandbox', () => requireSandbox(assumed, dir ?? place.here, env, why)),
   ]);
   if (sandboxNotes && assumed.sandbox.enabled && !sandboxNotes.some((note) => note.includes(UNTRIED)))
     findings.add('sandbox', 'ok', 'It is on, and a trial command ran inside.');

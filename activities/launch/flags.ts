@@ -21,6 +21,7 @@ export interface RunFlags extends StopFlags {
   charter?: string;
   config?: string;
   tasks?: string;
+  issues?: string;
   parallel?: string;
   harness?: string;
   model?: string;

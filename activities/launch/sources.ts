@@ -5,7 +5,7 @@ import type { Task } from '../../core/backlog/task.ts';
 import type { Charter } from '../../core/charter/charter.ts';
 import { charterForGoal, type Goal } from '../../core/charter/goal.ts';
 import { parseCharter } from '../../core/charter/parse.ts';
-import { parseConfig } from '../../core/config/parse.ts';
+import { type ParsedConfig, parseConfig } from '../../core/config/parse.ts';
 import { CONFIG_FILE, type Config } from '../../core/config/schema.ts';
 import { HARNESS_NAMES } from '../agents/harness/registry.ts';
 import { nextCharter } from '../store/charter.ts';
@@ -23,6 +23,8 @@ import { insideRepository, readCharter, readConfig } from './user-files.ts';
 export interface TaskList {
   source: TaskSource;
   tasks: Task[];
+  /** A sentence for each issue that has the label, and is not taken. */
+  passedOver?: string[];
 }
 
 /** What a command names, already read. */
@@ -33,7 +35,7 @@ export interface Given {
 }
 
 /** A launch's inputs, before flags apply. */
-export interface Sources {
+export interface Sources extends Pick<ParsedConfig, 'setsScribe' | 'sandboxOff'> {
   run: string;
   /** The run's last launch, if it has had one. */
   previous: Launch | undefined;
@@ -51,8 +53,6 @@ export interface Sources {
   configFile?: string;
   /** The files in the checkout that the goal, the charter or the config was read from. They may be uncommitted. */
   namedFiles: string[];
-  /** See `ParsedConfig`. */
-  setsScribe?: true;
   /** A backlog's tasks. */
   list?: TaskList;
   notes: string[];
@@ -82,6 +82,7 @@ export async function findSources(root: string, typed: Given & { name?: string }
     config: fileConfig,
     notes,
     setsScribe,
+    sandboxOff,
   } = stored === null ? (other ?? local) : parseConfig(stored, { file: CONFIG_FILE, harnesses: HARNESS_NAMES });
   const isSame = previous !== undefined && (typed.goal ? isRunOf(typed.goal, previous) : !typed.charter);
   const revised = isSame && typed.goal !== undefined && typed.goal.text !== previous.goal;
@@ -93,18 +94,8 @@ export async function findSources(root: string, typed: Given & { name?: string }
   const namedFiles = inCheckout([goal?.source?.file, charterFile, configFile]);
   const config = protecting(fileConfig, namedFiles);
   const sources = {
-    ...{
-      run,
-      previous,
-      goal,
-      revised,
-      fileConfig,
-      given: typed.charter,
-      charterFile,
-      configFile,
-      namedFiles,
-      setsScribe,
-    },
+    ...{ run, previous, goal, revised, fileConfig, given: typed.charter, charterFile, configFile, namedFiles },
+    ...{ setsScribe, sandboxOff },
     notes: charterFile && !typed.charter ? [...notes, keptNote('charter', charterFile)] : notes,
   };
   if (goal === null) return { ...sources, config, charterPath: charterFile ? `.ouroboros/goals/${run}.md` : usual };

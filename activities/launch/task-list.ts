@@ -9,6 +9,8 @@ import { defaultConfig } from '../../core/config/schema.ts';
 import { UsageError } from '../../core/errors.ts';
 import { describeSecret, findCredentials } from '../../core/redact.ts';
 import { secretsIn } from '../../core/secrets/variables.ts';
+import { readIssueTasks } from '../forge/issue-tasks.ts';
+import { ForgeError } from '../forge/problem.ts';
 import { readTasks } from '../store/backlog.ts';
 import { digest } from '../store/digest.ts';
 import type { Environment } from '../store/environment.ts';
@@ -25,19 +27,22 @@ import { readConfig } from './user-files.ts';
 
 /** Whether the flags ask for a backlog. */
 export function namesBacklog(flags: RunFlags): boolean {
-  return flags.tasks !== undefined;
+  return flags.tasks !== undefined || flags.issues !== undefined;
 }
 
 /** Throws for flags that do not go with a backlog, or go only with one. */
 export function checkBacklogFlags(goal: string | undefined, flags: RunFlags): void {
+  if (flags.tasks !== undefined && flags.issues !== undefined)
+    throw new UsageError('A backlog has one list. Give either --tasks or --issues.');
   if (namesBacklog(flags) && goal !== undefined)
     throw new UsageError('The tasks take the place of a goal. Give either the goal or the tasks.');
   if (!namesBacklog(flags) && flags.parallel !== undefined)
-    throw new UsageError('--parallel is for a backlog. Add --tasks FILE, or leave it out.');
+    throw new UsageError('--parallel is for a backlog. Add --tasks FILE or --issues LABEL, or leave it out.');
 }
 
 /** Reads the list that the flags name. */
 export async function readTaskList(cwd: string, flags: RunFlags, place: Place, env: Environment): Promise<TaskList> {
+  if (flags.issues !== undefined) return listOfIssues(flags.issues.trim(), place, env);
   const list = listInFile(flags.tasks ?? '', cwd, place);
   const secrets = secretsIn(env);
   for (const { id, title, description, checks } of list.tasks) {
@@ -45,6 +50,19 @@ export async function readTaskList(cwd: string, flags: RunFlags, place: Place, e
     if (secret) throw new UsageError(`The task ${id} is committed as its run's charter, and it holds ${secret}`);
   }
   return list;
+}
+
+/** The list may be empty, as a label's is on many nights. */
+async function listOfIssues(label: string, { here }: Place, env: Environment): Promise<TaskList> {
+  if (label === '') throw new UsageError('--issues: expected a label, found nothing.');
+  const { tasks, passedOver } = await readIssueTasks(here, label, env).catch((error: unknown) => {
+    throw error instanceof ForgeError ? new UsageError(`The issues could not be read. ${error.message}`) : error;
+  });
+  return {
+    source: { kind: 'issues', name: label },
+    tasks,
+    passedOver: passedOver.map(({ number, reason }) => `Issue ${number} is not taken. ${reason}`),
+  };
 }
 
 function listInFile(typed: string, cwd: string, { here, backlogs }: Place): TaskList {
@@ -56,18 +74,25 @@ function listInFile(typed: string, cwd: string, { here, backlogs }: Place): Task
   return { source, tasks: left && !exists && !isAbsolute(file) ? readTasks(left.runId) : readTaskFile(path, typed) };
 }
 
-/** As `findSources`, for a backlog. Its loop has two turns unless the config sets `scribe`. */
+/** As `findSources`, for a backlog. Unless the config says otherwise, its loop has two turns, and issues get the sandbox. */
 export async function findBacklogSources(place: Place, given: Given, list: TaskList, name?: string): Promise<Sources> {
   const { here, backlogs } = place;
   const sources = await findSources(here, { ...given, name: name ?? backlogName(place, given, list.source) }, backlogs);
   const file = inCheckout([list.source.kind === 'file' ? list.source.name : null]);
   const config = protecting(withTestCommand(sources.config, here), file);
-  const { configFile, previous } = sources;
   // Of a config that is kept from the last launch, only the values are known.
-  const setsScribe = sources.setsScribe ?? (configFile && !given.config && previous?.config.scribe === config.scribe);
+  const kept = sources.configFile && !given.config ? sources.previous : undefined;
+  const setsScribe = sources.setsScribe ?? kept?.config.scribe === config.scribe;
+  const sandboxOff = sources.sandboxOff ?? (kept?.backlog?.source.kind === 'issues' && !kept.config.sandbox.enabled);
+  const enabled = config.sandbox.enabled || (list.source.kind === 'issues' && !sandboxOff);
   return {
     ...sources,
-    config: setsScribe || config.critic === 'rules' ? config : { ...config, scribe: 'critic' },
+    config: {
+      ...config,
+      scribe: setsScribe || config.critic === 'rules' ? config.scribe : 'critic',
+      sandbox: { ...config.sandbox, enabled },
+    },
+    notes: [...sources.notes, ...(list.passedOver ?? [])],
     namedFiles: [...sources.namedFiles, ...file],
     list,
   };
@@ -86,7 +111,9 @@ function backlogName({ here, earlier, loops, backlogs }: Place, given: Given, so
 }
 
 function isSameSource(one: TaskSource | undefined, other: TaskSource): boolean {
-  return one?.kind === other.kind && one.name === other.name;
+  // GitHub ignores the case of a label.
+  const nameOf = ({ kind, name }: TaskSource): string => (kind === 'issues' ? name.toLowerCase() : name);
+  return one?.kind === other.kind && nameOf(one) === nameOf(other);
 }
 
 /** A backlog needs no charter, and the template that `init` wrote is none. */

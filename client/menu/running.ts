@@ -21,6 +21,7 @@ export function addRunning(program: Command): void {
     .option('--charter <file>', 'another charter than the one in .ouroboros/')
     .option('--config <file>', 'another config than .ouroboros/config.yml')
     .option('--tasks <file>', 'a backlog: do each task of this file, and merge the results')
+    .option('--issues <label>', 'a backlog of the open GitHub issues that have this label')
     .option('--parallel <n>', 'how many tasks of a backlog are worked on at once')
     .option('--harness <name>', 'the harness for every role')
     .option('--model <name>', 'the model for every role')

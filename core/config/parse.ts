@@ -15,6 +15,8 @@ export interface ParsedConfig {
   notes: string[];
   /** The file sets `scribe`, for which a backlog has another default. */
   setsScribe?: true;
+  /** The file itself switches the sandbox off, which a backlog of issues otherwise has on. */
+  sandboxOff?: true;
 }
 
 /** Throws a `UsageError` that lists the problems, each as `file:line: cause. remedy`. */
@@ -43,9 +45,12 @@ export function parseConfig(
     throw new UsageError(listProblems(file, problems).join('\n'));
   }
   const warnings = [...unknown, ...writtenSecrets(result.data.roles)].map(locate);
+  const written = isMap(value) ? value : {};
+  const enabled = isMap(written.sandbox) ? written.sandbox.enabled : written.sandbox;
   return {
     config: result.data,
     notes: [...listProblems(file, notes), ...listProblems(file, warnings)],
-    ...(isMap(value) && 'scribe' in value && { setsScribe: true }),
+    ...('scribe' in written && { setsScribe: true }),
+    ...((enabled ?? null) !== null && !result.data.sandbox.enabled && { sandboxOff: true }),
   };
 }

@@ -106,6 +106,8 @@ test('flags that do not go with a backlog are refused, and nothing starts', asyn
     [['--tasks', 'TASKS.md', 'a goal'], 'either the goal or the tasks'],
     [['--tasks', 'TASKS.md', '--parallel', '0'], '--parallel'],
     [['--parallel', '2'], '--parallel is for a backlog'],
+    [['--issues', 'ready', '--pool', 'night', '--repo', run.root], 'not on a pool'],
+    [['--issues', 'ready', '--tasks', 'TASKS.md'], 'either --tasks or --issues'],
     [['--tasks', 'MISSING.md'], 'MISSING.md'],
   ];
   for (const [flags, text] of refusals)
