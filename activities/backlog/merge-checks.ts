@@ -41,8 +41,9 @@ export async function checkMerge(
   );
   const own = checksOf(launch).filter(({ kind }) => kind !== 'metric');
   const results = latestChecks(viewOf(launch), Infinity).checks;
-  const inOwnRun = ({ run }: Check): CheckEntry | undefined =>
-    results.find(({ id }) => own.some((check) => check.id === id && check.run === run));
+  // A failure there proves nothing: the task's worktree may lack the dependencies that this checkout has.
+  const passedInOwnRun = ({ run }: Check): CheckEntry | undefined =>
+    results.find(({ id, status }) => status === 'passed' && own.some((check) => check.id === id && check.run === run));
   const changes = await diffTrees(backlog.dir, tip, tree);
   const isAsChecked = changes.every(({ path }) => isOwn(path, workspace.checkout.charterPath));
 
@@ -64,12 +65,12 @@ export async function checkMerge(
     ...neighboursChecks(backlog, task),
   ];
   for (const check of all.filter((each, at) => all.findIndex((other) => other.run === each.run) === at)) {
-    const known = inOwnRun(check);
+    const passed = passedInOwnRun(check);
     const entry =
-      known && isAsChecked ? { ...known, id: check.id, kind: check.kind, name: check.name } : await test(check);
+      passed && isAsChecked ? { ...passed, id: check.id, kind: check.kind, name: check.name } : await test(check);
     entries.push(entry);
-    if (entry.status === 'passed' || (known && isAsChecked)) continue;
-    if (known?.status === 'passed' || (await run(check, head)).status === 'passed')
+    if (entry.status === 'passed') continue;
+    if (passed || (await run(check, head)).status === 'passed')
       broken.push({ name: check.kind === 'check' ? check.name : check.run, run: check.run, timeout: check.timeout });
   }
   await workspace.leave();

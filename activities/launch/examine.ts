@@ -26,7 +26,14 @@ import { inCheckout, locateFile, readNamedCharter, readNamedConfig } from './nam
 import { checkGit, findPlace, type Place, workplaceOf } from './place.ts';
 import { protectedFolderNotes } from './protected-folders.ts';
 import { findCharter, findSources, type Given, type Sources } from './sources.ts';
-import { checkBacklogFlags, findBacklogCharter, findBacklogSources, namesBacklog, readTaskList } from './task-list.ts';
+import {
+  checkBacklogFlags,
+  dependencyNotes,
+  findBacklogCharter,
+  findBacklogSources,
+  namesBacklog,
+  readTaskList,
+} from './task-list.ts';
 import { readGoal } from './typed-goal.ts';
 
 /** The checks' results. A field is `null` when a fault prevented determining it. */
@@ -95,6 +102,7 @@ export async function examineLaunch(
   else if (config?.git.pull_request && repository !== null) await examinePullRequest(place, config, env, findings);
 
   findings.add('git', 'note', ...protectedFolderNotes(place.origin));
+  if (config && isBacklog) findings.add('git', 'note', ...(await dependencyNotes(place.origin, config)));
 
   const origin = sources ?? { charterPath, previous: undefined, goal: null, revised: false };
   const isKnown =

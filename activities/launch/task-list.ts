@@ -5,7 +5,7 @@ import { isAbsolute, join } from 'node:path';
 import { hasArrived, type TaskSource } from '../../core/backlog/state.ts';
 import type { Charter } from '../../core/charter/charter.ts';
 import { CHARTER_TEMPLATE } from '../../core/charter/template.ts';
-import { defaultConfig } from '../../core/config/schema.ts';
+import { CONFIG_FILE, type Config, defaultConfig } from '../../core/config/schema.ts';
 import { UsageError } from '../../core/errors.ts';
 import { describeSecret, findCredentials } from '../../core/redact.ts';
 import { secretsIn } from '../../core/secrets/variables.ts';
@@ -17,6 +17,9 @@ import type { Environment } from '../store/environment.ts';
 import { readText } from '../store/files.ts';
 import { readView } from '../store/journal.ts';
 import { readOnBranch } from '../workspace/branch/open-branch.ts';
+import { fields, tryGit } from '../workspace/git/command.ts';
+import { matching } from '../workspace/git/paths.ts';
+import { findSetupCommand } from './detect-commands.ts';
 import type { RunFlags } from './flags.ts';
 import { inCheckout, locateFile, protecting } from './named-files.ts';
 import type { Place } from './place.ts';
@@ -124,6 +127,19 @@ export async function findBacklogCharter(root: string, sources: Sources): Promis
   const onBranch = !existsSync(path) && previous?.branch && (await readOnBranch(root, previous.branch, charterPath));
   const text = onBranch || readText(path);
   return text === null || text === CHARTER_TEMPLATE ? null : findCharter(root, sources);
+}
+
+/** A task's worktree has no ignored files, and its checks could fail all night for want of them. */
+export async function dependencyNotes(root: string, { worktree }: Config): Promise<string[]> {
+  const present = ['node_modules', '.venv', 'venv'].filter((name) => existsSync(join(root, name)));
+  if (worktree.setup !== null || present.length === 0) return [];
+  const ignored = fields(await tryGit(root, ['check-ignore', '--', ...present]), '\n');
+  const missing = ignored.filter((name) => !matching(worktree.copy)(name));
+  if (missing.length === 0) return [];
+  const setup = JSON.stringify(findSetupCommand(root) ?? 'COMMAND');
+  return [
+    `Each task works in a new worktree, which has no ${missing.join(' and no ')}. To install them there, add to ${CONFIG_FILE}: worktree: { setup: ${setup} }`,
+  ];
 }
 
 /** Whether the plan is a backlog's whose every task is done, so that its launch would take no turn. */

@@ -99,6 +99,19 @@ test('tasks that conflict or fail together both arrive, a broken one does not, a
   expect(await run.ouroboros('clean', 'night')).toContain('Removed the transcripts of "night.last"');
 });
 
+test("a check that cannot pass in a task's worktree still guards the backlog's branch", async () => {
+  const run = backlog(boxes('broken'), {
+    files: { '.gitignore': 'node_modules/\n', 'package-lock.json': '{}' },
+    config: { checks: ['test -d node_modules -a ! -e broken.txt'], tasks: { max_iterations: 1 } },
+  });
+  writeFiles(run.root, { 'node_modules/left-pad/index.js': '' });
+  const { stderr } = await run.attempt(['run', '--tasks', 'TASKS.md']);
+  expect(stderr).toMatch(/has no node_modules.*worktree: \{ setup: "npm ci" \}/s);
+  await run.ended();
+  expect(run.task('broken')).toMatchObject({ state: 'failed', sentBack: 1 });
+  expect(run.read('broken.txt')).toBeNull();
+});
+
 test('flags that do not go with a backlog are refused, and nothing starts', async () => {
   const run = backlog(boxes('one'));
   const refusals = [
