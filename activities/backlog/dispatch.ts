@@ -1,17 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Dispatch, Order } from '../../core/backlog/orders.ts';
-import { isAtRest, isWorking, nextToStart } from '../../core/backlog/queue.ts';
+import { STOPPED_BY_USER } from '../../core/backlog/progress.ts';
+import { isAtRest, isIdle, isWorking, nextToStart } from '../../core/backlog/queue.ts';
 import { statusOf } from '../../core/journal/select.ts';
 import { snapshotOf } from '../../core/journal/snapshot.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import type { Control } from '../../core/run/control.ts';
 import { type StopReason, stopReason } from '../../core/run/stop.ts';
 import type { StepInput } from '../../core/steps.ts';
-import { readShared } from '../store/backlog.ts';
+import { noteTask, readShared } from '../store/backlog.ts';
 import { throwIfHalted } from '../store/halt.ts';
 import { isNoted, readView, viewOf } from '../store/journal.ts';
 import { hasExecution, type Launch, readLaunch } from '../store/launch.ts';
 import { signed } from '../store/owner-key.ts';
+import { readTaskRequests } from '../store/task-requests.ts';
 import { exclusively } from '../workspace/locks.ts';
 import { followTasks, type LiveTask } from './follow-tasks.ts';
 import { startTask, steeringFor } from './start-task.ts';
@@ -48,6 +50,9 @@ async function look(backlog: Launch): Promise<{ dispatch: Dispatch; read: Map<st
   const before = viewOf(backlog);
   const wasStopping = reasonToStop(backlog) !== null;
   followTasks(backlog, wasStopping);
+  const toStop = new Set(readTaskRequests(backlog).stops.map(({ task }) => task));
+  for (const { id } of viewOf(backlog).tasks.filter((task) => toStop.has(task.id) && isIdle(task)))
+    noteTask(backlog, id, { state: 'failed', stage: null, endedAt: Date.now(), reason: STOPPED_BY_USER });
   const next =
     reasonToStop(backlog) === null &&
     mayStart(viewOf(backlog)) &&
@@ -58,7 +63,7 @@ async function look(backlog: Launch): Promise<{ dispatch: Dispatch; read: Map<st
   const [view, reason] = [viewOf(backlog), reasonToStop(backlog)];
   const isOver = isAtRest(view) && (reason !== null || view.backlog?.counts.queued === 0);
   const dispatch: Dispatch = {
-    orders: live.flatMap((task) => ordersFor(backlog, task, reason !== null)),
+    orders: live.flatMap((task) => ordersFor(backlog, task, reason !== null || toStop.has(task.run.task?.id ?? ''))),
     children: live.map(({ run }) => run.temporal.workflowId),
     status: statusOf(view, true),
     ended: isOver ? (view.backlog?.counts.queued === 0 ? 'tasks' : reason) : null,

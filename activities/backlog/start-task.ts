@@ -19,6 +19,7 @@ import { savedWithEntryValues } from '../store/environment.ts';
 import { note, readView, verbatimViewOf, viewOf } from '../store/journal.ts';
 import { type Launch, readLaunch } from '../store/launch.ts';
 import { isLive, runIdOf, worktreePath } from '../store/runs.ts';
+import { readTaskRequests } from '../store/task-requests.ts';
 import { withGitEnvironment } from '../workspace/git/command.ts';
 import { branchRef, resolveCommit, taskBranch } from '../workspace/git/refs.ts';
 import { launchEnvironment } from '../workspace/sandbox/outside.ts';
@@ -93,13 +94,17 @@ function planTask(backlog: Launch, task: Task, own: { run: string; runId: string
   };
 }
 
-/** The steering of the whole backlog that a task's run has yet to get. It holds until the backlog's launch ends. */
-export function steeringFor(backlog: Launch, task: RunView): RunView['steering'] {
+/**
+ * The steering that a task's run has yet to get: the whole backlog's, which holds until its launch ends, and what
+ * was meant for the task before it had a run.
+ */
+export function steeringFor(backlog: Launch, run: RunView): { id: string; text: string }[] {
   const view = verbatimViewOf(backlog);
   const standing = view.steering.filter(({ at }) => at >= (backlog.backlog?.steeringSince ?? 0));
   const ids = standing.flatMap(({ id, n }) => (n === null ? id : []));
   if (ids.length > 0) note(backlog, { type: 'steered', n: lastEndedNumber(view) + 1, ids });
-  return standing.filter(({ id }) => !task.steering.some((known) => known.id === id));
+  const own = readTaskRequests(backlog).steering.filter(({ task }) => task === run.task?.id);
+  return [...standing, ...own].filter(({ id }) => !run.steering.some((known) => known.id === id));
 }
 
 /** Otherwise the work that the user took out would be merged again as it was. */

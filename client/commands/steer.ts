@@ -1,7 +1,11 @@
+import { randomUUID } from 'node:crypto';
+import { isLive } from '../../activities/store/runs.ts';
+import { requestSteering } from '../../activities/store/task-requests.ts';
+import { isIdle } from '../../core/backlog/queue.ts';
 import { UsageError } from '../../core/errors.ts';
 import { MAX_STEERING } from '../../core/run/control.ts';
-import { steerRun } from '../runs/control.ts';
-import { findRun } from '../runs/find.ts';
+import { refuseSecrets, steerRun } from '../runs/control.ts';
+import { findRun, findTask, localRun } from '../runs/find.ts';
 import { howToGoOn, refuseOneAgentLoop } from '../runs/guard.ts';
 import { say } from '../terminal/output.ts';
 
@@ -13,9 +17,21 @@ export async function steer(words: string[], options: { run?: string }): Promise
       `Steering is at most ${MAX_STEERING} characters, and this is ${text.length}. Put it in the charter: ouroboros charter edit`,
     );
   }
+  const listed = findTask(options.run);
+  if (listed?.task.state === 'done')
+    throw new UsageError(
+      `The task ${listed.task.id} is done, so no actor would get this. Add a task for what is left.`,
+    );
+  if (listed?.task.runId === null) {
+    refuseSecrets(localRun(listed.backlog), text);
+    requestSteering(listed.backlog, { task: listed.task.id, id: randomUUID(), text });
+    return say(`The task ${listed.task.id} has not started. Its first actor and critic will get it.`);
+  }
   const run = await findRun(options.run);
   const { view } = await run.read();
   refuseOneAgentLoop(view);
   if ((await steerRun(run, text)) === 'sent') say(`The next actor and critic of "${view.run}" will get it.`);
+  else if (listed && isIdle(listed.task) && isLive(listed.backlog))
+    say(`The task ${listed.task.id} goes back to its actor, which will get it.`);
   else say(`"${view.run}" has stopped, so the message waits for its next launch. ${howToGoOn(view)}`);
 }

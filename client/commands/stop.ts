@@ -1,14 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDiskFull } from '../../activities/launch/full-disk.ts';
+import { isLive } from '../../activities/store/runs.ts';
+import { requestStop } from '../../activities/store/task-requests.ts';
+import { isIdle } from '../../core/backlog/queue.ts';
 import { iterationWord } from '../../core/journal/facts/progress.ts';
 import { commandLine } from '../../core/shell.ts';
 import { sendControl } from '../runs/control.ts';
-import { findRun } from '../runs/find.ts';
+import { findRun, findTask } from '../runs/find.ts';
 import { say } from '../terminal/output.ts';
 
 const CLOSED_WITHIN_MS = 30_000;
 
 export async function stop(name: string | undefined, options: { now?: boolean }): Promise<void> {
+  const listed = findTask(name);
+  if (listed && isIdle(listed.task) && isLive(listed.backlog)) {
+    requestStop(listed.backlog, listed.task.id);
+    return say(`"${listed.backlog.run}" goes on without the task ${listed.task.id}, and those that come after it.`);
+  }
   const run = await findRun(name);
   const { view, status } = await run.read();
   if (status === 'stopped') return say(`"${view.run}" has already stopped.`);

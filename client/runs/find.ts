@@ -3,6 +3,7 @@ import { sep } from 'node:path';
 import { readView } from '../../activities/store/journal.ts';
 import type { Launch } from '../../activities/store/launch.ts';
 import { allRuns, isLive } from '../../activities/store/runs.ts';
+import type { TaskView } from '../../core/backlog/state.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';
 import { type RunStatus, statusOf } from '../../core/journal/select.ts';
 import type { RunView } from '../../core/journal/view.ts';
@@ -41,6 +42,14 @@ export async function findRun(name: string | undefined): Promise<FoundRun> {
       'No run has been started here. Start one with "ouroboros run", or name one from "ouroboros list".',
     );
   }
+  const unstarted = named.length === 0 && findTask(name);
+  if (unstarted) {
+    const { backlog, task } = unstarted;
+    const why = task.state === 'done' ? 'is ticked as done' : 'has not started';
+    throw new UsageError(
+      `The task ${task.id} of "${backlog.run}" ${why}, so it has no run. Only "stop" and "steer" work on a task that waits.`,
+    );
+  }
   const local = named.filter(isLaunched).map((launch) => ({
     runId: launch.runId,
     where: `in ${launch.origin}`,
@@ -55,6 +64,23 @@ export async function findRun(name: string | undefined): Promise<FoundRun> {
       where: oneLine(`${snapshot.owner}'s, of ${snapshot.repository}`, 200),
     }));
   return chooseRun(name, [...local, ...remote]);
+}
+
+/** A backlog's task by its id or its run's name, whether or not it has started. Another run of that name comes first. */
+export function findTask(name: string | undefined): { backlog: Launch; task: TaskView } | undefined {
+  const runs = name === undefined ? [] : allRuns();
+  if (runsNamed(name, runs).some(({ task }) => !task)) return undefined;
+  const found = runs.flatMap((backlog) => {
+    const tasks = (backlog.backlog && readView(backlog.runId)?.tasks) ?? [];
+    const task = tasks.find(({ id, runId }) => name === id || name === `${backlog.run}.${id}` || name === runId);
+    return task ? [{ backlog, task }] : [];
+  });
+  const closest = closestTo(
+    realpathSync(process.cwd()),
+    found.map(({ backlog }) => backlog),
+  );
+  const chosen = closest.find(isLive) ?? closest[0];
+  return chosen ? found.find(({ backlog }) => backlog === chosen) : found.length === 1 ? found[0] : undefined;
 }
 
 /** This home's runs, newest first, then the cluster's. An unreachable cluster sets exit code 1. */

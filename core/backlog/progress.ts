@@ -9,6 +9,7 @@ import { oneLine, plural } from '../text.ts';
 import type { TaskProgress, TaskStage, TaskView } from './state.ts';
 
 const MAX_RESTARTS = 3;
+export const STOPPED_BY_USER = 'You stopped it.';
 
 /** The run's last word is an accepted "done", and no steering waits for an actor. */
 export function isFinished(run: RunView): boolean {
@@ -53,7 +54,7 @@ function endingOf(
     return failed(`It was not done after ${plural(worked, 'iteration')}. ${said}`.trim());
   if (reason === 'max_stuck') return failed(`Its actor was stuck. ${said}`.trim());
   if (stopping) return { state: 'queued', stage: null };
-  if (reason === 'user') return failed('You stopped it.');
+  if (reason === 'user') return failed(STOPPED_BY_USER);
   if (task.restarts < MAX_RESTARTS) return { state: 'queued', stage: null, restarts: task.restarts + 1 };
   return failed(`Its run ended early ${MAX_RESTARTS + 1} times. "ouroboros status ${run.run}" says why.`);
 }

@@ -16,6 +16,11 @@ export function isWorking(task: TaskView): boolean {
   return task.state === 'running' && !isInMergeQueue(task);
 }
 
+/** It waits for a slot or for its merge, so it has no live run, and can still be kept off the backlog's branch. */
+export function isIdle({ state, stage }: TaskView): boolean {
+  return state === 'queued' || (state === 'running' && stage === 'merge_queue');
+}
+
 function isInMergeQueue({ state, stage }: TaskView): boolean {
   return state === 'running' && (stage === 'merge_queue' || stage === 'merging');
 }
