@@ -3,6 +3,7 @@ import { version } from '../package.json';
 import { refuseAgents } from './menu/agents.ts';
 import { addExec } from './menu/exec.ts';
 import { addHosting } from './menu/hosting.ts';
+import { addJobs } from './menu/jobs.ts';
 import { addLanding } from './menu/landing.ts';
 import { addMemory } from './menu/memory.ts';
 import { examples } from './menu/options.ts';
@@ -11,7 +12,17 @@ import { addSetup } from './menu/setup.ts';
 import { addSteering } from './menu/steering.ts';
 import { addWatching } from './menu/watching.ts';
 
-const COMMAND_GROUPS = [addRunning, addSetup, addExec, addSteering, addWatching, addLanding, addMemory, addHosting];
+const COMMAND_GROUPS = [
+  addRunning,
+  addSetup,
+  addExec,
+  addSteering,
+  addWatching,
+  addLanding,
+  addMemory,
+  addJobs,
+  addHosting,
+];
 
 /** Each action imports its own code lazily, which keeps `--help` and `mem` fast. */
 export function buildProgram(): Command {
@@ -30,7 +41,7 @@ export function buildProgram(): Command {
 const GROUPS = {
   'Get ready:': ['demo', 'init', 'design', 'doctor', 'skills'],
   'Start a run:': ['run', 'exec'],
-  'Look in:': ['status', 'top', 'view', 'report', 'logs', 'list', 'watch', 'mem', 'ui'],
+  'Look in:': ['status', 'top', 'view', 'report', 'logs', 'list', 'watch', 'mem', 'job', 'ui'],
   'Steer:': ['steer', 'undo', 'charter', 'config', 'pause', 'resume', 'refresh', 'stop'],
   'Take the work:': ['land'],
   'This machine:': ['up', 'down', 'service', 'worker', 'clean', 'completion'],

@@ -13,9 +13,9 @@ export type Failure =
 
 /**
  * `model`: no such model. `context`: the session is full. `session`: none to resume. `missing`: no such program.
- * `memory`: it outgrew `memory_max`.
+ * `memory`: it outgrew `memory_max`. `disk`: a job was about to fill the disk.
  */
-type ErrorCause = 'model' | 'context' | 'session' | 'missing' | 'memory' | 'other';
+type ErrorCause = 'model' | 'context' | 'session' | 'missing' | 'memory' | 'disk' | 'other';
 
 /** What a turn produced, however it ended. */
 export interface TurnFacts {

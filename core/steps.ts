@@ -29,6 +29,7 @@ export const stepInputs = {
   deliver: z.array(controlSchema),
   noteWait: z.object({ until: momentSchema, reason: waitReasonSchema }),
   notePause: nothing,
+  awaitJobs: nothing,
   publish: nothing,
   closeLaunch: z.object({ reason: stopReasonSchema }),
 
@@ -77,6 +78,7 @@ export interface StepOutputs {
   deliver: { policy: Policy; accepted: string[] };
   noteWait: null;
   notePause: null;
+  awaitJobs: null;
   publish: RunView;
   closeLaunch: RunView;
 

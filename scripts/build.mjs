@@ -103,6 +103,7 @@ const bundles = await Promise.all([
       supervisor: 'activities/agents/supervisor.ts',
       'flow-runner': 'activities/process/flow/main.ts',
       'flow-imports': 'activities/process/flow/imports.ts',
+      'job-copy': 'activities/jobs/copy-main.ts',
       sandboxed: 'activities/process/sandbox/main.ts',
     },
   }),

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import { settleJobs } from '../activities/jobs/settle.ts';
 import { closeLaunch } from '../activities/launch/close.ts';
 import { handleFullDisk } from '../activities/launch/full-disk.ts';
 import { liveTasksOf } from '../activities/store/backlog.ts';
@@ -73,6 +74,7 @@ async function checkRun(client: Client, launch: Launch, asleepMs: number, askAlw
     // Such a workflow cannot act on `stop --now`. A pool's worker halts a run only to give up its lease.
     if (isStuck && isHalted(launch) && !launch.lease) return close(client, launch, 'user');
   }
+  await settleJobs(launch);
   const { iterations, stage } = viewOf(launch);
   if (iterations.at(-1)?.launch === launch.id && stage?.name !== 'orient') setAsideCharterEdit(launch);
 

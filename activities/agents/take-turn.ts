@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { boardOfTask } from '../../core/backlog/shared-board.ts';
 import { agentLabel } from '../../core/chain.ts';
+import { jobStatusOf } from '../../core/journal/facts/jobs.ts';
 import type { TurnView } from '../../core/journal/view.ts';
 import { FAILURES_TO_REPORT, isFreeToProbe, outlastsConfig } from '../../core/limits/block.ts';
 import type { Block, Board } from '../../core/limits/board.ts';
@@ -8,6 +9,8 @@ import { allBlocks, type Choice, choose } from '../../core/limits/choose.ts';
 import { observeAll } from '../../core/limits/observe.ts';
 import type { CallReport, TurnReport } from '../../core/run/call.ts';
 import { StepFailure } from '../../core/run/failure.ts';
+import { serveJobRequests } from '../jobs/serve.ts';
+import { settleJobs } from '../jobs/settle.ts';
 import { watchTurn } from '../process/start-turn.ts';
 import { readTurn } from '../process/turn-folder.ts';
 import { readShared, shareTry } from '../store/backlog.ts';
@@ -29,9 +32,10 @@ const POLL_MS = 200;
 export async function takeTurn(launch: Launch, plan: TurnPlan, signal: AbortSignal): Promise<TurnReport> {
   const started = pendingTry(launch, plan) ?? (await beginFreeTry(launch, plan, signal));
   if (!started.end) {
-    await watchTurn(turnFolder(launch, started.id), signal);
+    await serveJobRequests(launch, started, watchTurn(turnFolder(launch, started.id), signal), signal);
     await endTry(launch, started, plan.problemWith);
   }
+  await settleJobs(launch);
   const turn = triesOf(launch, plan).at(-1) ?? started;
   shareTry(launch, turn);
   const report = reportOf(launch, plan);
@@ -39,7 +43,9 @@ export async function takeTurn(launch: Launch, plan: TurnPlan, signal: AbortSign
   throwIfHalted(launch);
 
   const { ending, silent = true } = turn.end ?? {};
-  if (isFinal(turn)) return { ...report, silent, ending: ending === 'ok' || ending === 'timeout' ? ending : 'error' };
+  const job = plan.role === 'actor' ? jobStatusOf(viewOf(launch), turn.n) : undefined;
+  if (isFinal(turn))
+    return { ...report, job, silent, ending: ending === 'ok' || ending === 'timeout' ? ending : 'error' };
   const next = chooseOrThrow(launch, plan);
   const goingOn = next.kind === 'run' ? `going on with ${agentLabel(next.agent)}` : 'trying again soon';
   throw new StepFailure('Fallback', `${agentLabel(turn.agent)}: ${ending}; ${goingOn}`);

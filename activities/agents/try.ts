@@ -7,6 +7,7 @@ import type { Observation } from '../../core/limits/board.ts';
 import { observationOf } from '../../core/limits/observe.ts';
 import { outgrewMemory } from '../../core/outcome.ts';
 import { oneLine } from '../../core/text.ts';
+import { settleJobs } from '../jobs/settle.ts';
 import { stopTurn } from '../process/stop-turn.ts';
 import type { TurnResult, TurnState } from '../process/turn.ts';
 import { digest } from '../store/digest.ts';
@@ -37,6 +38,7 @@ export async function beginTry(
   const workspace = new Workspace(launch);
   const entering: TurnEntry = { id, iteration: call.iteration, access };
   const { partial } = await workspace.enter(entering, signal);
+  await settleJobs(launch);
   confirm?.();
   const prompt = await plan.prompt({ entry, interrupted: partial });
   const resume = adapterFor(entry.harness).canResume

@@ -13,6 +13,7 @@ import { clip, oneLine } from '../../core/text.ts';
 import { isFinal, lastMessageOf } from '../agents/call.ts';
 import { adapterFor, agentOf } from '../agents/harness/registry.ts';
 import { takeTurn } from '../agents/take-turn.ts';
+import { actorJobs } from '../roles/jobs.ts';
 import { paragraphs } from '../roles/prompt.ts';
 import { actorSandbox } from '../roles/sandbox-text.ts';
 import { undoSection } from '../roles/undone-work.ts';
@@ -54,7 +55,8 @@ export async function round(launch: Launch, call: StepInput<'round'>, signal: Ab
     const ended = endedForMemory(viewOf(launch), n - 1);
     // A goal is a condition that the harness tests, and has no place for rules.
     const sandbox = !asGoal && actorSandbox(launch.config, viewOf(launch), n);
-    const task = paragraphs(flow.prompt(facts), sandbox, undoSection(verbatimViewOf(launch), n - 1));
+    const view = verbatimViewOf(launch);
+    const task = paragraphs(flow.prompt(facts), sandbox, actorJobs(launch, view, n), undoSection(view, n - 1));
     return ended ? `${task}\n\nThe last round ran out of memory:\n\n${ended}\n` : task;
   };
 

@@ -34,10 +34,11 @@ export async function applyUndos(launch: Launch): Promise<void> {
   }
 }
 
-/** A paused run is between iterations, and its owner is probably waiting to see the result. */
-export async function applyUndosWhilePaused(launch: Launch): Promise<void> {
+/** A run that is paused or waits for a job is between iterations, and its owner is probably waiting to see the result. */
+export async function applyUndosWhileIdle(launch: Launch): Promise<void> {
   const view = viewOf(launch);
-  if (view.pause !== 'paused' || waitingUndos(view).length === 0) return;
+  const isIdle = view.pause === 'paused' || view.waiting?.reason === 'job';
+  if (!isIdle || waitingUndos(view).length === 0) return;
   await exclusively(launch.runId, () => applyUndos(Object.assign(launch, readLaunch(launch.runId))));
 }
 

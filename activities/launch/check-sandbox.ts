@@ -28,6 +28,9 @@ const PROBE_TIMEOUT_MS = 30_000;
 export const UNTRIED =
   'No trial command could be started from this shell, as happens inside an agent\'s own sandbox. To try it, run "ouroboros doctor" in a terminal.';
 
+const ONLY_FOR_SERVERS =
+  'is only for a server that writes nothing in the checkout: the loop would undo some of that, and commit the rest as your own edits. A long build or a training run needs no setting, since the actor starts it as a job.';
+
 /** Throws `UsageError` if the config asks for a sandbox that cannot be had. Otherwise returns what the user should know. */
 export async function requireSandbox(
   config: Config,
@@ -35,7 +38,10 @@ export async function requireSandbox(
   env: Environment,
   why = 'is asked for',
 ): Promise<string[]> {
-  if (!config.sandbox.enabled) return [];
+  const keeping = ROLES.filter((role) => config.roles[role].keep_background).map(
+    (role) => `roles.${role}.keep_background`,
+  );
+  if (!config.sandbox.enabled) return keeping.map((key) => `${key} ${ONLY_FOR_SERVERS}`);
   const site = { dir, sandbox: config.sandbox, env };
   checkPaths(site);
   const problem = await sandboxProblem({ ...env, ...outsideVariables(site) });
@@ -45,9 +51,7 @@ export async function requireSandbox(
       `The sandbox ${why}, and cannot run here. ${problem} To run without it, set "sandbox: false" in ${CONFIG_FILE} and leave out --sandbox.`,
     );
   }
-  return ROLES.filter((role) => config.roles[role].keep_background).map(
-    (role) => `roles.${role}.keep_background has no effect: in the sandbox, every process ends with its turn.`,
-  );
+  return keeping.map((key) => `${key} has no effect: in the sandbox, every process ends with its turn.`);
 }
 
 /** Runs a command in the sandbox, as a turn would. Returns why that failed and the remedy, or `null`. */

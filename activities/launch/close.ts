@@ -11,6 +11,7 @@ import { closeInterrupted } from '../iteration/close-iteration.ts';
 import { writeAndCommit } from '../iteration/commit-own-files.ts';
 import { hasUnwrittenConfig, writeAppliedConfig } from '../iteration/settings.ts';
 import { applyUndos } from '../iteration/undo.ts';
+import { endJobs, settleJobs } from '../jobs/settle.ts';
 import { liveTasksOf, noteTask } from '../store/backlog.ts';
 import { adoptCharter, charterInForce, nextCharter } from '../store/charter.ts';
 import { removeReserve } from '../store/disk-reserve.ts';
@@ -20,6 +21,8 @@ import { forgetJournal, note, notice, readView, viewOf } from '../store/journal.
 import { type Launch, readLaunch } from '../store/launch.ts';
 import { exclusively } from '../workspace/locks.ts';
 import { Workspace } from '../workspace/workspace.ts';
+
+const RUN_ENDED = 'It ended with the run.';
 
 /** Ends a launch at any step, leaving no agent running and losing no work. It needs only the disk. */
 export async function closeLaunch(launch: Launch, { reason }: StepInput<'closeLaunch'>): Promise<RunView> {
@@ -31,6 +34,9 @@ export async function closeLaunch(launch: Launch, { reason }: StepInput<'closeLa
       if (viewOf(launch).stopped) return;
       // The step before this one may have moved the run.
       await closeIteration(Object.assign(launch, readLaunch(launch.runId)));
+      // The step that held the lock may have started one more.
+      await endJobs(launch, RUN_ENDED);
+      await settleJobs(launch);
       note(launch, { type: 'stopped', reason: lostCause(launch) ? 'lost' : reason }, 'stopped');
     });
   }
@@ -57,13 +63,17 @@ export async function pushAndClose(launch: Launch, input: StepInput<'closeLaunch
   return closeLaunch(launch, input);
 }
 
-/** Ends the launch's agent, and keeps another from starting. */
+/** Ends the launch's agent and jobs, and keeps another from starting. */
 export async function endAgent(launch: Launch): Promise<void> {
   try {
     halt(launch);
   } finally {
     // A full disk must not leave the agent running.
-    await Promise.all([new Workspace(launch).stopTurn(), ...(launch.backlog ? liveTasksOf(launch) : []).map(endAgent)]);
+    await Promise.all([
+      new Workspace(launch).stopTurn(),
+      endJobs(launch, RUN_ENDED),
+      ...(launch.backlog ? liveTasksOf(launch) : []).map(endAgent),
+    ]);
   }
 }
 

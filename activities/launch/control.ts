@@ -6,7 +6,7 @@ import { describeSecret, findCredentials } from '../../core/redact.ts';
 import type { Control, TextMessage } from '../../core/run/control.ts';
 import type { StepOutputs } from '../../core/steps.ts';
 import { adoptSettings, policyOf } from '../iteration/settings.ts';
-import { applyUndosWhilePaused } from '../iteration/undo.ts';
+import { applyUndosWhileIdle } from '../iteration/undo.ts';
 import { charterInForce, proposeCharter } from '../store/charter.ts';
 import { knownSecrets } from '../store/environment.ts';
 import { writeWhole } from '../store/files.ts';
@@ -18,7 +18,7 @@ import { stagedCopyId } from '../store/user-flow.ts';
 /** Stores control messages on the host, where prompts are built. A refused one is journaled and dropped. */
 export async function deliver(launch: Launch, messages: Control[]): Promise<StepOutputs['deliver']> {
   const accepted = messages.filter((message) => take(launch, message)).map(({ id }) => id);
-  await applyUndosWhilePaused(launch);
+  await applyUndosWhileIdle(launch);
   return { policy: policyOf(launch), accepted };
 }
 

@@ -87,6 +87,8 @@ export interface TurnSpec {
   keepBackground: boolean;
   /** The bytes that its processes may hold between them. */
   memoryMax?: number | null;
+  /** End it when the disk of `cwd` is nearly full. */
+  guardsDisk?: boolean;
 }
 
 export interface TurnResult {

@@ -17,6 +17,7 @@ import { charterText } from './charter-text.ts';
 import { latestChecksText } from './check-results.ts';
 import { actorFeedback, deliverFeedback } from './feedback.ts';
 import { handOff, hasFailed, loopWarning } from './hand-off.ts';
+import { actorJobs } from './jobs.ts';
 import { mergeHandOff } from './merge-unit.ts';
 import { BUDGET, bullets, checkoutNotices, compose, enforcedRules, paragraphs, quoted, section } from './prompt.ts';
 import instructions from './prompts/actor.md';
@@ -49,7 +50,7 @@ function actorPrompt(launch: Launch, { iteration: n, findings }: Input, { interr
     criteria: charter.criteria.map(({ id }) => id),
     failure: last && !merge && hasFailed(last) ? last.record?.id : undefined,
   };
-  const { timeout } = launch.config.roles.actor;
+  const { timeout, keep_background } = launch.config.roles.actor;
   return compose(
     instructions,
     section(
@@ -57,6 +58,9 @@ function actorPrompt(launch: Launch, { iteration: n, findings }: Input, { interr
       bullets([
         timeout !== null && `You have ${formatSpan(timeout)}, report included.`,
         ...enforcedRules(launch.config),
+        keep_background &&
+          !launch.config.sandbox.enabled &&
+          'A server that you start is left running. It must write nothing in the checkout, which the loop reverts and commits.',
       ]),
     ),
     section('The charter', quoted(charterText(charter, view.criteria))),
@@ -72,6 +76,7 @@ function actorPrompt(launch: Launch, { iteration: n, findings }: Input, { interr
         ? mergeHandOff(view, merge)
         : paragraphs(handOff(view, charter, last, launch.config), loopWarning(findings, view)),
     ),
+    actorJobs(launch, view, n),
     undoSection(view, view.iterations.findLast((each) => each.n < n && !each.merge)?.n ?? 0),
     actorFeedback(launch, view, n),
     actorSteering(launch, view, n),

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { type CriticAnswer, criticAnswerSchema, type ScribeAnswer, scribeAnswerSchema } from '../../core/answers.ts';
 import { decisionsOf } from '../../core/journal/facts/decisions.ts';
+import { jobStatusOf } from '../../core/journal/facts/jobs.ts';
 import { handedOffBy } from '../../core/journal/facts/merges.ts';
 import { pushesIn } from '../../core/journal/facts/pushes.ts';
 import { heldIterations, iterationOf, lastTurn } from '../../core/journal/select.ts';
@@ -23,6 +24,7 @@ import { latestAnswer, noteBadAnswer, quotedReport, type Reader, reportOf } from
 import { charterText } from './charter-text.ts';
 import { checksText, latestChecksText, metricText } from './check-results.ts';
 import { criticFeedback } from './feedback.ts';
+import { criticJobs } from './jobs.ts';
 import { mergeReview } from './merge-unit.ts';
 import {
   BUDGET,
@@ -98,7 +100,12 @@ export async function criticTurn(
 
 export function rulesCritic(launch: Launch, { iteration: n }: StepInput<'rulesCritic'>): Opinion {
   const view = viewOf(launch);
-  const answer = judgeByRules(reportOf(launch, n), Boolean(iterationOf(view, n)?.work), view.criteria);
+  const answer = judgeByRules(
+    reportOf(launch, n),
+    Boolean(iterationOf(view, n)?.work),
+    view.criteria,
+    jobStatusOf(view, n) !== undefined,
+  );
   const by = launch.chains.critic.length > 0 ? 'stand_in' : 'rules';
   return noteOpinion(launch, n, by, { ...answer, ...repeatedRequest(launch, n) });
 }
@@ -168,6 +175,7 @@ async function criticPrompt(launch: Launch, { iteration: n, findings, counters }
     ),
     criticFeedback(launch, view, n),
     section(`The actor's report, iteration ${n}`, quotedReport(launch, n)),
+    criticJobs(launch, view, n),
     section("The actor's diff", ...scopeOfDiff(view, n, changes.mixed), !changes.empty && quoted(changes.text)),
     section(
       'Tests that this diff deletes or skips',

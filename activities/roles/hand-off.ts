@@ -20,7 +20,9 @@ export function handOff(view: RunView, charter: Charter, last: IterationView | u
   const accepted = ruled.verdict === 'done_accepted';
   // The critic wrote its reply for a goal that was met.
   if (accepted && open) return `The goal was accepted as done, but a criterion has opened since.\n\n${choose}`;
-  const overruled = critic && critic.verdict !== ruled.verdict;
+  // A "stuck" that a job has excused takes nothing from the critic's unit.
+  const isExcused = critic?.verdict === 'stuck' && ruled.verdict === 'continue';
+  const overruled = critic && critic.verdict !== ruled.verdict && !isExcused;
   const reason = !overruled && critic?.reason && `The critic's reason: ${critic.reason}`;
   return paragraphs(
     hasFailed(last) && paragraphs(failure(last), reason),

@@ -12,6 +12,7 @@ import type { Launch } from '../store/launch.ts';
 import { diffBetween } from '../workspace/diff/review.ts';
 import { latestAnswer, noteBadAnswer, quotedReport, type Reader } from './answer.ts';
 import { checksText, metricText } from './check-results.ts';
+import { scribeJobs } from './jobs.ts';
 import { BUDGET, bullets, compose, quoted, retrySection, section } from './prompt.ts';
 import instructions from './prompts/scribe.md';
 import { lastSummary, recordInstructions } from './record-request.ts';
@@ -79,6 +80,7 @@ async function scribePrompt(launch: Launch, n: number): Promise<string> {
     section(`The actor's report, iteration ${n}`, quotedReport(launch, n)),
     section("The actor's diff", diff ? quoted(diff) : 'This turn changed nothing.'),
     section('The checks', checksText(iteration?.checks ?? [], view), iteration && metricText(iteration, view)),
+    scribeJobs(view, n),
     section('The ruling', bullets(ruling)),
     retrySection(problemsOf(launch, n)),
   );

@@ -3,6 +3,7 @@ import { dispatchTasks } from '../backlog/dispatch.ts';
 import { mergeTask, openBacklog } from '../backlog/merge-queue.ts';
 import { runChecks } from '../checks/run-checks.ts';
 import { settleDone, watchPullRequest } from '../forge/watch.ts';
+import { awaitJobs } from '../iteration/await-jobs.ts';
 import { commitWork } from '../iteration/commit-work.ts';
 import { enforce } from '../iteration/enforce.ts';
 import { presentConflicts } from '../iteration/follow-base.ts';
@@ -26,6 +27,7 @@ export const activities: Record<StepName, Activity> = {
   deliver: concurrent('deliver', deliver),
   noteWait: concurrent('noteWait', noteWait),
   notePause: concurrent('notePause', notePause),
+  awaitJobs: concurrent('awaitJobs', awaitJobs),
   publish: concurrent('publish', publish),
   closeLaunch: concurrent('closeLaunch', pushAndClose),
 

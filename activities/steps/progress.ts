@@ -4,7 +4,7 @@ import type { RunView } from '../../core/journal/view.ts';
 import { loggedOutAt } from '../../core/limits/observe.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
 import { policyOf } from '../iteration/settings.ts';
-import { applyUndosWhilePaused } from '../iteration/undo.ts';
+import { applyUndosWhileIdle } from '../iteration/undo.ts';
 import { note, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
 
@@ -23,7 +23,7 @@ export function noteWait(launch: Launch, { until, reason }: StepInput<'noteWait'
 
 export async function notePause(launch: Launch): Promise<null> {
   if (viewOf(launch).pause !== 'paused') note(launch, { type: 'paused' });
-  await applyUndosWhilePaused(launch);
+  await applyUndosWhileIdle(launch);
   return null;
 }
 

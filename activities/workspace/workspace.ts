@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { Role } from '../../core/chain.ts';
+import type { ChainEntry } from '../../core/chain-schema.ts';
 import { CONFIG_FILE } from '../../core/config/schema.ts';
 import { endOf } from '../../core/redact.ts';
 import { startTurn } from '../process/start-turn.ts';
@@ -12,9 +13,16 @@ import { setAsideCharterEdit } from '../store/charter.ts';
 import { commandFolder } from '../store/command-shim.ts';
 import { keepReserve } from '../store/disk-reserve.ts';
 import { environmentOf } from '../store/entry-environment.ts';
-import { harnessSettingsFolder, knownSecrets, savedWithEntryValues, secretsOfRun } from '../store/environment.ts';
+import {
+  type Environment,
+  harnessSettingsFolder,
+  knownSecrets,
+  savedWithEntryValues,
+  secretsOfRun,
+} from '../store/environment.ts';
 import { throwIfHalted } from '../store/halt.ts';
 import { homePath } from '../store/home.ts';
+import { JOBS_VARIABLE, jobsFolder, REQUESTS_VARIABLE, requestsFolder } from '../store/job-paths.ts';
 import { note, noteRecovery, notice } from '../store/journal.ts';
 import { amendLaunch, type Launch, runPath, settingsOwner, turnFolder } from '../store/launch.ts';
 import { readRepairing, textMatching, writeWithCopy } from '../store/repair.ts';
@@ -116,17 +124,10 @@ export class Workspace {
     throwIfHalted(launch);
 
     const { login } = request.entry;
-    const saved = environmentOf(request.entry, savedWithEntryValues(launch.runId));
     const env = {
-      ...saved,
-      PATH: [commandFolder(), saved.PATH].filter(Boolean).join(delimiter),
-      PWD: launch.dir,
-      OUROBOROS_HOME: homePath(),
-      OUROBOROS_ROLE: role,
-      OUROBOROS_RUN: launch.run,
-      OUROBOROS_ITERATION: String(iteration),
-      // The merge queue runs a task's checks too, and they must do the same there.
-      ...(launch.task && role !== 'check' && { OUROBOROS_TASK: launch.task.id }),
+      ...this.environment(request.entry, role, iteration),
+      ...(role === 'actor' &&
+        request.access === 'write' && { [REQUESTS_VARIABLE]: requestsFolder(turnFolder(launch, id)) }),
       ...(role === 'actor' && !launch.config.sandbox.enabled && gitTraceVariables(turnFolder(launch, id))),
     };
     const { billing, allow_overage: allowOverage } = launch.config.limits;
@@ -143,6 +144,24 @@ export class Workspace {
     });
     // The step will not return until the turn has ended.
     noteRecovery(launch);
+  }
+
+  /** What every command of the run gets. */
+  environment(entry: ChainEntry, role: TurnOptions['role'] | 'job', iteration: number): Environment {
+    const { runId, run, dir, task } = this.launch;
+    const saved = environmentOf(entry, savedWithEntryValues(runId));
+    return {
+      ...saved,
+      PATH: [commandFolder(), saved.PATH].filter(Boolean).join(delimiter),
+      PWD: dir,
+      OUROBOROS_HOME: homePath(),
+      OUROBOROS_ROLE: role,
+      OUROBOROS_RUN: run,
+      OUROBOROS_ITERATION: String(iteration),
+      // The merge queue runs a task's checks too, and they must do the same there.
+      ...(task && role !== 'check' && { OUROBOROS_TASK: task.id }),
+      [JOBS_VARIABLE]: jobsFolder(runId),
+    };
   }
 
   /** Closes the open turn, as of its end time, and repairs the checkout. */

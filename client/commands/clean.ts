@@ -3,6 +3,8 @@ import { existsSync, realpathSync, rmSync } from 'node:fs';
 import { liveRunIn } from '../../activities/launch/examine.ts';
 import { findPlace } from '../../activities/launch/place.ts';
 import { ownEnvironment } from '../../activities/store/environment.ts';
+import { listFolder } from '../../activities/store/files.ts';
+import { jobsFolder } from '../../activities/store/job-paths.ts';
 import { type Launch, runPath } from '../../activities/store/launch.ts';
 import { allRuns, worktreePath } from '../../activities/store/runs.ts';
 import { removeWorktree } from '../../activities/workspace/branch/worktree.ts';
@@ -66,6 +68,10 @@ async function cleanRun(launch: Launch, dryRun: boolean): Promise<string[]> {
   if (existsSync(turns)) {
     if (!dryRun) rmSync(turns, { recursive: true, force: true });
     lines.push(`${removed} the transcripts of "${run}"`);
+  }
+  if (listFolder(jobsFolder(runId)).length > 0) {
+    if (!dryRun) await removeFolder(jobsFolder(runId));
+    lines.push(`${removed} the logs and outputs of the jobs of "${run}"`);
   }
   if (existsSync(sandboxFolder(runId))) {
     if (!dryRun) await removeFolder(sandboxFolder(runId));

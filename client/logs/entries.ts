@@ -1,5 +1,6 @@
 import { agentLabel } from '../../core/chain.ts';
 import type { JournalLine, LineOf, TurnEnd } from '../../core/journal/events.ts';
+import { jobWords } from '../../core/journal/facts/jobs.ts';
 import { feedbackWords, pullRequestWords } from '../../core/journal/facts/pull-request.ts';
 import { iterationMs } from '../../core/journal/facts/spending.ts';
 import { HOW_TO_MEND } from '../../core/journal/facts/user-flow.ts';
@@ -89,7 +90,11 @@ export function logEntries(line: JournalLine, view: RunView): LogEntry[] {
       return entry('dropped', 'the iteration had done nothing yet, and does not count');
     case 'waiting': {
       const until = `${formatMoment(line.until, line.at)} (${formatSpan(line.until - line.at)})`;
-      return entry('wait', `${WAIT_WORDS[line.reason]}, until ${until}`, 'yellow');
+      return entry(
+        'wait',
+        `${WAIT_WORDS[line.reason]}, until ${until}${line.reason === 'job' ? ' at most' : ''}`,
+        'yellow',
+      );
     }
     case 'paused':
       return entry('paused', '"ouroboros resume" continues the run', 'yellow');
@@ -134,6 +139,14 @@ export function logEntries(line: JournalLine, view: RunView): LogEntry[] {
         `${line.problem} ${view.userFlow?.stuck ? HOW_TO_MEND : 'It starts again, as edited.'}`,
         'red',
       );
+    case 'job_started':
+      return entry('job', `${line.job.name} started: ${oneLine(line.job.command, 300)}`, 'cyan');
+    case 'job_ended': {
+      const job = view.jobs.find(({ id }) => id === line.id);
+      return job
+        ? entry('job', `${job.name} ${jobWords(job, line.at)}`, line.end.exitCode === 0 ? 'cyan' : 'yellow')
+        : [];
+    }
     case 'slept':
       return entry('asleep', `the machine slept for ${formatSpan(line.ms)}`, 'yellow');
     case 'fault':

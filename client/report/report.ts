@@ -4,6 +4,7 @@ import { elapsedMs } from '../../core/journal/facts/spending.ts';
 import { taskTally } from '../../core/journal/facts/tasks.ts';
 import { STOP_WORDS } from '../../core/journal/facts/words.ts';
 import { decisionsSection, needsSection, reviewFirstSection } from '../../core/report/attention.ts';
+import { jobsSection } from '../../core/report/jobs.ts';
 import { type Blocks, code, text } from '../../core/report/markdown.ts';
 import { criteriaSection, landedSection } from '../../core/report/progress.ts';
 import { refusalsSection } from '../../core/report/sandbox.ts';
@@ -34,6 +35,7 @@ const SECTIONS = [
   decisionsSection,
   criteriaSection,
   landedSection,
+  jobsSection,
   deadEndsSection,
   setAsideSection,
   reviewFirstSection,

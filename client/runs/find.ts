@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { sep } from 'node:path';
+import { withEndedJobs } from '../../activities/jobs/folder.ts';
 import { readView } from '../../activities/store/journal.ts';
 import type { Launch } from '../../activities/store/launch.ts';
 import { allRuns, isLive } from '../../activities/store/runs.ts';
@@ -96,8 +97,9 @@ export async function listRuns(): Promise<FoundRun[]> {
 
 export function localRun(launch: Launch): FoundRun {
   const read = async (): Promise<RunNow> => {
-    const view = readView(launch.runId);
-    if (!view) throw new Error(`The journal of run "${launch.run}" is missing.`);
+    const journaled = readView(launch.runId);
+    if (!journaled) throw new Error(`The journal of run "${launch.run}" is missing.`);
+    const view = withEndedJobs(launch.runId, journaled);
     if (view.stopped && view.stopped.reason !== 'lost') return { view, status: 'stopped' };
     const { served, outage } = serviceOf(launch);
     return { view: outage ? { ...view, outage } : view, status: statusOf(view, served) };

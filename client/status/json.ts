@@ -9,6 +9,7 @@ import { currentIteration, lastEndedNumber } from '../../core/journal/select.ts'
 import { readBaseDistance } from '../runs/base.ts';
 import type { FoundRun, RunNow } from '../runs/find.ts';
 import { isoMoment } from '../terminal/clock.ts';
+import { jobJson } from './jobs.ts';
 import { temporalOf } from './live.ts';
 import { activeBlocks } from './phrases.ts';
 
@@ -70,6 +71,7 @@ export async function statusJson(
     budget: view.stops.budget ?? null,
     metric: metricChange(view),
     baseBranch: await readBaseDistance(run, view),
+    jobs: view.jobs.map(jobJson),
     sandbox: Boolean(view.sandbox),
     pullRequest: pullRequestJson(view.pullRequest),
     tasks: view.tasks.map(taskJson),

@@ -23,6 +23,7 @@ import type { RunNow } from '../runs/find.ts';
 import { OUTCOME_COLOURS, STATUS_COLOURS } from '../terminal/colours.ts';
 import { wrap } from '../terminal/layout.ts';
 import { type Span, styled } from '../terminal/output.ts';
+import { jobLines } from './jobs.ts';
 import { activeBlocks, blockWords, currentUsage, spentWords, stopConditions } from './phrases.ts';
 import { taskLines } from './tasks.ts';
 
@@ -51,6 +52,7 @@ export function statusLines(
     ['Now', [happeningNow(view, status, now), tools.slice(-1).map((tool) => styled('dim', oneLine(tool, 120)))]],
     ['Blocked', view.stopped ? [] : activeBlocks(view, now).map((b) => [styled('yellow', blockWords(b, now))])],
     ['Retrying', [view.fault?.count === 1 && `${view.fault.step}: ${oneLine(view.fault.message, 200)}`]],
+    ['Jobs', jobLines(view, now, 2)],
     ['Criteria', [criteriaTally(view), ...criteria(view)]],
     [view.backlog ? 'Tasks' : 'Progress', [taskTally(view) ?? iterationTally(view), ...tasks]],
     [

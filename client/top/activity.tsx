@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { happeningNow } from '../../core/journal/facts/now.ts';
 import { endedIterations } from '../../core/journal/facts/progress.ts';
 import { oneLine } from '../../core/text.ts';
+import { jobLines } from '../status/jobs.ts';
 import { activeBlocks, blockWords } from '../status/phrases.ts';
 import { type Frame, Row, Rule } from './parts.tsx';
 
@@ -28,6 +29,9 @@ export function Activity({ view, status, now, columns, rows, tools }: Frame): Re
         <Row key={`${block.account} ${block.model}`}>
           <Text color="yellow">{oneLine(blockWords(block, now), 300)}</Text>
         </Row>
+      ))}
+      {jobLines(view, now, 1).map((line) => (
+        <Row key={line}>Job: {line}</Row>
       ))}
       {doing !== '' && <Row>Task: {oneLine(doing, 300)}</Row>}
       {slots.map((slot) => (

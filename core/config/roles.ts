@@ -37,7 +37,11 @@ export function roleSchema(harnesses: readonly string[], timeout: string, idle: 
       timeout: key(orOff(aboveZero(duration)), timeout, 'The longest a turn may take.'),
       idle_timeout: key(orOff(aboveZero(duration)), idle, 'End a turn that has been silent for this long.'),
       resume_for: key(offIs(1, count), 1, 'How many iterations share one session. 1 starts afresh each time.'),
-      keep_background: key(flag, false, 'Leave running the processes that a turn started.'),
+      keep_background: key(
+        flag,
+        false,
+        'Leave running the servers that a turn started. They must write nothing in the checkout: use a job for that.',
+      ),
       fallback: key(list(fallback), [], 'What to use, in order, while the harness is blocked. Inherits nothing.'),
     },
     'harness',

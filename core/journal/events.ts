@@ -8,6 +8,7 @@ import { ROLES } from '../chain.ts';
 import { agentSchema, perRole } from '../chain-schema.ts';
 import { flagOrFalse, listOf, momentSchema, numberOrNull, openWord, textOrNull } from '../fields.ts';
 import { feedbackSchema, pullRequestSchema } from '../forge/state.ts';
+import { jobEndSchema, jobStartSchema } from '../job.ts';
 import { blockReasonSchema, blockSchema, observationSchema, usageReadingSchema } from '../limits/board.ts';
 import { findingSchema } from '../loop/finding.ts';
 import { ITERATION_OUTCOMES } from '../loop/iteration-outcome.ts';
@@ -186,7 +187,7 @@ export const recordedSchema = object({
 });
 export type Recorded = z.infer<typeof recordedSchema>;
 
-export const waitReasonSchema = z.enum([...blockReasonSchema.options, 'idle', 'backoff', 'rest', 'ci']);
+export const waitReasonSchema = z.enum([...blockReasonSchema.options, 'idle', 'backoff', 'rest', 'ci', 'job']);
 export type WaitReason = z.infer<typeof waitReasonSchema>;
 
 type NoticeKind =
@@ -296,6 +297,9 @@ export const journalLineSchema = z.discriminatedUnion('type', [
   line('flow_result', { n, id: text, code: amount }),
   line('flow_returned', { n, done: boolean() }),
   line('flow_stuck', { n, problem: text }),
+  line('job_started', { job: jobStartSchema }),
+  line('job_awaited', { id: text }),
+  line('job_ended', { id: text, end: jobEndSchema }),
   line('stopped', { reason: stopReasonSchema }),
 ]);
 export type JournalLine = z.infer<typeof journalLineSchema>;

@@ -5,6 +5,7 @@ import type { JournalLine, LineOf } from './events.ts';
 import { addRefusals } from './facts/sandbox.ts';
 import { reduceBacklog } from './reduce-backlog.ts';
 import { reduceIteration } from './reduce-iteration.ts';
+import { reduceJobs } from './reduce-jobs.ts';
 import { isFromForge, reducePullRequest } from './reduce-pull-request.ts';
 import { reduceUserFlow } from './reduce-user-flow.ts';
 import { currentIteration, lastEndedNumber } from './select.ts';
@@ -24,6 +25,7 @@ const NON_PROGRESS_EVENTS: JournalLine['type'][] = [
   'sandbox_refused',
   'usage',
   'flow_adopted',
+  'job_ended',
 ];
 
 /** The lines that a step writes as it starts come again with each retry, so only these show that it has succeeded. */
@@ -52,6 +54,7 @@ export function reduce(before: ViewDraft | null, line: JournalLine): ViewDraft |
   }
   if (STEP_RESULTS.includes(line.type)) view.fault = null;
   reduceRun(view, line);
+  reduceJobs(view, line);
   reduceIteration(view, line);
   reduceBacklog(view, line);
   reduceUserFlow(view, line);
@@ -193,6 +196,7 @@ function launched(
     notices: [],
     steering: [],
     undos: [],
+    jobs: [],
     pullRequest: null,
     feedback: [],
     doneSettled: null,

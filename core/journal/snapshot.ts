@@ -1,6 +1,7 @@
 import type { TaskState, TaskView } from '../backlog/state.ts';
 import { isInDoubt } from '../loop/finding.ts';
 import { clip } from '../text.ts';
+import { latestJobs } from './facts/jobs.ts';
 import type { IterationView, RunView, TurnView } from './view.ts';
 
 const ITERATIONS = 10;
@@ -35,6 +36,11 @@ export function snapshotOf(view: RunView): RunView {
     notices: view.notices.slice(-OTHERS).map((notice) => ({ ...notice, text: clip(notice.text, 240) })),
     steering: view.steering.slice(-OTHERS).map((message) => ({ ...message, text: clip(message.text, 240) })),
     undos: view.undos.slice(-OTHERS).map((undo) => ({ ...undo, reason: clip(undo.reason, 240) })),
+    jobs: latestJobs(view, OTHERS).map(({ end, ...job }) => ({
+      ...job,
+      command: clip(job.command, 240),
+      end: end && { ...end, log: '', outputs: end.outputs.slice(0, 3) },
+    })),
     feedback: view.feedback.slice(-OTHERS).map((item) => ({ ...item, text: '' })),
     backlog: view.backlog && { ...view.backlog, unlisted: [] },
     tasks: briefTasks(view.tasks),

@@ -4,6 +4,7 @@ import { backlogViewSchema, taskViewSchema } from '../backlog/state.ts';
 import { ROLES } from '../chain.ts';
 import { flagOrFalse, listOf, momentSchema, numberOrNull, textOrNull } from '../fields.ts';
 import { feedbackSchema, pullRequestSchema } from '../forge/state.ts';
+import { jobSchema } from '../job.ts';
 import { blockSchema, usageReadingSchema } from '../limits/board.ts';
 import { stopReasonSchema } from '../run/stop.ts';
 import { refusalSchema } from '../sandbox/refusal.ts';
@@ -165,6 +166,7 @@ export const runViewSchema = object({
   /** `n` is the iteration whose actor got the message, or `null` while it waits for one. */
   steering: array(object({ id: text, at: moment, text, n: numberOrNull })),
   undos: listOf(undoViewSchema),
+  jobs: listOf(jobSchema),
   /** When this launch last merged its base in, and why it cannot now. */
   baseMergedAt: z._default(moment, 0),
   baseBlocked: baseBlockedSchema,

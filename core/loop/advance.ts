@@ -22,10 +22,11 @@ export interface FinishedIteration extends IterationFacts {
 export function advanceLoop(loop: LoopState, finished: FinishedIteration, policy: Policy): LoopState {
   const { change, evidence, ruling, outcome, frontierMoved } = finished;
   const improved = staysInTree(outcome) && evidence?.metric?.direction === 'better';
+  const stalled = finished.forJob ? 0 : 1;
   return {
     ...applyRuling(loop, finished, policy),
-    noProduct: staysInTree(outcome) && change.product ? 0 : loop.noProduct + 1,
-    noFrontier: frontierMoved || improved ? 0 : loop.noFrontier + 1,
+    noProduct: staysInTree(outcome) && change.product ? 0 : loop.noProduct + stalled,
+    noFrontier: frontierMoved || improved ? 0 : loop.noFrontier + stalled,
     // Rejected merges have a bound of their own.
     rejects: change.merge ? loop.rejects : rejectsAfter(loop, ruling),
   };
@@ -55,6 +56,7 @@ export function delayAfter(
 ): Delay {
   const { verdict } = finished.ruling;
   if (verdict === 'done_accepted' && exhaustion === 'report_done') return { ms: policy.idleInterval, reason: 'idle' };
+  if (finished.forJob) return { ms: 0, reason: 'backoff' };
   const least = verdict === 'stuck' || finished.outcome === 'failed' ? 1 : 0;
   return { ms: backoffDelay(policy.limits.backoff, Math.max(loop.noProduct - 1, least)), reason: 'backoff' };
 }

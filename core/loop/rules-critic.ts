@@ -5,7 +5,12 @@ import { questionOf, saysDone, subjectOf } from './actor-report.ts';
 import type { Verdict } from './verdict.ts';
 
 /** The critic that uses no model. It cannot weigh evidence, so it never accepts "done" or rejects. */
-export function rulesCritic(report: string, changed: boolean, criteria: CriterionEntry[]): CriticAnswer {
+export function rulesCritic(
+  report: string,
+  changed: boolean,
+  criteria: CriterionEntry[],
+  forJob = false,
+): CriticAnswer {
   const open = criteria.find(({ met }) => !met);
   const doing = open
     ? `Work toward "${oneLine(open.text, 150)}"`
@@ -34,6 +39,7 @@ export function rulesCritic(report: string, changed: boolean, criteria: Criterio
       'Your "done" was not accepted. Test each done criterion against the repository, and mend the weakest.';
     return answer('done_rejected', 'The rules critic never accepts "done".', advice);
   }
+  if (!changed && forJob) return answer('continue', 'The turn left its work to a job.', 'Go on with the next unit.');
   if (!changed)
     return answer(
       'stuck',

@@ -32,6 +32,8 @@ export interface IterationFacts {
   pending: Pending | null;
   change: Change;
   evidence: Evidence | null;
+  /** Its actor started a job, or the loop is to wait for one. Then to change nothing is no stall. */
+  forJob?: boolean;
 }
 
 /** The deciding part of a critic's answer. `stand_in` is the rules critic replacing an unavailable agent. */
@@ -108,6 +110,7 @@ export function rule(loop: LoopState, facts: IterationFacts, opinion: Opinion, p
   const action = opinion.by === 'stand_in' || unproven ? 'hold' : 'keep';
   // With no work in the tree to fix, a `revise` only names the next unit.
   if (opinion.verdict === 'revise') return { ...common, verdict: 'continue', action };
+  if (opinion.verdict === 'stuck' && facts.forJob) return { ...common, verdict: 'continue', action };
   if (opinion.verdict !== 'done_accepted') return { ...common, verdict: opinion.verdict, action };
   if (open.length > 0 && !isInDoubt(findings)) findings.push({ kind: 'criteria_open', criteria: open });
   return { ...common, verdict: open.length > 0 || unproven ? 'done_rejected' : 'done_accepted', action };

@@ -24,6 +24,8 @@ export interface CallReport {
   costUsd: number;
   /** For a backlog's task: what all the tasks have cost, which is what `max_cost_usd` counts. */
   totalCostUsd?: number;
+  /** Only the actor's. `started`: its iteration has started a job. `awaited`: the next iteration must wait for one. */
+  job?: 'started' | 'awaited';
 }
 
 /** A call in which an agent ran, successfully or not. */

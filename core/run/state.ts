@@ -40,6 +40,8 @@ const sharedStateSchema = z.object({
   /** Steering or a charter has come since the last iteration began. */
   redirected: flagOrFalse,
   budgetSpent: flagOrFalse,
+  /** An actor has asked that no iteration start until a job has ended. */
+  awaitsJob: flagOrFalse,
   stop: z.enum(['after_iteration', 'now']).nullable().default(null),
   /** The flow has ended itself. */
   ended: stopReasonOrNull,
@@ -95,6 +97,7 @@ export function afterCall(state: RunState, report: CallReport, { limits, stops }
     outputTokens,
     budgetSpent: isSpent(outputTokens, stops),
     costUsd: report.totalCostUsd ?? state.costUsd + report.costUsd,
+    awaitsJob: state.awaitsJob || report.job === 'awaited',
   };
 }
 

@@ -1,4 +1,5 @@
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import { settleJobs } from '../../activities/jobs/settle.ts';
 import { closeAndPush, dropLease } from '../../activities/launch/pool-lease.ts';
 import { isSuperseded } from '../../activities/pool/push.ts';
 import { leasing } from '../../activities/steps/pool.ts';
@@ -32,7 +33,7 @@ export function checkLeases(client: Client, timeoutMs: number): void {
       return;
     }
     unknownSince.delete(runId);
-    if (state === 'held') return;
+    if (state === 'held') return settleJobs(launch);
     log('warn', state === 'lost' ? 'Lease lost' : 'Workflow closed', { run: runId, epoch: lease.epoch });
     await (state === 'lost' ? dropLease(launch) : closeAndPush(launch, { reason: 'user' }));
   }

@@ -1,4 +1,5 @@
 import { Runtime } from '@temporalio/worker';
+import { endJobs } from '../../activities/jobs/settle.ts';
 import type { Terms } from '../../activities/pool/terms.ts';
 import { keepSpareSupervisor } from '../../activities/process/start-turn.ts';
 import { leasedActivities, poolActivities } from '../../activities/steps/pool.ts';
@@ -52,7 +53,9 @@ export async function servePool(pool: string, cluster: Cluster, terms: Terms): P
     await Promise.all(workers.map((worker) => worker.run()));
   } finally {
     // After a takeover nothing would end these agents. A worker that restarts in time resumes their turns.
-    await Promise.allSettled(liveRuns().map((launch) => new Workspace(launch).stopTurn()));
+    await Promise.allSettled(
+      liveRuns().flatMap((launch) => [new Workspace(launch).stopTurn(), endJobs(launch, 'Its worker was shut down.')]),
+    );
   }
 }
 

@@ -20,7 +20,7 @@ import { type OpeningRun, type Run, reasonToStop, Stopping, update } from './run
 import { failureOf, runStep, runStepOnce } from './run-step.ts';
 import type { Delivery } from './signals.ts';
 import { delivered, deliverForever, deliverInbox, listen } from './signals.ts';
-import { holdWhilePaused } from './wait.ts';
+import { holdWhilePaused, waitForJobs } from './wait.ts';
 
 /** What makes one kind of loop differ from another. */
 export type Flow<FlowState> = FlowParts<FlowState> & (Iterating<FlowState> | Serving<FlowState>);
@@ -118,7 +118,7 @@ async function iterate<FlowState>(
     await delivered(run, delivery);
     if (delivery.failure && !reasonToStop(run)) throw delivery.failure;
     await holdWhilePaused(run);
-    if (!reasonToStop(run)) await flow.iterate(run, run.state.iteration + 1);
+    if (!reasonToStop(run)) await (run.state.awaitsJob ? waitForJobs(run) : flow.iterate(run, run.state.iteration + 1));
   }
 }
 

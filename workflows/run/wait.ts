@@ -1,8 +1,9 @@
+import { CancellationScope } from '@temporalio/workflow';
 import type { WaitReason } from '../../core/journal/events.ts';
 import type { Block } from '../../core/limits/board.ts';
 import { formatSpan } from '../../core/text.ts';
 import { interruptibleSleep } from './interruptible-sleep.ts';
-import { type Run, reasonToStop, Stopping } from './run.ts';
+import { type Run, reasonToStop, Stopping, update } from './run.ts';
 import { runStep } from './run-step.ts';
 
 /** Waits on a durable timer, and shows it. A signal ends it early, and a stop throws `Stopping`. */
@@ -24,6 +25,24 @@ export async function waitForHost(run: Run, { retryAt, reason }: Block, ms: numb
   await runStep(run, 'noteWait', { until: retryAt, reason }, summary);
   run.unpublished = true;
   await interruptibleSleep(run, end, summary, () => run.news !== news || run.wakes !== wakes);
+}
+
+/**
+ * One step lasts until the job has ended, so the wait adds nothing to the history. A message cuts it short, and the loop
+ * then pauses, continues as new or waits again.
+ */
+export async function waitForJobs(run: Run): Promise<void> {
+  const scope = new CancellationScope();
+  const ended = async (): Promise<void> => {
+    await runStep(run, 'awaitJobs', {}, 'waiting for a job');
+    update(run, { awaitsJob: false });
+  };
+  run.unpublished = true;
+  try {
+    await scope.run(() => Promise.race([ended(), interruptibleSleep(run, null, 'waiting until the deadline')]));
+  } finally {
+    scope.cancel();
+  }
 }
 
 /** The pause between two iterations. */

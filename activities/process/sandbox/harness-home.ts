@@ -90,11 +90,11 @@ function loginSync(original: string, copy: string): () => void {
 }
 
 /** The agent may have put a link or a pipe in the file's place. */
-export function readPlainFile(file: string): string {
+export function readPlainFile(file: string, maxBytes = MAX_LOGIN_BYTES): string {
   const fd = openSync(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
   try {
     const stat = fstatSync(fd);
-    return stat.isFile() && stat.size <= MAX_LOGIN_BYTES ? readFileSync(fd, 'utf8') : '';
+    return stat.isFile() && stat.size <= maxBytes ? readFileSync(fd, 'utf8') : '';
   } finally {
     closeSync(fd);
   }

@@ -6,6 +6,7 @@ import { findMembers, killAll, type ProcessTree } from '../process-tree.ts';
 import { insideMarker } from '../sandbox/sandboxed-turn.ts';
 import type { Exit, Progress, Reducer, TurnJob } from '../turn.ts';
 import { FILES, readOwner, writeHeartbeat } from '../turn-folder.ts';
+import { limitDisk } from './disk-limit.ts';
 import type { Ending, Interruption } from './ending.ts';
 import { limitMemory } from './memory-limit.ts';
 import { readOutput } from './read-output.ts';
@@ -60,9 +61,11 @@ export async function monitorAgent(turn: Turn, agent: AgentProcess, reducer: Red
   }, TICK_MS);
   void agent.exited.then(() => end({ kind: 'done' }));
   const stopLimiting = spec.memoryMax ? limitMemory(tree, spec.memoryMax, end) : null;
+  const stopGuarding = spec.guardsDisk ? limitDisk(spec.cwd, end) : null;
 
   const first = await Promise.race([over, interruption.ending]);
   stopLimiting?.();
+  stopGuarding?.();
   // Read before the kill, since some CLIs print a result when they are signalled.
   const ending: Ending = first.kind !== 'mustEnd' && reducer.progress().answered ? { kind: 'done' } : first;
 

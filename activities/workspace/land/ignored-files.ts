@@ -11,9 +11,9 @@ import type { RunSource } from './source.ts';
 
 const SETUP_TIMEOUT_MS = 30 * 60_000;
 const MAX_COPIED = { files: 1000, bytes: 20 * 2 ** 20 };
-const DEPENDENCIES = /^(node_modules|\.?venv)$/;
+export const DEPENDENCIES = /^(node_modules|\.?venv)$/;
 /** Through a link, a build would overwrite the checkout's own. */
-const BUILD_OUTPUT = /^\.?(dist|build|_build|out|target|bin|obj|next|nuxt|coverage|cache|tmp)$/;
+export const BUILD_OUTPUT = /^\.?(dist|build|_build|out|target|bin|obj|next|nuxt|coverage|cache|tmp)$/;
 const CACHE = /^(__pycache__|\.\w+_cache|\.eslintcache|.*\.tsbuildinfo)$/;
 const COPYING = { recursive: true, verbatimSymlinks: true, preserveTimestamps: true, mode: constants.COPYFILE_FICLONE };
 
@@ -80,7 +80,7 @@ function isSmall(path: string): boolean {
  * A real folder of links, since the pattern `node_modules/` does not ignore a link. Links in it are copied as they
  * are, so that a workspace's package is the landed one and not the checkout's.
  */
-function linkFolder(from: string, to: string): void {
+export function linkFolder(from: string, to: string): void {
   mkdirSync(to);
   for (const entry of readdirSync(from, { withFileTypes: true })) {
     const [source, target] = [join(from, entry.name), join(to, entry.name)];

@@ -1,4 +1,5 @@
 import { ROLES } from '../../../core/chain.ts';
+import type { ChainEntry } from '../../../core/chain-schema.ts';
 import type { RunView } from '../../../core/journal/view.ts';
 import { hostsOfUrl } from '../../../core/sandbox/hosts.ts';
 import { environmentOf } from '../../store/entry-environment.ts';
@@ -27,6 +28,12 @@ export function sandboxRequestOf({ runId, dir, origin, config, chains }: Launch,
     caches: sandboxFolder(runId, 'caches'),
     temporal,
   };
+}
+
+/** The same for one entry of a chain, whose own variables are let in. */
+export function entrySandboxRequest(launch: Launch, entry: ChainEntry, env: Environment): SandboxRequest {
+  const usual = sandboxRequestOf(launch, env);
+  return { ...usual, sandbox: { ...usual.sandbox, env: [...usual.sandbox.env, ...Object.keys(entry.env)] } };
 }
 
 export function temporalEndpoints(view: RunView | null, env: Environment): string[] {

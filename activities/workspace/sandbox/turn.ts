@@ -17,9 +17,10 @@ import { listPaths } from '../git/paths.ts';
 import { makeDeletable } from '../git/permissions.ts';
 import { untrackedRepositories } from './git-paths.ts';
 import { enforceGuard, type Guard, guardSchema } from './guards.ts';
+import { withJobFolders } from './job-folders.ts';
 import { existingPaths, realPath } from './paths.ts';
 import { planSandbox } from './plan.ts';
-import { sandboxFolder, sandboxRequestOf } from './request.ts';
+import { entrySandboxRequest, sandboxFolder } from './request.ts';
 
 /** In a turn's folder, from before it starts until what it left has been dealt with. */
 const RECORD = 'sandbox.json';
@@ -48,16 +49,14 @@ export async function openSandbox(launch: Launch, turn: SandboxedTurn): Promise<
   const { access, entry } = request;
   // A step that is repeated must not take what its running turn has made for what was there before.
   await closeSandbox(launch, readTurn(folder).kind === 'absent' ? folder : null);
-  const usual = sandboxRequestOf(launch, env);
-  const sandbox = { ...usual.sandbox, env: [...usual.sandbox.env, ...Object.keys(entry.env)] };
-  const { policy, guards } = await planSandbox({ ...usual, sandbox, access });
+  const { policy, guards } = await planSandbox({ ...entrySandboxRequest(launch, entry, env), access });
   const harnessHome = realPath(sandboxFolder(launch.runId, `${entry.harness}-${access}`));
   const record = { iteration, role, dir: realPath(launch.dir), temp: policy.temp, harnessHome, guards };
   if (readTurn(folder).kind === 'absent') writeStored(join(folder, RECORD), record);
   const settings = existingPaths([join(harnessSettingsFolder(settingsOwner(launch), entry.login), entry.harness)]);
   // Otherwise `npm install` fails where Husky would write to its hook folder.
   const variables = { ...policy.env, HUSKY: '0' };
-  return { ...policy, env: variables, read: [...policy.read, ...settings], harnessHome };
+  return withJobFolders({ ...policy, env: variables, read: [...policy.read, ...settings], harnessHome }, env);
 }
 
 /** Ends the turn, removes what it must not leave in the checkout, and journals its refusals. Call it before any git. */
@@ -108,7 +107,7 @@ export async function removeFolder(folder: string): Promise<void> {
   }
 }
 
-function readRefusals(folder: string): Refusal[] {
+export function readRefusals(folder: string): Refusal[] {
   try {
     return z.array(refusalSchema).parse(JSON.parse(readFileSync(join(folder, FILES.refusals), 'utf8')));
   } catch {

@@ -2,6 +2,7 @@ import { agentLabel } from '../../chain.ts';
 import { formatSpan } from '../../text.ts';
 import { currentIteration, type RunStatus } from '../select.ts';
 import type { RunView } from '../view.ts';
+import { awaitedJobs } from './jobs.ts';
 import { backlogActivity } from './tasks.ts';
 import { userFlowActivity } from './user-flow.ts';
 import { STOP_WORDS, WAIT_WORDS } from './words.ts';
@@ -26,6 +27,8 @@ export function happeningNow(view: RunView, status: RunStatus, now: number): str
   if (view.userFlow?.stuck) return `#${view.userFlow.stuck.n} waiting for its flow to be mended`;
   if (status === 'waiting' && !view.waiting) return 'queued for a worker of its pool';
   const next = view.stopping ? '; then it stops' : view.pause ? '; then it pauses' : '';
+  const awaited = view.waiting?.reason === 'job' ? awaitedJobs(view).map(({ name }) => name) : [];
+  if (awaited.length > 0) return `${WAIT_WORDS.job}: ${awaited.join(', ')}${next}`;
   return `${view.backlog && !view.waiting ? backlogActivity(view) : activity(view, n, now)}${next}`;
 }
 

@@ -49,6 +49,7 @@ export const WAIT_WORDS: Record<WaitReason, string> = {
   backoff: 'backing off after no progress',
   rest: 'resting between rounds',
   ci: 'waiting for CI before the goal counts as done',
+  job: 'waiting for a job to end',
 };
 
 /** The harness with any login of its own, and the model where only that is blocked. */
