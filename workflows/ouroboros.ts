@@ -30,7 +30,7 @@ async function iterate(run: Run<LoopState>, iteration: number): Promise<void> {
   const needsChecks = (change.changed || pending) && start.checksKey && !unresolved;
   const evidence = needsChecks ? upgraded(run, await check(run, iteration)) : null;
   const byRules = unresolved || didNothing(turn, change);
-  const forJob = turn?.job !== undefined;
+  const forJob = turn?.forJob;
   const judged = await judge(run, iteration, { criteria, pending, change, evidence, forJob }, byRules);
   if (!byRules) await askScribe(run, iteration);
   const { frontierMoved } = await runStep(run, 'record', { iteration }, `record #${iteration}`);

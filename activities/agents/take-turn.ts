@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { boardOfTask } from '../../core/backlog/shared-board.ts';
 import { agentLabel } from '../../core/chain.ts';
-import { jobStatusOf } from '../../core/journal/facts/jobs.ts';
+import { awaitedJobs, isForJob } from '../../core/journal/facts/jobs.ts';
 import type { TurnView } from '../../core/journal/view.ts';
 import { FAILURES_TO_REPORT, isFreeToProbe, outlastsConfig } from '../../core/limits/block.ts';
 import type { Block, Board } from '../../core/limits/board.ts';
@@ -43,9 +43,10 @@ export async function takeTurn(launch: Launch, plan: TurnPlan, signal: AbortSign
   throwIfHalted(launch);
 
   const { ending, silent = true } = turn.end ?? {};
-  const job = plan.role === 'actor' ? jobStatusOf(viewOf(launch), turn.n) : undefined;
+  const view = viewOf(launch);
+  const jobs = plan.role === 'actor' && { forJob: isForJob(view, turn.n), awaitsJob: awaitedJobs(view).length > 0 };
   if (isFinal(turn))
-    return { ...report, job, silent, ending: ending === 'ok' || ending === 'timeout' ? ending : 'error' };
+    return { ...report, ...jobs, silent, ending: ending === 'ok' || ending === 'timeout' ? ending : 'error' };
   const next = chooseOrThrow(launch, plan);
   const goingOn = next.kind === 'run' ? `going on with ${agentLabel(next.agent)}` : 'trying again soon';
   throw new StepFailure('Fallback', `${agentLabel(turn.agent)}: ${ending}; ${goingOn}`);

@@ -20,8 +20,9 @@ export async function awaitJobs(launch: Launch, _: StepInput<'awaitJobs'>, signa
     const view = viewOf(launch);
     const ends = awaitedJobs(view).map(({ startedAt, timeoutMs }) => startedAt + timeoutMs);
     if (ends.length === 0 || view.steering.some(({ n }) => n === null)) return null;
-    // The workflow has gone on without this step, which learns of that only at its next heartbeat.
-    if (view.pause || view.stopped || currentIteration(view)) continue;
+    // The workflow has gone on without this step, which learns of that only at its next heartbeat. A user's flow
+    // waits in the middle of a round.
+    if (view.pause || view.stopped || (currentIteration(view) && !view.userFlow)) continue;
 
     const [end, now] = [Math.max(...ends), Date.now()];
     if (view.waiting?.reason !== 'job' || view.waiting.until < now)

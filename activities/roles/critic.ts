@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { type CriticAnswer, criticAnswerSchema, type ScribeAnswer, scribeAnswerSchema } from '../../core/answers.ts';
 import { decisionsOf } from '../../core/journal/facts/decisions.ts';
-import { jobStatusOf } from '../../core/journal/facts/jobs.ts';
+import { isForJob } from '../../core/journal/facts/jobs.ts';
 import { handedOffBy } from '../../core/journal/facts/merges.ts';
 import { pushesIn } from '../../core/journal/facts/pushes.ts';
 import { heldIterations, iterationOf, lastTurn } from '../../core/journal/select.ts';
@@ -104,7 +104,7 @@ export function rulesCritic(launch: Launch, { iteration: n }: StepInput<'rulesCr
     reportOf(launch, n),
     Boolean(iterationOf(view, n)?.work),
     view.criteria,
-    jobStatusOf(view, n) !== undefined,
+    isForJob(view, n),
   );
   const by = launch.chains.critic.length > 0 ? 'stand_in' : 'rules';
   return noteOpinion(launch, n, by, { ...answer, ...repeatedRequest(launch, n) });

@@ -29,7 +29,7 @@ export function actorJobs(launch: Launch, view: RunView, n: number): string {
 }
 
 export function criticJobs(launch: Launch, view: RunView, n: number): string {
-  const jobs = described(launch, view, n);
+  const jobs = described(launch, view, n, true);
   if (jobs.length === 0) return '';
   const next =
     awaitedJobs(view).length > 0
@@ -44,17 +44,22 @@ export function criticJobs(launch: Launch, view: RunView, n: number): string {
   );
 }
 
+/** For a read-only turn of a user's flow, which need not be a review. */
+export function readerJobs(launch: Launch, view: RunView, n: number): string {
+  return section('Jobs', ...described(launch, view, n));
+}
+
 /** The scribe records what was started and how it ended, and needs no log for that. */
 export function scribeJobs(view: RunView, n: number): string {
   const jobs = [...resultsFor(view, n), ...runningJobs(view).filter((job) => job.n === n)];
   return section('Jobs', bullets(jobs.slice(-RESULTS_NAMED).map((job) => headline(view, job))));
 }
 
-function described(launch: Launch, view: RunView, n: number): string[] {
+function described(launch: Launch, view: RunView, n: number, isCritic = false): string[] {
   const results = resultsFor(view, n).slice(-RESULTS_NAMED);
   return [
     ...results.slice(0, -RESULTS_WITH_LOG).map((job) => headline(view, job)),
-    ...results.slice(-RESULTS_WITH_LOG).map((job) => result(launch, view, job, n)),
+    ...results.slice(-RESULTS_WITH_LOG).map((job) => result(launch, view, job, isCritic && hasActed(view, n))),
     ...runningJobs(view).map((job) => headline(view, job)),
   ];
 }
@@ -65,14 +70,14 @@ function headline(view: RunView, job: Job): string {
   return `The job "${job.name}" (\`${oneLine(job.command, 300)}\`, from ${from}) ${jobWords(job, Date.now())}`;
 }
 
-function result({ runId }: Launch, view: RunView, job: Job, n: number): string {
+function result({ runId }: Launch, view: RunView, job: Job, isAfterActor: boolean): string {
   const { end, name, id, toldIn } = job;
   const { tree } = jobPaths(jobsFolder(runId), id);
   const outputs = end && outputWords(end);
   const isKept = existsSync(tree);
   const facts = [
     headline(view, job),
-    toldIn === null && hasActed(view, n) && "It ended after this turn's actor began, and the next actor gets it too.",
+    toldIn === null && isAfterActor && "It ended after this turn's actor began, and the next actor gets it too.",
     end?.ending === 'lost' && 'It was not started again, and what it wrote may be incomplete.',
     isKept ? (outputs ? `It wrote these, in ${tree}: ${outputs}` : 'It wrote no file.') : 'Its files are gone.',
   ];

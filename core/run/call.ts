@@ -24,8 +24,9 @@ export interface CallReport {
   costUsd: number;
   /** For a backlog's task: what all the tasks have cost, which is what `max_cost_usd` counts. */
   totalCostUsd?: number;
-  /** Only the actor's. `started`: its iteration has started a job. `awaited`: the next iteration must wait for one. */
-  job?: 'started' | 'awaited';
+  /** Only the actor's: its iteration has left its work to a job, and the loop must now wait for one. */
+  forJob?: boolean;
+  awaitsJob?: boolean;
 }
 
 /** A call in which an agent ran, successfully or not. */

@@ -97,7 +97,7 @@ export function afterCall(state: RunState, report: CallReport, { limits, stops }
     outputTokens,
     budgetSpent: isSpent(outputTokens, stops),
     costUsd: report.totalCostUsd ?? state.costUsd + report.costUsd,
-    awaitsJob: state.awaitsJob || report.job === 'awaited',
+    awaitsJob: state.awaitsJob || Boolean(report.awaitsJob),
   };
 }
 

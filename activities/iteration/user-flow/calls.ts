@@ -11,6 +11,7 @@ import { clipMiddle, printable } from '../../../core/text.ts';
 import { type TurnPlan, triesOf } from '../../agents/call.ts';
 import { takeTurn } from '../../agents/take-turn.ts';
 import { readTurn } from '../../process/turn-folder.ts';
+import { actorJobs, readerJobs } from '../../roles/jobs.ts';
 import { paragraphs } from '../../roles/prompt.ts';
 import { actorSandbox, readerSandbox } from '../../roles/sandbox-text.ts';
 import { undoSection } from '../../roles/undone-work.ts';
@@ -47,6 +48,7 @@ export async function flowAsk(launch: Launch, call: StepInput<'flowAsk'>, signal
       paragraphs(
         prompt,
         readOnly ? readerSandbox(launch.config) : actorSandbox(launch.config, viewOf(launch), n),
+        (readOnly ? readerJobs : actorJobs)(launch, verbatimViewOf(launch), n),
         undoSection(verbatimViewOf(launch), n - 1),
       ),
   };

@@ -1,5 +1,4 @@
 import type { Job, JobEnd } from '../../job.ts';
-import type { CallReport } from '../../run/call.ts';
 import { formatSpan } from '../../text.ts';
 import type { RunView } from '../view.ts';
 
@@ -26,10 +25,21 @@ export function resultsFor({ jobs }: Jobs, n: number): Job[] {
   return jobs.filter(({ end, toldIn }) => end && (toldIn === null || toldIn === n));
 }
 
-/** What a job means for iteration `n`. One that has failed before its turn is over excuses nothing. */
-export function jobStatusOf(view: Jobs, n: number): CallReport['job'] {
-  if (awaitedJobs(view).length > 0) return 'awaited';
-  return view.jobs.some((job) => job.n === n && (!job.end || job.end.exitCode === 0)) ? 'started' : undefined;
+/**
+ * Whether iteration `n` may change nothing, because it started a job or waits for one. Otherwise a job that keeps failing
+ * would hide a loop, so one that has failed already does not count, and nor does another try of a command that failed.
+ */
+export function isForJob({ jobs }: Jobs, n: number): boolean {
+  return jobs.some(({ n: startedIn, command, wait, end }, at) => {
+    if (startedIn !== n) return wait && !end;
+    const before = jobs.slice(0, at).findLast((job) => job.n < n && job.command === command);
+    return (!end || end.exitCode === 0) && !hasFailed(before?.end);
+  });
+}
+
+/** A job that was stopped or lost is not at fault. */
+function hasFailed(end: JobEnd | null | undefined): boolean {
+  return Boolean(end && end.exitCode !== 0 && end.ending !== 'stopped' && end.ending !== 'lost');
 }
 
 export function jobState({ end }: Job): 'running' | 'ended' | 'lost' {

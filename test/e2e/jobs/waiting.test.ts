@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { executionsOf, replayAll } from '../../support/histories.ts';
@@ -95,10 +95,6 @@ test('the loop sleeps through a job and the death of its host, repeats nothing, 
   const histories = await executionsOf(await home.client(), run.launch().workflowId);
   expect(await replayAll(histories)).toEqual(histories.map(() => undefined));
 
-  // The prompts of this story are worth reading after a change to their words.
-  for (const { role, n, prompt } of process.env.SAVE_PROMPTS ? run.calls() : [])
-    writeFileSync(join(process.env.SAVE_PROMPTS, `${n}-${role}.txt`), prompt);
-
   expect(await run.ouroboros('clean')).toContain('Removed the logs and outputs of the jobs');
   expect(readdirSync(join(home.folder, 'runs', run.launch().runId))).not.toContain('jobs');
   expect(await run.ouroboros('job', 'logs', 'train')).toContain('loss 0.25 with [API_TOKEN]');
@@ -150,4 +146,32 @@ test('the deadline ends a wait, and the job with it', async () => {
     jobs: [{ state: 'ended', ending: 'stopped', detail: 'It ended with the run.' }],
   });
   expect(jobProcesses(run)).toEqual([]);
+});
+
+test("a user's flow waits between two calls, and its later turns get the result", async () => {
+  const flow = `export default { async round({ ask }) {
+    await ask('Start.');
+    await ask('Look.', { readOnly: true });
+    await ask('Finish.');
+    return { done: true };
+  } };`;
+  const run = night({
+    files: { ...files, 'mine.mjs': flow },
+    script: {
+      actor: ({ prompt, sh }) =>
+        prompt === 'Start.' ? sh('ouroboros job start train --wait -- sh train.sh 3') : 'Done.',
+      critic: () => 'Seen.',
+    },
+  });
+  await run.attempt(['exec', '-f', './mine.mjs', '-a', 'command', '--detach', 'Work.'], { env: { GATES: run.folder } });
+  await waitsAfter(run, 0);
+  expect(await run.status()).toMatchObject({ state: 'waiting', now: 'waiting for a job to end: train' });
+  expect(run.calls()).toHaveLength(1);
+  run.open('job');
+
+  expect((await run.stopped()).stopReason).toBe('done');
+  const [, look, finish] = run.calls().map(({ prompt }) => prompt);
+  expect(look).toMatch(/^Look\..*"train".* exited with code 3 .*out\/, train\.log.*loss 0\.25/s);
+  expect(finish).toMatch(/^Finish\..*"train".* exited with code 3 /s);
+  expect(finish).not.toContain('the next actor gets it too');
 });
