@@ -47,7 +47,7 @@ export function readJobs(jobs: string): Job[] {
     .sort((a, b) => a.startedAt - b.startedAt);
 }
 
-export function latestNamed(jobs: readonly Job[], name: string): Job {
+export function latestNamed<Found extends Job>(jobs: readonly Found[], name: string): Found {
   const job = jobs.findLast((each) => each.name === name);
   if (!job) throw new UsageError(`There is no job named "${oneLine(name, 60)}". "ouroboros job list" shows the jobs.`);
   return job;

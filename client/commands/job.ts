@@ -3,13 +3,12 @@ import { latestNamed, readJobs, readLog } from '../../activities/jobs/folder.ts'
 import { askHost, type JobRequest, MAX_COMMAND_CHARS } from '../../activities/jobs/request.ts';
 import { redactFor } from '../../activities/store/environment.ts';
 import { JOBS_VARIABLE, jobPaths, jobsFolder, REQUESTS_VARIABLE } from '../../activities/store/job-paths.ts';
-import type { Launch } from '../../activities/store/launch.ts';
 import { parseCount, parseDuration } from '../../core/config/quantities.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';
-import { DEFAULT_JOB_TIMEOUT_MS, JOB_NAME, type Job, MAX_JOB_TIMEOUT_MS } from '../../core/job.ts';
+import { DEFAULT_JOB_TIMEOUT_MS, JOB_NAME, MAX_JOB_TIMEOUT_MS } from '../../core/job.ts';
 import { jobWords, outputWords } from '../../core/journal/facts/jobs.ts';
 import { formatSpan, oneLine } from '../../core/text.ts';
-import { findRun } from '../runs/find.ts';
+import { findJob, findJobs, type ShownJob } from '../runs/jobs.ts';
 import { jobJson } from '../status/jobs.ts';
 import { complain, say, sayJson, styled } from '../terminal/output.ts';
 
@@ -43,13 +42,15 @@ export async function stop(name: string, options: { run?: string }): Promise<voi
 
 export async function list(options: { run?: string; json?: boolean }): Promise<void> {
   const own = ownJobsFolder(options.run);
-  const jobs = own ? readJobs(own) : (await (await findRun(options.run)).read()).view.jobs;
-  if (options.json) return sayJson(jobs.map(jobJson));
+  const jobs: ShownJob[] = own ? readJobs(own) : await findJobs(options.run);
+  if (options.json) return sayJson(jobs.map((job) => ({ ...jobJson(job), task: job.task })));
   if (jobs.length === 0) return say('This run has had no job.');
   for (const job of jobs) {
     const outputs = job.end && outputWords(job.end);
     say(styled('bold', oneLine(job.name, 40)), ` ${oneLine(jobWords(job, Date.now()), 400)}`);
-    say(`  #${job.n} started it: ${oneLine(job.command, 300)}`);
+    say(
+      `  #${job.n}${job.task ? ` of the task ${oneLine(job.task, 80)}` : ''} started it: ${oneLine(job.command, 300)}`,
+    );
     if (!existsSync(job.folder)) continue;
     if (outputs) say(`  It wrote, in ${job.folder}: ${oneLine(outputs, 1000)}`);
     else if (!job.end) say(`  It works in ${job.folder}`);
@@ -77,13 +78,6 @@ export async function logs(name: string, options: { run?: string; lines: string 
 /** The jobs of the run whose turn this command is in. */
 function ownJobsFolder(run: string | undefined): string | undefined {
   return run === undefined || run === process.env.OUROBOROS_RUN ? process.env[JOBS_VARIABLE] : undefined;
-}
-
-async function findJob(name: string, runName: string | undefined): Promise<{ launch: Launch; job: Job }> {
-  const run = await findRun(runName);
-  const { view } = await run.read();
-  if (!run.launch) throw new UsageError(`Jobs stay on the run's own machine. Run this command on ${view.host}.`);
-  return { launch: run.launch, job: latestNamed(view.jobs, name) };
 }
 
 async function request(asked: JobRequest): Promise<void> {

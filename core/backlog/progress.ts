@@ -1,5 +1,6 @@
 // What a task's own run means for the task.
 
+import { runningJobs } from '../journal/facts/jobs.ts';
 import { needsOf } from '../journal/facts/needs.ts';
 import { mainReason } from '../journal/facts/progress.ts';
 import { heldIterations, statusOf } from '../journal/select.ts';
@@ -24,11 +25,11 @@ export function spentBy(run: RunView): Pick<TaskProgress, 'iterations' | 'output
 
 /** The progress of a task whose run has been launched. `stopping`: the backlog has told its tasks to stop. */
 export function progressOf(task: TaskView, run: RunView, stopping: boolean, now: number): Partial<TaskProgress> {
-  if (run.stopped) return { ...spentBy(run), needs: [], ...endingOf(task, run, stopping, run.stopped) };
+  if (run.stopped) return { ...spentBy(run), needs: [], jobs: [], ...endingOf(task, run, stopping, run.stopped) };
   // A block of an account holds for every task, so the backlog tells of it once.
   const isShared = (kind: string): boolean => kind !== 'failing' && blockReasonSchema.safeParse(kind).success;
   const needs = needsOf(run, statusOf(run, true), now).filter(({ kind }) => !isShared(kind));
-  return { ...spentBy(run), stage: stageOf(run) ?? task.stage, needs };
+  return { ...spentBy(run), stage: stageOf(run) ?? task.stage, needs, jobs: runningJobs(run).map(({ name }) => name) };
 }
 
 /** `null` in the short steps between turns and checks, which are not worth a line in the journal. */

@@ -64,6 +64,8 @@ export const taskProgressSchema = z.object({
   restarts: tally,
   /** What its run needs of the user, apart from the blocks that all tasks share. */
   needs: listOf(z.object({ kind: z.string(), text: z.string(), command: textOrNull })),
+  /** The names of its run's jobs that are running. */
+  jobs: listOf(z.string()),
   /** The backlog's iteration that brought its work in, or recorded its failure. */
   n: numberOrNull,
 });

@@ -49,11 +49,12 @@ export function titleBesideId({ id, title }: TaskView): string {
 
 /** What there is to say of a task beyond its state. It may be empty. */
 export function taskDetail(view: RunView, task: TaskView): string {
-  const { state, stage, reason, iterations, pullRequest, needs, branch } = task;
+  const { state, stage, reason, iterations, pullRequest, needs, branch, jobs } = task;
   const parts = {
     running: () => [
       needs.length > 0 && 'needs you',
       stage && stageWords(task, stage),
+      jobs.length > 0 && `running ${jobs.length > 1 ? 'the jobs' : 'the job'} ${jobs.join(', ')}`,
       reason && `sent back: ${reason}`,
     ],
     queued: () => [reason ? `sent back: ${reason}` : waitsFor(view, task)],
