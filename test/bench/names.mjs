@@ -1,6 +1,7 @@
 /** Each has a file in measures/. The table keeps this order. */
 export const MEASURES = {
   night: 'always',
+  backlog: 'always',
   handoff: 'always',
   iteration: 'always',
   sandbox: 'always',

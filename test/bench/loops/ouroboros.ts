@@ -10,7 +10,7 @@ export function ouroborosOn(site, home, { config = {}, charter = CHARTER } = {})
   const cast = ['actor', 'critic', 'scribe'].map((role) => [role, { harness: 'claude', ...config.roles?.[role] }]);
   writeFiles(site.root, {
     '.ouroboros/config.yml': JSON.stringify({ ...config, roles: Object.fromEntries(cast) }),
-    '.ouroboros/goal.md': charter,
+    ...(charter && { '.ouroboros/goal.md': charter }),
   });
   const { OUROBOROS_TEMPORAL_BIN, OUROBOROS_KEEP_AWAKE } = process.env;
   const env = { ...site.env, OUROBOROS_TEMPORAL_BIN, OUROBOROS_KEEP_AWAKE };

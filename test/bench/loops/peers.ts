@@ -4,6 +4,7 @@ import { installPeers } from './install.ts';
 /**
  * How each peer is set up for a job: the files of its repository, and the command of the process that runs its loop.
  * A job has `tasks`, and may have `commit`, a `check`, a `timeoutMs` for a turn, and an `outageMs` to retry through.
+ * With `parallel`, a peer that can runs so many tasks at once.
  */
 export const PEERS = { bash, 'ralph-tui': ralphTui, ralphy };
 
@@ -26,7 +27,7 @@ done`;
   return { files, command: ['bash', '-c', script] };
 }
 
-async function ralphTui({ tasks, commit = false, check, timeoutMs = 0, outageMs = 0 }) {
+async function ralphTui({ tasks, commit = false, check, timeoutMs = 0, outageMs = 0, parallel }) {
   const modules = await installPeers();
   const userStories = tasks.map((title, at) => ({
     id: `US-${at + 1}`,
@@ -58,23 +59,35 @@ maxRetries = ${RALPH_TUI_MOST_RETRIES}
 baseBackoffMs = ${RETRY_MS}
 `;
   const bun = join(modules, `@oven/bun-linux-${process.arch === 'arm64' ? 'aarch64' : process.arch}/bin/bun`);
-  const flags = ['--prd', 'prd.json', '--headless', '--no-setup', '--no-notify', '--serial', '--force'];
+  const mode = parallel ? ['--parallel', String(parallel), '--direct-merge'] : ['--serial'];
+  const flags = ['--prd', 'prd.json', '--headless', '--no-setup', '--no-notify', ...mode, '--force'];
   return {
     files: {
       'prd.json': JSON.stringify({ name: 'The work', userStories }),
       '.ralph-tui/config.toml': config,
-      '.gitignore': '.ralph-tui/*\n!.ralph-tui/config.toml\n',
+      // Its parallel mode refuses to start again once it has ticked a story in a tracked file.
+      '.gitignore': `.ralph-tui/*\n!.ralph-tui/config.toml\n${parallel ? 'prd.json\n' : ''}`,
     },
     command: [bun, join(modules, 'ralph-tui/dist/cli.js'), 'run', ...flags],
   };
 }
 
-async function ralphy({ tasks, commit, check }) {
+async function ralphy({ tasks, commit, check, parallel }) {
   const modules = await installPeers();
-  const flags = ['--prd', 'PRD.md', '--max-retries', '100', '--retry-delay', String(RETRY_MS / 1000), '--no-browser'];
+  // It runs tasks side by side only if a YAML file groups them. Tracked, that file would conflict in every merge.
+  const list = parallel
+    ? {
+        'tasks.yaml': JSON.stringify({ tasks: tasks.map((title) => ({ title, parallel_group: 1 })) }),
+        '.gitignore': 'tasks.yaml\n.ralphy/progress.txt\n.ralphy-worktrees\n',
+      }
+    : { 'PRD.md': `## Tasks\n${tasks.map((task) => `- [ ] ${task}\n`).join('')}` };
+  const mode = parallel
+    ? ['--yaml', 'tasks.yaml', '--parallel', '--max-parallel', String(parallel)]
+    : ['--prd', 'PRD.md'];
+  const flags = [...mode, '--max-retries', '100', '--retry-delay', String(RETRY_MS / 1000), '--no-browser'];
   return {
     files: {
-      'PRD.md': `## Tasks\n${tasks.map((task) => `- [ ] ${task}\n`).join('')}`,
+      ...list,
       '.ralphy/config.yaml': JSON.stringify({ project: { name: 'project' }, commands: { test: check ?? '' } }),
     },
     // The package's `bin` only starts this program.

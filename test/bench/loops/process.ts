@@ -11,6 +11,7 @@ export function startPeer(site, [file, ...args], { restart = false } = {}) {
   let timer = null;
   let exited = null;
   let running = false;
+  let succeeded = false;
 
   function start() {
     const output = openSync(log, 'a');
@@ -19,6 +20,7 @@ export function startPeer(site, [file, ...args], { restart = false } = {}) {
     running = true;
     exited = new Promise((resolve) => child.on('exit', resolve).on('error', resolve)).then((code) => {
       running = false;
+      succeeded = code === 0;
       if (restart && code !== 0) timer = setTimeout(start, RETRY_MS);
     });
   }
@@ -34,7 +36,7 @@ export function startPeer(site, [file, ...args], { restart = false } = {}) {
 
   start();
   onTestFinished(stop);
-  return { kill, stop, running: () => running, output: () => readFileSync(log, 'utf8') };
+  return { kill, stop, running: () => running, hasEnded: () => succeeded, output: () => readFileSync(log, 'utf8') };
 }
 
 /** A peer that cannot run gets no figure. Why it could not goes to stderr. */

@@ -1,3 +1,5 @@
+import { fileURLToPath } from 'node:url';
+
 /** In this order, evenly spaced. Those that can end a loop come last, so that a loop they end has done the most. */
 const MISHAPS = ['question', 'false done', 'broken', 'limit', '429', 'hang', 'kill'];
 
@@ -6,7 +8,8 @@ const SLACK = 1.5;
 
 export const CHECK = 'sh test.sh';
 
-export const PROJECT = { 'test.sh': '! grep -rq broken changes\n', 'changes/.keep': '' };
+const AGENT = fileURLToPath(new URL('claude.mjs', import.meta.url));
+const PROJECT = { 'test.sh': '! grep -rq broken changes\n', 'changes/.keep': '' };
 
 /** The one night that every loop gets. `mishaps` is keyed by the number of the working turn that it befalls. */
 export function nightScript(quick) {
@@ -19,5 +22,6 @@ export function nightScript(quick) {
   // The question, the false "done" and the broken change take a whole turn each.
   const perfectMs = (changes + 3) * turnMs + limitMs + timeoutMs;
   const tasks = Array.from({ length: changes }, (_, at) => `Write change ${at + 1}`);
-  return { tasks, turnMs, reviewMs: turnMs / 10, limitMs, timeoutMs, mishaps, perfectMs, budgetMs: SLACK * perfectMs };
+  const times = { turnMs, reviewMs: turnMs / 10, limitMs, timeoutMs, perfectMs, budgetMs: SLACK * perfectMs };
+  return { agent: AGENT, project: PROJECT, tasks, mishaps, ...times };
 }

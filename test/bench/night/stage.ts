@@ -1,17 +1,13 @@
 import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { commandLine } from '../../../core/shell.ts';
 import { writeFiles } from '../../support/scratch.ts';
 import { makeSite } from '../site.ts';
-import { PROJECT } from './script.ts';
-
-const CLAUDE = fileURLToPath(new URL('claude.mjs', import.meta.url));
 
 /** A site whose `claude` plays the script. With `guarded`, a wrapper gives it the timeout that its loop lacks. */
 export function makeStage(script, { files = {}, guarded = false } = {}) {
-  const site = makeSite({ ...PROJECT, ...files });
+  const site = makeSite({ ...script.project, ...files });
   const { folder, root, env } = site;
   const guard = guarded ? `timeout --verbose ${script.timeoutMs / 1000} ` : '';
   writeFiles(folder, {
@@ -22,7 +18,7 @@ export function makeStage(script, { files = {}, guarded = false } = {}) {
 case "$1" in
   --version) echo '2.1.0 (Claude Code)' ;;
   auth) echo '{"loggedIn": true, "authMethod": "claude.ai"}' ;;
-  *) exec ${guard}${commandLine(process.execPath, CLAUDE, folder)} "$@" ;;
+  *) exec ${guard}${commandLine(process.execPath, script.agent, folder)} "$@" ;;
 esac
 `,
   });
