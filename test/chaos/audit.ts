@@ -1,22 +1,24 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readOwner } from '../../activities/process/turn-folder.ts';
+import { readText } from '../../activities/store/files.ts';
 import { readLines } from '../../activities/store/journal.ts';
 import { runPath } from '../../activities/store/launch.ts';
 import { isRunning } from '../../activities/store/process-identity.ts';
+import { auditBranch } from './audit-backlog.ts';
 import { standstills } from './standstills.ts';
 
 const STANDSTILL_MS = 60_000;
 
-/** All that is wrong with an `eventfulNight` that has stopped. `strikes` has what the faults gave, with their times. */
+/** All that is wrong with an `eventfulNight` or `eventfulBacklog` that has stopped. `strikes` has what the faults gave, with their times. */
 export async function audit(run, strikes = []) {
   const memory = await run.attempt(['mem', 'check']);
   return [
     ...auditJournal(run, strikes),
     ...records(run),
     ...commits(run),
-    ...tree(run, journalOf(run), strikes),
+    ...(run.taskRuns ? tasks(run, strikes) : tree(run, journalOf(run), strikes)),
     ...turns(run, strikes),
     ...strays(run),
     memory.exitCode !== 0 && `mem check failed: ${memory.stdout}${memory.stderr}`,
@@ -64,9 +66,11 @@ function failedSteps(run, lines, strikes) {
 }
 
 function records(run) {
-  const recorded = run.records().map((text) => Number(text.match(/Iteration (\d+): /)?.[1]));
-  return run.view().iterations.map(({ n }, index) => {
-    const count = recorded.filter((each) => each === n).length;
+  const texts = run.records();
+  return run.view().iterations.map(({ n, task }, index) => {
+    const count = texts.filter((text) =>
+      task ? text.includes(`It is the task ${task} of`) : Number(text.match(/Iteration (\d+): /)?.[1]) === n,
+    ).length;
     if (n !== index + 1) return `Iteration ${n} stands where ${index + 1} should.`;
     return count !== 1 && `Iteration ${n} has ${count} records.`;
   });
@@ -107,6 +111,16 @@ function tree(run, lines, strikes) {
   ];
 }
 
+/** Each task's run is audited too. */
+function tasks(run, strikes) {
+  const ofTasks = run.taskRuns().flatMap((each) => {
+    const isLive = !each.view().stopped && 'Its run is still live.';
+    const problems = [...auditJournal(each, strikes), ...turns(each, strikes), ...straySupervisors(each), isLive];
+    return problems.filter(Boolean).map((problem) => `${each.task}: ${problem}`);
+  });
+  return [...auditBranch(run), ...ofTasks];
+}
+
 /** An agent flushes nothing, so a power cut can empty its files until the loop has taken its turn back. */
 function wasCutUnflushed(n, lines, strikes) {
   const { id, at } = lines.findLast((line) => line.type === 'turn_started' && line.n === n && line.role === 'actor');
@@ -124,7 +138,7 @@ function turns(run, strikes) {
     supervisors(run).flatMap(({ pid, started, turn }) => (killed.has(`${pid} ${started}`) ? [] : `${pid} ${turn}`)),
   );
   let current = null;
-  for (const line of readFileSync(join(run.folder, 'trace'), 'utf8').trimEnd().split('\n')) {
+  for (const line of (readText(join(run.folder, `trace${run.task ?? ''}`)) ?? '').split('\n').slice(0, -1)) {
     const [pid, supervisor, role, n, what] = line.split(' ');
     const [agent, turn] = [`${pid} ${role} ${n}`, `${role} of iteration ${n}`];
     if (agent !== current) {
@@ -142,13 +156,18 @@ function turns(run, strikes) {
 function strays(run) {
   const processes = execFileSync('ps', ['-axww', '-o', 'command='], { encoding: 'utf8' }).split('\n');
   return [
-    ...supervisors(run).map((supervisor) => isRunning(supervisor) && `A stray supervisor: ${supervisor.pid}`),
+    ...straySupervisors(run),
     ...processes.map((command) => command.includes(run.folder) && `A stray process: ${command}`),
   ];
 }
 
+function straySupervisors(run) {
+  return supervisors(run).map((supervisor) => isRunning(supervisor) && `A stray supervisor: ${supervisor.pid}`);
+}
+
 function supervisors(run) {
   const folder = run.home.inside(() => runPath(run.launch().runId, 'turns'));
+  if (!existsSync(folder)) return [];
   return readdirSync(folder, { recursive: true })
     .filter((file) => file.endsWith('claim.json'))
     .flatMap((file) => {

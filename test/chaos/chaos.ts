@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
 import { readLines } from '../../activities/store/journal.ts';
+import { MAX_TASKS } from '../../core/backlog/task.ts';
 import { homeAt, scratchHome } from '../support/host.ts';
 import { audit, auditJournal, journalOf } from './audit.ts';
-import { eventfulNight } from './cast.ts';
+import { eventfulBacklog, eventfulNight } from './cast.ts';
 import { diceOf } from './dice.ts';
 import { mountDisk } from './disk.ts';
 import { keepEvidence } from './evidence.ts';
@@ -20,7 +21,7 @@ const PATIENCE_MS = 180_000;
 const RESPITE_AFTER_MS = 15_000;
 
 /**
- * Three runs on one host, under faults, and then the audit. Call it inside a vitest test.
+ * Two runs and a backlog on one host, under faults, and then the audit. Call it inside a vitest test.
  * The seed fixes the faults and their order. Where exactly each one lands depends on the machine.
  * `mayMount`: this process has a mount namespace of its own. A problem that a journal shows is logged at once.
  * Evidence is copied below the folder `evidence`, then and at the end.
@@ -29,7 +30,7 @@ export async function runChaos(options) {
   const { seed, faults, minutes = Infinity, special = SPECIAL_FAULTS, mayMount, evidence, log = () => {} } = options;
   const startedAt = Date.now();
   const dice = diceOf(seed);
-  const scene = setUp(dice, mayMount ? mountDisk() : null);
+  const scene = setUp(dice, mayMount ? mountDisk() : null, faults);
   const { runs, disk } = scene;
   const strikes = [];
   if (evidence) rmSync(evidence, { recursive: true, force: true });
@@ -41,7 +42,7 @@ export async function runChaos(options) {
     for (const problem of fresh) log(`PROBLEM: ${problem}`);
     if (evidence && fresh.length > 0) keepEvidence(scene, strikes, join(evidence, `after-fault-${strikes.length}`));
   }
-  for (const run of runs) await run.ouroboros('run');
+  for (const run of runs) await (run.start ? run.start() : run.ouroboros('run'));
 
   const leftOut = special.filter(({ needsDisk }) => needsDisk && !disk);
   const dealt = special.filter((fault) => !leftOut.includes(fault));
@@ -80,10 +81,15 @@ function problemsOf(strikes, audits) {
 }
 
 /** The home and the repositories are on the disk, if there is one. */
-function setUp(dice, disk) {
+function setUp(dice, disk, faults) {
   const home = disk ? homeAt(join(disk.folder, 'home')) : scratchHome();
   if (disk) onTestFinished(home.end);
-  const runs = [0, 1, 2].map(() => eventfulNight({ home, within: disk?.folder, offset: dice.between(0, 419) }));
+  const place = { home, within: disk?.folder };
+  const runs = [
+    ...[0, 1].map(() => eventfulNight({ ...place, offset: dice.between(0, 419) })),
+    // It must not run out of tasks before the last fault.
+    eventfulBacklog({ ...place, tasks: Math.min(100 + 10 * faults, MAX_TASKS) }),
+  ];
   // A user's repository is on disk long before the night.
   disk?.flush();
   return { home, runs, disk };
@@ -91,27 +97,33 @@ function setUp(dice, disk) {
 
 /** Waits for the fault's moment, strikes, and starts the host again if that ended it. */
 async function deliver({ name, strike, timed, inTurn, aimed }, scene, afterRespite) {
-  const { home, runs, dice } = scene;
+  const { home, dice } = scene;
   // Some faults do not wait for a run, and so can land in the recovery from the one before.
   const aim = !aimed && dice.chance(0.3) ? null : inTurn || dice.chance(0.2) ? ['turn_started'] : BEFORE_OWN_WORK;
-  let run = dice.pick(runs);
+  let run = dice.pick(scene.runs);
   // Before the strike, since a power cut takes the logs with it.
   for (; ; afterRespite()) {
-    if (aim) ({ run } = await nextLine(runs, aim));
-    if (!(await giveRespite(runs))) break;
+    if (aim) ({ run } = await nextLine(withLiveTasks(scene.runs), aim));
+    if (!(await giveRespite(withLiveTasks(scene.runs)))) break;
   }
   await sleep(dice.between(0, aim === BEFORE_OWN_WORK ? 250 : 800));
 
   const from = Date.now();
-  const effect = await strike({ ...scene, run });
+  const effect = await strike({ ...scene, runs: withLiveTasks(scene.runs), run });
   const to = Date.now();
-  // A run that has no network has nothing to resume.
-  const isTimed = timed && dice.chance(0.5) && !run.view().blocks.some(({ reason }) => reason === 'network');
+  // A run that has no network has nothing to resume, and a task may have ended.
+  const isTimed =
+    timed && dice.chance(0.5) && !run.taskRuns && !run.task && !run.view().blocks.some(({ reason }) => reason === 'network');
   const [resumed] = await Promise.all([
     isTimed && nextLine([run], PROGRESS),
     home.state().running || run.ouroboros('up'),
   ]);
-  return { name, run: runs.indexOf(run) + 1, from, to, ...effect, ...(resumed && { resumeMs: resumed.at - to }) };
+  const target = { run: scene.runs.findIndex(({ root }) => root === run.root) + 1, task: run.task };
+  return { name, ...target, from, to, ...effect, ...(resumed && { resumeMs: resumed.at - to }) };
+}
+
+function withLiveTasks(runs) {
+  return runs.flatMap((run) => [run, ...(run.taskRuns?.(({ state }) => state === 'running') ?? [])]);
 }
 
 /** Waits for each run that has stood still for long, and says whether there was one. */

@@ -15,6 +15,8 @@ export function keepEvidence({ home, runs }, strikes, folder) {
     for (const [name, path] of Object.entries({ state, repository: run.root, trace: join(run.folder, 'trace') })) {
       copy(path, join(folder, `run-${index + 1}`, name));
     }
+    for (const { task, launch } of run.taskRuns?.() ?? [])
+      copy(join(home.folder, 'runs', launch().runId), join(folder, `run-${index + 1}`, task));
   }
 }
 

@@ -4,7 +4,7 @@ import { runChaos } from './chaos.ts';
 
 const { seed, faults, minutes, json, mayMount } = inject('chaos');
 
-test(`three runs come through up to ${faults} faults (seed ${seed})`, async () => {
+test(`two runs and a backlog come through up to ${faults} faults (seed ${seed})`, async () => {
   const evidence = `.cache/chaos/seed-${seed}`;
   const result = await runChaos({ seed, faults, minutes, mayMount, evidence, log: console.log });
 

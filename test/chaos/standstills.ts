@@ -4,9 +4,9 @@ import { statusOf } from '../../core/journal/select.ts';
 
 const STEPS = ['launched', 'iteration_started', 'work', 'checked', 'judged', 'ruled', 'recorded', 'iteration_ended'];
 
-/** Turns that keep failing write lines too, and get the run no further. */
+/** Turns that keep failing write lines too, and get the run no further. A backlog's tasks have journals of their own. */
 function isProgress({ type, ending }) {
-  return STEPS.includes(type) || (type === 'turn_ended' && ending === 'ok');
+  return STEPS.includes(type) || type === 'task' || (type === 'turn_ended' && ending === 'ok');
 }
 
 /**

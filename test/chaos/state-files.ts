@@ -18,6 +18,7 @@ function placesOf({ home, launch, view }) {
     ...within(home.folder, ['server/database.json', 'server/ports.json', `locks/${runId}`, 'machine-id', 'owner.key']),
     ...within(own, ['launch.json', 'charter.json', 'environment.json', 'journal.jsonl', `executions/${id}`]),
     ...within(own, ['git/ledger.json', 'git/work', 'step-lock']),
+    ...within(own, ['tasks.json', 'shared.json', 'checking']),
     ...within(join(own, 'turns', turn), ['claim.json', 'pulse.json', 'result.json']),
     ...within(checkout, ['turn', '.']),
   ];
