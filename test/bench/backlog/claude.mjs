@@ -55,6 +55,6 @@ function freePort(change) {
 /** The critic believes every actor: only a loop that runs the tests can catch a broken change. */
 async function review() {
   await take(script.reviewMs);
-  const met = [...new Set(prompt.match(/\bgap-[a-z0-9-]*change-\d+/g))];
+  const met = [...prompt.matchAll(/\[open: ([\w-]+)\]/g)].map(([, id]) => id);
   answer(JSON.stringify({ verdict: 'done_accepted', met, record: { title: 'Write the change' } }));
 }

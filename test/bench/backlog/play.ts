@@ -20,7 +20,7 @@ export async function playOuroboros(script) {
   const loop = { branch: 'ouroboros/backlog', kill: () => home.kill(['worker']), hasEnded: () => run.view()?.stopped };
   const [score] = await Promise.all([
     watch(script, stage, loop),
-    run.command('run', '--name', 'backlog', '--tasks', 'tasks.md', '--parallel', String(script.parallel)),
+    run.command('run', '--run-name', 'backlog', '--tasks', 'tasks.md', '--parallel', String(script.parallel)),
   ]);
   await run.stop();
   stage.close();
