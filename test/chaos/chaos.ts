@@ -113,7 +113,11 @@ async function deliver({ name, strike, timed, inTurn, aimed }, scene, afterRespi
   const to = Date.now();
   // A run that has no network has nothing to resume, and a task may have ended.
   const isTimed =
-    timed && dice.chance(0.5) && !run.taskRuns && !run.task && !run.view().blocks.some(({ reason }) => reason === 'network');
+    timed &&
+    dice.chance(0.5) &&
+    !run.taskRuns &&
+    !run.task &&
+    !run.view().blocks.some(({ reason }) => reason === 'network');
   const [resumed] = await Promise.all([
     isTimed && nextLine([run], PROGRESS),
     home.state().running || run.ouroboros('up'),
