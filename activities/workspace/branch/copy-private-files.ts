@@ -1,8 +1,9 @@
-import { cpSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import type { Checkout } from '../git/checkout.ts';
 import { fields, git, literal } from '../git/command.ts';
 import { statOf } from '../git/file-names.ts';
+import { flush } from '../git/flush.ts';
 import { globRules, isEnvFile, plainGlob } from '../git/paths.ts';
 import { readStatus } from '../git/status.ts';
 import { pathsOf } from '../git/trees.ts';
@@ -32,11 +33,13 @@ export async function copyPrivateFiles(
   const paths = candidates.filter((path) => isExcepted(path) === false);
   for (const path of paths) {
     if (statOf(target, path)) continue;
-    // The copy is made beside the worktree, so that a kill leaves no partial file in it.
+    // The copy is made beside the worktree, so that a kill or a power cut leaves no partial file in it.
     const copy = `${target}.copy`;
     rmSync(copy, { recursive: true, force: true });
     const filter = (source: string): boolean => !isExcepted(relative(dir, source));
     cpSync(join(dir, path), copy, { recursive: true, verbatimSymlinks: true, filter });
+    const inner = statOf(dir, path)?.isDirectory() ? readdirSync(copy, { recursive: true, encoding: 'utf8' }) : [];
+    await flush(dirname(copy), [basename(copy), ...inner.map((name) => `${basename(copy)}/${name}`)]);
     mkdirSync(dirname(join(target, path)), { recursive: true });
     renameSync(copy, join(target, path));
   }

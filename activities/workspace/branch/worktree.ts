@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { UsageError } from '../../../core/errors.ts';
 import { commandLine } from '../../../core/shell.ts';
@@ -6,7 +6,6 @@ import { listFolder, readText } from '../../store/files.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { git, tryGit } from '../git/command.ts';
 import { statOf } from '../git/file-names.ts';
-import { clearLocks, commonDirOf, gitDirOf, operationIn } from '../git/git-folder.ts';
 import { isEnvFile, isOwn, listPaths, OWN_FOLDER } from '../git/paths.ts';
 import { makeDeletable } from '../git/permissions.ts';
 import { porcelain } from '../git/porcelain.ts';
@@ -18,6 +17,7 @@ import { beginTransaction, commitTransaction, expectedTree } from '../transactio
 import { filterCommittable } from '../user-edits/left-out.ts';
 import { acceptUserCommits, continueOnNewBranch } from '../user-edits/user-edits.ts';
 import { copyPrivateFiles } from './copy-private-files.ts';
+import { ensureWorktree, removeIfHalfLinked } from './ensure-worktree.ts';
 import { checkBranch, markBranch } from './inspect-repository.ts';
 import { launchOn, type Opened, resumeLaunch } from './open-branch.ts';
 import { findStartPoint } from './start-point.ts';
@@ -25,6 +25,7 @@ import { findStartPoint } from './start-point.ts';
 /** As `openBranch`, in a worktree at `target`. The user's checkout, which `checkout` names, is only read. */
 export async function addWorktree(checkout: Checkout, target: string, { copy }: { copy: string[] }): Promise<Opened> {
   const { dir, charterPath } = checkout;
+  removeIfHalfLinked(dir, target);
   const { opened, earlier, branch } = await resumeLaunch(checkout);
   if (opened) return opened;
   await checkBranch(dir, branch, target);
@@ -53,6 +54,7 @@ export async function addTaskWorktree(
   { copy, from }: { copy: string[]; from: string },
 ): Promise<Opened> {
   const { dir } = checkout;
+  removeIfHalfLinked(dir, target);
   const { opened, earlier, branch } = await resumeLaunch(checkout);
   if (opened) return opened;
   const [tip, head] = await Promise.all([
@@ -77,6 +79,7 @@ export async function moveToWorktree(
   target: string,
   { copy }: { copy: string[] },
 ): Promise<{ branch: string }> {
+  removeIfHalfLinked(checkout.dir, target);
   const tx = await beginTransaction(checkout);
   const { dir, ledger, plan } = tx;
   if (tx.before.dir === target && existsSync(target)) return { branch: ledger.branch };
@@ -116,24 +119,6 @@ export async function removeWorktree(root: string, target: string, { dryRun = fa
   if (dryRun) return;
   await makeDeletable(path);
   await porcelain(root).raw(['worktree', 'remove', '--force', path]);
-}
-
-/** Repeatable at any point: git writes the index last, so a worktree without one is not filled yet. */
-async function ensureWorktree(root: string, target: string, commit: string): Promise<void> {
-  if (!statOf(target, '.git')) {
-    if (listFolder(target).length > 0) throw new UsageError(`${target} exists and is not a worktree. Move it away.`);
-    mkdirSync(dirname(target), { recursive: true });
-    // Forced twice, git replaces its record of a worktree whose folder is gone.
-    await porcelain(root).raw(['worktree', 'add', '--force', '--force', '--no-checkout', '--detach', target, commit]);
-  }
-  if (realpathSync(commonDirOf(target)) !== realpathSync(commonDirOf(root))) {
-    throw new UsageError(`${target} belongs to another repository. Move it away.`);
-  }
-  const operation = await operationIn(target);
-  if (operation) throw new UsageError(`A git ${operation} is in progress in ${target}. Finish it or call it off.`);
-  if (statOf(gitDirOf(target), 'index')) return;
-  await clearLocks(target, []);
-  await git(target, ['read-tree', '--reset', '-u', 'HEAD']);
 }
 
 async function refuseUncommitted(target: string, root: string): Promise<void> {

@@ -73,3 +73,17 @@ test('a worktree whose making was cut short is finished', async () => {
   await vi.waitFor(() => addWorktree(user.checkout, run.dir, { copy: [] }), { timeout: 60_000 });
   expect([run.steps(), run.status(), run.git('ls-files', 'app.txt')]).toEqual([['launch'], '', 'app.txt']);
 });
+
+test.each([
+  ['its links', ['tree/.git', 'commondir', 'gitdir']],
+  ['the link to the repository', ['commondir']],
+])('a worktree that a power cut left without %s is made again', async (_, emptied) => {
+  const user = project();
+  const run = storyIn({ ...user.checkout, dir: join(user.folder, 'tree') }, user.folder);
+  user.git('worktree', 'add', '--quiet', '--no-checkout', '--detach', run.dir);
+  for (const file of emptied)
+    writeFileSync(join(file.startsWith('tree/') ? user.folder : join(user.dir, '.git/worktrees/tree'), file), '');
+  await addWorktree(user.checkout, run.dir, { copy: [] });
+  expect([run.steps(), run.status(), run.git('ls-files', 'app.txt')]).toEqual([['launch'], '', 'app.txt']);
+  expect(user.git('worktree', 'list').split('\n')).toHaveLength(2);
+});
