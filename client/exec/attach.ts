@@ -21,6 +21,7 @@ const ASPECTS: Record<string, (loop: Compared) => unknown> = {
     [roles.actor, ...roles.actor.fallback].map((entry) => agentLabel({ ...entry, harness: entry.harness ?? '' })),
   settings: ({ flowSettings }) => flowSettings,
   stops: ({ config }) => config.stop,
+  sandbox: ({ config }) => config.sandbox.enabled,
   '--commit': ({ branch }) => branch,
 };
 

@@ -35,6 +35,7 @@ export interface ExecFlags extends StopFlags {
   detach?: boolean;
   commit?: boolean;
   allowDirty?: boolean;
+  sandbox?: boolean;
   runName?: string;
 }
 
@@ -52,7 +53,8 @@ export async function readLoopRequest(words: string[], flags: ExecFlags): Promis
   const root = (await findRoot(here)) ?? here;
   const dir = flags.commit ? root : here;
   const { config: fileConfig, notes } = readConfig(existsSync(join(dir, CONFIG_FILE)) ? dir : root);
-  const site = { here, root, dir, config: fileConfig };
+  const sandbox = { ...fileConfig.sandbox, enabled: fileConfig.sandbox.enabled || Boolean(flags.sandbox) };
+  const site = { here, root, dir, config: { ...fileConfig, sandbox } };
   const chosen = await chooseFlow(flags.flow, site, flags.ownNames);
   const { flow } = chosen.table;
   const { flags: ownFlags, others } = chosen.takeFlags(words);
@@ -64,7 +66,7 @@ export async function readLoopRequest(words: string[], flags: ExecFlags): Promis
 
   const given = { remembered: previous?.flowSettings, file: flags.config, flags: { ...flags.settings, ...ownFlags } };
   const { actor, warnings, ...cast } = chosen.configure(resolveSettings(chosen.table, given), flags.agent ?? []);
-  const config = { ...withStopFlags(forOneAgent(fileConfig), flags), run, roles: { ...fileConfig.roles, actor } };
+  const config = { ...withStopFlags(forOneAgent(site.config), flags), run, roles: { ...fileConfig.roles, actor } };
   config.git.allow_dirty ||= flags.allowDirty ?? false;
   deadlineOf(config.stop, Date.now(), Date.now());
   if (dir !== here) notes.push(`With --commit the agent works at the root of the repository, ${dir}.`);

@@ -74,8 +74,7 @@ export function describeSettings(settings: Settings, { probes }: ResolvedChains,
 function accessText(launch: Launch): string {
   const { sandbox } = launch.config;
   if (!sandbox.enabled) {
-    const how = `${isThreeRoles(launch) || launch.backlog ? '--sandbox, or ' : ''}"sandbox: true" in ${CONFIG_FILE}`;
-    return `The actor has your full access to this machine and the network, and is never asked for permission. To confine it: ${how}.`;
+    return `The actor has your full access to this machine and the network, and is never asked for permission. To confine it: --sandbox, or "sandbox: true" in ${CONFIG_FILE}.`;
   }
   const withheld = withheldVariables(savedEnvironment(launch.runId), sandbox.env);
   const names =

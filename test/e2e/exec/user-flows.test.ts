@@ -225,7 +225,7 @@ test('a command that names the missing agent replaces the stuck loop', async () 
 test.skipIf(!hasSandbox)("in the sandbox the flow's own code only reads, from its first load on", async () => {
   const [outside, user] = [scratchFolder(), scratchFolder()];
   const env = { HOME: user, DEPLOY_TOKEN: '9fceb02d0ae598e95dc970b74767f19372d61af8' };
-  const loop = workspace(undefined, { config: { sandbox: true }, env });
+  const loop = workspace(undefined, { config: {}, env });
   loop.write(
     'confined.mjs',
     `import { writeFileSync } from 'node:fs';
@@ -238,7 +238,11 @@ test.skipIf(!hasSandbox)("in the sandbox the flow's own code only reads, from it
       return { done: true };
     } };`,
   );
-  const exec = (flow) => loop.attempt(['exec', '-f', flow, '-a', 'command', 'Go.']);
+  const exec = (flow) => loop.attempt(['exec', '-f', flow, '-a', 'command', '--sandbox', 'Go.']);
+  // A stuck loop of the same name, which has no sandbox, must not be given the file.
+  loop.write('early/confined.mjs', 'export default { round() {} };');
+  await loop.ouroboros('exec', '-f', 'early/confined.mjs', '-a', 'command', '--detach', 'Go.');
+  await loop.when(({ userFlow }) => userFlow?.stuck);
 
   expect(await exec('./confined.mjs')).toMatchObject({ exitCode: 0 });
   expect(loop.read('by-sh')).toBe('EROFS,EROFS 1 undefined\n');
