@@ -60,5 +60,6 @@ export async function keepOnlyOutputs(paths: JobPaths): Promise<string[]> {
   // Its config is the job's, and git would obey it for whoever looks at the outputs.
   await removeFolder(join(tree, '.git')).catch(() => {});
   await siftFolder('');
-  return outputs;
+  // The janitor or a command may be here too, and a file that it is just removing has a new `ctime`.
+  return outputs.filter((path) => statOf(tree, path));
 }

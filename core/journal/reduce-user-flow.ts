@@ -26,6 +26,12 @@ export function reduceUserFlow(view: ViewDraft, line: JournalLine): void {
       if (call) call.result = { id: line.id, code: line.code };
       break;
     }
+    case 'job_ended': {
+      // The call could not begin before now.
+      const call = flow.calls.at(-1);
+      if (call && view.waiting?.reason === 'job') call.since = line.at;
+      break;
+    }
     case 'flow_returned':
       Object.assign(flow, { returned: { n: line.n, done: line.done }, stuck: null });
       break;

@@ -81,3 +81,14 @@ test('only what the job made or changed is kept, and nothing is removed through 
   expect(readdirSync(at('a'))).toEqual(['changed.txt']);
   expect([readdirSync(elsewhere), readdirSync(join(dir, 'data'))]).toEqual([['same.txt'], ['set.bin']]);
 });
+
+test('a file that one caller is removing is no output to another', async () => {
+  const dir = makeRepository(scratchFolder());
+  writeFiles(dir, Object.fromEntries(Array.from({ length: 2000 }, (_, at) => [`src/${at}.c`, 'same'])));
+  const { paths } = await copied(dir);
+  writeFiles(paths.tree, { model: '' });
+
+  const found = await Promise.all(Array.from({ length: 4 }, () => keepOnlyOutputs(paths)));
+
+  expect(found).toEqual(Array(4).fill(['model']));
+});

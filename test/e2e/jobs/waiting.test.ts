@@ -167,9 +167,11 @@ test("a user's flow waits between two calls, and its later turns get the result"
   await waitsAfter(run, 0);
   expect(await run.status()).toMatchObject({ state: 'waiting', now: 'waiting for a job to end: train' });
   expect(run.calls()).toHaveLength(1);
+  const { waiting } = run.view();
   run.open('job');
 
   expect((await run.stopped()).stopReason).toBe('done');
+  expect(run.view().userFlow.calls[1].since).toBeGreaterThan(waiting.since);
   const [, look, finish] = run.calls().map(({ prompt }) => prompt);
   expect(look).toMatch(/^Look\..*"train".* exited with code 3 .*out\/, train\.log.*loss 0\.25/s);
   expect(finish).toMatch(/^Finish\..*"train".* exited with code 3 /s);
