@@ -1,5 +1,5 @@
 import { wasSquashed } from '../../activities/workspace/branch/start-point.ts';
-import { readStats } from '../../activities/workspace/diff/patch.ts';
+import { readChangedFiles } from '../../activities/workspace/diff/changed-files.ts';
 import { fields, git, tryGit } from '../../activities/workspace/git/command.ts';
 import { branchRef } from '../../activities/workspace/git/refs.ts';
 import { isLoopBranch } from '../../activities/workspace/land/base.ts';
@@ -25,7 +25,7 @@ export async function readBranch(
     );
   const [commits, files, atBase, fromBase, holding] = await Promise.all([
     ask('rev-list', '--count', `${base}..${tip}`),
-    readStats(root, base, tip, [':/', PRODUCT_ONLY]).catch(() => []),
+    readChangedFiles(root, { from: base, to: tip }, [':/', PRODUCT_ONLY]).catch(() => []),
     branches('--points-at', base),
     branches('--contains', base),
     branches('--contains', tip),

@@ -16,7 +16,7 @@ interface PatchOptions {
   insideSubmodules?: boolean;
 }
 
-const DIFF = ['diff-tree', '-r', '--no-ext-diff', '--no-textconv', '--no-color', '--ignore-submodules=none'];
+export const DIFF = ['diff-tree', '-r', '--no-ext-diff', '--no-textconv', '--no-color', '--ignore-submodules=none'];
 
 export async function readStats(dir: string, from: string, to: string, pathspecs: string[] = []): Promise<FileStat[]> {
   const args = [...DIFF, '-z', '--no-renames', '--raw', '--numstat', '--end-of-options', from, to, '--', ...pathspecs];

@@ -5,6 +5,7 @@ import { fields, git, literal } from '../git/command.ts';
 import { bookkeepingIn, globRules, plainGlob, within } from '../git/paths.ts';
 import { pathsOf, sameVersion } from '../git/trees.ts';
 import type { Span } from '../transaction/ledger-schema.ts';
+import { readChangedFiles } from './changed-files.ts';
 import { type FileStat, readPatch, readStats } from './patch.ts';
 
 const MAX_FILES = 200;
@@ -36,13 +37,18 @@ export async function summarize(checkout: Checkout, spans: Span[], head: string)
   const files = netOf(stats.flat());
   const isBookkeeping = bookkeepingIn(checkout);
   const product = files.filter(({ path }) => !isBookkeeping(path));
+  // A rename would otherwise count all its lines twice.
+  const mayRename = files.some(({ before }) => !before) && files.some(({ after }) => !after);
+  const counted = mayRename
+    ? (await Promise.all(spans.map((span) => readChangedFiles(checkout.dir, span)))).flat()
+    : files;
   return {
     commit: files.length > 0 ? (spans.at(-1)?.to ?? null) : null,
     from: spans[0]?.from ?? head,
     files: pathsOf(files.slice(0, MAX_FILES)),
     fileCount: files.length,
-    insertions: files.reduce((sum, file) => sum + file.insertions, 0),
-    deletions: files.reduce((sum, file) => sum + file.deletions, 0),
+    insertions: counted.reduce((sum, file) => sum + file.insertions, 0),
+    deletions: counted.reduce((sum, file) => sum + file.deletions, 0),
     product: product.length > 0,
     productTree,
     patchId: product.length > 0 ? await hashPatch(checkout.dir, spans, product) : null,

@@ -21,6 +21,13 @@ test('work is committed once, with trailers and a subject made from its files', 
   );
 });
 
+test('a rename counts only the lines that it changes', async () => {
+  const run = await night();
+  await run.turn('mv app.txt main.txt; echo more >> main.txt');
+  const work = await commitWork(run.checkout, { iteration: 1, subject: null, body: '' });
+  expect(work).toMatchObject({ files: ['app.txt', 'main.txt'], insertions: 1, deletions: 0 });
+});
+
 test('commits that cancel out are no change', async () => {
   const run = await night();
   const work = await run.work('echo a > a; git add a; git commit -qm A; git revert --no-edit HEAD');
