@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Charter } from '../../core/charter/charter.ts';
 import { MAX_CHARTER_BYTES } from '../../core/charter/charter.ts';
@@ -12,6 +12,9 @@ import { type Launch, runPath } from './launch.ts';
 import { removeWithCopies } from './repair.ts';
 import { readStored, writeStored } from './stored-file.ts';
 import { readUserText } from './user-text.ts';
+
+/** A file's timestamp comes from a coarser clock than the journal's. */
+const FILE_CLOCK_LAG_MS = 20;
 
 /** Stored in the run's folder, where agents cannot edit it. */
 export function charterInForce({ runId }: Launch): Charter {
@@ -54,19 +57,32 @@ export function adoptCharter(launch: Launch): { charter: Charter; rewritten: boo
   return { charter, rewritten };
 }
 
-/** Saves and flags an edit to the charter file. Its author is unknown, so only `charter adopt` applies it. */
+/** Saves and flags an edit to the charter file. Its author is never certain, so only `charter adopt` applies it. */
 export function setAsideCharterEdit(launch: Launch): void {
   const text = fileText(launch);
   if (text === null || text === charterInForce(launch).text || text === nextCharter(launch).text) return;
   if (text === readText(replacedPath(launch.runId))) return;
   writeWhole(editedCharterPath(launch.runId), text);
-  const flag = `${launch.charterPath} was edited. The edit is set aside, and the charter in force is unchanged.`;
+  const flag = `${launch.charterPath} was edited${whoseEdit(launch)}. The edit is set aside, and the charter in force is unchanged.`;
   const n = viewOf(launch).iterations.at(-1)?.n ?? 0;
   note(
     launch,
     { type: 'notice', kind: 'charter_edit', n, text: flag, restore: 'ouroboros charter adopt' },
     `${n}/charter/${digest(text, 12)}`,
   );
+}
+
+/** An edit is attributed by its timestamp. */
+function whoseEdit(launch: Launch): string {
+  const at = statSync(join(launch.dir, launch.charterPath ?? ''), { throwIfNoEntry: false })?.mtimeMs;
+  if (at === undefined) return '';
+  const turns = viewOf(launch)
+    .iterations.slice(-2)
+    .flatMap((iteration) => iteration.turns);
+  const turn = turns.findLast(({ startedAt }) => startedAt <= at + FILE_CLOCK_LAG_MS);
+  return turn && (!turn.end || at <= turn.end.observation.at)
+    ? ` during the ${turn.role}'s turn in iteration ${turn.n}, so probably by that agent`
+    : ' between turns, when no agent was running';
 }
 
 export function editedCharterPath(runId: string): string {

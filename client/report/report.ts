@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { happeningNow } from '../../core/journal/facts/now.ts';
 import { criteriaTally, iterationTally } from '../../core/journal/facts/progress.ts';
 import { elapsedMs } from '../../core/journal/facts/spending.ts';
@@ -76,7 +77,7 @@ function backlogSections(runs: TaskRun[]): typeof SECTIONS {
   ];
 }
 
-function opening({ view, status, now }: Sources): Blocks {
+function opening({ view, status, now, root }: Sources): Blocks {
   const elapsed = formatSpan(elapsedMs(view, status, now));
   const state = view.stopped
     ? `ran for ${elapsed} and stopped ${STOP_WORDS[view.stopped.reason]} (${formatDay(view.stopped.at)}, ${formatTime(view.stopped.at).slice(0, 5)})`
@@ -88,6 +89,7 @@ function opening({ view, status, now }: Sources): Blocks {
     `${criteria ? `**${criteria}.** ` : ''}${taskTally(view) ?? iterationTally(view)}. The run ${code(view.run)} ${state}.`,
     working && `Now: ${text(happeningNow(view, status, now).replace(/^#/, 'iteration '))}.`,
     ...aboutTasks(view),
+    root && `Type this report's commands in ${code(existsSync(view.checkout) ? view.checkout : root)}.`,
     view.omitted > 0 &&
       `This is from the snapshot that ${text(view.host, 80)} published. The lists and tables leave out the first ${view.omitted} iterations.`,
   ];

@@ -2,7 +2,7 @@ import { Text } from 'ink';
 import type { ReactNode } from 'react';
 import { happeningNow } from '../../core/journal/facts/now.ts';
 import { endedIterations } from '../../core/journal/facts/progress.ts';
-import { oneLine } from '../../core/text.ts';
+import { oneLine, plural } from '../../core/text.ts';
 import { jobLines } from '../status/jobs.ts';
 import { activeBlocks, blockWords } from '../status/phrases.ts';
 import { type Frame, Row, Rule } from './parts.tsx';
@@ -10,6 +10,7 @@ import { type Frame, Row, Rule } from './parts.tsx';
 /** The stage and its clock, the blocks with their countdowns, and the agent's tool calls. */
 export function Activity({ view, status, now, columns, rows, tools }: Frame): ReactNode {
   const doing = view.stopped ? '' : (endedIterations(view).at(-1)?.critic?.doing ?? '');
+  const unread = view.steering.filter(({ n }) => n === null).length;
   // The height stays the same between turns, so that the rows below do not jump.
   const room = status === 'running' && !view.backlog ? Math.max(1, Math.min(8, Math.floor((rows - 12) / 3))) : 0;
   const shown = tools.slice(Math.max(0, tools.length - room)).map((tool) => `› ${tool}`);
@@ -33,6 +34,9 @@ export function Activity({ view, status, now, columns, rows, tools }: Frame): Re
       {jobLines(view, now, 1).map((line) => (
         <Row key={line}>Job: {line}</Row>
       ))}
+      {unread > 0 && (
+        <Row>{`Steering: ${plural(unread, 'message')} for the next ${view.stopped ? 'launch' : 'iteration'}`}</Row>
+      )}
       {doing !== '' && <Row>Task: {oneLine(doing, 300)}</Row>}
       {slots.map((slot) => (
         <Row key={slot}>

@@ -1,7 +1,8 @@
 import { decisionsOf } from '../journal/facts/decisions.ts';
+import { onPresentBranch } from '../journal/facts/deleted-branch.ts';
 import { needsOf } from '../journal/facts/needs.ts';
 import { isThreeRoles, mainReason, verdictOf, whyHeld } from '../journal/facts/progress.ts';
-import { heldIterations, lastTurn } from '../journal/select.ts';
+import { lastTurn } from '../journal/select.ts';
 import type { IterationView, RunView } from '../journal/view.ts';
 import { staysInTree } from '../loop/iteration-outcome.ts';
 import { isInconclusive, pendingOf } from '../loop/pending.ts';
@@ -11,7 +12,7 @@ import { type Blocks, code, item, latest, leftOut, section, text } from './markd
 import { lineCounts, numbered, type Sources, shortHash, titled } from './sources.ts';
 
 export function needsSection({ view, status, now }: Sources): Blocks {
-  const held = heldIterations(view).length;
+  const held = onPresentBranch(view).filter(({ outcome }) => outcome === 'held').length;
   const items = needsOf(view, status, now).map(({ text: words, command }) =>
     item(`${text(words, 700)}${command ? ` ${code(command)}` : ''}`),
   );
@@ -45,7 +46,7 @@ const LARGE_CHANGE = 400;
 
 /** Work on the branch that was never reviewed or needs the closest review, most serious first. */
 export function reviewFirstSection({ view, max }: Sources): Blocks {
-  const inTree = view.iterations.filter(({ outcome, work }) => work && staysInTree(outcome));
+  const inTree = onPresentBranch(view).filter(({ outcome, work }) => work && staysInTree(outcome));
   const unreviewed = inTree.length > 0 && (!isThreeRoles(view) || inTree.every(({ critic }) => critic?.by === 'rules'));
   const items = concernItems(view, inTree, unreviewed);
   return section('Look hardest at', [

@@ -1,12 +1,13 @@
 import type { Nodes } from 'mdast';
 import { flakyChecks } from '../journal/facts/checks.ts';
+import { deletedBranch } from '../journal/facts/deleted-branch.ts';
 import { metricWords } from '../journal/facts/metric.ts';
 import { endedIterations } from '../journal/facts/progress.ts';
 import { isUnpushed } from '../journal/select.ts';
 import type { CriterionView, IterationView, RunView } from '../journal/view.ts';
 import { staysInTree } from '../loop/iteration-outcome.ts';
 import { plural } from '../text.ts';
-import { type Blocks, code, item, leftOut, section, text } from './markdown.ts';
+import { type Blocks, code, item, latest, leftOut, section, text } from './markdown.ts';
 import { MAX_DEPTH, parseMarkdown } from './parse-markdown.ts';
 import { type BranchFacts, lineCounts, numbered, type Sources, shortHash, titled } from './sources.ts';
 
@@ -29,7 +30,10 @@ export function criteriaSection({ view }: Sources): Blocks {
 }
 
 export function landedSection({ view, git, max }: Sources): Blocks {
-  const kept = endedIterations(view).filter(({ outcome }) => staysInTree(outcome));
+  const deleted = deletedBranch(view);
+  const stayed = endedIterations(view).filter(({ outcome }) => staysInTree(outcome));
+  const kept = stayed.filter(({ n }) => n > (deleted?.n ?? 0));
+  const earlier = stayed.slice(0, stayed.length - kept.length).map((iteration) => item(landedLine(view, iteration)));
   const landed = kept.filter((iteration) => !isUnpushed(view, iteration));
   const unpushed = kept.slice(landed.length).map((iteration) => item(landedLine(view, iteration)));
   const shown = mostImportant(view, landed, max);
@@ -44,7 +48,12 @@ export function landedSection({ view, git, max }: Sources): Blocks {
       `No change has been ${unpushed.length > 0 ? 'pushed' : 'kept'}.`,
     leftOut(landed.length - shown.length, view.branch ? 'smaller' : 'earlier'),
   ]);
-  return [...blocks, ...section('Not pushed', [unpushed.join('\n')])];
+  const gone = earlier.length > 0 && [
+    'The branch was deleted after this work, and the run began a new one. You have these changes only if you merged them first.',
+    ...latest(earlier, max),
+    deleted?.restore && `To restore them: ${code(deleted.restore)}`,
+  ];
+  return [...blocks, ...section('Not pushed', [unpushed.join('\n')]), ...section('On the deleted branch', gone || [])];
 }
 
 /** The size of the branch, and how its checks last went. */

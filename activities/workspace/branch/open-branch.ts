@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { UsageError } from '../../../core/errors.ts';
+import { STARTED_AGAIN } from '../../../core/journal/facts/deleted-branch.ts';
 import { GRAPH } from '../../memory/layout.ts';
 import { decodeText } from '../../store/user-text.ts';
 import { applyChange } from '../git/apply-change.ts';
@@ -137,7 +138,7 @@ async function inheritEarlierLaunch(tx: Transaction, start: Start, earlier: Ledg
   if (!start.continued) {
     const old = start.tip ?? head;
     if (old && !(await descends(dir, start.commit, old))) {
-      const text = `The branch ${start.branch} was ${start.tip ? 'merged' : 'deleted'}, so it starts again from HEAD.`;
+      const text = `The branch ${start.branch} ${start.tip ? 'was merged, so it starts again from HEAD.' : STARTED_AGAIN}`;
       addNote(tx, 'repaired', text, saveHistory(tx, old));
     }
     return;

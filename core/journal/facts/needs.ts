@@ -56,7 +56,10 @@ export function needsOf(view: RunView, status: RunStatus, now: number): Need[] {
   needs.push(...pullRequestNeeds(view, now));
   needs.push(...taskNeeds(view));
   if (view.charterEdited) {
-    const text = 'An edit to the charter file was set aside, so the run has not followed it. To apply it:';
+    const notice = view.notices.findLast(({ kind }) => kind === 'charter_edit')?.text ?? '';
+    const whose = / was edited (.+)\. The edit is set aside/.exec(notice)?.[1];
+    const made = whose ? `It was made ${whose}.` : 'An agent may have made it.';
+    const text = `An edit to the charter file was set aside, so the run has not followed it. ${made} To apply it, if it is yours:`;
     needs.push({ kind: 'charter_edit', text, command: 'ouroboros charter adopt' });
   }
   return needs;

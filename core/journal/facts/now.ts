@@ -1,8 +1,9 @@
 import { agentLabel } from '../../chain.ts';
 import { formatSpan } from '../../text.ts';
-import { currentIteration, type RunStatus } from '../select.ts';
-import type { RunView } from '../view.ts';
+import { currentIteration, lastEndedNumber, type RunStatus } from '../select.ts';
+import type { RunView, Wait } from '../view.ts';
 import { awaitedJobs } from './jobs.ts';
+import { iterationWord } from './progress.ts';
 import { backlogActivity } from './tasks.ts';
 import { userFlowActivity } from './user-flow.ts';
 import { STOP_WORDS, WAIT_WORDS } from './words.ts';
@@ -21,7 +22,11 @@ export function happeningNow(view: RunView, status: RunStatus, now: number): str
   const n = currentIteration(view)?.n;
   if (view.stopped) return `stopped ${STOP_WORDS[view.stopped.reason]}, ${formatSpan(now - view.stopped.at)} ago`;
   if (status === 'interrupted') {
-    return `interrupted${n ? ` in #${n}` : ''}; its last step was ${formatSpan(now - view.lastEventAt)} ago`;
+    const where =
+      view.pause === 'paused'
+        ? ' while paused'
+        : `${n ? ` in #${n}` : ''}${view.pause ? ', with a pause asked for' : ''}`;
+    return `interrupted${where}; its last step was ${formatSpan(now - view.lastEventAt)} ago`;
   }
   if (status === 'paused') return `paused; "ouroboros resume" continues it`;
   if (view.userFlow?.stuck) return `#${view.userFlow.stuck.n} waiting for its flow to be mended`;
@@ -29,14 +34,37 @@ export function happeningNow(view: RunView, status: RunStatus, now: number): str
   const next = view.stopping ? '; then it stops' : view.pause ? '; then it pauses' : '';
   const awaited = view.waiting?.reason === 'job' ? awaitedJobs(view).map(({ name }) => name) : [];
   if (awaited.length > 0) return `${WAIT_WORDS.job}: ${awaited.join(', ')}${next}`;
-  return `${view.backlog && !view.waiting ? backlogActivity(view) : activity(view, n, now)}${next}`;
+  if (!view.waiting) return `${view.backlog ? backlogActivity(view) : activity(view, n, now)}${next}`;
+
+  const { reason, until } = view.waiting;
+  const stopsAt = stopDuringWait(view);
+  if (stopsAt !== null && !view.stopping)
+    return `${WAIT_WORDS[reason]}, but the run's time is up first${stopsAt > now ? `, in ${formatSpan(stopsAt - now)}` : ''}`;
+  const left = until > now ? `${formatSpan(until - now)} left` : 'due now';
+  return `${WAIT_WORDS[reason]}, ${left}${next || `; then ${afterWait(view, view.waiting)}`}`;
 }
 
-function activity({ waiting, turn, stage, iterations, userFlow }: RunView, n: number | undefined, now: number): string {
-  if (waiting) {
-    const left = waiting.until > now ? `${formatSpan(waiting.until - now)} left` : 'due now';
-    return `${WAIT_WORDS[waiting.reason]}, ${left}`;
-  }
+/** Whether the wait is for an event, and `until` is only its limit. */
+export function mayEndEarly({ reason }: Wait): boolean {
+  return reason === 'ci' || reason === 'job';
+}
+
+/** The run's deadline, if it is sure to fall before the end of the present wait. */
+export function stopDuringWait({ waiting, stops: { deadline } }: RunView): number | null {
+  return waiting && !mayEndEarly(waiting) && deadline && deadline.at < waiting.until ? deadline.at : null;
+}
+
+/** What follows a wait that runs its course. */
+export function afterWait(view: RunView, { reason }: Wait): string {
+  if (reason === 'ci') return 'the goal counts as done, unless CI has failed';
+  if (view.backlog) return 'its tasks go on';
+  const n = currentIteration(view)?.n;
+  const word = iterationWord(view);
+  if (!n) return `${word} ${lastEndedNumber(view) + 1} starts`;
+  return `${word} ${n} ${reason === 'job' ? 'goes on' : 'is tried again'}`;
+}
+
+function activity({ turn, stage, iterations, userFlow }: RunView, n: number | undefined, now: number): string {
   if (turn)
     return `#${turn.n} ${turn.role} running (${agentLabel(turn.agent)}) for ${formatSpan(now - turn.startedAt)}`;
   if (userFlow && n) return `#${n} ${userFlowActivity(userFlow, now)}`;

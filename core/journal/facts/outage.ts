@@ -15,7 +15,9 @@ export function outageNeeds(view: RunView, status: RunStatus): Need[] {
     const text = `${oneLine(outage.cause, 800)} The run goes on by itself once that is fixed. To try at once:`;
     return [{ kind: 'host', text, command }];
   }
-  const text = 'The run was cut off: its host is not running, as after a reboot. To continue from the same step:';
+  const text = view.pause
+    ? 'The run is paused, and its host is not running. It stays paused when the host is back. To end the pause and continue:'
+    : 'The run was cut off: its host is not running, as after a reboot. To continue from the same step:';
   return status === 'interrupted' ? [{ kind: 'interrupted', text, command }] : [];
 }
 

@@ -4,6 +4,7 @@ import type { Verdict } from '../../loop/verdict.ts';
 import { BACKLOG, THREE_ROLES } from '../../run/flow.ts';
 import { plural } from '../../text.ts';
 import type { IterationView, RunView } from '../view.ts';
+import { deletedBranch } from './deleted-branch.ts';
 
 /** Other flows have one agent: rounds, with no verdict, record or criteria. */
 export function isThreeRoles({ flow }: Pick<RunView, 'flow'>): boolean {
@@ -43,7 +44,9 @@ export function iterationTally(view: RunView): string {
     return count > 0 ? [`${count} ${outcome}`] : [];
   });
   if (parts.length === 0) return iterationCount(view);
-  return `${iterationCount(view)}${view.omitted > 0 ? `; of the last ${ended.length}` : ''}: ${parts.join(', ')}`;
+  const deleted = deletedBranch(view)?.n;
+  const gone = deleted ? ` (the branch was deleted after ${iterationWord(view)} ${deleted})` : '';
+  return `${iterationCount(view)}${view.omitted > 0 ? `; of the last ${ended.length}` : ''}: ${parts.join(', ')}${gone}`;
 }
 
 /** `2 of 4 criteria met`, or `null` for a run that has none. */
