@@ -24,6 +24,7 @@ const DISCORD_PATH = /^\/api(?:\/v\d+)?\/webhooks\/\d+\/[^/]+\/?$/;
 /** The service's HTTP request: within its size limits, and with markup escaped. */
 export function buildRequest(channel: Channel, message: Message, maxChars: number): Post {
   const { title, body } = shortened(message, maxChars);
+  const { link } = message;
   const isQuiet = message.kind === 'digest';
   const url = new URL(channel.url);
   const login = url.username || url.password ? percentDecoded(`${url.username}:${url.password}`) : null;
@@ -40,17 +41,21 @@ export function buildRequest(channel: Channel, message: Message, maxChars: numbe
     case 'pushover': {
       const { user, token } = channel;
       const form = { token, user, title, message: clip(body, PUSHOVER_CHARS), priority: isQuiet ? '-1' : '0' };
-      return post('application/x-www-form-urlencoded', new URLSearchParams(form).toString());
+      return post(
+        'application/x-www-form-urlencoded',
+        new URLSearchParams({ ...form, ...(link && { url: link }) }).toString(),
+      );
     }
     case 'ntfy':
       if (channel.token) headers.Authorization = `Bearer ${channel.token}`;
       headers.Title = /[^ -~]|=\?/.test(title) ? `=?UTF-8?B?${base64(title)}?=` : title;
+      if (link) headers.Click = link;
       headers.Priority = isQuiet ? '2' : '3';
       return post('text/plain; charset=utf-8', truncateTo(body, NTFY_BYTES, Buffer.byteLength));
     case 'webhook':
       // Otherwise Discord answers before it has saved the message, and says nothing if it could not.
       if (DISCORD_PATH.test(url.pathname)) url.searchParams.set('wait', 'true');
-      return post('application/json', JSON.stringify(webhookFields(`${title}\n${body}`, maxChars, isQuiet)));
+      return post('application/json', JSON.stringify(webhookFields(`${title}\n${body}`, maxChars, isQuiet, link)));
   }
 }
 
@@ -64,9 +69,11 @@ export function shortened(message: Message, maxChars: number): Pick<Message, 'ti
 }
 
 /** Slack reads `text` and Discord `content`, and each ignores the other's fields. */
-function webhookFields(text: string, maxChars: number, isQuiet: boolean): object {
+function webhookFields(text: string, maxChars: number, isQuiet: boolean, link?: string): object {
+  // The link is neither cut nor escaped, or it would not lead to the page.
+  const end = link ? `\n${link}` : '';
   const escapedWithin = (max: number, escaped: (text: string) => string): string =>
-    escaped(truncateTo(text, Math.min(max, maxChars), (part) => escaped(part).length));
+    escaped(truncateTo(text, Math.min(max - end.length, maxChars), (part) => escaped(part).length)) + end;
   return {
     text: escapedWithin(SLACK_CHARS, forSlack),
     mrkdwn: false,

@@ -13,7 +13,7 @@ import { keptVariables, readWatch, writeWatch } from '../../activities/store/ale
 import { ownEnvironment } from '../../activities/store/environment.ts';
 import type { Launch } from '../../activities/store/launch.ts';
 import { dueAlerts } from '../../core/alerts/due.ts';
-import type { AlertContext, Message } from '../../core/alerts/message.ts';
+import { type AlertContext, linked, type Message } from '../../core/alerts/message.ts';
 import { GAP_MS } from '../../core/alerts/outbox.ts';
 import type { Config } from '../../core/config/schema.ts';
 import { UsageError } from '../../core/errors.ts';
@@ -33,7 +33,7 @@ export async function watch(
     const launch = name === undefined ? null : await launchOf(name);
     const root = launch?.origin ?? enclosingCheckout(process.cwd());
     const settings = (launch ?? readConfig(root)).config.report;
-    return options.console ? print(TEST, settings) : sendTest(settings, root);
+    return options.console ? print(linked(TEST, settings), settings) : sendTest(settings, root);
   }
   const launch = await launchOf(name);
   if (options.console) return printAlerts(launch, options.once === true);
@@ -54,7 +54,7 @@ async function start(launch: Launch): Promise<void> {
 
 async function sendTest(settings: Config['report'], root: string): Promise<void> {
   const channel = required(chooseChannel(settings, alertVariables(ownEnvironment(), root)));
-  const { kind, text } = await send(channel, TEST, settings.max_chars);
+  const { kind, text } = await send(channel, linked(TEST, settings), settings.max_chars);
   if (kind !== 'sent') throw new Error(`The test message was not delivered: ${text}`);
   say(`Sent a test message: ${text}.`);
 }
@@ -102,7 +102,7 @@ async function printAlerts(launch: Launch, once: boolean): Promise<void> {
 
 function print(message: Message, settings: Config['report']): void {
   const { title, body } = shortened(message, settings.max_chars);
-  say(styled('bold', title), `\n${body}\n`);
+  say(styled('bold', title), `\n${body}\n${message.link ? `${message.link}\n` : ''}`);
 }
 
 async function launchOf(name: string | undefined): Promise<Launch> {

@@ -7,7 +7,7 @@ import type { IterationView, RunView } from '../journal/view.ts';
 import { conditionsOf } from './conditions.ts';
 import { digestOf } from './digest.ts';
 import { failuresCursorSchema, newFailures } from './failed-tasks.ts';
-import { type AlertContext, type Message, messageAbout, messageSchema } from './message.ts';
+import { type AlertContext, linked, type Message, messageAbout, messageSchema } from './message.ts';
 
 /** What has been alerted for one launch. */
 export const cursorSchema = z.object({
@@ -42,15 +42,15 @@ export function dueAlerts(
   const { view, settings, now } = context;
   const cursor = { ...before };
   const wanted = ({ kind }: Pick<Message, 'kind'>): boolean => settings.on.some((trigger) => trigger === kind);
-  const messages = [...newVerdicts(cursor, view, wanted), ...newConditions(cursor, context, wanted)];
+  const messages = [...newVerdicts(cursor, context, wanted), ...newConditions(cursor, context, wanted)];
   const failures = newFailures(cursor.failures, view, now);
   cursor.failures = failures.cursor;
-  messages.push(...failures.messages.filter(wanted));
+  messages.push(...failures.messages.filter(wanted).map((message) => linked(message, settings)));
   const isTime = view.stopped
     ? !cursor.ended && (settings.every !== null || wanted({ kind: 'stopped' }))
     : settings.every !== null && now - cursor.digestAt >= settings.every;
   if (isTime || digest) {
-    messages.push(digestOf(context));
+    messages.push(linked(digestOf(context), settings));
     cursor.digestAt = now;
   }
   return { cursor: { ...cursor, ended: view.stopped !== null }, messages };
@@ -58,14 +58,14 @@ export function dueAlerts(
 
 type Filter = (message: Message) => boolean;
 
-function newVerdicts(cursor: Cursor, view: RunView, wanted: Filter): Message[] {
+function newVerdicts(cursor: Cursor, { view, settings }: AlertContext, wanted: Filter): Message[] {
   const ruled = view.iterations.filter((each) => each.n > cursor.iteration && each.ruled && !awaitsCi(view, each));
   return ruled.flatMap((iteration) => {
     const alerts = verdictAlerts(view, iteration);
     const fresh = alerts.filter((alert) => wanted(alert) && !cursor.streak.includes(alert.kind));
     cursor.iteration = iteration.n;
     cursor.streak = alerts.length === 0 ? [] : [...cursor.streak, ...fresh.map(({ kind }) => kind)];
-    return fresh;
+    return fresh.map((message) => linked(message, settings, iteration.n));
   });
 }
 
@@ -76,7 +76,7 @@ function newConditions(cursor: Cursor, context: AlertContext, wanted: Filter): M
     .map(([key, goneAt]) => [key, goneAt ?? context.now] as const)
     .filter(([, goneAt]) => context.now - goneAt < DEBOUNCE_MS);
   cursor.conditions = Object.fromEntries([...remembered, ...active.map(({ key }) => [key, null])]);
-  return active.filter(({ key }) => !(key in alerted)).map(({ message }) => message);
+  return active.filter(({ key }) => !(key in alerted)).map(({ message }) => linked(message, context.settings));
 }
 
 const HEADLINES = {

@@ -11,6 +11,8 @@ export const messageSchema = z.object({
   kind: openWord<Trigger | 'digest' | 'test'>(),
   title: z.string(),
   body: z.string(),
+  /** The run's page, from `report.url`. */
+  link: z.optional(z.string()),
 });
 export type Message = z.infer<typeof messageSchema>;
 
@@ -35,4 +37,9 @@ export function messageAbout(
 ): Message {
   const title = `${oneLine(view.repository, 40)}/${oneLine(view.run, 40)}: ${oneLine(headline, 80)}`;
   return { kind, title, body: lines.flatMap((line) => (line ? [oneLine(line, 600)] : [])).join('\n') };
+}
+
+/** The message, with a link to the run's page or to one iteration on it. */
+export function linked(message: Message, { url }: AlertContext['settings'], n?: number): Message {
+  return url ? { ...message, link: n ? `${url}#iteration=${n}` : url } : message;
 }

@@ -16,6 +16,7 @@ import {
   moment,
   offIs,
   orOff,
+  pageUrl,
   runName,
   section,
   sizeLimit,
@@ -114,6 +115,7 @@ export function configSchema(harnesses: readonly string[]): Value<Config> {
     on: key(list(choice([...USUAL_TRIGGERS, 'reject', 'revise'])), USUAL_TRIGGERS, 'The events that send an alert.'),
     silent_after: key(orOff(span), '2h', 'A working run that shows no sign of life for this long is silent.'),
     max_chars: key(count, 1000, 'The longest a message may be.'),
+    url: key(orOff(pageUrl), null, "Where the run's page is served. Alerts link to it."),
   };
   return section({
     run: key(runName, 'run', 'The name of the run.'),

@@ -117,5 +117,6 @@ export const storedConfigSchema = section({
     on: z._default(z.array(openWord<Trigger>()), [...USUAL_TRIGGERS]),
     silent_after: amountOrOff(120 * MINUTE),
     max_chars: amount(1000),
+    url: z._default(z.nullable(z.string()), null),
   }),
 });

@@ -21,6 +21,18 @@ export const runName: Value<string> = scalar('a name', { type: 'string' }, (writ
   throw expected('a name that can end a branch name: letters, digits, "-", "_" and inner dots', written);
 });
 
+/** What was written is not quoted in an error, since it may hold the page's token. */
+export const pageUrl: Value<string> = scalar('a URL', { type: 'string' }, (written) => {
+  const url = URL.canParse(written.trim()) ? new URL(written.trim()) : null;
+  if (!url || !/^https?:$/.test(url.protocol))
+    throw new UsageError('expected a URL that starts with http:// or https://, such as http://box.local:8000.');
+  if (url.search || url.username || url.password)
+    throw new UsageError(
+      'expected a URL with no token or login in it, since agents read this file. Leave out the "?…" or "…@".',
+    );
+  return url.origin + url.pathname;
+});
+
 export const flag: Value<boolean> = scalar('true or false', { type: 'boolean' }, (written) => {
   if (/^(true|yes|y|on|1)$/.test(plain(written))) return true;
   if (/^(false|no|n|off|0)$/.test(plain(written))) return false;

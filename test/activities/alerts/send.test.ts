@@ -23,6 +23,16 @@ async function received(service, message, maxChars = 100_000) {
   return requests[0];
 }
 
+test('a link to the page arrives whole, however short the message is cut', async () => {
+  const link = 'https://box.example/my_run/#iteration=3';
+  const message = { link, body: 'word '.repeat(900) };
+  expect(new URLSearchParams((await received('pushover', message, 50)).body).get('url')).toBe(link);
+  expect((await received('ntfy', message, 50)).headers.click).toBe(link);
+  const { text, content } = JSON.parse((await received('webhook', message)).body);
+  expect([text, content].map((each) => each.split('\n').at(-1))).toEqual([link, link]);
+  expect(content.length).toBeLessThanOrEqual(2000);
+});
+
 test('Pushover gets a form within its limits, and a digest makes no sound', async () => {
   const { body } = await received('pushover', { kind: 'digest', title: 't'.repeat(300), body: 'a&html=1'.repeat(200) });
 

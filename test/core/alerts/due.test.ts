@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { dueAlerts, newCursor } from '../../../core/alerts/due.ts';
+import { parseConfig } from '../../../core/config/parse.ts';
 import { defaultConfig } from '../../../core/config/schema.ts';
 import { reduce } from '../../../core/journal/reduce.ts';
 import { statusOf } from '../../../core/journal/select.ts';
@@ -142,4 +143,25 @@ test('an exec loop is told of in rounds, with its limits and its end', () => {
   expect(run.after(1, { type: 'stopped', reason: 'budget' })).toEqual(['stopped with its token budget spent']);
   expect(run.messages[0].body).toContain('\n5 rounds: 5 kept\n');
   expect(run.messages[0].body).not.toMatch(/iteration|criteri|Metric|decision/);
+});
+
+test('alerts link to report.url, which may hold no token', () => {
+  const urlIn = (url) =>
+    parseConfig(`report: { url: "${url}" }`, { file: 'config.yml', harnesses: [] }).config.report.url;
+  const run = watched({ url: urlIn('http://Box.local:8000') });
+  const ruled = {
+    verdict: 'stuck',
+    action: 'keep',
+    outcome: 'kept',
+    reasons: ['No way on.'],
+    alongWith: [],
+    criteria: [],
+  };
+  run.after(MINUTE, { type: 'ruled', n: 6, ...ruled }, run.block('auth'));
+  expect(run.messages.map(({ link }) => link)).toEqual([
+    'http://box.local:8000/#iteration=6',
+    'http://box.local:8000/',
+  ]);
+  expect(() => urlIn('http://box:8000/?token=hush')).toThrow(/^(?!.*hush).*no token or login/s);
+  expect(() => urlIn('box:8000')).toThrow('starts with http://');
 });
