@@ -27,6 +27,17 @@ export function redactFields<T>(data: T, secrets: Secret[]): T {
   ) as T;
 }
 
+/** Redacts the lines of a patch's hunk. A secret of several lines leaves each one's sign, so that line numbers hold. */
+export function redactHunk(lines: string[], secrets: Secret[]): string[] {
+  const text = lines.join('\n');
+  const signs = ({ start, end }: Match): string => text.slice(start, end).match(/\n.?/g)?.join('') ?? '';
+  // A secret may begin with what is the line's sign.
+  const matches = findSecrets(text, secrets).map((match) =>
+    match.start === 0 || text[match.start - 1] === '\n' ? { ...match, start: match.start + 1 } : match,
+  );
+  return replaced(text, matches, signs).split('\n');
+}
+
 /** Replaces the exact values of credentials and nothing else. It is the only change that is ever made to a file. */
 export function replaceCredentials(text: string, secrets: Secret[]): string {
   return replaced(text, findCredentials(text, secrets));
@@ -102,7 +113,9 @@ function inOrder(matches: Match[]): Match[] {
   return merged;
 }
 
-function replaced(text: string, matches: Match[]): string {
-  const parts = matches.map(({ name, start }, at) => `${text.slice(matches[at - 1]?.end ?? 0, start)}[${name}]`);
+function replaced(text: string, matches: Match[], after: (match: Match) => string = () => ''): string {
+  const parts = matches.map(
+    (match, at) => `${text.slice(matches[at - 1]?.end ?? 0, match.start)}[${match.name}]${after(match)}`,
+  );
   return parts.join('') + text.slice(matches.at(-1)?.end ?? 0);
 }

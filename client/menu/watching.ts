@@ -35,6 +35,7 @@ export function addWatching(program: Command): void {
   runCommand(program, 'view', "Serve the run's live page, and print its URL")
     .option('--port <number>', 'the port to listen on (default: any free one)')
     .option('--host <address>', 'listen here and not on loopback, such as 0.0.0.0 for a phone; the URL gets a token')
+    .option('--control', 'give the page buttons to pause, steer, stop and undo; the URL gets a token')
     .action(async (run, options) => (await import('../commands/view.ts')).view(run, options));
 
   runCommand(program, 'watch', "Send a run's alerts and digests to your phone")

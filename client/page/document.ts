@@ -1,11 +1,38 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import { h } from 'preact';
+import { renderToString } from 'preact-render-to-string';
 import { builtFile } from '../../activities/store/installation.ts';
 import { printable } from '../../core/text.ts';
 import type { Boot } from './data.ts';
+import { renderSummary } from './summary.tsx';
 
-/** The page as one document, with a CSP that allows only its own script and style. */
-export function pageDocument(boot: Boot): { html: string; policy: string } {
+interface Document {
+  html: string;
+  policy: string;
+}
+
+export const NEEDS_TOKEN = 'This needs the token that "ouroboros view" printed, which is new each time it starts.';
+
+/** The page as one document. Its summary is drawn already, for a reader that runs no script. */
+export function pageDocument(boot: Boot): Document {
+  const data = serialize(boot);
+  const summary = renderSummary(JSON.parse(serialize({ ...boot.parts, memory: { missing: '' }, figures: [] })));
+  const body = `<div id="page">${summary}</div>\n<script id="boot" type="application/json">${data}</script>`;
+  return documentOf(boot.parts.overview.run, body, boot.archive ? "'none'" : "'self'");
+}
+
+/** For a request without the token, such as an alert's link. Its script goes on with the token that the browser has kept. */
+export function lockedDocument(): Document {
+  return documentOf(
+    'No token',
+    `<main id="locked"><h1>No token</h1><p>${NEEDS_TOKEN} Open that URL in this browser once, and links to the page will work.</p></main>`,
+    "'none'",
+  );
+}
+
+/** Its CSP allows only its own script and style. */
+function documentOf(title: string, body: string, connect: string): Document {
   const script = readFileSync(builtFile('page.js'), 'utf8');
   const style = readFileSync(builtFile('page.css'), 'utf8');
   const policy = [
@@ -13,7 +40,7 @@ export function pageDocument(boot: Boot): { html: string; policy: string } {
     `script-src ${hashSource(script)}`,
     `style-src ${hashSource(style)}`,
     'img-src data:',
-    `connect-src ${boot.archive ? "'none'" : "'self'"}`,
+    `connect-src ${connect}`,
     "base-uri 'none'",
     "form-action 'none'",
     "require-trusted-types-for 'script'",
@@ -25,14 +52,12 @@ export function pageDocument(boot: Boot): { html: string; policy: string } {
 <meta http-equiv="Content-Security-Policy" content="${policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="referrer" content="no-referrer">
-<title>Ouroboros</title>
+${renderToString(h('title', null, `${printable(title)} · Ouroboros`))}
 <link rel="icon" href="data:image/svg+xml,${encodeURIComponent(ICON)}">
 <style>${style}</style>
 </head>
 <body>
-<noscript>This page needs JavaScript. "ouroboros report" prints the run as text.</noscript>
-<div id="page"></div>
-<script id="boot" type="application/json">${serialize(boot)}</script>
+${body}
 <script>${script}</script>
 </body>
 </html>

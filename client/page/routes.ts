@@ -1,6 +1,7 @@
 import { digest } from '../../activities/store/digest.ts';
+import { changeWith, whyNotUndoable } from '../../core/journal/facts/undos.ts';
 import { iterationOf } from '../../core/journal/select.ts';
-import type { Parts, Update } from './data.ts';
+import type { Boot, Parts, Update } from './data.ts';
 import { pageDocument, serialize } from './document.ts';
 import { detailOf } from './model/detail.ts';
 import type { Reader } from './reader.ts';
@@ -12,21 +13,33 @@ export interface Reply {
   policy?: string;
 }
 
-const DIFF_CHARS = 200_000;
+const DIFF_CHARS = 400_000;
+const ROUTE = /^\/(?:(details|diffs|records)\/([\w-]+)|update|details|change)?$/;
 
-/** Every route. A request can name only an iteration number or a record id, never a file. */
-export async function route(reader: Reader, path: string, query: URLSearchParams): Promise<Reply> {
-  const [, kind, key = ''] = /^\/(?:(details|diffs|records)\/([\w-]+)|update)?$/.exec(path) ?? [];
-  if (!kind && path !== '/' && path !== '/update') return NOT_FOUND;
+/** Every route that reads. A request can name only an iteration, a record or a place in a diff, never a file. */
+export async function route(
+  reader: Reader,
+  path: string,
+  query: URLSearchParams,
+  access: Boot['access'],
+): Promise<Reply> {
+  const [known, kind, key = ''] = ROUTE.exec(path) ?? [];
+  if (!known) return NOT_FOUND;
+  const part = query.has('file') ? { index: Number(query.get('file')) } : { chars: DIFF_CHARS };
+  if (path === '/change') return json(await reader.change(part));
   const { view, parts, repository } = await reader.read();
   if (kind === 'records') return json(repository.record(key));
   if (kind) {
     const iteration = iterationOf(view, Number(key));
     if (!iteration) return NOT_FOUND;
-    return json(kind === 'diffs' ? await repository.diff(iteration.work, DIFF_CHARS) : detailOf(iteration));
+    if (kind === 'diffs') return json(await repository.diff(iteration.work, part));
+    const undoes = whyNotUndoable(view, iteration.n) ? undefined : changeWith(view, iteration.n).map(({ n }) => n);
+    return json({ ...detailOf(view, iteration), undoes });
   }
+  if (path === '/details')
+    return json(Object.fromEntries(view.iterations.map((each) => [each.n, detailOf(view, each)])));
   if (path === '/update') return json(updateSince(parts, query.getAll('known')));
-  const { html, policy } = pageDocument({ ...updateSince(parts, []), parts, archive: null });
+  const { html, policy } = pageDocument({ ...updateSince(parts, []), parts, archive: null, access });
   return { status: 200, type: 'text/html', body: html, policy };
 }
 

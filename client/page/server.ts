@@ -4,10 +4,14 @@ import { type AddressInfo, isIPv6 } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { gzipSync } from 'node:zlib';
 import { hasCode, messageOf, UsageError } from '../../core/errors.ts';
+import { printable } from '../../core/text.ts';
 import type { FoundRun } from '../runs/find.ts';
-import { type Access, accessFor, hasToken, isOwnHost } from './access.ts';
+import { type Access, type AccessOptions, accessFor, isOwnHost, mayRead, whyNotAllowed } from './access.ts';
+import { perform, readAction } from './actions.ts';
+import { lockedDocument, NEEDS_TOKEN } from './document.ts';
 import { openReader } from './reader.ts';
 import { plain, type Reply, route } from './routes.ts';
+import { taskReaders, taskRun } from './task-readers.ts';
 
 export interface PageServer {
   /** One for each address that it can be reached at. */
@@ -16,17 +20,34 @@ export interface PageServer {
 }
 
 /** Serves the run's live page, on loopback unless a host is given. Port 0 is any free one. */
-export async function servePage(run: FoundRun, { port, host }: { port: number; host?: string }): Promise<PageServer> {
-  const access = accessFor(host);
+export async function servePage(run: FoundRun, options: AccessOptions & { port: number }): Promise<PageServer> {
+  const { port, host } = options;
+  const access = accessFor(options);
   const reader = openReader(run);
-  const answer = async ({ headers, method, url = '/' }: IncomingMessage): Promise<Reply> => {
+  const tasks = taskReaders(run);
+  const respond = async (request: IncomingMessage): Promise<Reply> => {
+    const { headers, method, url = '/' } = request;
     if (!isOwnHost(access, headers.host)) return plain(403, 'Open the page at the URL that "ouroboros view" printed.');
     const [path = '', search] = url.split('?');
     const query = new URLSearchParams(search);
-    if (!hasToken(access, query.get('token'))) return plain(403, 'This needs the token that "ouroboros view" printed.');
+    const task = query.get('task');
+    if (access.control && method === 'POST' && path === '/action') {
+      const refusal = whyNotAllowed(access, headers);
+      return refusal
+        ? plain(403, refusal)
+        : plain(200, printable(await perform(task ? await taskRun(run, task) : run, await readAction(request))));
+    }
+    if (!mayRead(access, query.get('token'))) return path === '/' ? locked() : plain(403, NEEDS_TOKEN);
     if (method !== 'GET' && method !== 'HEAD') return plain(405, 'The page is read-only.');
-    return route(reader, path, query).catch((error) => plain(500, messageOf(error)));
+    return route(
+      task ? await tasks.get(task) : reader,
+      path,
+      query,
+      access.read === null ? null : { read: access.read, control: access.control !== null },
+    );
   };
+  const answer = (request: IncomingMessage): Promise<Reply> =>
+    respond(request).catch((error) => plain(error instanceof UsageError ? 400 : 500, printable(messageOf(error))));
   const server = createServer(async (request, response) => send(request, response, await answer(request)));
   try {
     await once(server.listen(port, host ?? '127.0.0.1'), 'listening');
@@ -37,9 +58,14 @@ export async function servePage(run: FoundRun, { port, host }: { port: number; h
     server.close();
     server.closeAllConnections();
     await once(server, 'close');
-    await reader.close();
+    await Promise.all([reader.close(), tasks.close()]);
   };
   return { urls: urlsOf(server.address() as AddressInfo, access), close };
+}
+
+function locked(): Reply {
+  const { html, policy } = lockedDocument();
+  return { status: 403, type: 'text/html', body: html, policy };
 }
 
 function send(request: IncomingMessage, response: ServerResponse, { status, type, body, policy }: Reply): void {
@@ -61,9 +87,11 @@ function urlsOf({ address, port }: AddressInfo, access: Access): string[] {
   const outward = Object.values(networkInterfaces()).flatMap(
     (entries = []) => entries.find(({ family, internal }) => family === 'IPv4' && !internal)?.address ?? [],
   );
-  const hosts = everywhere ? [...outward, '127.0.0.1'] : [access?.host ?? address];
-  const query = access ? `?token=${access.token}` : '';
-  return hosts.map((host) => `http://${isIPv6(host) ? `[${host}]` : host}:${port}/${query}`);
+  const hosts = everywhere ? [...outward, '127.0.0.1'] : [access.host ?? address];
+  const own = hosts.map((host) => `http://${isIPv6(host) ? `[${host}]` : host}:${port}/`);
+  const token = access.control ?? access.read;
+  const urls = new Set([...own, ...(access.publicUrl ? [access.publicUrl.href] : [])]);
+  return [...urls].map((url) => (token ? `${url}?token=${token}` : url));
 }
 
 function listenError(error: unknown, port: number, host: string | undefined): unknown {

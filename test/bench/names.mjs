@@ -9,6 +9,7 @@ export const MEASURES = {
   commands: 'always',
   start: 'always',
   land: 'always',
+  page: 'by name',
   endurance: 'by name',
   memory: 'always',
   files: 'always',

@@ -1,9 +1,6 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { git, withGitVariables } from '../git/command.ts';
-import { commonDirOf } from '../git/git-folder.ts';
+import { git } from '../git/command.ts';
 import { branchRef, descends, resolveCommit } from '../git/refs.ts';
+import { scratchObjects } from '../git/scratch-objects.ts';
 import type { BaseBranch } from '../land/base.ts';
 import { mergeWithBase, type RunPlace } from './merge-with-base.ts';
 
@@ -52,12 +49,6 @@ async function conflictsWith(place: RunPlace, head: string, tips: string[]): Pro
 }
 
 async function withScratchObjects<T>(dir: string, work: () => Promise<T>): Promise<T> {
-  const folder = mkdtempSync(join(tmpdir(), 'ouroboros-objects-'));
-  try {
-    mkdirSync(join(folder, 'info'));
-    writeFileSync(join(folder, 'info', 'alternates'), `${join(commonDirOf(dir), 'objects')}\n`);
-    return await withGitVariables({ GIT_OBJECT_DIRECTORY: folder }, work);
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+  const objects = scratchObjects(dir);
+  return objects.use(work).finally(objects.remove);
 }

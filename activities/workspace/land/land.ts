@@ -80,7 +80,7 @@ function environmentFor({ run, unattended }: LandRequest): Environment {
   return unattended && 'runId' in run && hasEnvironment(run.runId) ? savedEnvironment(run.runId) : ownEnvironment();
 }
 
-async function chooseBase({ root, view }: RunSource, onto: string | undefined): Promise<Job['base']> {
+export async function chooseBase({ root, view }: RunSource, onto: string | undefined): Promise<Job['base']> {
   if (onto !== undefined) {
     const commit = await resolveCommit(root, onto);
     if (commit) return { name: onto, commit };
@@ -113,7 +113,7 @@ function refuseLeavingPullRequest(
 }
 
 /** Works out what is wanted, what the base and the landing branch have already, and so what is to be done. */
-async function prepareJob(
+export async function prepareJob(
   source: RunSource,
   base: Job['base'],
   request: LandRequest,

@@ -38,15 +38,18 @@ export interface Stuck {
   files: string[];
 }
 
-interface Draft extends Job {
+interface Context extends Job {
   root: string;
+  /** What someone else has changed on the landing branch. No resolution may overwrite it. */
+  foreign: string[];
+}
+
+interface Draft extends Context {
   tree: string;
   steps: Step[];
   stuck: Stuck[];
   /** Files that already stand as the run had them at the place `through`. */
   settled: { files: string[]; through: number };
-  /** What someone else has changed on the landing branch. No resolution may overwrite it. */
-  foreign: string[];
 }
 
 /** A commit of the run's branch whose tree may hold the resolution of a conflict. */
@@ -77,6 +80,14 @@ export async function planSteps(job: Job): Promise<{ steps: Step[]; stuck: Stuck
   return draft;
 }
 
+/** The last tree of a first, full landing, without the cost of planning each commit. `null` for any other, or on a conflict. */
+export async function wholeLanding(job: Job): Promise<string | null> {
+  if (!job.isFirstAndFull) return null;
+  const draft = { ...job, root: job.source.root, foreign: [] };
+  const { tree, conflicts } = await mergedWithBase(draft, tipOf(job));
+  return conflicts.length === 0 ? tree : null;
+}
+
 function hasMerge({ commits }: Unit): boolean {
   return commits.some(({ parents }) => parents.length > 1);
 }
@@ -85,7 +96,7 @@ function endOf({ commits, end }: Unit): Point {
   return { id: commits.at(-1)?.id ?? '', at: end };
 }
 
-function tipOf({ source }: Draft): Point {
+function tipOf({ source }: Job): Point {
   return { id: source.tip, at: Number.POSITIVE_INFINITY };
 }
 
@@ -144,7 +155,7 @@ async function withoutFormatting({ root, records, tree }: Draft, files: string[]
   return raw;
 }
 
-async function applyUnit(draft: Draft, onto: string, unit: Unit, reverse: boolean): Promise<Merged> {
+async function applyUnit(draft: Context, onto: string, unit: Unit, reverse: boolean): Promise<Merged> {
   const result: Merged = { tree: onto, conflicts: [] };
   for (const commit of reverse ? unit.commits.toReversed() : unit.commits) {
     const { before, after } = await ownChange(draft, commit);
@@ -157,7 +168,10 @@ async function applyUnit(draft: Draft, onto: string, unit: Unit, reverse: boolea
 }
 
 /** A commit's change to the product. Of a merge of the base, that is only what was changed beside its conflicts. */
-async function ownChange({ root, source, base }: Draft, commit: RunCommit): Promise<{ before: string; after: string }> {
+async function ownChange(
+  { root, source, base }: Context,
+  commit: RunCommit,
+): Promise<{ before: string; after: string }> {
   const [first = '', second] = commit.parents;
   const isProduct = (path: string): boolean => !isOwn(path, source.charterPath);
   if (second && (await descends(root, base.commit, second))) {
@@ -193,7 +207,7 @@ async function settle(draft: Draft, point: Point, merge: Unit | null): Promise<v
 }
 
 /** The product of the run at this point, less what is left out, merged with the base. */
-async function mergedWithBase(draft: Draft, point: Point): Promise<Merged> {
+async function mergedWithBase(draft: Context, point: Point): Promise<Merged> {
   const { root, source, base, leftOut, foreign } = draft;
   // A merge cannot be taken out, since the base would still count as merged. So the tree is read before one that no
   // critic has passed, and a kept resolution is used whether or not it was asked for.

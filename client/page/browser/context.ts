@@ -1,41 +1,58 @@
 import { type Context, createContext } from 'preact';
 import { useContext, useEffect, useState } from 'preact/hooks';
 import type { Archive, Missing } from '../data.ts';
-import { fetchJson } from './live.ts';
+import { fetchJson, reasonOf } from './live.ts';
 
 export interface PageServices {
   archive: Archive | null;
-  /** Expands an iteration's row and scrolls to it. */
-  show(n: number): void;
+  /** The task whose run this is, in a backlog. */
+  task: string | undefined;
+  /** The ids of the memory's records, which text may link to. */
+  records: Set<string>;
+  /** Where the run's commands are to be typed. */
+  folder: string;
+  /** The run is known to be at work now. */
+  working: boolean;
+  /** The data has stopped coming. */
+  lost: boolean;
+  /** Every list is drawn whole. */
+  printing: boolean;
 }
 
 export const PageContext: Context<PageServices> = createContext<PageServices>({
   archive: null,
-  show() {},
+  task: undefined,
+  records: new Set(),
+  folder: '',
+  working: false,
+  lost: false,
+  printing: false,
 });
 
-type ArchiveKind = 'details' | 'records' | 'diffs';
-type Stored<Name extends ArchiveKind> = Archive[Name][keyof Archive[Name]];
+const LEFT_OUT = { missing: 'Left out to keep this file small. "ouroboros view" shows it.' };
 
-/** Loads a row's data from the archive or the server; `null` while loading. A new `version` reloads it. */
-export function useStored<Name extends ArchiveKind>(
-  kind: Name,
-  key: string | number,
-  version = '',
-): Stored<Name> | Missing | null {
-  const { archive } = useContext(PageContext);
-  const [answer, setAnswer] = useState<Stored<Name> | Missing | null>(null);
+/**
+ * Loads data from the server's `path`, or with `pick` from the archive. `null` while it loads, or if there is no path.
+ * A new `version` loads it again, and so does the return of a lost server.
+ */
+export function useStored<Value>(
+  path: string | null,
+  pick: (archive: Archive) => Value | undefined,
+  version: unknown = null,
+): Value | Missing | null {
+  const { archive, task, lost } = useContext(PageContext);
+  const [answer, setAnswer] = useState<Value | Missing | null>(null);
   useEffect(() => {
-    if (archive) return;
+    if (archive || path === null) return;
     let wanted = true;
-    fetchJson<Stored<Name>>(`${kind}/${key}`)
-      .catch(() => ({ missing: 'This could not be loaded. Is "ouroboros view" still running?' }))
-      .then((value) => wanted && setAnswer(value));
+    fetchJson<Value>(path, task).then(
+      (value) => wanted && setAnswer(value),
+      (error) => wanted && setAnswer((before) => before ?? { missing: `This could not be loaded. ${reasonOf(error)}` }),
+    );
     return () => {
       wanted = false;
     };
-  }, [archive, kind, key, version]);
-  if (!archive) return answer;
-  const stored = (archive[kind] as Record<string, Stored<Name>>)[key];
-  return stored ?? { missing: 'Left out to keep this file small. "ouroboros view" shows it.' };
+  }, [archive, path, task, version, lost]);
+  if (path === null) return null;
+  return archive ? (pick(archive) ?? LEFT_OUT) : answer;
 }

@@ -1,7 +1,14 @@
 /** @jsxImportSource preact */
 import { render } from 'preact';
 import type { Boot } from '../data.ts';
-import { Page } from './page.tsx';
+import { App } from './app.tsx';
+import { restoreTheme } from './theme.ts';
+import { retryWithKeptToken, takeTokens } from './tokens.ts';
 
-const boot: Boot = JSON.parse(document.getElementById('boot')?.textContent ?? '');
-render(<Page boot={boot} />, document.getElementById('page') ?? document.body);
+restoreTheme();
+const root = document.getElementById('page');
+if (root) {
+  const boot: Boot = JSON.parse(document.getElementById('boot')?.textContent ?? '');
+  root.replaceChildren();
+  render(<App boot={boot} controlToken={takeTokens(boot.access)} />, root);
+} else retryWithKeptToken();

@@ -1,8 +1,6 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
-import { useContext } from 'preact/hooks';
 import type { Verdict } from '../../../core/loop/verdict.ts';
-import { PageContext } from './context.ts';
 
 /** Centred on the origin. States differ in shape, not only in colour. */
 const SHAPES = {
@@ -24,6 +22,10 @@ const MARKS = {
   unchanged: ['dash', 'quiet'],
   failed: ['triangle', 'bad'],
   unfinished: ['ring', 'quiet'],
+  'old branch': ['dash', 'quiet'],
+  running: ['dot', 'info'],
+  queued: ['ring', 'quiet'],
+  done: ['tick', 'good'],
   fold: ['diamond', 'fold'],
   met: ['tick', 'good'],
   open: ['ring', 'info'],
@@ -63,7 +65,7 @@ export function Labelled({ name, label = name }: { name: MarkName; label?: strin
   );
 }
 
-const VERDICTS: Record<Verdict, [label: string, tone: string]> = {
+export const VERDICTS: Record<Verdict, [label: string, tone: string]> = {
   continue: ['continue', 'quiet'],
   answer: ['answered', 'info'],
   done_rejected: ['not done yet', 'warn'],
@@ -80,14 +82,5 @@ export function VerdictTag({ verdict }: { verdict: Verdict }): VNode {
     <span class={`tag ${tone}`} title={verdict}>
       {label}
     </span>
-  );
-}
-
-export function IterationLink({ n }: { n: number }): VNode {
-  const { show } = useContext(PageContext);
-  return (
-    <button type="button" class="link" aria-label={`Show iteration ${n}`} onClick={() => show(n)}>
-      #{n}
-    </button>
   );
 }

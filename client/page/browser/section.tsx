@@ -13,7 +13,9 @@ export function Section({ id, title, aside, children }: Props): VNode {
   return (
     <section id={id} class="card" aria-labelledby={`${id}-title`}>
       <header>
-        <h2 id={`${id}-title`}>{title}</h2>
+        <h2 id={`${id}-title`} tabIndex={-1}>
+          {title}
+        </h2>
         {aside}
       </header>
       {children}

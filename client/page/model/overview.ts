@@ -1,12 +1,13 @@
+import { existsSync } from 'node:fs';
 import type { BaseDistance } from '../../../activities/workspace/base/distance.ts';
 import { accountLabel } from '../../../core/chain.ts';
 import { flakyChecks } from '../../../core/journal/facts/checks.ts';
-import { decisionsOf } from '../../../core/journal/facts/decisions.ts';
+import { onPresentBranch } from '../../../core/journal/facts/deleted-branch.ts';
 import { needsOf } from '../../../core/journal/facts/needs.ts';
-import { isThreeRoles, verdictOf, whyHeld } from '../../../core/journal/facts/progress.ts';
+import { isThreeRoles, iterationWord, verdictOf, whyHeld } from '../../../core/journal/facts/progress.ts';
 import { pullRequestWords } from '../../../core/journal/facts/pull-request.ts';
 import { BLOCK_WORDS, blockedName } from '../../../core/journal/facts/words.ts';
-import { heldIterations } from '../../../core/journal/select.ts';
+import { lastTurn } from '../../../core/journal/select.ts';
 import type { RunView } from '../../../core/journal/view.ts';
 import { isLong, needsUser } from '../../../core/limits/block.ts';
 import { clip, plural } from '../../../core/text.ts';
@@ -15,9 +16,7 @@ import type { FoundRun, RunNow } from '../../runs/find.ts';
 import { activeBlocks } from '../../status/phrases.ts';
 import type { Item, Overview } from '../data.ts';
 import { reasonOf } from './history.ts';
-
-/** A long run answers hundreds of questions. The table has them all. */
-const DECISIONS = 200;
+import { decidedOf, notesOf, steeringOf } from './lists.ts';
 
 export function overviewOf(
   { launch }: FoundRun,
@@ -34,12 +33,16 @@ export function overviewOf(
       long: isLong(reading),
     })),
     elsewhere: launch ? null : view.host,
+    folder: `${launch && !existsSync(view.checkout) ? launch.origin : view.checkout} on ${view.host}`,
     pullRequest: pullRequestOf(view),
-    judged: isThreeRoles(view),
-    verdict: lastVerdict(view),
+    judged: isThreeRoles(view) || view.backlog !== null,
+    backlog: view.backlog !== null,
+    verdict: view.backlog ? null : lastVerdict(view),
     needs: needsOf(view, status, at).map(({ text, command }) => ({ title: text, command })),
     problems: [...problemsOf(view, at), ...movedBase(base)],
     decisions: decidedOf(view),
+    steering: steeringOf(view),
+    notes: notesOf(view),
   };
 }
 
@@ -64,30 +67,42 @@ function lastVerdict({ iterations }: RunView): Overview['verdict'] {
   return { n: iteration.n, verdict, reason: reasonOf(iteration), next: iteration.critic?.doing ?? '' };
 }
 
-function decidedOf(view: RunView): Item[] {
-  const answers = decisionsOf(view).map(({ n, question, answer }) => ({
-    n,
-    title: clip(question || answer, 400),
-    text: question && clip(answer, 400),
-  }));
-  const notices = view.notices.map(({ n, text, restore }) => ({ n, title: text, command: restore }));
-  const undos = view.undos
-    .filter(({ restore }) => restore)
-    .map(({ n, reason, restore }) => ({ n, title: `You undid #${n}.`, text: reason, command: restore }));
-  return [...answers, ...notices, ...undos].sort((a, b) => b.n - a.n).slice(0, DECISIONS);
+function failedTasks({ backlog }: RunView): Item[] {
+  if (!backlog?.counts.failed) return [];
+  const { failed, blocked } = backlog.counts;
+  const text = blocked > 0 ? `That blocks ${plural(blocked, 'other')}.` : '';
+  return [{ mark: 'broken', title: `${plural(failed, 'task has', 'tasks have')} failed`, text }];
 }
 
 /** Open problems from the journal. The page adds the memory's frontier. */
 function problemsOf(view: RunView, at: number): Item[] {
   const blocks = view.stopped ? [] : activeBlocks(view, at).filter((block) => !needsUser(block));
-  const held = heldIterations(view);
+  const held = onPresentBranch(view).filter(({ outcome }) => outcome === 'held');
   const checked = view.iterations.findLast(
     ({ checks, outcome }) => checks.length > 0 && outcome && outcome !== 'reverted',
   );
   const failing = (checked ?? view.baseline).checks.filter(
     ({ kind, status }) => kind !== 'criterion' && status !== 'passed',
   );
+  const last = view.iterations.findLast(({ endedAt }) => endedAt !== null);
+  const retrying = view.fault?.count === 1 && !view.stopped ? [view.fault] : [];
   return [
+    ...retrying.map(
+      ({ step, message }): Item => ({
+        mark: 'broken',
+        title: `The step "${step}" failed, and is being retried`,
+        text: clip(message, 400),
+      }),
+    ),
+    ...(last?.outcome === 'failed' && !view.backlog ? [last] : []).map(
+      (iteration): Item => ({
+        mark: 'broken',
+        title: `The last ${iterationWord(view)} failed`,
+        text: clip(lastTurn(iteration, 'actor')?.end?.detail ?? '', 400),
+        n: iteration.n,
+      }),
+    ),
+    ...failedTasks(view),
     ...blocks.map(
       (block): Item => ({
         mark: 'blocked',

@@ -2,11 +2,11 @@ import { rmSync } from 'node:fs';
 import { readGraph } from '../../../activities/memory/graph.ts';
 import { knownSecrets } from '../../../activities/store/environment.ts';
 import type { Launch } from '../../../activities/store/launch.ts';
-import { diffBetween } from '../../../activities/workspace/diff/review.ts';
 import type { WorkEntry } from '../../../core/journal/events.ts';
 import type { RunView } from '../../../core/journal/view.ts';
 import { redactFields } from '../../../core/redact.ts';
-import type { Missing, Parts, Text } from '../data.ts';
+import type { Diff, Missing, Parts, Text } from '../data.ts';
+import { type DiffPart, readDiff } from './diff.ts';
 import { readFigures } from './figures.ts';
 import { locate } from './locate.ts';
 import { recordText, unpackMemory } from './memory.ts';
@@ -14,7 +14,7 @@ import { recordText, unpackMemory } from './memory.ts';
 /** What the page shows that the journal does not hold. */
 export interface Repository extends Pick<Parts, 'memory' | 'figures'> {
   record(id: string): Text;
-  diff(work: WorkEntry | null, maxChars: number): Promise<Text>;
+  diff(work: WorkEntry | null, part: DiffPart): Promise<Diff | Missing>;
 }
 
 export interface Follower {
@@ -38,8 +38,7 @@ export function followRepository(launch: Launch | null): Follower {
     const location = await locate({ ...launch, dir: view.checkout, branch: view.branch });
     // The repository holds the user's own text as it was written, and the page may be passed on.
     const redacted = <T>(data: T): T => redactFields(data, knownSecrets(launch.runId));
-    const diff: Repository['diff'] = (work, maxChars) =>
-      readDiff(location?.dir ?? launch.origin, work, maxChars).then(redacted);
+    const diff: Repository['diff'] = (work, part) => readWork(location?.dir ?? launch.origin, work, part, launch.runId);
     if (!location)
       return { ...unreadable(view, { missing: `The run's branch, ${view.branch}, no longer exists.` }), diff };
 
@@ -70,18 +69,9 @@ function unreadable({ figures }: RunView, why: Missing): Repository {
 }
 
 /** An iteration's own change. A commit outlives its branch until git collects it. */
-async function readDiff(dir: string, work: WorkEntry | null, maxChars: number): Promise<Text> {
+async function readWork(dir: string, work: WorkEntry | null, part: DiffPart, runId: string): Promise<Diff | Missing> {
   if (!work) return { missing: 'Nothing was committed.' };
-  try {
-    return { text: showControlCharacters(await diffBetween(dir, work.from, work.commit, maxChars)) };
-  } catch {
-    return { missing: `Commit ${work.commit.slice(0, 8)} is no longer in the repository.` };
-  }
-}
-
-/** The rest of the page strips these characters, but a reviewer must see them in code. */
-function showControlCharacters(diff: string): string {
-  const name = (character: string): string =>
-    `‹U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}›`;
-  return diff.replace(/(?![\t\n]|\r\n)[\p{Cc}\p{Bidi_Control}]/gu, name);
+  return readDiff(dir, { from: work.from, to: work.commit }, part, knownSecrets(runId)).catch(() => ({
+    missing: `Commit ${work.commit.slice(0, 8)} is no longer in the repository.`,
+  }));
 }

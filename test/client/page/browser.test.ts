@@ -10,12 +10,9 @@ import { localRun } from '../../../client/runs/find.ts';
 import { snapshotOf } from '../../../core/journal/snapshot.ts';
 import { writeRun } from '../../support/journal.ts';
 import { writeFiles } from '../../support/scratch.ts';
-import { inChromium } from './chromium.ts';
+import { eventually, inChromium, overflows, PHONE } from './chromium.ts';
 import { writeNight } from './night.ts';
 import { hostedRun, scratchWithHome, serve } from './served.ts';
-
-const PHONE = { viewport: { width: 360, height: 740 } };
-const overflows = (page) => page.evaluate(() => document.documentElement.scrollWidth > innerWidth);
 
 inChromium("the run's page", (open) => {
   test('the file tells the whole night, and fetches nothing', async () => {
@@ -65,7 +62,7 @@ inChromium("the run's page", (open) => {
     const { page, text, sees } = await open(server.url);
     expect(await text('#now')).toMatch(/claude\/opus:high.*The actor is on iteration 6/);
     await page.locator('#iteration-2').press('Enter');
-    await sees('.diff', 'src/quotes.ts');
+    await sees('.files', 'src/quotes.ts');
     await page.locator('#iteration-2').evaluate((button) => button.scrollIntoView());
     const top = async () => (await page.locator('#iteration-2').boundingBox()).y;
     const before = await top();
@@ -83,10 +80,15 @@ inChromium("the run's page", (open) => {
     expect(await text('#problems')).toContain('Work from 1 iteration is held');
     expect(Math.abs((await top()) - before)).toBeLessThan(2);
     expect(await page.evaluate(() => document.activeElement.id)).toBe('iteration-2');
-    expect(await text('.diff')).toContain('src/quotes.ts');
+    expect(await text('.files')).toContain('src/quotes.ts');
 
     await server.close();
-    await sees('[role=status]', 'No connection since');
+    await sees('[role=status]', /No connection since .*, when the run was running/);
+    expect((await page.locator('[role=status]').boundingBox()).y).toBeLessThan(100);
+    await eventually(() => page.title()).toBe('night · out of date · Ouroboros');
+    expect(await text('#now')).not.toMatch(/Right now|Nothing needs you/i);
+    await page.setViewportSize(PHONE.viewport);
+    await eventually(() => overflows(page)).toBe(false);
   });
 
   test('what an agent wrote stays text', async () => {
@@ -108,7 +110,9 @@ inChromium("the run's page", (open) => {
       expect(await text(place), place).toContain(markup);
     }
     expect(await text('#summary')).toContain('a b c docs d & red x');
-    expect(await page.locator('a').evaluateAll((all) => all.map(({ href }) => href))).toEqual(['https://example.com/']);
+    expect(await page.locator('a:not([href^="#"])').evaluateAll((all) => all.map(({ href }) => href))).toEqual([
+      'https://example.com/',
+    ]);
     expect(await page.locator('img').count()).toBe(1);
     expect(await page.evaluate(() => window.ran)).toBeUndefined();
     expect(await overflows(page)).toBe(false);
@@ -142,7 +146,9 @@ inChromium("the run's page", (open) => {
   test('a one-agent loop has rounds and no more, in the theme of the system or the other', async () => {
     const { launch } = writeRun({ checkout: scratchWithHome(), flow: 'ralph', iterations: 3, ending: 'waiting' });
     const { page, text, complaints } = await open((await serve(hostedRun(launch))).url, { colorScheme: 'dark' });
-    expect(await text('#now')).toMatch(/Waiting for a usage limit to reset, \d+m/);
+    expect(await text('#now')).toMatch(
+      /Waiting for a usage limit to reset Round 4 is tried again at .* \(in 4\dm.*Nothing needs you/,
+    );
     expect(await text('#problems')).toContain('claude: usage limit');
     expect(await page.locator('thead th').allInnerTexts()).toEqual(['#', 'What happened', 'Time']);
     expect(await page.locator('#verdict, #criteria, #memory, #metric').count()).toBe(0);
@@ -150,6 +156,8 @@ inChromium("the run's page", (open) => {
     const red = () => page.evaluate(() => Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)));
     expect(await red()).toBeLessThan(40);
     await page.getByRole('button', { name: 'Switch between light and dark' }).click();
+    expect(await red()).toBeGreaterThan(220);
+    await page.reload();
     expect(await red()).toBeGreaterThan(220);
     expect(complaints).toEqual([]);
   });

@@ -1,6 +1,28 @@
+import axe from 'axe-core';
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { findChromium, launchChromium, NO_CHROMIUM } from '../../../scripts/chromium.mjs';
+
+export const PHONE = { viewport: { width: 390, height: 760 } };
+
+/** A busy machine can take longer to draw than the second that `expect.poll` allows. */
+export const eventually = (read) => expect.poll(read, { timeout: 60_000 });
+
+export const overflows = (page) => page.evaluate(() => document.documentElement.scrollWidth > innerWidth);
+
+/** What axe-core finds serious or critical on the page as it stands, in both themes. */
+export async function seriousFindings(page) {
+  await page.evaluate(axe.source);
+  const findings = [];
+  for (const colorScheme of ['light', 'dark']) {
+    await page.emulateMedia({ colorScheme });
+    const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ['violations'] }));
+    for (const { id, impact, nodes } of violations)
+      if (impact === 'serious' || impact === 'critical')
+        findings.push(`${colorScheme}: ${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
+  }
+  return findings;
+}
 
 /** Tests that need a browser. Without one, a single test stands in their place: it says so, and fails in CI. */
 export function inChromium(title, define) {

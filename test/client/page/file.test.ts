@@ -21,7 +21,7 @@ test('the file of 2,000 iterations has every row, the newest diffs, and says wha
   expect(html.length).toBeLessThan(6_000_000);
   expect(html).not.toContain(folder);
   expect(parts.history.rows).toHaveLength(2000);
-  expect(archive.diffs[2000].text).toContain('+A long line');
+  expect(archive.diffs[2000].files[0].hunks[0].lines).toContain('+A long line of a large change.');
   expect(archive.diffs[2000 - kept]).toBeUndefined();
   expect(archive.note).toContain(`the newest ${kept} of 2000 diffs`);
 });

@@ -24,7 +24,7 @@ test('the memory and the figures come from the branch once the checkout has left
   expect(existsSync(join(checkout, '.ouroboros'))).toBe(false);
   expect(await parts()).toMatchObject({ memory: before.memory, figures: [{ url: CHART_URL }] });
   expect((await get('records/r-0003')).text).toMatch(/^\s*## What\s+Unit 2 of the night/);
-  expect((await get('diffs/2')).text).toContain('+// Handled line breaks inside quoted fields (2)');
+  expect(JSON.stringify(await get('diffs/2'))).toContain('+// Handled line breaks inside quoted fields (2)');
   expect(git(checkout, 'status', '--porcelain')).toBe('?? docs/');
 
   await close();
@@ -38,7 +38,7 @@ test('a run outlives its worktree and its branch, and says so when its repositor
   append({ type: 'moved', checkout: join(folder, 'removed-worktree'), branch: launch.branch });
   const { get, parts } = await serve(hostedRun(launch));
   expect((await parts()).memory.records).toHaveLength(2);
-  expect((await get('diffs/1')).text).toContain('src/tokenizer.ts');
+  expect((await get('diffs/1')).files.map(({ path }) => path)).toContain('src/tokenizer.ts');
 
   git(checkout, 'update-ref', 'refs/ouroboros/night/head', 'ouroboros/night');
   git(checkout, 'branch', '-D', 'ouroboros/night');
@@ -104,5 +104,5 @@ test('a diff names the invisible characters that a change brought in', async () 
   git(checkout, 'commit', '-qam', 'Work');
   const { launch } = writeRun({ checkout, iterations: 1, commit: () => ({ from: 'HEAD~', commit: 'HEAD' }) });
   const { get } = await serve(hostedRun(launch));
-  expect((await get('diffs/1')).text).toContain('+allow‹U+202E›\tnothing\n');
+  expect((await get('diffs/1')).files[0].hunks[0].lines).toContain('+allow‹U+202E›\tnothing');
 });

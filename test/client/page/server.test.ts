@@ -59,7 +59,7 @@ test('with a host, every route needs the token in the URL', async () => {
   const { url } = await serve(hostedRun(night().launch), { host: '127.0.0.1' });
   const { search } = new URL(url);
   expect(search).toMatch(/^\?token=[\w-]{24}$/);
-  for (const path of ['/', '/update', '/details/1', '/diffs/1', '/records/r-0002']) {
+  for (const path of ['/', '/update', '/details', '/details/1', '/diffs/1', '/change', '/records/r-0002']) {
     expect(await statusOf(url, { path }), path).toBe(403);
     expect(await statusOf(url, { path: `${path}?token=wrong` }), path).toBe(403);
     expect(await statusOf(url, { path: path + search }), path).toBe(200);
@@ -74,5 +74,5 @@ test('an update holds only the parts that have changed', async () => {
   const changed = async () => Object.keys((await get(`update?known=${tags.join('&known=')}`)).parts);
   expect((await changed()).filter((name) => name !== 'now')).toEqual([]);
   append({ type: 'iteration_ended', n: 6, outcome: 'failed' });
-  expect(await changed()).toEqual(['now', 'history']);
+  expect(await changed()).toEqual(['now', 'overview', 'history']);
 });

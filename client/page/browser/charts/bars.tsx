@@ -22,8 +22,8 @@ interface Props {
   waits: Wait[];
   width: number;
   cursor: number | null;
-  onPoint(index: number): void;
-  onPick(n: number): void;
+  onPoint?(index: number): void;
+  onPick?(n: number): void;
 }
 
 export function Bars({ rows, waits, width, cursor, onPoint, onPick }: Props): VNode {
@@ -36,7 +36,7 @@ export function Bars({ rows, waits, width, cursor, onPoint, onPick }: Props): VN
   const labelEvery = [1, 2, 5, 10].find((count) => count * slot >= 40) ?? 10;
 
   return (
-    <svg width={width} height={HEIGHT} aria-hidden="true">
+    <svg width={width} height={HEIGHT} viewBox={`0 0 ${width} ${HEIGHT}`} aria-hidden="true">
       {ticks.map((ms) => (
         <g key={ms} transform={`translate(0 ${BASE - y(ms)})`}>
           <line class="rule" x1={AXIS} x2={width} />
@@ -54,8 +54,8 @@ export function Bars({ rows, waits, width, cursor, onPoint, onPick }: Props): VN
             class={`bar ${outcomeOf(row)}`}
             data-n={row.n}
             transform={`translate(${AXIS + (index + 0.5) * slot} 0)`}
-            onPointerEnter={() => onPoint(index)}
-            onClick={() => onPick(row.n)}
+            onPointerEnter={() => onPoint?.(index)}
+            onClick={() => onPick?.(row.n)}
           >
             <rect
               class={index === cursor ? 'slot current' : 'slot'}

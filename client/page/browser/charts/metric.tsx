@@ -4,6 +4,7 @@ import type { VNode } from 'preact';
 import { staysInTree } from '../../../../core/loop/iteration-outcome.ts';
 import { formatValue } from '../../../../core/text.ts';
 import type { History, Row } from '../../data.ts';
+import { IterationLink, Link } from '../link.tsx';
 import { Labelled, Point } from '../marks.tsx';
 import { Section } from '../section.tsx';
 import { outcomeOf } from '../text/format.ts';
@@ -35,6 +36,9 @@ export function Metric({ history: { rows, metric } }: { history: History }): VNo
 }
 
 const HEIGHT = 190;
+/** A value this many times the bulk's range beyond it is an outlier. */
+const OUTLIER_SPANS = 2;
+const OFF_NAMED = 5;
 
 interface Props {
   measured: Measured[];
@@ -45,8 +49,16 @@ interface Props {
 
 function Plot({ measured, kept, baseline, from }: Props): VNode {
   const [ref, width] = useWidth();
-  const values = [...measured.map(({ metric }) => metric), baseline];
-  const y = scaleLinear([Math.min(...values), Math.max(...values)], [HEIGHT - 26, 8]).nice(4);
+  const domain = scaleOf(
+    measured.map(({ metric }) => metric),
+    [baseline, kept.at(-1)?.metric ?? baseline],
+  );
+  const y = scaleLinear(domain, [HEIGHT - 26, 8])
+    .nice(4)
+    .clamp(true);
+  const [bottom = 0, top = 0] = y.domain();
+  const isOff = ({ metric }: Measured): boolean => metric < bottom || metric > top;
+  const off = measured.filter(isOff);
   const left = 14 + 7 * Math.max(...y.ticks(4).map((tick) => formatValue(tick).length));
   const x = scaleLinear([from, measured.at(-1)?.n ?? 1], [left, width - 14]);
   // The line is flat across iterations that kept nothing.
@@ -56,10 +68,9 @@ function Plot({ measured, kept, baseline, from }: Props): VNode {
   });
   // When marks would overlap, the line alone shows kept work.
   const crowded = measured.length * 9 > width;
-  const lost = measured.filter(({ outcome }) => outcome === 'reverted');
   return (
     <div ref={ref} class="chart">
-      <svg width={width} height={HEIGHT} role="img" aria-label="The metric over iterations">
+      <svg width={width} height={HEIGHT} viewBox={`0 0 ${width} ${HEIGHT}`} aria-label="The metric over iterations">
         {y.ticks(4).map((tick) => (
           <g key={tick} transform={`translate(0 ${y(tick)})`}>
             <line class="rule" x1={left} x2={width} />
@@ -77,19 +88,52 @@ function Plot({ measured, kept, baseline, from }: Props): VNode {
             </text>
           ))}
         <line class="baseline" x1={left} x2={width} y1={y(baseline)} y2={y(baseline)} />
-        {(crowded ? lost : []).map(({ n, metric }) => (
-          <g key={n} transform={`translate(${x(n)} ${y(metric)}) scale(0.6)`}>
-            <Point name="reverted" x={0} y={0} />
-          </g>
-        ))}
         <polyline class="trend" points={line.map(({ n, metric }) => `${x(n)},${y(metric)}`).join(' ')} />
-        {(crowded ? [] : measured).map((row) => (
-          <g key={row.n}>
-            <title>{`#${row.n}: ${formatValue(row.metric)}`}</title>
-            <Point name={outcomeOf(row)} x={x(row.n)} y={y(row.metric)} />
-          </g>
-        ))}
+        {measured
+          .filter((row) => !crowded || row.outcome === 'reverted' || isOff(row))
+          .map((row) => (
+            // The table leads a keyboard to the same rows, without a stop for each point.
+            <Link
+              key={row.n}
+              to={{ iteration: String(row.n) }}
+              label={`#${row.n}: ${formatValue(row.metric)}`}
+              tabIndex={-1}
+            >
+              <title>{`#${row.n}: ${formatValue(row.metric)}`}</title>
+              <g transform={`translate(${x(row.n)} ${y(row.metric)})${crowded ? ' scale(0.6)' : ''}`}>
+                <circle r="11" fill="transparent" />
+                <Point name={outcomeOf(row)} x={0} y={0} />
+              </g>
+            </Link>
+          ))}
       </svg>
+      {off.length > 0 && (
+        <p class="faint">
+          Off the scale, and drawn at its edge:{' '}
+          {off
+            .slice(-OFF_NAMED)
+            .map(({ n, metric }, index) => [
+              index > 0 && ', ',
+              <IterationLink key={n} n={n} />,
+              ` (${formatValue(metric)})`,
+            ])}
+          {off.length > OFF_NAMED && ` and ${off.length - OFF_NAMED} earlier`}
+        </p>
+      )}
     </div>
   );
+}
+
+/**
+ * The range of the values, without any that lie far outside the bulk of them. The first and the latest are always in it,
+ * since they are what the chart is about.
+ */
+function scaleOf(values: number[], ends: number[]): [number, number] {
+  const sorted = values.toSorted((one, other) => one - other);
+  const tenth = values.length > 3 ? Math.ceil(values.length / 10) : 0;
+  const bulk = [sorted[tenth] ?? 0, sorted.at(-1 - tenth) ?? 0, ...ends];
+  const [low, high] = [Math.min(...bulk), Math.max(...bulk)];
+  const reach = OUTLIER_SPANS * (high - low) || Infinity;
+  const near = [...ends, ...values.filter((value) => value >= low - reach && value <= high + reach)];
+  return [Math.min(...near), Math.max(...near)];
 }

@@ -3,18 +3,20 @@ import type { VNode } from 'preact';
 import { useContext, useState } from 'preact/hooks';
 import { formatSpan } from '../../../../core/text.ts';
 import type { History, Row } from '../../data.ts';
+import { AddressContext } from '../address.ts';
 import { PageContext } from '../context.ts';
 import { Labelled } from '../marks.tsx';
 import { Section } from '../section.tsx';
 import { moment, outcomeOf, timeOf } from '../text/format.ts';
 import { AXIS, Bars, STACK } from './bars.tsx';
 import { Strip } from './strip.tsx';
-import { useWidth } from './width.ts';
+import { PRINT_WIDTH, useWidth } from './width.ts';
 
-const MIN_BAR_WIDTH = 11;
+const MIN_BAR_WIDTH = 10;
 
 export function Timeline({ history, judged }: { history: History; judged: boolean }): VNode | null {
   const { rows, waits } = history;
+  const { printing } = useContext(PageContext);
   if (rows.length === 0) return null;
   const spent = STACK.map((name) => ({ name, ms: rows.reduce((sum, row) => sum + row.ms[name], 0) }));
   const outcomes = new Set(rows.filter(({ ended }) => ended).map(outcomeOf));
@@ -43,14 +45,30 @@ export function Timeline({ history, judged }: { history: History; judged: boolea
   );
   return (
     <Section id="timeline" title="Timeline" aside={legend}>
-      <Window history={history} />
+      {printing ? <Printed history={history} /> : <Window history={history} />}
     </Section>
+  );
+}
+
+/** Every bar, in as many charts as it takes. */
+function Printed({ history: { rows, waits } }: { history: History }): VNode {
+  const charts = Math.ceil(rows.length / Math.floor((PRINT_WIDTH - AXIS) / MIN_BAR_WIDTH));
+  const size = Math.ceil(rows.length / charts);
+  return (
+    <>
+      {Array.from({ length: charts }, (_, chart) => (
+        <div key={chart} class="chart">
+          <Bars rows={rows.slice(chart * size, (chart + 1) * size)} waits={waits} width={PRINT_WIDTH} cursor={null} />
+        </div>
+      ))}
+    </>
   );
 }
 
 /** As many bars as fit, above an overview strip that scrolls them. */
 function Window({ history: { rows, waits } }: { history: History }): VNode {
-  const { show } = useContext(PageContext);
+  const { address, go } = useContext(AddressContext);
+  const show = (n: number): void => go({ task: address.task, iteration: String(n) });
   const [ref, width] = useWidth();
   // `null` follows the newest iteration.
   const [pinned, setPinned] = useState<number | null>(null);

@@ -1,5 +1,9 @@
 import type { RefObject } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { PageContext } from '../context.ts';
+
+/** A page's width cannot be measured before it is printed. The chart is then scaled to fit. */
+export const PRINT_WIDTH = 700;
 
 /** An element's width. Charts are drawn at their true size, so that their text is as legible on a phone. */
 export function useWidth(): [RefObject<HTMLDivElement | null>, number] {
@@ -13,5 +17,5 @@ export function useWidth(): [RefObject<HTMLDivElement | null>, number] {
     setWidth(element.clientWidth);
     return () => observer.disconnect();
   }, []);
-  return [ref, width];
+  return [ref, useContext(PageContext).printing ? PRINT_WIDTH : width];
 }

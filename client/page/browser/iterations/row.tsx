@@ -4,17 +4,19 @@ import { formatSpan } from '../../../../core/text.ts';
 import type { Row } from '../../data.ts';
 import { Labelled, Mark, VerdictTag } from '../marks.tsx';
 import { outcomeOf, timeOf } from '../text/format.ts';
-import { InlineText } from '../text/markdown.tsx';
+import { InlineText, RecordLink } from '../text/markdown.tsx';
 import { IterationDetail } from './detail.tsx';
 
 interface Props {
   row: Row;
+  /** Where a search matched, if the row does not show it. */
+  excerpt: string;
   judged: boolean;
   open: boolean;
   onToggle(): void;
 }
 
-export function IterationRow({ row, judged, open, onToggle }: Props): VNode {
+export function IterationRow({ row, excerpt, judged, open, onToggle }: Props): VNode {
   const { n, verdict, did, reason, next, record, fold } = row;
   // Selecting text must not toggle the row.
   const onClick = ({ target }: MouseEvent): void => {
@@ -26,6 +28,7 @@ export function IterationRow({ row, judged, open, onToggle }: Props): VNode {
         <th class="n" scope="row">
           <button
             type="button"
+            class="opens"
             id={`iteration-${n}`}
             aria-expanded={open}
             aria-label={`Iteration ${n}, ${outcomeOf(row)}`}
@@ -41,10 +44,15 @@ export function IterationRow({ row, judged, open, onToggle }: Props): VNode {
         <td class="time">{timeOf(row) > 0 && formatSpan(timeOf(row))}</td>
         {judged && (
           <td class="record">
-            {record} {fold && <Mark name="fold" />}
+            {record && <RecordLink id={record} />} {fold && <Mark name="fold" />}
           </td>
         )}
       </tr>
+      {excerpt && !open && (
+        <tr class="excerpt">
+          <td colSpan={judged ? 7 : 3}>Matches: {excerpt}</td>
+        </tr>
+      )}
       {open && (
         <tr class="opened">
           <td colSpan={judged ? 7 : 3}>

@@ -1,13 +1,16 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useContext, useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import type { Graph } from '../../../../activities/memory/graph.ts';
 import { claimTree } from '../../../../activities/memory/view/tree.ts';
 import { plural } from '../../../../core/text.ts';
 import type { Parts, Row } from '../../data.ts';
-import { IterationLink, Labelled } from '../marks.tsx';
+import { AddressContext } from '../address.ts';
+import { PageContext } from '../context.ts';
+import { IterationLink } from '../link.tsx';
+import { Labelled } from '../marks.tsx';
 import { Section } from '../section.tsx';
-import { Markdown } from '../text/markdown.tsx';
+import { InlineText, Markdown } from '../text/markdown.tsx';
 import { Placeholder, RecordText } from '../text/stored.tsx';
 import { MemoryGraph } from './graph.tsx';
 import { type Claim, type MemoryRecord, relevant } from './layout.ts';
@@ -46,8 +49,9 @@ export function Memory({ memory, rows }: { memory: Parts['memory']; rows: Row[] 
 
 /** A page of records at a time. Choosing a claim narrows them to those that it cites. */
 function Explorer({ graph, rows }: { graph: Graph; rows: Row[] }): VNode {
-  const [claimId, setClaimId] = useState<string | null>(null);
-  const [recordId, setRecordId] = useState<string | null>(null);
+  const { address, visit, change } = useContext(AddressContext);
+  const { printing } = useContext(PageContext);
+  const { claim: claimId = null, record: recordId = null } = address;
   // Counted from the oldest record, so that a new one does not turn the page. `null` follows the newest.
   const [pinned, setPinned] = useState<number | null>(null);
   const [allClaims, setAllClaims] = useState(false);
@@ -60,17 +64,24 @@ function Explorer({ graph, rows }: { graph: Graph; rows: Row[] }): VNode {
   const end = Math.min(pinned ?? Infinity, listed.length);
   const records = listed.slice(Math.max(0, end - ROWS), end).toReversed();
   // The claims stay put while one of them is chosen.
-  const claims = allClaims ? tree : relevant(tree, claim ? graph.records.slice(-ROWS) : records, claimId, ROWS);
+  const claims =
+    allClaims || printing ? tree : relevant(tree, claim ? graph.records.slice(-ROWS) : records, claimId, ROWS);
 
   const chooseClaim = (id: string): void => {
-    setClaimId(id === claimId ? null : id);
-    setRecordId(null);
+    change({ record: null, claim: id === claimId ? null : id });
     setPinned(null);
   };
   const chooseRecord = (id: string): void => {
-    setRecordId(id === recordId ? null : id);
+    change({ record: id === recordId ? null : id });
     setPinned(end);
   };
+  // A link may lead to a record on another page of them.
+  useLayoutEffect(() => {
+    const at = listed.findIndex(({ id }) => id === recordId);
+    if (at < 0) setPinned(null);
+    else if (!records.some(({ id }) => id === recordId)) setPinned(Math.max(ROWS, at + ROWS / 2));
+  }, [visit]);
+  const unknown = (!record && recordId) || (!claim && claimId);
 
   return (
     <>
@@ -110,6 +121,11 @@ function Explorer({ graph, rows }: { graph: Graph; rows: Row[] }): VNode {
           </span>
         )}
       </div>
+      {unknown && (
+        <p id="chosen" class="absent" tabIndex={-1}>
+          The memory has no <code>{unknown}</code>.
+        </p>
+      )}
       {record ? (
         <ChosenRecord record={record} row={rows.find((row) => row.record === record.id)} />
       ) : (
@@ -121,10 +137,15 @@ function Explorer({ graph, rows }: { graph: Graph; rows: Row[] }): VNode {
 
 function ChosenRecord({ record, row }: { record: MemoryRecord; row: Row | undefined }): VNode {
   return (
-    <div class="chosen">
+    <div id="chosen" class="chosen" tabIndex={-1}>
       <h3>
         {record.title} <code>{record.id}</code> {row && <IterationLink n={row.n} />}
       </h3>
+      {record.parents.length > 0 && (
+        <p class="faint">
+          <InlineText text={`Follows ${record.parents.join(', ')}`} />
+        </p>
+      )}
       <RecordText key={record.id} id={record.id} />
     </div>
   );
@@ -132,7 +153,7 @@ function ChosenRecord({ record, row }: { record: MemoryRecord; row: Row | undefi
 
 function ChosenClaim({ claim: { id, title, status, current, negative, cites } }: { claim: Claim }): VNode {
   return (
-    <div class="chosen">
+    <div id="chosen" class="chosen" tabIndex={-1}>
       <h3>
         {title} <code>{id}</code>
       </h3>

@@ -1,10 +1,15 @@
 /** @jsxImportSource preact */
 import type { ComponentChildren, VNode } from 'preact';
 import { formatCount, formatDollars, formatPercent, formatSpan, plural } from '../../../../core/text.ts';
-import type { History, Overview, Parts } from '../../data.ts';
+import type { History, Overview, Parts, Tasks } from '../../data.ts';
 import { moment, outcomeOf } from '../text/format.ts';
 
-export function Gauges({ now, overview, history }: Pick<Parts, 'now' | 'overview' | 'history'>): VNode {
+export function Gauges({
+  now,
+  overview,
+  history,
+  tasks,
+}: Pick<Parts, 'now' | 'overview' | 'history' | 'tasks'>): VNode {
   const { criteria, usage, stops } = overview;
   const met = criteria.filter((criterion) => criterion.met).length;
   return (
@@ -19,7 +24,11 @@ export function Gauges({ now, overview, history }: Pick<Parts, 'now' | 'overview
           {met === criteria.length ? 'All are met' : `${criteria.length - met} still open`}
         </Gauge>
       )}
-      <Work overview={overview} history={history} />
+      {tasks.counts ? (
+        <TaskGauge overview={overview} counts={tasks.counts} />
+      ) : (
+        <Work overview={overview} history={history} />
+      )}
       <Time now={now} overview={overview} />
       {[...new Set(usage.map(({ harness }) => harness))].map((harness) => (
         <div key={harness} class="gauge usage">
@@ -50,7 +59,7 @@ function Gauge({ label, value, unit, parts, children }: Props): VNode {
     <div class="gauge">
       <h3 class="eyebrow">{label}</h3>
       <p>
-        <b>{value}</b> {unit}
+        <b>{value}</b> <span class="unit">{unit}</span>
       </p>
       <Meter parts={parts} />
       <p class="faint">{children}</p>
@@ -70,11 +79,10 @@ function Meter({ parts, limit }: Pick<Props, 'parts'> & { limit?: number | null 
 }
 
 function Work({ overview, history: { rows, omitted } }: { overview: Overview; history: History }): VNode {
-  const { outputTokens, costUsd, judged } = overview;
+  const { judged } = overview;
   const ended = rows.filter((row) => row.ended);
   const count = (...outcomes: string[]): number => ended.filter((row) => outcomes.includes(outcomeOf(row))).length;
   const tones = { good: count('kept'), warn: count('held'), bad: count('reverted', 'failed') };
-  const spent = [outputTokens && `${formatCount(outputTokens)} output tokens`, costUsd && formatDollars(costUsd)];
   const tally = judged && omitted === 0 && ended.length > 0;
   return (
     <Gauge
@@ -83,9 +91,30 @@ function Work({ overview, history: { rows, omitted } }: { overview: Overview; hi
       unit={tally ? `of ${ended.length} kept` : 'finished'}
       parts={Object.entries(tones).map(([tone, number]) => [tone, number / ended.length])}
     >
-      {spent.filter(Boolean).join(' · ') || (judged ? `${count('reverted')} reverted` : `${count('failed')} failed`)}
+      {spentOn(overview) || (judged ? `${count('reverted')} reverted` : `${count('failed')} failed`)}
     </Gauge>
   );
+}
+
+function TaskGauge({ overview, counts }: { overview: Overview; counts: NonNullable<Tasks['counts']> }): VNode {
+  const all = Object.values(counts).reduce((sum, count) => sum + count, 0);
+  const tones = { good: counts.done, info: counts.running, bad: counts.failed, warn: counts.blocked };
+  return (
+    <Gauge
+      label="Tasks"
+      value={counts.done}
+      unit={`of ${all} done`}
+      parts={Object.entries(tones).map(([tone, count]) => [tone, count / all])}
+    >
+      {spentOn(overview) || `${counts.failed} failed`}
+    </Gauge>
+  );
+}
+
+function spentOn({ outputTokens, costUsd }: Overview): string {
+  return [outputTokens && `${formatCount(outputTokens)} output tokens`, costUsd && formatDollars(costUsd)]
+    .filter(Boolean)
+    .join(' · ');
 }
 
 function Time({ now, overview: { launchedAt, earlierMs, stops } }: Pick<Parts, 'now' | 'overview'>): VNode {
@@ -98,7 +127,7 @@ function Time({ now, overview: { launchedAt, earlierMs, stops } }: Pick<Parts, '
       unit={allowed ? `of ${formatSpan(allowed)}` : 'no deadline'}
       parts={[['ink', allowed ? Math.min(1, now.elapsedMs / allowed) : 0]]}
     >
-      {deadline && now.status !== 'stopped' ? `Stops ${moment(deadline.at)}` : `Launched ${moment(launchedAt)}`}
+      {deadline && now.status !== 'stopped' ? `Time is up ${moment(deadline.at)}` : `Launched ${moment(launchedAt)}`}
     </Gauge>
   );
 }

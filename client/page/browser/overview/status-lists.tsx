@@ -1,9 +1,13 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useContext, useState } from 'preact/hooks';
 import { clip } from '../../../../core/text.ts';
 import type { Item, Overview, Parts } from '../../data.ts';
-import { IterationLink, Mark } from '../marks.tsx';
+import { Command } from '../command.tsx';
+import { PageContext } from '../context.ts';
+import { OverruleButton } from '../control/buttons.tsx';
+import { IterationLink, Link } from '../link.tsx';
+import { Mark } from '../marks.tsx';
 import { Section } from '../section.tsx';
 import { moment } from '../text/format.ts';
 import { InlineText } from '../text/markdown.tsx';
@@ -19,9 +23,9 @@ export function Needs({ needs }: Pick<Overview, 'needs'>): VNode | null {
 
 /** The criteria, open problems, and decisions made for the user. */
 export function StatusLists({ overview, memory }: Pick<Parts, 'overview' | 'memory'>): VNode | null {
-  const { criteria, decisions, judged } = overview;
+  const { criteria, decisions, steering, notes, judged } = overview;
   const problems = [...problemClaims(overview, memory), ...overview.problems];
-  if (!judged && problems.length + decisions.length === 0) return null;
+  if (!judged && problems.length + steering.length + notes.length === 0) return null;
   const criterionItems = criteria.map(({ text, met, metIn, evidence, checked }): Item => {
     const otherwise = met ? 'Met from the start.' : checked ? 'Its check has yet to pass.' : '';
     return {
@@ -33,7 +37,7 @@ export function StatusLists({ overview, memory }: Pick<Parts, 'overview' | 'memo
   });
   return (
     <div class="standing">
-      {judged && (
+      {judged && !overview.backlog && (
         <Section id="criteria" title="Done criteria">
           <List entries={criterionItems} first={8} empty="The charter has none: this run is open-ended." />
         </Section>
@@ -42,12 +46,29 @@ export function StatusLists({ overview, memory }: Pick<Parts, 'overview' | 'memo
         <List
           entries={problems}
           first={3}
-          empty={overview.needs.length > 0 ? 'Only what needs you, above.' : 'Nothing is in the way.'}
+          empty={overview.needs.length > 0 ? 'Only what needs you, above.' : 'None is known.'}
         />
       </Section>
-      {(judged || decisions.length > 0) && (
+      {judged && (
         <Section id="decisions" title="Decided for you">
-          <List entries={decisions} first={2} empty="Nothing has needed deciding." />
+          <List
+            entries={decisions}
+            first={2}
+            empty="Nothing has needed deciding."
+            action={(item) =>
+              item.task ? <p class="faint">In the task {item.task}</p> : <OverruleButton decision={item} />
+            }
+          />
+        </Section>
+      )}
+      {steering.length > 0 && (
+        <Section id="steering" title="Your steering">
+          <List entries={steering} first={3} />
+        </Section>
+      )}
+      {notes.length > 0 && (
+        <Section id="notes" title="Along the way">
+          <List entries={notes} first={2} />
         </Section>
       )}
     </div>
@@ -60,33 +81,31 @@ function problemClaims({ criteria }: Overview, memory: Parts['memory']): Item[] 
   return (['broken', 'blocked', 'open'] as const).flatMap((mark) =>
     memory.claims
       .filter(({ id, status }) => status === mark && (mark !== 'open' || !criteria.some((known) => known.id === id)))
-      .map(({ title, current }) => ({ title, text: clip(current.replace(/\s*\[rec:[^\]]*\]/g, ''), 240), mark })),
+      .map(({ id, title, current }) => ({
+        claim: id,
+        title,
+        text: clip(current.replace(/\s*\[rec:[^\]]*\]/g, ''), 240),
+        mark,
+      })),
   );
 }
 
-function List({ entries, first, empty }: { entries: Item[]; first: number; empty?: string }): VNode {
+interface ListProps {
+  entries: Item[];
+  first: number;
+  empty?: string;
+  action?(item: Item): VNode;
+}
+
+function List({ entries, first, empty, action }: ListProps): VNode {
   const [all, setAll] = useState(false);
+  const { printing } = useContext(PageContext);
   if (entries.length === 0) return <p class="faint">{empty}</p>;
   return (
     <>
       <ul class="entries">
-        {entries.slice(0, all ? undefined : first).map(({ title, text, command, until, n, mark }, index) => (
-          <li key={`${n ?? index} ${title}`}>
-            {mark && <Mark name={mark} />}
-            <div>
-              <p>
-                <InlineText text={title} />
-              </p>
-              {text && (
-                <p class="faint">
-                  <InlineText text={text} />
-                </p>
-              )}
-              {until && <p class="faint">Until {moment(until)}</p>}
-              {command && <code class="command">{command}</code>}
-            </div>
-            {n ? <IterationLink n={n} /> : null}
-          </li>
+        {entries.slice(0, all || printing ? undefined : first).map((item, index) => (
+          <Entry key={`${item.n ?? index} ${item.title}`} item={item} action={action} />
         ))}
       </ul>
       {entries.length > first && (
@@ -95,5 +114,34 @@ function List({ entries, first, empty }: { entries: Item[]; first: number; empty
         </button>
       )}
     </>
+  );
+}
+
+function Entry({ item, action }: { item: Item } & Pick<ListProps, 'action'>): VNode {
+  const { title, text, command, until, n, claim, task, mark } = item;
+  return (
+    <li>
+      {mark && <Mark name={mark} />}
+      <div>
+        <p>
+          {claim ? (
+            <Link to={{ claim }} class="title">
+              {title}
+            </Link>
+          ) : (
+            <InlineText text={title} />
+          )}
+        </p>
+        {text && (
+          <p class="faint">
+            <InlineText text={text} />
+          </p>
+        )}
+        {until && <p class="faint">Until {moment(until)}</p>}
+        {command && <Command text={command} />}
+        {action?.(item)}
+      </div>
+      {n ? <IterationLink n={n} task={task} /> : null}
+    </li>
   );
 }

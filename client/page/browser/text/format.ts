@@ -11,8 +11,9 @@ export function moment(at: number): string {
   return MOMENT.format(at);
 }
 
-export function outcomeOf({ outcome }: Row): NonNullable<Row['outcome']> | 'unfinished' {
-  return outcome ?? 'unfinished';
+/** Kept work whose branch was deleted is not shown as kept. */
+export function outcomeOf({ outcome, deleted }: Row): NonNullable<Row['outcome']> | 'unfinished' | 'old branch' {
+  return deleted ? 'old branch' : (outcome ?? 'unfinished');
 }
 
 export function timeOf({ ms }: Row): number {

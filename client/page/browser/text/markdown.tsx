@@ -1,8 +1,10 @@
 /** @jsxImportSource preact */
 import type { Nodes, Table } from 'mdast';
 import { type ComponentChildren, h, type VNode } from 'preact';
-import { useMemo } from 'preact/hooks';
+import { useContext, useMemo } from 'preact/hooks';
 import { MAX_DEPTH, parseMarkdown } from '../../../../core/report/parse-markdown.ts';
+import { PageContext } from '../context.ts';
+import { Link } from '../link.tsx';
 
 /** An agent's Markdown. HTML stays text, an image shows its alt text, and only http(s) links are linked. */
 export function Markdown({ text }: { text: string }): VNode {
@@ -15,7 +17,24 @@ export function Markdown({ text }: { text: string }): VNode {
 
 /** A line in which only `code` is marked up. */
 export function InlineText({ text }: { text: string }): VNode {
-  return <>{text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>;
+  return (
+    <>
+      {text
+        .split(/`([^`\n]+)`/)
+        .map((part, index) => (index % 2 ? <code key={index}>{part}</code> : withRecords(part)))}
+    </>
+  );
+}
+
+const RECORD_ID = /(?<![\w-])(r-\d{4,})(?![\w-])/;
+
+function withRecords(text: string): ComponentChildren {
+  return text.split(RECORD_ID).map((part, index) => (index % 2 ? <RecordLink key={index} id={part} /> : part));
+}
+
+/** Text, unless the memory has that record. */
+export function RecordLink({ id }: { id: string }): ComponentChildren {
+  return useContext(PageContext).records.has(id) ? <Link to={{ record: id }}>{id}</Link> : id;
 }
 
 const TAGS: Partial<Record<Nodes['type'], string>> = {
@@ -33,6 +52,7 @@ const TAGS: Partial<Record<Nodes['type'], string>> = {
 
 function draw(node: Nodes, depth: number): ComponentChildren {
   if (depth > MAX_DEPTH) return '…';
+  if (node.type === 'text') return withRecords(node.value);
   if (node.type === 'table') return drawTable(node, depth);
   if (node.type === 'image' || node.type === 'imageReference') return node.alt;
   const inside =
@@ -58,7 +78,8 @@ function drawTable({ children, align }: Table, depth: number): VNode {
     ),
   );
   return (
-    <div class="scrolls">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and Safari gives a keyboard no other way in
+    <div class="scrolls" tabIndex={0}>
       <table>
         <thead>{head}</thead>
         <tbody>{body}</tbody>
