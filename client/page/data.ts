@@ -124,6 +124,7 @@ export interface Overview extends Pick<RunView, Facts | Spending> {
   verdict: { n: number; verdict: Verdict; reason: string; next: string } | null;
   needs: Item[];
   problems: Item[];
+  jobs: Item[];
   /** Each list is newest first. Questions that the critic answered. */
   decisions: Item[];
   /** The user's own messages and undos, with what became of each. */
@@ -135,12 +136,14 @@ export interface Overview extends Pick<RunView, Facts | Spending> {
 /** An entry of a list. `n` is the iteration that it is about. */
 export interface Item {
   title: string;
-  mark?: 'met' | 'open' | 'blocked' | 'broken' | 'held' | 'superseded';
+  mark?: 'met' | 'open' | 'blocked' | 'broken' | 'held' | 'superseded' | 'running' | 'passed' | 'failed';
   /** The id of the claim that it is. */
   claim?: string;
   /** The task whose iteration `n` is. */
   task?: string;
   text?: string;
+  /** The end of a job's log. */
+  output?: string;
   command?: string | null;
   until?: number;
   n?: number;

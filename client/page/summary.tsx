@@ -15,7 +15,7 @@ export function renderSummary(parts: Parts): string {
 }
 
 function Summary({ now, overview, history, tasks }: Parts): VNode {
-  const { run, goal, summary, needs, criteria, problems, decisions, judged } = overview;
+  const { run, goal, summary, needs, criteria, problems, jobs, decisions, judged } = overview;
   const met = criteria.filter((criterion) => criterion.met).length;
   const rows = history.rows
     .toReversed()
@@ -44,6 +44,7 @@ function Summary({ now, overview, history, tasks }: Parts): VNode {
         items={tasks.rows.map(({ state, title, detail }) => ({ title: `${state}: ${title}`, text: detail }))}
       />
       <List id="problems" title="Open problems" items={problems} />
+      <List id="jobs" title="Jobs" items={jobs} />
       <List id="decisions" title="Decided for you" items={decisions} />
       <List id="iterations" title={judged ? 'Iterations' : 'Rounds'} items={rows} />
       <p class="faint">
@@ -62,7 +63,11 @@ function List({ id, title, items }: { id: string; title: string; items: Item[] }
           <li key={index}>
             <div>
               <InlineText text={title} /> {command && <code class="command">{command}</code>}
-              {text && <p class="faint">{text}</p>}
+              {text && (
+                <p class="faint">
+                  <InlineText text={text} />
+                </p>
+              )}
             </div>
           </li>
         ))}

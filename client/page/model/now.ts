@@ -1,4 +1,5 @@
 import { agentLabel } from '../../../core/chain.ts';
+import { awaitedJobs } from '../../../core/journal/facts/jobs.ts';
 import { afterWait, happeningNow, mayEndEarly, stopDuringWait } from '../../../core/journal/facts/now.ts';
 import { isThreeRoles, iterationWord } from '../../../core/journal/facts/progress.ts';
 import { elapsedMs } from '../../../core/journal/facts/spending.ts';
@@ -36,6 +37,8 @@ function headlineOf({ view, status }: RunNow, at: number): string {
   if (view.stopped) return `stopped ${STOP_WORDS[view.stopped.reason]}`;
   if (status === 'paused') return 'paused';
   if (status === 'waiting' && view.userFlow?.stuck) return `round ${view.userFlow.stuck.n} is stuck`;
+  if (status === 'waiting' && view.waiting?.reason === 'job' && awaitedJobs(view).length > 0)
+    return happeningNow({ ...view, stopping: false, pause: null }, status, at);
   if (status === 'waiting' && view.waiting) return WAIT_WORDS[view.waiting.reason];
   if (status !== 'running') return happeningNow(view, status, at);
   const { turn } = view;

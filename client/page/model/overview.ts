@@ -16,6 +16,7 @@ import type { FoundRun, RunNow } from '../../runs/find.ts';
 import { activeBlocks } from '../../status/phrases.ts';
 import type { Item, Overview } from '../data.ts';
 import { reasonOf } from './history.ts';
+import { jobsOf } from './jobs.ts';
 import { decidedOf, notesOf, steeringOf } from './lists.ts';
 
 export function overviewOf(
@@ -40,6 +41,7 @@ export function overviewOf(
     verdict: view.backlog ? null : lastVerdict(view),
     needs: needsOf(view, status, at).map(({ text, command }) => ({ title: text, command })),
     problems: [...problemsOf(view, at), ...movedBase(base)],
+    jobs: jobsOf({ view, status }, at),
     decisions: decidedOf(view),
     steering: steeringOf(view),
     notes: notesOf(view),

@@ -10,7 +10,8 @@ import { localRun } from '../../../client/runs/find.ts';
 import { snapshotOf } from '../../../core/journal/snapshot.ts';
 import { writeRun } from '../../support/journal.ts';
 import { writeFiles } from '../../support/scratch.ts';
-import { eventually, inChromium, overflows, PHONE } from './chromium.ts';
+import { madeUpRun } from '../../support/watching.ts';
+import { eventually, inChromium, overflows, PHONE, seriousFindings } from './chromium.ts';
 import { writeNight } from './night.ts';
 import { hostedRun, scratchWithHome, serve } from './served.ts';
 
@@ -89,6 +90,49 @@ inChromium("the run's page", (open) => {
     expect(await text('#now')).not.toMatch(/Right now|Nothing needs you/i);
     await page.setViewportSize(PHONE.viewport);
     await eventually(() => overflows(page)).toBe(false);
+  });
+
+  test("a user's flow says what it runs, which job it waits for, and when it is stuck", async () => {
+    const { run, append, host } = madeUpRun({ flow: 'mine', iterations: 1, ending: 'paused' });
+    const job = (name) => ({
+      id: name,
+      name,
+      n: 1,
+      command: `make ${name}`,
+      folder: '/jobs',
+      timeoutMs: 3_600_000,
+      wait: true,
+      startedAt: Date.now(),
+    });
+    const end = { ending: 'exited', exitCode: 2, ms: 60_000, log: '<b>No rule</b>', outputs: ['out/'], outputCount: 1 };
+    append(
+      { type: 'control', id: 'r', kind: 'resume' },
+      { type: 'flow_adopted', id: 'a' },
+      { type: 'iteration_started', n: 2 },
+      { type: 'flow_call', n: 2, id: 'c', kind: 'sh', summary: 'npm test' },
+    );
+    const { page, text, sees } = await open((await serve(run)).url, PHONE);
+    expect(await text('#now')).toMatch(/#2 running npm test for .*Its flow decides what follows/);
+
+    append(
+      { type: 'job_started', job: job('train') },
+      { type: 'job_started', job: job('build') },
+      { type: 'job_ended', id: 'build', end },
+      { type: 'waiting', reason: 'job', until: Date.now() + 3_600_000 },
+    );
+    await sees('#now', /Waiting for a job to end: train.*Then round 2 goes on\. At the latest, the wait ends at/);
+    await page.locator('#jobs summary').press('Enter');
+    expect(await text('#jobs')).toMatch(
+      /train has run for .*job logs train --run night.*build exited with code 2 after 1m.*make build wrote out\/.*<b>No rule<\/b>/,
+    );
+    expect(await overflows(page)).toBe(false);
+    expect(await seriousFindings(page)).toEqual([]);
+
+    append({ type: 'flow_stuck', n: 2, problem: 'mine.mjs:3 threw.' });
+    await sees('#needs', 'Round 2 is stuck. mine.mjs:3 threw.');
+    expect(await text('#now')).toMatch(/Round 2 is stuck The round starts again once its flow is mended\. Stops/);
+    host.down();
+    await sees('#jobs', 'train was running when the run was interrupted.');
   });
 
   test('what an agent wrote stays text', async () => {

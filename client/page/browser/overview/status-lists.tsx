@@ -23,9 +23,9 @@ export function Needs({ needs }: Pick<Overview, 'needs'>): VNode | null {
 
 /** The criteria, open problems, and decisions made for the user. */
 export function StatusLists({ overview, memory }: Pick<Parts, 'overview' | 'memory'>): VNode | null {
-  const { criteria, decisions, steering, notes, judged } = overview;
+  const { criteria, jobs, decisions, steering, notes, judged } = overview;
   const problems = [...problemClaims(overview, memory), ...overview.problems];
-  if (!judged && problems.length + steering.length + notes.length === 0) return null;
+  if (!judged && problems.length + jobs.length + steering.length + notes.length === 0) return null;
   const criterionItems = criteria.map(({ text, met, metIn, evidence, checked }): Item => {
     const otherwise = met ? 'Met from the start.' : checked ? 'Its check has yet to pass.' : '';
     return {
@@ -59,6 +59,11 @@ export function StatusLists({ overview, memory }: Pick<Parts, 'overview' | 'memo
               item.task ? <p class="faint">In the task {item.task}</p> : <OverruleButton decision={item} />
             }
           />
+        </Section>
+      )}
+      {jobs.length > 0 && (
+        <Section id="jobs" title="Jobs">
+          <List entries={jobs} first={4} />
         </Section>
       )}
       {steering.length > 0 && (
@@ -105,7 +110,11 @@ function List({ entries, first, empty, action }: ListProps): VNode {
     <>
       <ul class="entries">
         {entries.slice(0, all || printing ? undefined : first).map((item, index) => (
-          <Entry key={`${item.n ?? index} ${item.title}`} item={item} action={action} />
+          <Entry
+            key={`${item.n ?? index} ${item.mark === 'running' ? item.command : item.title}`}
+            item={item}
+            action={action}
+          />
         ))}
       </ul>
       {entries.length > first && (
@@ -118,7 +127,7 @@ function List({ entries, first, empty, action }: ListProps): VNode {
 }
 
 function Entry({ item, action }: { item: Item } & Pick<ListProps, 'action'>): VNode {
-  const { title, text, command, until, n, claim, task, mark } = item;
+  const { title, text, output, command, until, n, claim, task, mark } = item;
   return (
     <li>
       {mark && <Mark name={mark} />}
@@ -136,6 +145,12 @@ function Entry({ item, action }: { item: Item } & Pick<ListProps, 'action'>): VN
           <p class="faint">
             <InlineText text={text} />
           </p>
+        )}
+        {output && (
+          <details>
+            <summary class="faint">The end of its log</summary>
+            <pre>{output}</pre>
+          </details>
         )}
         {until && <p class="faint">Until {moment(until)}</p>}
         {command && <Command text={command} />}
