@@ -67,7 +67,7 @@ export function Page({ parts, lost, archive, task, control, printing, heading, i
   return (
     <PageContext.Provider value={services}>
       <Header overview={overview} now={now} saved={archive !== null} lost={lost} />
-      <Control token={control.hidden ? null : control.token}>
+      <Control token={control.token} hidden={control.hidden}>
         <main class={lost ? 'stale' : working ? 'live' : ''}>
           {heading}
           {instead ? (

@@ -23,8 +23,15 @@ interface Controls {
 /** `null` on a page that only reads. */
 export const ControlContext: Context<Controls | null> = createContext<Controls | null>(null);
 
+interface Props {
+  token: string | null;
+  /** There are no buttons. The result of the action that caused this is still shown. */
+  hidden?: boolean;
+  children: ComponentChildren;
+}
+
 /** Lets its children act on the run, if there is a token, and shows what came of it. */
-export function Control({ token, children }: { token: string | null; children: ComponentChildren }): VNode {
+export function Control({ token, hidden, children }: Props): VNode {
   const { task, lost } = useContext(PageContext);
   const [question, setQuestion] = useState<Question | null>(null);
   const [sending, setSending] = useState(false);
@@ -53,7 +60,10 @@ export function Control({ token, children }: { token: string | null; children: C
     setResult(null);
     setQuestion(next);
   };
-  const controls = useMemo(() => (token ? { busy: sending || lost, send, ask } : null), [token, task, sending, lost]);
+  const controls = useMemo(
+    () => (token && !hidden ? { busy: sending || lost, send, ask } : null),
+    [token, hidden, task, sending, lost],
+  );
 
   const told = question ? null : sending ? { text: 'Sending…', failed: false } : result;
   return (
