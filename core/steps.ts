@@ -62,6 +62,7 @@ export const stepInputs = {
   openBacklog: nothing,
   dispatchTasks: z.object({ known: z.array(z.string()), status: z.string() }),
   mergeTask: nothing,
+  watchTaskPullRequests: nothing,
 
   enterRound: ofIteration,
   flowAsk: callSchema,
@@ -104,6 +105,7 @@ export interface StepOutputs {
   /** It returns once there is an order that is not `known`, or another `status`. */
   dispatchTasks: Dispatch;
   mergeTask: null;
+  watchTaskPullRequests: null;
 
   /** `round`: this one has ended, and another follows. */
   enterRound: { next: 'ask' | 'sh' | 'stuck' } | { next: 'round' | 'done'; fruitless: boolean };

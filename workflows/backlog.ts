@@ -1,6 +1,7 @@
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
 import {
   CancellationScope,
+  condition,
   getExternalWorkflowHandle,
   isCancellation,
   sleep,
@@ -32,7 +33,7 @@ type Backlog = Run<z.infer<typeof stateSchema>>;
 
 /** A list of tasks. Each is a child workflow with a worktree of its own, and a merge queue brings them together. */
 export function backlog(input: RunInput<z.infer<typeof stateSchema>>): Promise<StopReason> {
-  return runLoop(input, { stateSchema, open, serve });
+  return runLoop(input, { stateSchema, open, serve, watch });
 }
 
 async function open(run: Backlog): Promise<void> {
@@ -70,6 +71,13 @@ async function mergeForever(run: Backlog): Promise<never> {
   for (;;) {
     await runStep(run, 'mergeTask', {}, 'the merge queue');
     run.unpublished = true;
+  }
+}
+
+async function watch(run: Backlog): Promise<never> {
+  for (;;) {
+    await condition(() => run.policy.ciWait !== null);
+    await runStep(run, 'watchTaskPullRequests', {}, "watch the tasks' pull requests");
   }
 }
 

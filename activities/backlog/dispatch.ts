@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Dispatch, Order } from '../../core/backlog/orders.ts';
 import { STOPPED_BY_USER } from '../../core/backlog/progress.ts';
+import { awaitsPullRequests, nextToReopen } from '../../core/backlog/pull-requests.ts';
 import { isAtRest, isIdle, isWorking, nextToStart } from '../../core/backlog/queue.ts';
 import { statusOf } from '../../core/journal/select.ts';
 import { snapshotOf } from '../../core/journal/snapshot.ts';
@@ -8,6 +9,7 @@ import type { RunView } from '../../core/journal/view.ts';
 import type { Control } from '../../core/run/control.ts';
 import { type StopReason, stopReason } from '../../core/run/stop.ts';
 import type { StepInput } from '../../core/steps.ts';
+import { reopenTasks } from '../forge/tasks/watch-tasks.ts';
 import { noteTask, readShared } from '../store/backlog.ts';
 import { throwIfHalted } from '../store/halt.ts';
 import { isNoted, readView, viewOf } from '../store/journal.ts';
@@ -50,6 +52,7 @@ async function look(backlog: Launch): Promise<{ dispatch: Dispatch; read: Map<st
   const before = viewOf(backlog);
   const wasStopping = reasonToStop(backlog) !== null;
   followTasks(backlog, wasStopping);
+  if (!wasStopping) reopenTasks(backlog);
   const toStop = new Set(readTaskRequests(backlog).stops.map(({ task }) => task));
   for (const { id } of viewOf(backlog).tasks.filter((task) => toStop.has(task.id) && isIdle(task)))
     noteTask(backlog, id, { state: 'failed', stage: null, endedAt: Date.now(), reason: STOPPED_BY_USER });
@@ -61,7 +64,11 @@ async function look(backlog: Launch): Promise<{ dispatch: Dispatch; read: Map<st
 
   const live = followTasks(backlog, wasStopping);
   const [view, reason] = [viewOf(backlog), reasonToStop(backlog)];
-  const isOver = isAtRest(view) && (reason !== null || view.backlog?.counts.queued === 0);
+  const isFinished = (): boolean =>
+    view.backlog?.counts.queued === 0 &&
+    !nextToReopen(view) &&
+    !awaitsPullRequests(view, backlog.config.git, Date.now());
+  const isOver = isAtRest(view) && (reason !== null || isFinished());
   const dispatch: Dispatch = {
     orders: live.flatMap((task) => ordersFor(backlog, task, reason !== null || toStop.has(task.run.task?.id ?? ''))),
     children: live.map(({ run }) => run.temporal.workflowId),

@@ -26,17 +26,34 @@ export function placeInQueue(launch: Launch, signal: AbortSignal): Place {
     if (!backlog) return;
     const queue = queues.get(backlog) ?? [];
     if (!queue.includes(self)) queues.set(backlog, [...queue, self]);
-    // A check outlives its worker, so the last one to start is on the disk.
-    const file = runPath(backlog, 'checking');
-    const isBusy = (): boolean => {
-      const last = readText(file);
-      return last !== null && readTurn(last).kind === 'running';
-    };
-    for (; queues.get(backlog)?.[0] !== self || isBusy(); await sleep(POLL_MS, null, { signal })) throwIfHalted(launch);
-    writeWhole(file, turnFolder(launch, turnId));
+    for (; !isFirst(backlog, self); await sleep(POLL_MS, null, { signal })) throwIfHalted(launch);
+    writeWhole(runPath(backlog, 'checking'), turnFolder(launch, turnId));
   };
   const leave = (): void => {
-    if (backlog) queues.set(backlog, queues.get(backlog)?.filter((other) => other !== self) ?? []);
+    if (backlog) leaveQueue(backlog, self);
   };
   return { wait, leave };
+}
+
+/** For a landing, which runs its hooks and checks by itself, also while the backlog is stopping. */
+export async function betweenChecks<T>({ runId }: Launch, work: () => Promise<T>): Promise<T> {
+  const self = {};
+  queues.set(runId, [...(queues.get(runId) ?? []), self]);
+  try {
+    while (!isFirst(runId, self)) await sleep(POLL_MS);
+    return await work();
+  } finally {
+    leaveQueue(runId, self);
+  }
+}
+
+function isFirst(backlog: string, self: object): boolean {
+  if (queues.get(backlog)?.[0] !== self) return false;
+  // A check outlives its worker, so the last one to start is on the disk.
+  const last = readText(runPath(backlog, 'checking'));
+  return last === null || readTurn(last).kind !== 'running';
+}
+
+function leaveQueue(backlog: string, self: object): void {
+  queues.set(backlog, queues.get(backlog)?.filter((other) => other !== self) ?? []);
 }

@@ -19,6 +19,8 @@ export interface Contents {
   /** The iterations of earlier pull requests that were merged. */
   earlier: Set<number>;
   git: BranchFacts | null;
+  /** Markdown that comes first, and is written as it is. So it can close an issue, and must hold no one else's words. */
+  lead?: string;
 }
 
 /** GitHub refuses a body of over 65,536 characters. */
@@ -38,7 +40,8 @@ export function bodyOf(view: RunView, contents: Contents, secrets: Secret[], ear
   const isMarked = start >= 0 && end > start;
   const before = isMarked ? earlier.slice(0, start) : earlier && `${earlier}\n\n`;
   const after = isMarked ? earlier.slice(end + END.length) : '';
-  const frame = (report: string): string => `${before}${START}\n${report}\n${END}${after}`;
+  const lead = contents.lead ? `${contents.lead}\n\n` : '';
+  const frame = (report: string): string => `${before}${START}\n${lead}${report}\n${END}${after}`;
   const room = MAX_BODY - frame('').length;
   if (room < CUT.length) return earlier;
   let report = '';

@@ -1,8 +1,9 @@
 import type { Feedback, PullRequestState } from '../../core/forge/state.ts';
-import { endOf } from '../../core/redact.ts';
+import { endOf, redact, redactFields } from '../../core/redact.ts';
+import type { Secret } from '../../core/secrets/variables.ts';
 import { clip, oneLine, printable } from '../../core/text.ts';
 import { digest } from '../store/digest.ts';
-import { knownSecrets, redactFor } from '../store/environment.ts';
+import { knownSecrets } from '../store/environment.ts';
 import { note, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
 import type { GitHub } from './github/client.ts';
@@ -30,9 +31,8 @@ export async function readCi(
   pull: OpenPull,
 ): Promise<Pick<PullRequestState, 'ci' | 'failed' | 'hasCi'>> {
   const jobs = await readJobs(github, pull.head);
-  const byName = new Map(
-    jobs.flatMap((job) => (job.result === 'failed' ? [[redactFor(launch.runId, job.name), job]] : [])),
-  );
+  const secrets = secretsOf(launch);
+  const byName = new Map(jobs.flatMap((job) => (job.result === 'failed' ? [[redact(job.name, secrets), job]] : [])));
   const failed = [...byName].slice(0, JOBS_PER_HEAD);
   for (const [title, job] of failed) {
     const id = `job-${pull.number}-${pull.head.slice(0, 12)}-${digest(title, 12)}`;
@@ -40,7 +40,7 @@ export async function readCi(
     if (feedback.some((item) => item.id === id)) continue;
     const earlier = feedback.filter(({ kind, head }) => kind === 'job' && head === pull.head).length;
     const log = earlier < LOGS_PER_HEAD ? await readLog(github, job) : clip(job.summary, 300);
-    const text = endOf(log.slice(-10 * MAX_LOG), MAX_LOG, knownSecrets(launch.runId));
+    const text = endOf(log.slice(-10 * MAX_LOG), MAX_LOG, secrets);
     noteFeedback(launch, pull, { id, kind: 'job', title, text: text || 'It has no log.' });
   }
   return { ci: ciOf(jobs, pull, launch), failed: failed.map(([title]) => title), hasCi: pull.hasCi || jobs.length > 0 };
@@ -81,5 +81,11 @@ function commentText({ body, hunk }: Comment): string {
 
 function noteFeedback(launch: Launch, pull: OpenPull, item: Pick<Feedback, 'id' | 'kind' | 'title' | 'text'>): void {
   const { number, head, through } = pull;
-  note(launch, { type: 'feedback', feedback: { ...item, number, head, through } });
+  const told = launch.task ? redactFields(item, secretsOf(launch)) : item;
+  note(launch, { type: 'feedback', feedback: { ...told, number, head, through } });
+}
+
+/** A task's pull request is read after its run has ended, and has lost its environment. */
+function secretsOf({ task, runId }: Launch): Secret[] {
+  return knownSecrets(task?.runId ?? runId);
 }

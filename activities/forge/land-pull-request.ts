@@ -1,7 +1,9 @@
+import { UsageError } from '../../core/errors.ts';
 import type { PullRequestState } from '../../core/forge/state.ts';
+import { resumeWithPullRequests } from '../../core/journal/facts/task-pull-requests.ts';
 import { formatSpan } from '../../core/text.ts';
 import { ownEnvironment } from '../store/environment.ts';
-import { viewOf } from '../store/journal.ts';
+import { readView, viewOf } from '../store/journal.ts';
 import type { Landing, LandRequest } from '../workspace/land/landing.ts';
 import { Session } from './session.ts';
 import { updatePullRequest } from './update.ts';
@@ -15,6 +17,11 @@ export async function landPullRequest(
 ): Promise<{ landing: Landing | null; pull: PullRequestState }> {
   const { run: source, env = ownEnvironment(), signal, unattended, ...options } = request;
   const { root, view } = 'runId' in source ? { root: source.origin, view: viewOf(source) } : source;
+  if (view.task) {
+    const backlog = readView(view.task.runId);
+    const command = backlog && resumeWithPullRequests(backlog);
+    throw new UsageError(`A task's pull request is kept by its backlog, under --pr${command ? `: ${command}` : '.'}`);
+  }
   let landing: Landing | null = null;
   const pull = await Session.hold({ source, root, view, env, signal, attended: !unattended }, async (session) => {
     await updatePullRequest(session, {

@@ -10,7 +10,7 @@ import { landingBranch } from '../workspace/land/destination.ts';
 import { land } from '../workspace/land/land.ts';
 import type { Landing, LandRequest } from '../workspace/land/landing.ts';
 import { markLanding, readRecords } from '../workspace/land/records.ts';
-import { sourceOf } from '../workspace/land/source.ts';
+import { launchOf, sourceOf } from '../workspace/land/source.ts';
 import type { Contents } from './body.ts';
 import type { Pull } from './github/pulls.ts';
 import { ForgeError } from './problem.ts';
@@ -59,16 +59,12 @@ export async function landAndPush(
   destination: Destination,
   { onLanded, onProgress, ...options }: LandOptions,
 ): Promise<{ branch: string; head: string } | null> {
-  const { root, view, landingEnv: env = run.env, attended, signal } = run;
-  const { baseRemote, pushRemote, base } = destination;
+  const { view, landingEnv: env = run.env, attended, signal } = run;
+  const { baseRemote, pushRemote } = destination;
   onProgress?.(`Fetching from ${baseRemote}`);
-  await fetchBranches(run, baseRemote, base).catch(async (error: unknown) => {
-    if (error instanceof ForgeError && error.kind === 'down') throw error;
-    throw (await remoteTip(run, baseRemote, base)) ? error : new ForgeError('blocked', baseMissing(destination));
-  });
+  await fetchBase(run, destination);
   await fetchBranches(run, pushRemote, `${landingBranch(view.run)}*`);
 
-  const launch = 'runId' in run.source ? run.source : null;
   const onto = options.onto ?? (await remoteBase(run, destination));
   const landing = await land({ ...options, run: run.source, onto, env, signal, onProgress, unattended: !attended });
   onLanded?.(landing);
@@ -77,14 +73,32 @@ export async function landAndPush(
     const output = refusal.output && ` It said: ${refusal.output.slice(-250)}`;
     throw new ForgeError(refusal.kind === 'busy' ? 'down' : 'blocked', `Nothing was landed. ${refusal.text}${output}`);
   }
-  if (!tip) return null;
+  await pushLanding(run, destination, landing, onProgress);
+  return tip ? { branch, head: tip } : null;
+}
+
+export async function fetchBase(run: PullRequestRun, destination: Destination): Promise<void> {
+  const { baseRemote, base } = destination;
+  await fetchBranches(run, baseRemote, base).catch(async (error: unknown) => {
+    if (error instanceof ForgeError && error.kind === 'down') throw error;
+    throw (await remoteTip(run, baseRemote, base)) ? error : new ForgeError('blocked', baseMissing(destination));
+  });
+}
+
+export async function pushLanding(
+  run: PullRequestRun,
+  { pushRemote }: Destination,
+  { branch, tip }: Landing,
+  onProgress?: LandOptions['onProgress'],
+): Promise<void> {
+  const { root, view, landingEnv: env = run.env } = run;
+  if (!tip) return;
   if ((await resolveCommit(root, trackingRef(pushRemote, branch))) !== tip) {
     onProgress?.(`Pushing ${branch} to ${pushRemote}`);
     const source = 'runId' in run.source ? await sourceOf(run.source) : run.source;
-    await pushBranch(run, { source, env, launch }, pushRemote, branch);
+    await pushBranch(run, { source, env, launch: launchOf(run.source) }, pushRemote, branch);
   }
   await markLanding(root, view.run, branch, 'pushed');
-  return { branch, head: tip };
 }
 
 export function baseMissing({ baseRemote, base }: Destination): string {

@@ -25,8 +25,13 @@ export async function obstaclesOf(
   base: string,
   destination: Destination,
   env: Environment,
+  isBacklog = false,
 ): Promise<string[]> {
-  const probes = [probeRemote(root, base, destination, env), probeForge(destination, env), probeSigning(root, env)];
+  const probes = [
+    probeRemote(root, base, destination, env, isBacklog),
+    probeForge(destination, env),
+    probeSigning(root, env),
+  ];
   const found = await Promise.all(probes.map((probe) => probe.catch(messageOf)));
   return found.flatMap((text) => (text ? redact(text, secretsIn(env)) : []));
 }
@@ -36,13 +41,15 @@ async function probeRemote(
   base: string,
   destination: Destination,
   env: Environment,
+  isBacklog: boolean,
 ): Promise<string | null> {
   const tip = await remoteTip({ root, env }, destination.baseRemote, destination.base, TIMEOUT_MS);
   if (!tip) return baseMissing(destination);
   const ahead = Number(await tryGit(root, ['rev-list', '--count', `${tip}..${branchRef(base)}`]));
-  return ahead > 0
-    ? `${base} has ${plural(ahead, 'commit')} that ${destination.baseRemote} lacks. What the run is built on is pushed with its work.`
-    : null;
+  const effect = isBacklog
+    ? 'If a task needs that work, push it: a pull request holds only its own task.'
+    : 'What the run is built on is pushed with its work.';
+  return ahead > 0 ? `${base} has ${plural(ahead, 'commit')} that ${destination.baseRemote} lacks. ${effect}` : null;
 }
 
 async function probeForge(destination: Destination, env: Environment): Promise<string | null> {

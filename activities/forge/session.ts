@@ -14,6 +14,7 @@ import type { Launch } from '../store/launch.ts';
 import { ProcessLock } from '../store/lock.ts';
 import { withGitEnvironment } from '../workspace/git/command.ts';
 import type { LandRequest } from '../workspace/land/landing.ts';
+import { launchOf } from '../workspace/land/source.ts';
 import { outsideVariables } from '../workspace/sandbox/paths.ts';
 import { sandboxRequestOf } from '../workspace/sandbox/request.ts';
 import { ForgeError } from './problem.ts';
@@ -26,6 +27,8 @@ export interface PullRequestRun extends GitUser {
   view: RunView;
   /** For hooks and checks, where it differs from `env`. */
   landingEnv?: Environment;
+  /** The run whose journal keeps the pull request, where that is not `source`: a backlog's task. */
+  journal?: Launch;
 }
 
 const LOCK_POLL_MS = 100;
@@ -39,11 +42,12 @@ export class Session {
   private readonly problems: ForgeError[] = [];
 
   private constructor(run: PullRequestRun) {
-    this.launch = 'runId' in run.source ? run.source : null;
+    const launch = launchOf(run.source);
+    this.launch = run.journal ?? launch;
     // Under the sandbox, neither git nor gh may be found in a folder that agents can write.
-    const outside = this.launch?.config.sandbox.enabled && outsideVariables(sandboxRequestOf(this.launch, run.env));
+    const outside = launch?.config.sandbox.enabled && outsideVariables(sandboxRequestOf(launch, run.env));
     this.run = outside ? { ...run, env: { ...run.env, ...outside }, landingEnv: run.env } : run;
-    this.secrets = [...(this.launch ? knownSecrets(this.launch.runId) : []), ...secretsIn(run.env)];
+    this.secrets = [...(launch ? knownSecrets(launch.runId) : []), ...secretsIn(run.env)];
     this.state = (this.launch && viewOf(this.launch).pullRequest) ?? noPullRequest();
   }
 

@@ -17,6 +17,13 @@ export interface UpdateOptions extends ClientOptions, LandOptions {
   asked?: boolean;
 }
 
+export interface Description {
+  title: string;
+  /** Given the body that the pull request has, since what a person wrote there stays. */
+  body(earlier: string): string;
+  draft?: boolean;
+}
+
 /**
  * Lands the kept work, pushes it, and opens or updates the pull request. The work is pushed even if the forge cannot be
  * asked. Returns the client if there is an open pull request to read.
@@ -53,11 +60,25 @@ export async function updatePullRequest(session: Session, options: UpdateOptions
     });
   }
 
+  const isOffered = await offer(session, { github, isAnswering, seen: pull }, destination, async () => {
+    const [contents, { secrets }] = [await contentsOf(run), session];
+    return { title: titleOf(view, secrets), body: (earlier) => bodyOf(view, contents, secrets, earlier) };
+  });
+  return isOffered && isAnswering && session.state.state === 'open' ? github : null;
+}
+
+/** Opens or updates the pull request of the branch that was pushed. `false` when there is no such branch. */
+export async function offer(
+  session: Session,
+  { github, isAnswering, seen }: { github: GitHub | null; isAnswering: boolean; seen: Pull | null },
+  destination: Destination,
+  description: () => Promise<Description>,
+): Promise<boolean> {
   const { branch, state } = session.state;
-  if (!branch || state === 'merged' || state === 'closed' || branch !== (await openBranch(run))) return null;
+  if (!branch || state === 'merged' || state === 'closed' || branch !== (await openBranch(session.run))) return false;
   try {
     if (!github) throw new ForgeError('manual', `${notGitHub(destination)}.`);
-    if (isAnswering) await describe(session, github, destination, branch, pull);
+    if (isAnswering) await describe(session, github, destination, { branch, seen }, await description());
   } catch (error) {
     session.addProblem(error);
   }
@@ -67,11 +88,11 @@ export async function updatePullRequest(session: Session, options: UpdateOptions
     const text = `${manual.message} ${branch} is pushed to ${destination.pushRemote}. ${todo}; "ouroboros report" prints a description.`;
     throw new ForgeError('manual', text);
   }
-  return isAnswering && session.state.state === 'open' ? github : null;
+  return true;
 }
 
 /** The landing branch's open pull request. If that has ended, the next landing is told. */
-async function lookUp(session: Session, github: GitHub, destination: Destination): Promise<Pull | null> {
+export async function lookUp(session: Session, github: GitHub, destination: Destination): Promise<Pull | null> {
   const { run, state } = session;
   const branch = await openBranch(run);
   if (!branch) return null;
@@ -100,26 +121,21 @@ async function describe(
   session: Session,
   github: GitHub,
   destination: Destination,
-  branch: string,
-  seen: Pull | null,
+  { branch, seen }: { branch: string; seen: Pull | null },
+  { title, body, draft }: Description,
 ): Promise<void> {
-  const { run, secrets } = session;
   const head = headOf(destination, branch);
-  const contents = await contentsOf(run);
   const isSame = seen !== null && seen.number === session.state.number;
-  const isCurrent = (pull: Pull): boolean => pull.body === bodyOf(run.view, contents, secrets, pull.body);
+  const isCurrent = (pull: Pull): boolean => pull.body === body(pull.body);
   if (isSame && isCurrent(seen)) return;
   // It is read again, since someone may have edited the body, or merged it, while the checks ran.
   const pull = await (isSame ? readPull(github, seen.number) : findPull(github, head));
   if (pull?.state === 'open') {
     savePull(session, pull);
-    if (!isCurrent(pull)) await setBody(github, pull.number, bodyOf(run.view, contents, secrets, pull.body));
+    if (!isCurrent(pull)) await setBody(github, pull.number, body(pull.body));
   } else if (!isSame) {
-    const body = bodyOf(run.view, contents, secrets);
-    savePull(
-      session,
-      await openPull(github, head, { base: destination.base, title: titleOf(run.view, secrets), body }),
-    );
+    const fields = { base: destination.base, title, body: body(''), draft: draft || undefined };
+    savePull(session, await openPull(github, head, fields));
   }
 }
 
@@ -128,7 +144,7 @@ function headOf({ github }: Destination, branch: string): Head {
 }
 
 /** What CI said of another commit no longer counts. */
-function withHead(session: Session, branch: string, head: string): Partial<Session['state']> {
+export function withHead(session: Session, branch: string, head: string): Partial<Session['state']> {
   const { state } = session;
   if (state.branch === branch && state.head === head) return {};
   const isSame = state.branch === branch && state.state === 'open';

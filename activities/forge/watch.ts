@@ -29,11 +29,11 @@ interface Look {
 const looks = new Map<string, Look>();
 /** A look outlives the step that began it, and the next step waits for the same one. */
 const looking = new Map<string, Promise<void>>();
-const TICK_MS = 250;
+export const TICK_MS = 250;
 /** The wait after a problem doubles, up to this many polls. */
-const MAX_BACKOFF = 16;
+export const MAX_BACKOFF = 16;
 /** A forge that hangs holds up a stop for no longer than this. */
-const LAST_REQUEST_MS = 15_000;
+export const LAST_REQUEST_MS = 15_000;
 
 /** Lands, pushes and reads the forge after each iteration and at each poll, until there is something to tell. */
 export async function watchPullRequest(

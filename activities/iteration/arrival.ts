@@ -40,7 +40,7 @@ export async function arrive(
     iteration: n,
     head,
     tree,
-    ...messageOf(task, runOf(backlog, task)),
+    ...messageOf(task, sinceLastArrival(backlog, task)),
   });
   await settleArrival(backlog);
 }
@@ -126,6 +126,12 @@ function runOf(backlog: Launch, { runId }: TaskView): TaskRun {
       report: redactFor(backlog.runId, reportOf(launch, each.n)),
     })),
   };
+}
+
+/** A task arrives again when it has mended its pull request. */
+function sinceLastArrival(backlog: Launch, task: TaskView): TaskRun {
+  const last = viewOf(backlog).iterations.findLast((each) => each.task === task.id && each.outcome === 'kept');
+  return { iterations: runOf(backlog, task).iterations.filter(({ startedAt }) => startedAt > (last?.startedAt ?? 0)) };
 }
 
 /** The title of an issue is a stranger's text, which must reach neither a commit nor the memory of later tasks. */

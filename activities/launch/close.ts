@@ -6,6 +6,7 @@ import { snapshotOf } from '../../core/journal/snapshot.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import type { StepInput } from '../../core/steps.ts';
 import { endTry } from '../agents/try.ts';
+import { finishTaskPullRequests } from '../forge/tasks/watch-tasks.ts';
 import { finishPullRequest } from '../forge/watch.ts';
 import { closeInterrupted } from '../iteration/close-iteration.ts';
 import { writeAndCommit } from '../iteration/commit-own-files.ts';
@@ -58,7 +59,7 @@ export async function pushAndClose(launch: Launch, input: StepInput<'closeLaunch
     await exclusively(launch.runId, async () => {
       if (!viewOf(launch).stopped) await closeIteration(Object.assign(launch, readLaunch(launch.runId)));
     });
-    await finishPullRequest(launch, input.reason);
+    await (launch.backlog ? finishTaskPullRequests(launch) : finishPullRequest(launch, input.reason));
   }
   return closeLaunch(launch, input);
 }

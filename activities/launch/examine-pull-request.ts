@@ -14,6 +14,7 @@ export async function examinePullRequest(
   config: Config,
   env: Environment,
   findings: Findings,
+  isBacklog: boolean,
 ): Promise<void> {
   const launch = { runId: runIdOf(origin, config.run), origin, branch: branchOf(config), startedAt: Date.now() };
   const base = await baseNameAtLaunch(launch);
@@ -23,7 +24,7 @@ export async function examinePullRequest(
   }
   try {
     const destination = await findDestination(origin, base, env);
-    const obstacles = await obstaclesOf(origin, base, destination, env);
+    const obstacles = await obstaclesOf(origin, base, destination, env, isBacklog);
     findings.add('pull_request', 'note', ...obstacles);
     const { owner, name } = destination.github?.repository ?? {};
     const text = `Kept work is pushed to ${destination.pushRemote}, for a pull request into ${destination.base} of ${owner}/${name}.`;

@@ -93,13 +93,8 @@ export async function examineLaunch(
           checkGit(place, { dir, config: assumed, charterPath, namedFiles }, findings),
         );
 
-  if (config?.git.pull_request && isBacklog)
-    findings.add(
-      'pull_request',
-      'fault',
-      'A backlog keeps no pull request. Leave out --pr and git.pull_request, and run "ouroboros land --pr" afterwards.',
-    );
-  else if (config?.git.pull_request && repository !== null) await examinePullRequest(place, config, env, findings);
+  if (config?.git.pull_request && repository !== null)
+    await examinePullRequest(place, config, env, findings, isBacklog);
 
   findings.add('git', 'note', ...protectedFolderNotes(place.origin));
   if (config && isBacklog) findings.add('git', 'note', ...(await dependencyNotes(place.origin, config)));

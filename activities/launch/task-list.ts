@@ -2,6 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
+import { hasPullRequestsLeft } from '../../core/backlog/pull-requests.ts';
 import { hasArrived, type TaskSource } from '../../core/backlog/state.ts';
 import type { Charter } from '../../core/charter/charter.ts';
 import { CHARTER_TEMPLATE } from '../../core/charter/template.ts';
@@ -142,9 +143,10 @@ export async function dependencyNotes(root: string, { worktree }: Config): Promi
   ];
 }
 
-/** Whether the plan is a backlog's whose every task is done, so that its launch would take no turn. */
-export function hasNothingToDo({ runId, list }: { runId: string; list?: TaskList }): boolean {
+/** Whether the plan is a backlog's whose every task is done, and that has no pull request to open or to read. */
+export function hasNothingToDo({ runId, list, config }: { runId: string; list?: TaskList; config: Config }): boolean {
   const view = list && readView(runId);
+  if (view && config.git.pull_request && hasPullRequestsLeft(view)) return false;
   const arrived = new Set(
     [...(view?.tasks.filter(hasArrived) ?? []), ...(view?.backlog?.unlisted ?? [])].map(({ id }) => id),
   );

@@ -17,7 +17,8 @@ const SHOWN_TO_CRITIC = 1500;
 /** Gives the actor of iteration `n` as much of the unread feedback as fits. The rest goes to the next. */
 export function deliverFeedback(launch: Launch, n: number): void {
   const view = viewOf(launch);
-  if (!view.keepsPullRequest || givenTo(view, n).length > 0) return;
+  // A task's pull request is kept by its backlog.
+  if (!(view.keepsPullRequest || view.task) || givenTo(view, n).length > 0) return;
   // A merge, and the fix of held work, cannot wait.
   if (iterationOf(view, n)?.merge || pendingOf(view)?.turnsLeft) return;
   let room = BUDGET.feedback;

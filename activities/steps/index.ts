@@ -2,6 +2,7 @@ import type { StepName } from '../../core/steps.ts';
 import { dispatchTasks } from '../backlog/dispatch.ts';
 import { mergeTask, openBacklog } from '../backlog/merge-queue.ts';
 import { runChecks } from '../checks/run-checks.ts';
+import { watchTaskPullRequests } from '../forge/tasks/watch-tasks.ts';
 import { settleDone, watchPullRequest } from '../forge/watch.ts';
 import { awaitJobs } from '../iteration/await-jobs.ts';
 import { commitWork } from '../iteration/commit-work.ts';
@@ -54,6 +55,7 @@ export const activities: Record<StepName, Activity> = {
   openBacklog: exclusive('openBacklog', openBacklog),
   dispatchTasks: concurrent('dispatchTasks', dispatchTasks),
   mergeTask: concurrent('mergeTask', mergeTask),
+  watchTaskPullRequests: concurrent('watchTaskPullRequests', watchTaskPullRequests),
 
   enterRound: exclusive('enterRound', enterRound),
   flowAsk: exclusive('flowAsk', flowAsk),

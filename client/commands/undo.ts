@@ -1,5 +1,6 @@
 import { UsageError } from '../../core/errors.ts';
 import { isThreeRoles, iterationWord } from '../../core/journal/facts/progress.ts';
+import { resumeWithPullRequests } from '../../core/journal/facts/task-pull-requests.ts';
 import { commandLine } from '../../core/shell.ts';
 import { oneLine } from '../../core/text.ts';
 import { type FoundRun, findRun } from '../runs/find.ts';
@@ -32,6 +33,8 @@ export async function undoAndTell(run: FoundRun, n: number, reason: string): Pro
     if (!met && before.criteria.some((each) => each.id === id && each.met))
       lines.push(`Open again: ${oneLine(text, 140)}`);
   lines.push(`To restore it: ${restore}`);
+  if (view.backlog && view.stopped && view.keepsPullRequest)
+    lines.push(`Its pull request may still have it. The next launch updates that: ${resumeWithPullRequests(view)}`);
   if (view.pullRequest?.state === 'open' && (view.stopped || !view.keepsPullRequest))
     lines.push(
       `The pull request may still have it. To update that: ${commandLine('ouroboros', 'land', view.run, '--pr')}`,

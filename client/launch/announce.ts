@@ -52,7 +52,8 @@ export function describeSettings(settings: Settings, { probes }: ResolvedChains,
   for (const { agent, payer } of probes) if (payer) row('paid by', `${accountLabel(agent)}: ${payer}`);
   if (config.limits.allow_overage) row('overage', 'allowed: the run goes on into paid extra usage');
   for (const { run } of config.checks) row('check', run);
-  if (config.git.pull_request && isThreeRoles(settings))
+  if (config.git.pull_request && settings.backlog) row('PR', 'one for each task, kept up to date, and never merged');
+  else if (config.git.pull_request && isThreeRoles(settings))
     row('PR', `kept up to date, and never merged; "done" waits up to ${formatSpan(config.git.ci_wait)} for CI`);
   if (config.metric) row('metric', `${config.metric.run} (${config.metric.goal})`);
   if (config.memory_max !== null) row('memory', `at most ${formatBytes(config.memory_max)} for each turn or command`);

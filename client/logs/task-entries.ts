@@ -52,6 +52,6 @@ function changes(line: LineOf<'task'>, before: LineOf<'task'>['progress'] | unde
   if (stage === 'merge_queue' && before?.stage !== stage) tell('finished', 'it joins the merge queue');
   for (const { kind, text, command } of needs)
     if (!before?.needs.some((need) => need.kind === kind)) tell('needs you', `${text} ${command ?? ''}`, 'red');
-  if (pullRequest && before && before.pullRequest?.url !== pullRequest.url) tell('pr', pullRequest.url, 'cyan');
+  if (pullRequest?.url && before && before.pullRequest?.url !== pullRequest.url) tell('pr', pullRequest.url, 'cyan');
   return entries;
 }

@@ -14,13 +14,17 @@ export function mergingSection(sources: Sources): Blocks {
   }
   if (root && !git) return section('Review', [`The branch ${code(branch)} is no longer in ${code(root)}.`]);
   if (view.pullRequest?.state === 'open') {
-    const isKeptUp = view.keepsPullRequest && !view.stopped;
+    const isKeptUp = view.task || (view.keepsPullRequest && !view.stopped);
     return section('Review and merge', [
       `Review and merge it at ${text(view.pullRequest.url ?? '', 320)}.`,
       !isKeptUp && 'If work was kept or undone since the last push, update it first:',
       !isKeptUp && commands([commandLine('ouroboros', 'land', view.run, '--pr')]),
     ]);
   }
+  if (view.keepsPullRequest && view.tasks.some(({ pullRequest }) => pullRequest?.url))
+    return section('Review and merge', [
+      "Review and merge the tasks' pull requests. One that goes into the branch of another comes after that one.",
+    ]);
   const range = `${shortHash(base)}..${branch}`;
   const review = [
     ...(root ? [commandLine('cd', root)] : []),

@@ -1,8 +1,8 @@
 import { loginName } from '../../core/chain.ts';
+import { pullRequestJson } from '../../core/forge/state.ts';
 import { metricChange } from '../../core/journal/facts/metric.ts';
 import { needsOf } from '../../core/journal/facts/needs.ts';
 import { happeningNow } from '../../core/journal/facts/now.ts';
-import { pullRequestJson } from '../../core/journal/facts/pull-request.ts';
 import { elapsedMs } from '../../core/journal/facts/spending.ts';
 import { taskJson } from '../../core/journal/facts/tasks.ts';
 import { currentIteration, lastEndedNumber } from '../../core/journal/select.ts';

@@ -2,6 +2,7 @@
 
 import * as z from 'zod/mini';
 import { flagOrFalse, listOf, momentSchema, numberOrNull, textOrNull } from '../fields.ts';
+import { pullRequestSchema } from '../forge/state.ts';
 
 const tally = z._default(z.number(), 0);
 const momentOrNull = z._default(z.nullable(momentSchema), null);
@@ -40,6 +41,25 @@ export const listedTaskSchema = z.object({
 });
 export type ListedTask = z.infer<typeof listedTaskSchema>;
 
+/** A copy of what the journal of the task's run has, and what only the backlog knows. */
+const taskPullRequestSchema = z.extend(pullRequestSchema, {
+  /** The launch that last looked at it, the task's latest iteration of the backlog then, and the latest to be pushed. */
+  launch: textOrNull,
+  arrival: tally,
+  pushed: tally,
+  /** Tasks without which its change does not apply or pass, although it does not come after them. */
+  buildsOn: listOf(z.string()),
+  /** The branch that it was last landed on. */
+  target: textOrNull,
+  /** There is feedback of this kind that no actor has had. */
+  unread: z._default(z.nullable(z.enum(['job', 'comment'])), null),
+});
+export type TaskPullRequest = z.infer<typeof taskPullRequestSchema>;
+
+export function noTaskPullRequest(): TaskPullRequest {
+  return z.parse(taskPullRequestSchema, {});
+}
+
 /** All that changes about a task. */
 export const taskProgressSchema = z.object({
   state: z._default(taskStateSchema, 'queued'),
@@ -51,7 +71,8 @@ export const taskProgressSchema = z.object({
   run: textOrNull,
   runId: textOrNull,
   branch: textOrNull,
-  pullRequest: z._default(z.nullable(z.object({ number: z.number(), url: z.string() })), null),
+  /** It has no `url` until one is open. */
+  pullRequest: z._default(z.nullable(taskPullRequestSchema), null),
   startedAt: momentOrNull,
   endedAt: momentOrNull,
   /** What its run has begun and spent, over all its launches. The backlog's own totals include it. */

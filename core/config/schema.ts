@@ -50,7 +50,11 @@ export function configSchema(harnesses: readonly string[]): Value<Config> {
     revert_on_reject: key(flag, true, 'Revert a rejected change. With false it stays, to be fixed forward.'),
     allow_dirty: key(flag, false, 'Start although the checkout has uncommitted changes.'),
     follow_base: key(flag, false, 'Merge in the branch that the run began from when it has moved, between iterations.'),
-    pull_request: key(flag, false, 'Keep one pull request up to date, and see it through CI and review.'),
+    pull_request: key(
+      flag,
+      false,
+      'Keep one pull request up to date, or one for each task of a backlog, and see it through CI and review.',
+    ),
     ci_wait: key(span, '30m', 'How long an accepted "done" waits for CI on the pull request.'),
     ci_poll: key(span, '1m', "How often the pull request's CI and comments are read."),
   };

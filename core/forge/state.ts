@@ -16,6 +16,14 @@ const problemSchema = z.object({
 });
 export type ForgeProblem = z.infer<typeof problemSchema>;
 
+/** A forge that has been down for this long is worth a look. */
+const LONG_OUTAGE_MS = 60 * 60_000;
+
+/** Whether it is worth telling the user while the run is live. */
+export function isLasting({ kind, since }: ForgeProblem, now: number): boolean {
+  return kind === 'blocked' || (kind === 'down' && now - since >= LONG_OUTAGE_MS);
+}
+
 export const pullRequestSchema = z.object({
   /** The landing branch, the branch that it is meant for, and the commit that the remote has. */
   branch: textOrNull,
@@ -42,6 +50,13 @@ export type PullRequestState = z.infer<typeof pullRequestSchema>;
 
 export function noPullRequest(): PullRequestState {
   return z.parse(pullRequestSchema, {});
+}
+
+/** `pullRequest` in JSON. Scripts rely on these names: add to them, and change none. */
+export function pullRequestJson(pull: PullRequestState | null): object | null {
+  if (!pull?.url) return null;
+  const { number, url, state, branch, base, head, ci, failed } = pull;
+  return { number, url, state, branch, base, head, ci, failedJobs: failed };
 }
 
 /** Something that came back from the pull request. Only a failed job and a writer's comment reach an agent. */

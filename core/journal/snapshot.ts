@@ -1,4 +1,4 @@
-import type { TaskState, TaskView } from '../backlog/state.ts';
+import type { TaskPullRequest, TaskState, TaskView } from '../backlog/state.ts';
 import { isInDoubt } from '../loop/finding.ts';
 import { clip } from '../text.ts';
 import { latestJobs } from './facts/jobs.ts';
@@ -64,7 +64,13 @@ function briefTasks(tasks: TaskView[]): TaskView[] {
       after: task.after.slice(0, OTHERS),
       needs: task.needs.slice(0, 1).map((need) => ({ ...need, text: clip(need.text, 240) })),
       reason: task.reason && clip(task.reason, 240),
+      pullRequest: task.pullRequest && briefPullRequest(task.pullRequest),
     }));
+}
+
+function briefPullRequest({ problem, failed, ...pull }: TaskPullRequest): TaskPullRequest {
+  const brief = problem && { ...problem, text: clip(problem.text, 240) };
+  return { ...pull, problem: brief, failed: failed.slice(0, 3).map((name) => clip(name, 80)), buildsOn: [] };
 }
 
 function briefIteration({ critic, ruled, work, ...iteration }: IterationView): IterationView {

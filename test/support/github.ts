@@ -114,7 +114,7 @@ export async function github(root, { url = 'http://github.localhost/team/app.git
     return json(wrap(items.slice((number - 1) * size, number * size)), 200, link);
   }
 
-  function create({ title, body, head, base }) {
+  function create({ title, body, head, base, draft = false }) {
     const branch = head.replace(/^team:/, '');
     if (!tip(branch) || !tip(base)) return invalid('No such branch');
     if (body.length > 65_536) return invalid('body is too long (maximum is 65536 characters)');
@@ -122,7 +122,7 @@ export async function github(root, { url = 'http://github.localhost/team/app.git
     if (hub.pulls.some((pull) => pull.branch === branch && pull.state === 'open'))
       return invalid(`A pull request already exists for ${head}.`);
     const opened = { number: hub.pulls.length + 1, state: 'open', merged_at: null, title, body, branch, base };
-    hub.pulls.push({ ...opened, reviews: [], diff: [], conversation: [] });
+    hub.pulls.push({ ...opened, draft, reviews: [], diff: [], conversation: [] });
     return json(shown(opened), 201);
   }
 
@@ -159,7 +159,7 @@ export async function github(root, { url = 'http://github.localhost/team/app.git
     },
     'GET pulls/(\\d+)': (_, number) => pull(number) && json(shown(pull(number))),
     'PATCH pulls/(\\d+)': ({ data }, number) =>
-      data.body.length > 65_536 ? invalid('body is too long') : json(shown(Object.assign(pull(number), data))),
+      data.body?.length > 65_536 ? invalid('body is too long') : json(shown(Object.assign(pull(number), data))),
     'GET pulls/(\\d+)/reviews': (request, number) => page(pull(number).reviews, request),
     'GET pulls/(\\d+)/comments': (request, number) => page(pull(number).diff, request),
     'GET issues/(\\d+)/comments': (request, number) => page(pull(number).conversation, request),

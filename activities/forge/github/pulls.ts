@@ -41,15 +41,21 @@ export async function findPull(github: GitHub, { owner, branch }: Head): Promise
 export async function openPull(
   github: GitHub,
   head: Head,
-  fields: { base: string; title: string; body: string },
+  fields: { base: string; title: string; body: string; draft?: true },
 ): Promise<Pull> {
   try {
     return await github.send('POST', 'pulls', { ...fields, head: `${head.owner}:${head.branch}` }, pullSchema);
   } catch (error) {
     const existing = hasStatus(error, 422) ? await findPull(github, head) : null;
     if (existing?.state === 'open') return existing;
+    // Some plans have no drafts.
+    if (fields.draft && hasStatus(error, 422)) return openPull(github, head, { ...fields, draft: undefined });
     throw error;
   }
+}
+
+export function setBase(github: GitHub, number: number, base: string): Promise<Pull> {
+  return github.send('PATCH', `pulls/${number}`, { base }, pullSchema);
 }
 
 export function setBody(github: GitHub, number: number, body: string): Promise<Pull> {

@@ -25,12 +25,18 @@ interface Situation {
   hasLast: boolean;
   /** The last landing is the beginning of what is wanted now. */
   isPrefix: boolean;
+  keepsBranch?: boolean;
 }
 
 const FOLDER = 'ouroboros-land';
 
 export function isLandingBranch(name: string): boolean {
   return name.startsWith(`${FOLDER}/`);
+}
+
+/** Whether a landing was built on another landing branch, or on a remote's copy of one. */
+export function isOnLandingBranch({ base }: LandingRecord): boolean {
+  return `/${base}`.includes(`/${FOLDER}/`);
 }
 
 export function landingBranch(run: string): string {
@@ -73,7 +79,7 @@ export async function chooseDestination(situation: Situation): Promise<Destinati
   const own = current ?? remote;
   // One landing may have been built on `main`, and another on `origin/main`.
   const isSameName = `/${last.base}`.endsWith(`/${base.name}`) || base.name.endsWith(`/${last.base}`);
-  const isSameBase = isSameName || (await descends(root, base.commit, last.onto));
+  const isSameBase = situation.keepsBranch || isSameName || (await descends(root, base.commit, last.onto));
   if (hasLast || !own || !isSameBase) return unused();
   const start = remote && (await descends(root, remote, own)) ? remote : own;
   const isAhead = remote !== null && !(await descends(root, start, remote));

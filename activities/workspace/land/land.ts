@@ -28,7 +28,7 @@ import { type Job, planSteps, type Step } from './plan.ts';
 import { findLanded, type NewRecord, readRecords, writeRecord } from './records.ts';
 import { openScratch, removeScratch, type Scratch, scratchFor } from './scratch.ts';
 import { readUserSettings } from './sign.ts';
-import { type RunSource, sourceOf } from './source.ts';
+import { launchOf, type RunSource, sourceOf } from './source.ts';
 
 type Keys = Pick<NewRecord, 'inBase' | 'adds' | 'removes'>;
 
@@ -41,7 +41,7 @@ export async function land(request: LandRequest): Promise<Landing> {
   const env = request.env ?? environmentFor(request);
   const source =
     'runId' in run ? await withGitEnvironment(env, () => withOutsideGit(run, env, () => sourceOf(run))) : run;
-  const launch = 'runId' in run ? run : null;
+  const launch = launchOf(run);
   return withConfinement(source, { env, launch }, (confinement) => landFrom(source, request, confinement));
 }
 
@@ -130,7 +130,15 @@ export async function prepareJob(
     last.squash === Boolean(request.squash) &&
     last.withMemory === Boolean(request.withMemory) &&
     (!(last.squash || last.withMemory) || last.whole === source.tip);
-  const destination = await chooseDestination({ root, run: view.run, base, last, hasLast, isPrefix });
+  const destination = await chooseDestination({
+    root,
+    run: view.run,
+    base,
+    last,
+    hasLast,
+    isPrefix,
+    keepsBranch: request.keepsBranch,
+  });
   const { grows } = destination;
   const had = new Set([...inBase, ...(grows?.adds ?? [])].filter((key) => !grows?.removes.includes(key)));
   const add = wanted.filter(({ key }) => !had.has(key));

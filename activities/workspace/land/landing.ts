@@ -14,6 +14,8 @@ export interface LandRequest {
   withMemory?: boolean;
   /** `false` skips the hooks and the checks. */
   verify?: boolean;
+  /** A branch that was pushed grows also when `onto` is another branch than the last time. */
+  keepsBranch?: boolean;
   /** Never prompts. A key that wants a passphrase is then a refusal. */
   unattended?: boolean;
   /** For git, hooks and checks. By default the live launch's when unattended, and otherwise this process's. */

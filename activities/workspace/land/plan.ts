@@ -3,7 +3,7 @@
 import { covering, isOwn } from '../git/paths.ts';
 import { descends } from '../git/refs.ts';
 import { diffTrees, pathsOf, treeOf } from '../git/trees.ts';
-import type { Destination } from './destination.ts';
+import { type Destination, isOnLandingBranch } from './destination.ts';
 import { filesOf, type RunCommit, type Unit } from './history.ts';
 import { type Merged, mergeBase, mergeTrees, takeFiles } from './merge-trees.ts';
 import type { LandingRecord } from './records.ts';
@@ -107,6 +107,12 @@ async function mergeIn(draft: Draft, commit: string, name: string): Promise<void
   const { tree, conflicts } = await mergeTrees(root, draft.tree, fork, commit);
   const merges = { commit, name, isResolved: conflicts.length > 0 };
   if (conflicts.length === 0) return addStep(draft, { kind: 'merge', units: [], tree, merges });
+  // The branch was built on another, which has since been squashed into the base. So the two parted where that one ended.
+  const { grows } = destination;
+  if (commit === base.commit && grows && grows.base !== base.name && isOnLandingBranch(grows)) {
+    const moved = await mergeTrees(root, draft.tree, grows.onto, commit);
+    if (moved.conflicts.length === 0) return addStep(draft, { kind: 'merge', units: [], tree: moved.tree, merges });
+  }
   const points = units.filter((unit) => unit.state === 'kept' && hasMerge(unit)).map(endOf);
   for (const point of commit === base.commit ? [...points, tipOf(draft)] : []) {
     const target = await mergedWithBase(draft, point);

@@ -27,6 +27,13 @@ export interface RunSource {
   charterPath: string;
   /** An iteration's own commits, where the list of them is on this disk. */
   spansOf(iteration: number): Span[] | null;
+  /** The launch that it was read from, whose sandbox confines the hooks and checks. */
+  launch?: Launch;
+}
+
+/** `null` for a run that was fetched into a clone. */
+export function launchOf(run: Launch | RunSource): Launch | null {
+  return 'runId' in run ? run : (run.launch ?? null);
 }
 
 export async function sourceOf(launch: Launch): Promise<RunSource> {

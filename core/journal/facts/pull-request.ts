@@ -1,20 +1,22 @@
-import type { Feedback, PullRequestNews } from '../../forge/state.ts';
+import { type Feedback, isLasting, type PullRequestNews } from '../../forge/state.ts';
 import { staysInTree } from '../../loop/iteration-outcome.ts';
 import { commandLine } from '../../shell.ts';
 import { oneLine } from '../../text.ts';
 import { iterationOf, lastTurn } from '../select.ts';
 import type { IterationView, RunView } from '../view.ts';
 import type { Need } from './needs.ts';
+import { taskPullRequestNeeds, taskPullRequestWords } from './task-pull-requests.ts';
 
 export type FeedbackView = RunView['feedback'][number];
 
-/** A forge that has been down for this long is worth a look. */
-const LONG_OUTAGE_MS = 60 * 60_000;
 const JOBS_NAMED = 5;
 
 /** Where the pull request stands, in a line. `null` when the run has none and wants none. */
 export function pullRequestWords(view: RunView): string | null {
   const { pullRequest: pull, keepsPullRequest, stopped } = view;
+  if (view.backlog && keepsPullRequest && !pull?.url) return taskPullRequestWords(view);
+  if (view.task && pull?.problem)
+    return `${pull.url ? `${pull.url} is ${pull.state}.` : 'Not opened yet.'} ${pull.problem.text}`;
   const problem =
     pull?.problem && pull.problem.kind !== 'blocked' && keepsPullRequest && !stopped ? ` ${pull.problem.text}` : '';
   if (pull?.url) return `${pull.url} is ${pull.state}${pull.state === 'open' ? ciWords(view) : ''}.${problem}`;
@@ -47,25 +49,18 @@ export function failedJobs({ pullRequest }: RunView): string {
   return `${failed.slice(0, JOBS_NAMED).join(', ')}${more}`;
 }
 
-/** `pullRequest` in JSON. Scripts rely on these names: add to them, and change none. */
-export function pullRequestJson(pull: RunView['pullRequest']): object | null {
-  if (!pull?.url) return null;
-  const { number, url, state, branch, base, head, ci, failed } = pull;
-  return { number, url, state, branch, base, head, ci, failedJobs: failed };
-}
-
 export function pullRequestNeeds(view: RunView, now: number): Need[] {
   const { pullRequest: pull, keepsPullRequest, stopped } = view;
   // "land --pr" has told its user already.
   if (!keepsPullRequest) return [];
+  if (view.backlog) return taskPullRequestNeeds(view, now);
   const isWatched = !stopped;
   const retry = commandLine('ouroboros', ...(isWatched ? ['refresh', view.run] : ['land', view.run, '--pr']));
   const needs: Need[] = [];
   const problem = pull?.problem;
-  const passes = problem?.kind === 'limited' || (problem?.kind === 'down' && now - problem.since < LONG_OUTAGE_MS);
   if (problem?.kind === 'manual') {
     if (!isWatched) needs.push({ kind: 'pull_request', text: problem.text, command: null });
-  } else if (problem && !(isWatched && passes)) {
+  } else if (problem && (!isWatched || isLasting(problem, now))) {
     const then = isWatched ? 'The run goes on, and tries again by itself. To try at once:' : 'To try again:';
     needs.push({ kind: 'pull_request', text: `${oneLine(problem.text, 600)} ${then}`, command: retry });
   } else if (stopped && view.iterations.some((it) => isKeptWork(it) && it.n > (pull?.through ?? 0))) {

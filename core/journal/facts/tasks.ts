@@ -1,6 +1,8 @@
 // What every view says of a backlog's tasks.
+
 import { idFromTitle } from '../../backlog/ids.ts';
-import type { TaskStage, TaskState, TaskView } from '../../backlog/state.ts';
+import type { TaskPullRequest, TaskStage, TaskState, TaskView } from '../../backlog/state.ts';
+import { pullRequestJson } from '../../forge/state.ts';
 import { formatSpan, oneLine, plural } from '../../text.ts';
 import type { RunView } from '../view.ts';
 import type { Need } from './needs.ts';
@@ -62,7 +64,13 @@ export function taskDetail(view: RunView, task: TaskView): string {
     failed: () => [[reason, branch && `Its branch is ${branch}`].filter(Boolean).join(' ')],
     done: () => [task.n === null ? 'the list says so' : iterations > 0 && plural(iterations, 'iteration')],
   }[state]();
-  return oneLine([...parts, pullRequest?.url].filter(Boolean).join('; '), 900);
+  return oneLine([...parts, pullRequest && pullRequestDetail(pullRequest)].filter(Boolean).join('; '), 900);
+}
+
+function pullRequestDetail({ url, state, ci, problem }: TaskPullRequest): string {
+  if (!url) return problem ? 'no pull request yet' : '';
+  const remark = state === 'open' ? ci === 'failed' && 'CI has failed' : state;
+  return remark ? `${url} (${remark})` : url;
 }
 
 function stageWords({ iterations }: TaskView, stage: TaskStage): string {
@@ -83,7 +91,9 @@ export function taskSpan({ state, startedAt, endedAt }: TaskView, now: number): 
 }
 
 /** What a live backlog is doing, as a phrase. */
-export function backlogActivity({ tasks, backlog }: RunView): string {
+export function backlogActivity({ tasks, backlog, keepsPullRequest }: RunView): string {
+  if (keepsPullRequest && backlog?.counts.running === 0 && backlog.counts.queued === 0)
+    return 'waiting for the pull requests and their CI';
   const running = tasks.filter(({ state }) => state === 'running');
   const at = (...stages: TaskStage[]): TaskView[] => running.filter(({ stage }) => stage && stages.includes(stage));
   const working = at('starting', 'actor', 'checks', 'critic', 'scribe');
@@ -111,11 +121,11 @@ export function taskNeeds({ tasks, stopped }: RunView): Need[] {
 /** `tasks` in the JSON of `status` and `report`. Scripts rely on these names: add to them, and change none. */
 export function taskJson(task: TaskView): Record<string, unknown> {
   const { id, title, run, state, stage, reason, branch, after, issue, iterations, outputTokens, costUsd } = task;
-  const { pullRequest } = task;
+  const pullRequest = pullRequestJson(task.pullRequest);
   return { id, title, run, pullRequest, state, stage, reason, branch, after, issue, iterations, outputTokens, costUsd };
 }
 
-function someIds(tasks: TaskView[]): string {
+export function someIds(tasks: TaskView[]): string {
   const ids = tasks.slice(0, NAMED).map(({ id }) => id);
   return tasks.length > NAMED ? `${ids.join(', ')} and ${tasks.length - NAMED} more` : ids.join(', ');
 }
