@@ -8,6 +8,7 @@ import { addLanding } from './menu/landing.ts';
 import { addMemory } from './menu/memory.ts';
 import { examples } from './menu/options.ts';
 import { addRunning } from './menu/running.ts';
+import { addScheduling } from './menu/scheduling.ts';
 import { addSetup } from './menu/setup.ts';
 import { addSteering } from './menu/steering.ts';
 import { addWatching } from './menu/watching.ts';
@@ -16,6 +17,7 @@ const COMMAND_GROUPS = [
   addRunning,
   addSetup,
   addExec,
+  addScheduling,
   addSteering,
   addWatching,
   addLanding,
@@ -40,7 +42,7 @@ export function buildProgram(): Command {
 /** In the order that a user needs them. */
 const GROUPS = {
   'Get ready:': ['demo', 'init', 'design', 'doctor', 'skills'],
-  'Start a run:': ['run', 'exec'],
+  'Start a run:': ['run', 'exec', 'schedule'],
   'Look in:': ['status', 'top', 'view', 'report', 'logs', 'list', 'watch', 'mem', 'job', 'ui'],
   'Steer:': ['steer', 'undo', 'charter', 'config', 'pause', 'resume', 'refresh', 'stop'],
   'Take the work:': ['land'],

@@ -21,6 +21,8 @@ const shared = {
   target: 'node20',
   outdir: 'dist',
   plugins: [bundleSdk, sandboxApart],
+  // cron-parser would bring in luxon's CommonJS build as a second copy.
+  alias: { luxon: fileURLToPath(import.meta.resolve('luxon')) },
   loader: { '.md': 'text' },
   // Bundled CommonJS packages expect these of Node.
   banner: { js: "import { createRequire as $$r } from 'node:module'; const require = $$r(import.meta.url);" },

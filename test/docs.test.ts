@@ -64,8 +64,10 @@ test('the commands page has every command, with exactly its flags', () => {
   const actual = Object.fromEntries(
     leaves(program).map(([name, { options }]) => [name, options.map(({ long }) => long).sort()]),
   );
+  expect(actual.run).toEqual(expect.arrayContaining(actual['schedule add']));
   expect(listed).toEqual({
     ...actual,
+    'schedule add': [],
     doctor: actual.doctor.filter((flag) => flag === '--json' || !actual.run.includes(flag)),
   });
 });

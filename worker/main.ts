@@ -15,6 +15,9 @@ import { startJanitor } from './janitor.ts';
 import { log } from './log.ts';
 import { reportToHost } from './report.ts';
 import { installRuntime } from './runtime.ts';
+import { scheduleSteps } from './schedules/start-night.ts';
+import { triggerUnlessPaused } from './schedules/temporal-schedule.ts';
+import { watchSchedules } from './schedules/watch-schedules.ts';
 import { startWatcher } from './watcher.ts';
 
 // Agents stop their servers with `pkill node`.
@@ -27,12 +30,16 @@ try {
   process.on('SIGTERM', () => process.send?.('SIGTERM', () => {}));
   keepPresent(ownIdentity().namespace);
   startWatcher();
+  const schedules = watchSchedules();
   const queue = hostQueue();
   const [cluster] = (await once(process, 'message')) as [Cluster];
-  const [client, worker] = await Promise.all([connect(cluster), createWorker(cluster, queue, activities)]);
+  const connected = connect(cluster);
+  const steps = { ...activities, ...scheduleSteps(connected, cluster) };
+  const [client, worker] = await Promise.all([connected, createWorker(cluster, queue, steps)]);
   if (cluster.embedded) await prepareEmbeddedNamespace(client);
   keepSpareSupervisor();
   startJanitor(client, cluster);
+  schedules.onLate = (schedule) => triggerUnlessPaused(client, schedule);
   reportToHost(client, cluster, queue);
   await worker.run();
   process.exit(0);

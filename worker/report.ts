@@ -1,5 +1,6 @@
 import type { Client } from '@temporalio/client';
 import { liveRuns } from '../activities/store/runs.ts';
+import { scheduleIds } from '../activities/store/schedule.ts';
 import type { Cluster } from './cluster/cluster.ts';
 import { unreachable } from './cluster/connect.ts';
 import { tryOrLog } from './host/context.ts';
@@ -22,7 +23,7 @@ export function reportToHost(client: Client, cluster: Cluster, queue: string): v
   setInterval(
     async () => {
       const answer = await client.withDeadline(Date.now() + 5000, () => client.workflow.count(query)).catch(() => null);
-      tryOrLog(() => send({ openWorkflows: answer && answer.count + unsentAlerts().total }));
+      tryOrLog(() => send({ openWorkflows: answer && answer.count + unsentAlerts().total + scheduleIds().length }));
     },
     Math.min(60_000, idleLimitMs() / 4),
   );

@@ -12,8 +12,7 @@ import { alertVariables } from './variables.ts';
  * Registers a journalled launch with the host's watcher. The variables are read only now, since an agent can edit
  * `.env`. They are saved even under `notify: none`, which `config apply` may change.
  */
-export function startWatch(launch: Launch, env: Environment): void {
-  const variables = alertVariables(env, launch.origin);
+export function startWatch(launch: Launch, env: Environment, variables = alertVariables(env, launch.origin)): void {
   if (Object.keys(variables).length === 0) return;
   const { cursor, outbox } = readWatch(launch) ?? newWatch(viewOf(launch));
   writeWatch(launch, { ...newWatch(viewOf(launch)), cursor, outbox: { ...EMPTY_OUTBOX, waiting: outbox.waiting } });

@@ -6,7 +6,7 @@ import type { MergeView } from '../../core/journal/view.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import { note, notice, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
-import { tipsOfBase } from '../workspace/base/distance.ts';
+import { tipsToFollow } from '../workspace/base/distance.ts';
 import {
   abandonResolution,
   beginResolution,
@@ -15,7 +15,7 @@ import {
   mergeBase,
 } from '../workspace/base/merge.ts';
 import { listPaths } from '../workspace/git/paths.ts';
-import { descends, resolveCommit } from '../workspace/git/refs.ts';
+import { descends } from '../workspace/git/refs.ts';
 import { findBase } from '../workspace/land/base.ts';
 import { loadLedger } from '../workspace/transaction/ledger.ts';
 import { Workspace } from '../workspace/workspace.ts';
@@ -36,9 +36,7 @@ export async function followBase(launch: Launch, n: number, signal?: AbortSignal
   const base = (await findBase(launch.dir, viewOf(launch))) ?? known;
   const { name } = base;
 
-  // What is merged will be pushed, so commits that the user has not pushed stay out.
-  const upstream = launch.config.git.pull_request && (await resolveCommit(launch.dir, `${name}@{upstream}`));
-  for (const tip of upstream ? [upstream] : await tipsOfBase(launch.dir, base)) {
+  for (const tip of await tipsToFollow(launch.dir, base, launch.config.git.pull_request)) {
     const ref = tip === base.commit ? base.ref.replace(/^refs\/(heads|remotes)\//, '') : `${name}@{upstream}`;
     // The night's work must go on even if git cannot make this merge.
     const result = await mergeBase(new Workspace(launch).checkout, { iteration: n, name, tip }).catch(

@@ -15,9 +15,10 @@ export async function examinePullRequest(
   env: Environment,
   findings: Findings,
   isBacklog: boolean,
+  knownBase?: string,
 ): Promise<void> {
   const launch = { runId: runIdOf(origin, config.run), origin, branch: branchOf(config), startedAt: Date.now() };
-  const base = await baseNameAtLaunch(launch);
+  const base = knownBase ?? (await baseNameAtLaunch(launch));
   if (base === undefined) {
     const text = 'A pull request needs a base, and this run has none. Switch to the branch that its work is meant for.';
     return findings.add('pull_request', 'fault', text);

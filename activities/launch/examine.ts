@@ -15,7 +15,7 @@ import { type Prober, proberFor, type ResolvedChains, resolveChains } from '../a
 import type { Environment } from '../store/environment.ts';
 import type { Launch } from '../store/launch.ts';
 import { isLive, liveRuns } from '../store/runs.ts';
-import { findRoot } from '../workspace/branch/inspect-repository.ts';
+import { findRoot, repositoryName } from '../workspace/branch/inspect-repository.ts';
 import { CheckoutLock } from '../workspace/checkout-lock.ts';
 import { within } from '../workspace/git/paths.ts';
 import { requireSandbox, UNTRIED } from './check-sandbox.ts';
@@ -23,9 +23,9 @@ import { examinePullRequest } from './examine-pull-request.ts';
 import { type CheckName, type Finding, type Findings, gatherFindings } from './findings.ts';
 import { checkRunFlags, type RunFlags, withRunFlags } from './flags.ts';
 import { inCheckout, locateFile, readNamedCharter, readNamedConfig } from './named-files.ts';
-import { checkGit, findPlace, type Place, workplaceOf } from './place.ts';
+import { checkGit, checkGitFromBase, findPlace, type Place, workplaceOf } from './place.ts';
 import { protectedFolderNotes } from './protected-folders.ts';
-import { findCharter, findSources, type Given, type Sources } from './sources.ts';
+import { findCharter, findSources, type Given, type Sources, type TaskList } from './sources.ts';
 import {
   checkBacklogFlags,
   dependencyNotes,
@@ -51,12 +51,23 @@ export interface Examination {
   probe: Prober;
 }
 
+/** How a schedule's checks differ from a command's. */
+export interface ScheduleChecks {
+  /** Its copies, in place of the goal and the files. */
+  given?: Given & { list?: TaskList };
+  /** The branch to start from, in place of the checkout's HEAD. */
+  base?: string;
+  /** The launch is for later, so a run that is live now is not in its way. */
+  later?: boolean;
+}
+
 /** The checks of both `run` and `doctor`. They start nothing and change nothing, and only a bad flag throws. */
 export async function examineLaunch(
   cwd: string,
   goal: string | undefined,
   flags: RunFlags,
   env: Environment,
+  { given: copies, base, later }: ScheduleChecks = {},
 ): Promise<Examination> {
   checkRunFlags(flags);
   if (goal !== undefined && flags.charter !== undefined)
@@ -66,8 +77,10 @@ export async function examineLaunch(
   const findings = gatherFindings();
   const place = await findPlace(cwd);
   const name = flags.runName ?? (goal === undefined && !isBacklog ? place.inside?.run : undefined);
-  const given = await readGiven(cwd, goal, flags, place, findings);
-  const list = isBacklog ? await findings.attempt('charter', () => readTaskList(cwd, flags, place, env)) : undefined;
+  const given = copies ?? (await readGiven(cwd, goal, flags, place, findings));
+  const list = isBacklog
+    ? await findings.attempt('charter', () => copies?.list ?? readTaskList(cwd, flags, place, env))
+    : undefined;
   const sourcesOf = (read: Given): Promise<Sources> =>
     list ? findBacklogSources(place, read, list, name) : findSources(place.here, { ...read, name }, place.earlier);
   const sources = given && list !== null ? await findings.attempt('config', () => sourcesOf(given)) : null;
@@ -80,31 +93,34 @@ export async function examineLaunch(
   const dir = workplaceOf(place, sources?.previous, flags.worktree);
   // A live run dirties the tree, so the git checks are skipped.
   const live = liveRunIn(dir, sources?.previous?.runId) ?? (dir === null ? undefined : await liveLoopBelow(dir));
-  if (live) findings.add('run', 'fault', alreadyLiveText(live.run));
+  if (live && !later) findings.add('run', 'fault', alreadyLiveText(live.run));
   const obstacle = live || dir === null ? null : new CheckoutLock(dir).obstacle();
   if (obstacle) findings.add('run', 'fault', obstacle);
   const otherKinds = [...place.loops, ...(isBacklog ? place.earlier : place.backlogs)];
   const sameName = (sources || !isBacklog) && otherKinds.find(({ run }) => run === assumed.run);
-  if (sameName && sameName.runId !== live?.runId) findings.add('run', 'fault', nameTakenText(sameName));
-  const repository =
-    live || obstacle
-      ? null
-      : await findings.attempt('git', () =>
-          checkGit(place, { dir, config: assumed, charterPath, namedFiles }, findings),
-        );
+  if (sameName && (later || sameName.runId !== live?.runId)) findings.add('run', 'fault', nameTakenText(sameName));
+  const workplace = { dir, config: assumed, charterPath, namedFiles };
+  const repository = await findings.attempt('git', () => {
+    if (live || obstacle) return later ? repositoryName(place.origin) : null;
+    return base === undefined ? checkGit(place, workplace, findings) : checkGitFromBase(place, { ...workplace, base });
+  });
 
   if (config?.git.pull_request && repository !== null)
-    await examinePullRequest(place, config, env, findings, isBacklog);
+    await examinePullRequest(place, config, env, findings, isBacklog, base);
 
   findings.add('git', 'note', ...protectedFolderNotes(place.origin));
-  if (config && isBacklog) findings.add('git', 'note', ...(await dependencyNotes(place.origin, config)));
+  if (config && (isBacklog || later))
+    findings.add('git', 'note', ...(await dependencyNotes(place.origin, config, isBacklog ? 'Each task' : 'The run')));
 
   const origin = sources ?? { charterPath, previous: undefined, goal: null, revised: false };
   const isKnown =
     sources !== null ||
     ((goal ?? flags.charter ?? flags.config) === undefined && existsSync(join(place.here, charterPath)));
   const charter = isBacklog
-    ? sources && (await findings.attempt('charter', () => findBacklogCharter(place.here, sources)))
+    ? sources &&
+      (await findings.attempt('charter', () =>
+        copies && !copies.charter ? null : findBacklogCharter(place.here, sources),
+      ))
     : isKnown
       ? await findings.attempt('charter', () => findCharter(place.here, origin))
       : null;

@@ -4,11 +4,12 @@ import { UsageError } from '../../core/errors.ts';
 import { isThreeRoles } from '../../core/journal/facts/progress.ts';
 import type { Launch } from '../store/launch.ts';
 import { allRuns } from '../store/runs.ts';
-import { checkBranch, findRoot, inspectRepository } from '../workspace/branch/inspect-repository.ts';
+import { checkBranch, findRoot, inspectRepository, repositoryName } from '../workspace/branch/inspect-repository.ts';
 import { findStartPoint } from '../workspace/branch/start-point.ts';
 import { listPaths } from '../workspace/git/paths.ts';
-import { runBranch } from '../workspace/git/refs.ts';
+import { readRefs, runBranch } from '../workspace/git/refs.ts';
 import { readStatus } from '../workspace/git/status.ts';
+import { requireBase } from '../workspace/land/base.ts';
 import { dirtyPaths } from '../workspace/user-edits/left-out.ts';
 import type { Findings } from './findings.ts';
 
@@ -91,4 +92,25 @@ export async function checkGit(
   const where = dir === origin ? 'here' : `in ${dir ?? 'a new worktree'}`;
   findings.add('git', 'ok', `${found.name} is on ${found.branch}. The run works ${where}, on ${branch}.`);
   return found.name;
+}
+
+/** As `checkGit`, for a launch from `base`. The user may have left their checkout in any state. */
+export async function checkGitFromBase(
+  { origin }: Place,
+  { dir, config, charterPath, base }: { dir: string | null; config: Config; charterPath: string; base: string },
+): Promise<string> {
+  const branch = branchOf(config);
+  await requireBase(origin, base);
+  await refuseCheckedOut(origin, branch);
+  if (dir !== null) await inspectRepository(dir, { allowDirty: config.git.allow_dirty, charterPath });
+  await checkBranch(dir ?? origin, branch);
+  return repositoryName(origin);
+}
+
+/** A schedule always works in a worktree, and git lets only one checkout have a branch. */
+export async function refuseCheckedOut(origin: string, branch: string): Promise<void> {
+  if ((await readRefs(origin)).current !== branch) return;
+  throw new UsageError(
+    `${origin} is on ${branch}, which the schedule needs for its worktree. Switch it to another branch, once no run is live there.`,
+  );
 }

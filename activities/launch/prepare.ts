@@ -46,6 +46,9 @@ export interface LaunchPlan
   notes: string[];
   /** On a pool's worker, what the lease has decided already. */
   leased?: Required<Pick<Launch, 'id' | 'lease' | 'deadline'>>;
+  scheduled?: Launch['scheduled'];
+  /** A schedule's copy, since an agent may have edited `.env` on an earlier night. */
+  alertVariables?: Environment;
   /** A backlog's tasks. */
   list?: TaskList;
   /** A task ends when its backlog does. */
@@ -69,7 +72,7 @@ export async function prepareLaunch(plan: LaunchPlan, cluster: LaunchCluster): P
     const obstacle = heldBy ? alreadyLiveText(heldBy) : checkoutLock.take(launch, { launching: true });
     if (obstacle) throw new UsageError(obstacle);
     const workspace = new Workspace(launch);
-    const baseBranch = launch.task?.from ?? (await baseNameAtLaunch(launch));
+    const baseBranch = launch.task?.from ?? launch.scheduled?.base ?? (await baseNameAtLaunch(launch));
     const { base, notes } = await withOutsideGit(launch, plan.env, () => workspace.open());
     homeFolder('runs', launch.runId);
     writeLaunch(launch);
@@ -86,7 +89,7 @@ export async function prepareLaunch(plan: LaunchPlan, cluster: LaunchCluster): P
     if (plan.list) noteTasks(launch, plan.list);
     // A pool's runs send no alerts, and no user has edited its clones.
     if (launch.lease) return launch;
-    if (!launch.task) startWatch(launch, plan.env);
+    if (!launch.task) startWatch(launch, plan.env, plan.alertVariables);
     workspace.report(lastEndedNumber(viewOf(launch)), notes);
     return launch;
   } finally {
@@ -106,6 +109,7 @@ function launchOf(plan: LaunchPlan, cluster: LaunchCluster): Launch {
     goalSource: plan.goalSource,
     charterFile: plan.charterFile,
     configFile: plan.configFile,
+    scheduled: plan.scheduled,
     task: plan.task,
     backlog: plan.list && { source: plan.list.source, steeringSince: firstWaiting?.at ?? startedAt },
     flowAgents: plan.flowAgents,

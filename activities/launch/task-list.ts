@@ -130,8 +130,8 @@ export async function findBacklogCharter(root: string, sources: Sources): Promis
   return text === null || text === CHARTER_TEMPLATE ? null : findCharter(root, sources);
 }
 
-/** A task's worktree has no ignored files, and its checks could fail all night for want of them. */
-export async function dependencyNotes(root: string, { worktree }: Config): Promise<string[]> {
+/** A worktree has no ignored files, and its checks could fail all night for want of them. */
+export async function dependencyNotes(root: string, { worktree }: Config, who: string): Promise<string[]> {
   const present = ['node_modules', '.venv', 'venv'].filter((name) => existsSync(join(root, name)));
   if (worktree.setup !== null || present.length === 0) return [];
   const ignored = fields(await tryGit(root, ['check-ignore', '--', ...present]), '\n');
@@ -139,7 +139,7 @@ export async function dependencyNotes(root: string, { worktree }: Config): Promi
   if (missing.length === 0) return [];
   const setup = JSON.stringify(findSetupCommand(root) ?? 'COMMAND');
   return [
-    `Each task works in a new worktree, which has no ${missing.join(' and no ')}. To install them there, add to ${CONFIG_FILE}: worktree: { setup: ${setup} }`,
+    `${who} works in a new worktree, which has no ${missing.join(' and no ')}. To install them there, add to ${CONFIG_FILE}: worktree: { setup: ${setup} }`,
   ];
 }
 

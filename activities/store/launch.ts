@@ -27,6 +27,8 @@ export const launchSettingsSchema = z.object({
 });
 export type LaunchSettings = z.infer<typeof launchSettingsSchema>;
 
+export const goalSourceSchema = z.object({ file: textOrNull, folder: z.string() });
+
 /** A pool worker's record of a run it has leased. */
 const leaseSchema = z.object({
   /** The launch that the user made. The worker's own launch is named after it and the epoch. */
@@ -60,7 +62,7 @@ const launchSchema = z.extend(launchSettingsSchema, {
   /** The goal that was typed in place of a charter, or a one-agent flow's task. */
   goal: textOrNull,
   /** See `Goal`. */
-  goalSource: z.optional(z.object({ file: textOrNull, folder: z.string() })),
+  goalSource: z.optional(goalSourceSchema),
   /** The files of `--charter` and `--config`: from the root of the checkout, or absolute. */
   charterFile: z.optional(z.string()),
   configFile: z.optional(z.string()),
@@ -70,6 +72,8 @@ const launchSchema = z.extend(launchSettingsSchema, {
   loggedOut: listOf(agentSchema),
   /** The public key that signs steering and charters. `null` when the run is shared, and takes them from anyone. */
   ownerKey: z.nullable(z.string()),
+  /** When a schedule's launch was due, and the branch that it starts from in place of the checkout's HEAD. */
+  scheduled: z.optional(z.object({ due: z.number(), base: z.string() })),
   /** Only on a pool's worker, where each lease is a launch of its own. */
   lease: z.optional(leaseSchema),
   /** Only a backlog has it. Steering from before `steeringSince` was for an earlier launch. */

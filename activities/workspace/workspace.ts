@@ -94,11 +94,12 @@ export class Workspace {
 
   /** Puts the checkout, or a new worktree, on the run's branch. */
   async open(): Promise<{ base: string | null; notes: GitNote[] }> {
-    const { branch, dir, origin, config, task } = this.launch;
+    const { branch, dir, origin, config, task, scheduled } = this.launch;
     if (branch === null) return { base: null, notes: [] };
     const users = { ...this.checkout, dir: origin };
     if (task) return addTaskWorktree(users, dir, { ...config.worktree, from: task.from });
-    return dir === origin ? openBranch(users) : addWorktree(users, dir, config.worktree);
+    const base = scheduled && { name: scheduled.base, pushedOnly: config.git.pull_request };
+    return dir === origin ? openBranch(users) : addWorktree(users, dir, { ...config.worktree, base });
   }
 
   /** Hands the checkout to a turn. `partial`: an earlier try has left work in it. */

@@ -1,6 +1,7 @@
 import { withEndedJobs } from '../../activities/jobs/folder.ts';
 import { readView } from '../../activities/store/journal.ts';
 import { liveRuns } from '../../activities/store/runs.ts';
+import { scheduleIds } from '../../activities/store/schedule.ts';
 import { Workspace } from '../../activities/workspace/workspace.ts';
 import { runningJobs } from '../../core/journal/facts/jobs.ts';
 import { commandLine } from '../../core/shell.ts';
@@ -18,4 +19,5 @@ export async function down(): Promise<void> {
   }
   if (!wasUp) return say('The host is not running.');
   say('The host is down. Live runs show as interrupted, and go on after "ouroboros up".');
+  if (scheduleIds().length > 0) say('Until then, no schedule starts.');
 }

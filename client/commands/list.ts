@@ -4,6 +4,7 @@ import { criteriaTally, iterationCount } from '../../core/journal/facts/progress
 import { taskTally } from '../../core/journal/facts/tasks.ts';
 import { formatSpan, oneLine } from '../../core/text.ts';
 import { listRuns, type RunNow } from '../runs/find.ts';
+import { warnOfSchedules } from '../runs/schedules.ts';
 import { statusJson } from '../status/json.ts';
 import { STATUS_COLOURS } from '../terminal/colours.ts';
 import { alignColumns } from '../terminal/layout.ts';
@@ -12,6 +13,7 @@ import { type Span, say, sayJson, styled, warn } from '../terminal/output.ts';
 const HEADINGS = ['RUN', 'OWNER', 'HOST', 'REPOSITORY', 'FLOW', 'STATE', 'LAST STEP', 'PROGRESS'];
 
 export async function list(options: { json?: boolean }): Promise<void> {
+  warnOfSchedules({ all: true });
   const runs = await Promise.all((await listRuns()).map(async (run) => ({ run, current: await run.read() })));
   const now = Date.now();
   if (options.json) {

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { reportJson } from '../report/json.ts';
 import { findRun } from '../runs/find.ts';
+import { warnOfSchedules } from '../runs/schedules.ts';
 import { say, sayJson } from '../terminal/output.ts';
 
 interface ReportOptions {
@@ -10,6 +11,7 @@ interface ReportOptions {
 }
 
 export async function report(name: string | undefined, options: ReportOptions): Promise<void> {
+  warnOfSchedules({ name });
   const run = await findRun(name);
   if (options.html !== undefined) await (await import('../page/file.ts')).writePageFile(run, options.html);
   if (options.json) sayJson(await reportJson(run, Date.now()));

@@ -1,5 +1,6 @@
 import { baseWords, readBaseDistance } from '../runs/base.ts';
 import { type FoundRun, findRun } from '../runs/find.ts';
+import { warnOfSchedules } from '../runs/schedules.ts';
 import { statusJson } from '../status/json.ts';
 import { liveTools } from '../status/live.ts';
 import { statusLines } from '../status/text.ts';
@@ -7,6 +8,7 @@ import { terminalWidth } from '../terminal/layout.ts';
 import { say, sayJson } from '../terminal/output.ts';
 
 export async function status(name: string | undefined, options: { json?: boolean }): Promise<void> {
+  warnOfSchedules({ name });
   const run = await findRun(name);
   if (options.json) sayJson(await statusJson(run, await run.read(), Date.now()));
   else await printStatus(run);

@@ -108,6 +108,6 @@ function defaults(model: string | null, effort: string | null): string {
   return unset.length > 0 ? ` (default ${unset.join(' and ')})` : '';
 }
 
-function row(label: string, text: string): void {
+export function row(label: string, text: string): void {
   say('  ', styled('dim', label.padEnd(9)), text);
 }

@@ -3,7 +3,7 @@ import { UsageError } from '../../core/errors.ts';
 
 /** An agent must not stop or redirect its own run, or start one that outlives it, with the command on its `PATH`. */
 const OWNER_ONLY =
-  /^(run|exec|land|design|steer|undo|charter|config|pause|resume|refresh|stop|watch|down|worker|clean)$/;
+  /^(run|exec|schedule|land|design|steer|undo|charter|config|pause|resume|refresh|stop|watch|down|worker|clean)$/;
 
 /** Refuses what an agent may not run, before the command's own code is loaded. */
 export function refuseAgents(_: Command, action: Command): void {

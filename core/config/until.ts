@@ -44,7 +44,8 @@ function splitZone(text: string): [string, Zone | null] {
 
 type Clock = Record<'hour' | 'minute' | 'second' | 'millisecond', number>;
 
-function splitClock(text: string): [string, Clock | null] {
+/** The text before a time of day at its end, and that time. */
+export function splitClock(text: string): [string, Clock | null] {
   const spelled = text.replace(/\bnoon$/, '12:00').replace(/^midnight$/, '0:00');
   const match = CLOCK.exec(spelled);
   if (!match || (!match[2] && !match[4])) return [text, null];

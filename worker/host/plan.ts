@@ -1,4 +1,5 @@
 import { liveRuns } from '../../activities/store/runs.ts';
+import { scheduleIds } from '../../activities/store/schedule.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';
 import { type ClusterAccess, configuredCluster, isSameCluster, rememberedCluster } from '../cluster/access.ts';
 import type { ServerBinary } from '../server/binary.ts';
@@ -18,21 +19,23 @@ export function chosenCluster(): ClusterAccess | null {
       `This machine has live runs on the cluster at ${stranded}, and has lost its settings for it. Set TEMPORAL_ADDRESS=${stranded} and the others again.`,
     );
   }
-  if (isSameCluster(wanted, served) || liveRuns().length === 0) return wanted;
+  const work = boundWork();
+  if (isSameCluster(wanted, served) || !work) return wanted;
   const setting = served
     ? `Set TEMPORAL_ADDRESS=${served.address} and TEMPORAL_NAMESPACE=${served.namespace}`
     : 'Unset TEMPORAL_ADDRESS and any Temporal profile';
   throw new UsageError(
-    `This machine has live runs on ${describe(served)}, but this shell asks for ${describe(wanted)}. ` +
-      `${setting}, or stop those runs first, or set another OUROBOROS_HOME.`,
+    `This machine has ${work} on ${describe(served)}, but this shell asks for ${describe(wanted)}. ` +
+      `${setting}, or ${work === 'schedules' ? 'remove those' : 'stop those runs'} first, or set another OUROBOROS_HOME.`,
   );
 }
 
 /** As `chosenCluster`, but a shell that names no cluster, such as a service's after a reboot, follows the live runs. */
 export function clusterOfLiveRuns(report: Report): ClusterAccess | null {
   const served = rememberedCluster();
-  if (!served || configuredCluster() || liveRuns().length === 0) return chosenCluster();
-  report(`Using ${describe(served)}, where this machine's live runs are.`);
+  const work = boundWork();
+  if (!served || configuredCluster() || !work) return chosenCluster();
+  report(`Using ${describe(served)}, where this machine's ${work} are.`);
   return served;
 }
 
@@ -63,6 +66,12 @@ export async function forDatabase<T>(find: (last: ServerBinary | null) => Promis
     if (!last || liveRuns().length > 0) throw error;
     return find(null);
   }
+}
+
+/** What ties this home to the cluster that it serves. */
+function boundWork(): 'live runs' | 'schedules' | null {
+  if (liveRuns().length > 0) return 'live runs';
+  return scheduleIds().length > 0 ? 'schedules' : null;
 }
 
 function describe(access: ClusterAccess | null): string {

@@ -17,9 +17,15 @@ export interface BaseDistance {
 let latest: { key: string; distance: BaseDistance } | undefined;
 
 /** The base's tip and, when the user's branch and its upstream have diverged, the upstream's too. */
-export async function tipsOfBase(dir: string, { name, commit, ref }: BaseBranch): Promise<string[]> {
+async function tipsOfBase(dir: string, { name, commit, ref }: BaseBranch): Promise<string[]> {
   const upstream = ref === branchRef(name) ? await resolveCommit(dir, `${name}@{upstream}`) : null;
   return upstream && !(await descends(dir, commit, upstream)) ? [commit, upstream] : [commit];
+}
+
+/** What a run takes of its base. The branch of a run with a pull request is pushed, so the user's unpushed commits stay out. */
+export async function tipsToFollow(dir: string, base: BaseBranch, pushedOnly: boolean): Promise<string[]> {
+  const upstream = pushedOnly && (await resolveCommit(dir, `${base.name}@{upstream}`));
+  return upstream ? [upstream] : tipsOfBase(dir, base);
 }
 
 export async function commitsBehind(dir: string, head: string, tips: string[]): Promise<number> {

@@ -40,9 +40,9 @@ export async function inspectRepository(
 ): Promise<Repository> {
   await checkVersion(cwd);
   const root = (await findRoot(cwd)) ?? (await refuseFolder(cwd));
-  const [status, origin] = await Promise.all([
+  const [status, name] = await Promise.all([
     readStatus(root, options.charterPath, { readOnly: true }),
-    tryGit(root, ['config', '--get', 'remote.origin.url']),
+    repositoryName(root),
   ]);
   const { head, branch, operation } = status;
   if (operation) {
@@ -63,7 +63,12 @@ export async function inspectRepository(
       `The checkout has uncommitted changes: ${listPaths(dirty)}. Commit or stash them, or pass --allow-dirty to have them committed on the run's branch.`,
     );
   }
-  return { root, head, branch, name: origin ? withoutCredentials(origin) : basename(root) };
+  return { root, head, branch, name };
+}
+
+export async function repositoryName(root: string): Promise<string> {
+  const origin = await tryGit(root, ['config', '--get', 'remote.origin.url']);
+  return origin ? withoutCredentials(origin) : basename(root);
 }
 
 /** Checks that a run may have this branch. `worktree` is the run's own, where the branch may be checked out. */

@@ -1,9 +1,10 @@
+import { tipsToFollow } from '../base/distance.ts';
 import { applyChange } from '../git/apply-change.ts';
 import { git, tryGit } from '../git/command.ts';
 import { OWN_FOLDER } from '../git/paths.ts';
 import { readRefs } from '../git/refs.ts';
 import { treeOf } from '../git/trees.ts';
-import { isLoopBranch } from '../land/base.ts';
+import { isLoopBranch, requireBase } from '../land/base.ts';
 
 /** Where a launch begins. */
 export interface Start {
@@ -18,9 +19,17 @@ export interface Start {
   usersTip?: string;
 }
 
-/** A branch is continued, unless the user has merged it into the one they are on. */
-export async function findStartPoint(root: string, branch: string): Promise<Start> {
-  const [{ current, branches }, head] = await Promise.all([readRefs(root), git(root, ['rev-parse', 'HEAD'])]);
+/** A branch that stands in for the checkout's HEAD. See `tipsToFollow` for `pushedOnly`. */
+export interface StartBase {
+  name: string;
+  pushedOnly: boolean;
+}
+
+/** A branch is continued, unless the user has merged it into the one they are on, or into `base` if that is given. */
+export async function findStartPoint(root: string, branch: string, base?: StartBase): Promise<Start> {
+  const [refs, head] = await Promise.all([readRefs(root), base ? tipOf(root, base) : git(root, ['rev-parse', 'HEAD'])]);
+  const { branches } = refs;
+  const current = base?.name ?? refs.current;
   const tip = branches[branch] ?? null;
   if (tip && current === branch) return { branch, tip, commit: tip, continued: true, fork: null };
   const fork = tip && (await tryGit(root, ['merge-base', head, tip]));
@@ -29,6 +38,12 @@ export async function findStartPoint(root: string, branch: string): Promise<Star
   }
   const usersTip = current && !isLoopBranch(current) ? head : undefined;
   return { branch, tip, commit: tip, continued: true, fork, usersTip };
+}
+
+async function tipOf(root: string, { name, pushedOnly }: StartBase): Promise<string> {
+  const base = await requireBase(root, name);
+  const [tip = base.commit] = await tipsToFollow(root, base, pushedOnly);
+  return tip;
 }
 
 /** A squash merge includes the memory, so it is the last commit to touch `.ouroboros/`. */

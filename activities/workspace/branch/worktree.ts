@@ -20,10 +20,17 @@ import { copyPrivateFiles } from './copy-private-files.ts';
 import { ensureWorktree, removeIfHalfLinked } from './ensure-worktree.ts';
 import { checkBranch, markBranch } from './inspect-repository.ts';
 import { launchOn, type Opened, resumeLaunch } from './open-branch.ts';
-import { findStartPoint } from './start-point.ts';
+import { findStartPoint, type StartBase } from './start-point.ts';
 
-/** As `openBranch`, in a worktree at `target`. The user's checkout, which `checkout` names, is only read. */
-export async function addWorktree(checkout: Checkout, target: string, { copy }: { copy: string[] }): Promise<Opened> {
+/**
+ * As `openBranch`, in a worktree at `target`. The user's checkout, which `checkout` names, is only read. With a `base`,
+ * neither its HEAD nor its uncommitted charter and config count.
+ */
+export async function addWorktree(
+  checkout: Checkout,
+  target: string,
+  { copy, base }: { copy: string[]; base?: StartBase },
+): Promise<Opened> {
   const { dir, charterPath } = checkout;
   removeIfHalfLinked(dir, target);
   const { opened, earlier, branch } = await resumeLaunch(checkout);
@@ -35,10 +42,10 @@ export async function addWorktree(checkout: Checkout, target: string, { copy }: 
       `This checkout is on ${branch}, so a worktree cannot have it. Switch to another branch, or run without --worktree.`,
     );
   }
-  const start = await findStartPoint(dir, branch);
+  const start = await findStartPoint(dir, branch, base);
   const { committable } = await filterCommittable(
     dir,
-    status.entries.filter(({ path }) => isOwn(path, charterPath)),
+    status.entries.filter(({ path }) => base === undefined && isOwn(path, charterPath)),
     { charterPath },
   );
   const carried = await diffTrees(dir, 'HEAD', await snapshot(dir, status, 'HEAD', committable));

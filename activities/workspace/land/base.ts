@@ -1,3 +1,4 @@
+import { UsageError } from '../../../core/errors.ts';
 import type { RunView } from '../../../core/journal/view.ts';
 import { fields, tryGit } from '../git/command.ts';
 import { branchRef, descends, readReflog, resolveCommit } from '../git/refs.ts';
@@ -19,8 +20,14 @@ export async function findBase(root: string, run: RunOrigin): Promise<BaseBranch
   return name ? readBase(root, name) : null;
 }
 
+export async function requireBase(root: string, name: string): Promise<BaseBranch> {
+  const base = await readBase(root, name);
+  if (base) return base;
+  throw new UsageError(`The branch ${name}, which the run starts from, is gone from ${root}.`);
+}
+
 /** A clone may have the branch only as `origin/NAME`. */
-async function readBase(root: string, name: string): Promise<BaseBranch | null> {
+export async function readBase(root: string, name: string): Promise<BaseBranch | null> {
   const ref = branchRef(name);
   const local = await resolveCommit(root, ref);
   const upstream = local
