@@ -87,7 +87,9 @@ describe.each(PAGES)('%s', (page) => {
     const keys = [...text.matchAll(/`(stop|limits|loop|git|graph|report|worktree)\.([a-z_]+)\b/g)];
     const unknown = keys.filter(([, section, key]) => !(key in config[section])).map(([whole]) => whole.slice(1));
     expect(unknown).toEqual(page.endsWith('from-python.md') ? ['graph.budget_units', 'report.poll'] : []);
-    for (const yaml of blocks(text, 'yaml').filter((body) => /^(\w+):/m.exec(body)?.[1] in config)) {
+    // A task file begins with `tasks:` too, but as a list.
+    const isConfig = (body) => /^(\w+):/m.exec(body)?.[1] in config && !/^tasks:\s+- /.test(body);
+    for (const yaml of blocks(text, 'yaml').filter(isConfig)) {
       expect(parseConfig(yaml, { file: page, harnesses: HARNESS_NAMES }).notes).toEqual([]);
     }
     for (const charter of blocks(text, 'markdown').filter((body) => body.startsWith('# Goal'))) {
