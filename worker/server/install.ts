@@ -65,6 +65,8 @@ async function installFirst(sources: Source[], folder: string, report: Report): 
       renameSync(await fetch(mkdtempSync(join(folder, 'draft-')), report), cachedBinary());
       return;
     } catch (error) {
+      // The lock does not reach another container that shares the cache. Its install removes this one's draft.
+      if (existsSync(cachedBinary())) return;
       faults.push(`  ${name}: ${messageOf(error).trim().split('\n').at(-1)}`);
     } finally {
       // Also those that a killed install left.

@@ -86,6 +86,20 @@ test('a server on PATH is copied, so that its database outlives an upgrade', asy
   expect(readdirSync(dirname(database))).toContainEqual(expect.stringMatching(/^temporal\.db\.old-/));
 });
 
+test('an install is over when one in another container has filled the cache', async () => {
+  const overtaken = async (scratch) => {
+    cli(cachedBinary(), '1.31.0');
+    rmSync(scratch, { recursive: true });
+    return join(scratch, 'temporal');
+  };
+  const next = vi.fn();
+  await installBinary(quiet, [
+    { name: 'first', fetch: overtaken },
+    { name: 'second', fetch: next },
+  ]);
+  expect(next).not.toHaveBeenCalled();
+});
+
 test('when one installer fails the next is tried, and only the program is kept', async () => {
   vi.stubEnv('PATH', tools);
   script(join(tools, 'micromamba'), 'echo no such channel >&2; exit 1');
