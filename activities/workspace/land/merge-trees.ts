@@ -1,6 +1,6 @@
 import { applyWhatFits } from '../git/apply-change.ts';
 import { git, tryGit } from '../git/command.ts';
-import { mergeTrees as mergeWithGit } from '../git/merge-trees.ts';
+import { mergeTrees } from '../git/merge-trees.ts';
 import { diffTrees, editTree } from '../git/trees.ts';
 
 export interface Merged {
@@ -13,10 +13,10 @@ export interface Merged {
 const IDENTITY = ['-c', 'user.name=Ouroboros', '-c', 'user.email=ouroboros@localhost'];
 
 /** `onto` with the change from `from` to `to`. Renames are followed only on a conflict, since that is slower. */
-export async function mergeTrees(dir: string, onto: string, from: string, to: string): Promise<Merged> {
+export async function mergeChange(dir: string, onto: string, from: string, to: string): Promise<Merged> {
   const plain = await applyWhatFits(dir, onto, from, to);
   if (plain.conflicts.length === 0) return plain;
-  const full = await mergeWithGit(dir, { base: `${from}^{tree}`, ours: `${onto}^{tree}`, theirs: `${to}^{tree}` });
+  const full = await mergeTrees(dir, { base: `${from}^{tree}`, ours: `${onto}^{tree}`, theirs: `${to}^{tree}` });
   return full.conflicts.length === 0 ? full : plain;
 }
 

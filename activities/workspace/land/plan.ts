@@ -5,7 +5,7 @@ import { descends } from '../git/refs.ts';
 import { diffTrees, pathsOf, treeOf } from '../git/trees.ts';
 import { type Destination, isOnLandingBranch } from './destination.ts';
 import { filesOf, type RunCommit, type Unit } from './history.ts';
-import { type Merged, mergeBase, mergeTrees, takeFiles } from './merge-trees.ts';
+import { type Merged, mergeBase, mergeChange, takeFiles } from './merge-trees.ts';
 import type { LandingRecord } from './records.ts';
 import type { RunSource } from './source.ts';
 
@@ -104,13 +104,13 @@ function tipOf({ source }: Job): Point {
 async function mergeIn(draft: Draft, commit: string, name: string): Promise<void> {
   const { root, destination, units, base } = draft;
   const fork = await mergeBase(root, destination.start, commit);
-  const { tree, conflicts } = await mergeTrees(root, draft.tree, fork, commit);
+  const { tree, conflicts } = await mergeChange(root, draft.tree, fork, commit);
   const merges = { commit, name, isResolved: conflicts.length > 0 };
   if (conflicts.length === 0) return addStep(draft, { kind: 'merge', units: [], tree, merges });
   // The branch was built on another, which has since been squashed into the base. So the two parted where that one ended.
   const { grows } = destination;
   if (commit === base.commit && grows && grows.base !== base.name && isOnLandingBranch(grows)) {
-    const moved = await mergeTrees(root, draft.tree, grows.onto, commit);
+    const moved = await mergeChange(root, draft.tree, grows.onto, commit);
     if (moved.conflicts.length === 0) return addStep(draft, { kind: 'merge', units: [], tree: moved.tree, merges });
   }
   const points = units.filter((unit) => unit.state === 'kept' && hasMerge(unit)).map(endOf);
@@ -156,7 +156,7 @@ async function withoutFormatting({ root, records, tree }: Draft, files: string[]
   for (const { tip, rawTree } of records.toReversed()) {
     const formatted = await treeOf(root, tip);
     const original = await takeFiles(root, formatted, rawTree, covering(files));
-    if (original !== formatted) raw = (await mergeTrees(root, raw, tip, original)).tree;
+    if (original !== formatted) raw = (await mergeChange(root, raw, tip, original)).tree;
   }
   return raw;
 }
@@ -166,7 +166,7 @@ async function applyUnit(draft: Context, onto: string, unit: Unit, reverse: bool
   for (const commit of reverse ? unit.commits.toReversed() : unit.commits) {
     const { before, after } = await ownChange(draft, commit);
     const [from, to] = reverse ? [after, before] : [before, after];
-    const { tree, conflicts } = await mergeTrees(draft.root, result.tree, from, to);
+    const { tree, conflicts } = await mergeChange(draft.root, result.tree, from, to);
     result.tree = tree;
     result.conflicts = [...new Set([...result.conflicts, ...conflicts])];
   }
@@ -181,7 +181,7 @@ async function ownChange(
   const [first = '', second] = commit.parents;
   const isProduct = (path: string): boolean => !isOwn(path, source.charterPath);
   if (second && (await descends(root, base.commit, second))) {
-    const { tree, conflicts } = await mergeTrees(root, first, await mergeBase(root, first, second), second);
+    const { tree, conflicts } = await mergeChange(root, first, await mergeBase(root, first, second), second);
     const isEdit = (path: string): boolean => isProduct(path) && !conflicts.includes(path);
     return { before: tree, after: await takeFiles(root, tree, commit.id, isEdit) };
   }
@@ -232,6 +232,6 @@ async function mergedWithBase(draft: Context, point: Point): Promise<Merged> {
   }
   const fork = await mergeBase(root, id, base.commit);
   const product = await takeFiles(root, tree, fork, (path) => isOwn(path, source.charterPath));
-  const merged = await mergeTrees(root, await treeOf(root, base.commit), fork, product);
+  const merged = await mergeChange(root, await treeOf(root, base.commit), fork, product);
   return { tree: merged.tree, conflicts: [...conflicts, ...merged.conflicts] };
 }

@@ -8,7 +8,7 @@ import { parseStored } from '../../store/stored-file.ts';
 import { fields, git, literal } from '../git/command.ts';
 import { branchRef, descends, resolveCommit, runRef } from '../git/refs.ts';
 import { diffTrees, pathsOf, treeOf } from '../git/trees.ts';
-import { mergeTrees, scratchCommit } from './merge-trees.ts';
+import { mergeChange, scratchCommit } from './merge-trees.ts';
 
 const text = z.string();
 const recordSchema = z.object({
@@ -120,7 +120,7 @@ async function isIn(root: string, record: LandingRecord, onto: string, since: st
   const touching = fields(await git(root, [...listing, ...paths.slice(0, 200).map(literal)]), '\n');
   for (const commit of touching.length > 0 ? new Set([onto, ...touching.slice(0, COMMITS_SEARCHED)]) : []) {
     const tree = await treeOf(root, commit);
-    const merged = await mergeTrees(root, tree, record.onto, record.tip);
+    const merged = await mergeChange(root, tree, record.onto, record.tip);
     if (merged.conflicts.length === 0 && merged.tree === tree) return true;
   }
   return false;
