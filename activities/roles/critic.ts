@@ -252,5 +252,5 @@ function decisions(view: RunView, before: number): string[] {
   return decisionsOf(view)
     .filter(({ n }) => n < before)
     .slice(-DECISIONS_SHOWN)
-    .map(({ n, question, answer }) => `#${n} ${oneLine(question, 200)} ${oneLine(answer, 300)}`);
+    .map(({ n, question, answer }) => `#${n} ${oneLine(question, 200)} You said: ${oneLine(answer, 500)}`);
 }

@@ -3,7 +3,7 @@ import type { Job } from '../../core/job.ts';
 import { awaitedJobs, jobWords, outputWords, resultsFor, runningJobs } from '../../core/journal/facts/jobs.ts';
 import { iterationOf } from '../../core/journal/select.ts';
 import type { RunView } from '../../core/journal/view.ts';
-import { oneLine } from '../../core/text.ts';
+import { formatSpan, oneLine } from '../../core/text.ts';
 import { jobPaths, jobsFolder } from '../store/job-paths.ts';
 import type { Launch } from '../store/launch.ts';
 import { bullets, paragraphs, quoted, section } from './prompt.ts';
@@ -19,7 +19,7 @@ export function actorJobs(launch: Launch, view: RunView, n: number): string {
     'Jobs',
     ...described(launch, view, n),
     results.some(({ end }) => end?.outputCount) &&
-      'Nothing that a job wrote is in the checkout. Copy in only what belongs in the repository.',
+      'Nothing that a job wrote is in the checkout. Copy in from its folder only what belongs in the repository.',
     runningJobs(view).length > 0 &&
       'Do not poll a running job, or start it again: a later turn gets its result. If no unit is left that can be done before it ends, run `ouroboros job wait NAME` and end your turn. `ouroboros job stop NAME` ends one that is no longer needed.',
     results.length + runningJobs(view).length === 0 &&
@@ -57,11 +57,14 @@ export function scribeJobs(view: RunView, n: number): string {
 
 function described(launch: Launch, view: RunView, n: number, isCritic = false): string[] {
   const results = resultsFor(view, n).slice(-RESULTS_NAMED);
-  return [
+  const jobs = [
     ...results.slice(0, -RESULTS_WITH_LOG).map((job) => headline(view, job)),
     ...results.slice(-RESULTS_WITH_LOG).map((job) => result(launch, view, job, isCritic && hasActed(view, n))),
     ...runningJobs(view).map((job) => headline(view, job)),
   ];
+  const left = (view.stops.deadline?.at ?? 0) - Date.now();
+  if (jobs.length === 0 || left <= 0) return jobs;
+  return [...jobs, `The run stops in ${formatSpan(left)}, and ends every job then, whatever its timeout.`];
 }
 
 function headline(view: RunView, job: Job): string {
@@ -75,11 +78,14 @@ function result({ runId }: Launch, view: RunView, job: Job, isAfterActor: boolea
   const { tree } = jobPaths(jobsFolder(runId), id);
   const outputs = end && outputWords(end);
   const isKept = existsSync(tree);
+  const wrote = outputs
+    ? `It wrote these, in ${tree}: ${outputs}. The rest of its copy is removed.`
+    : 'It wrote no file.';
   const facts = [
     headline(view, job),
     toldIn === null && isAfterActor && "It ended after this turn's actor began, and the next actor gets it too.",
     end?.ending === 'lost' && 'It was not started again, and what it wrote may be incomplete.',
-    isKept ? (outputs ? `It wrote these, in ${tree}: ${outputs}` : 'It wrote no file.') : 'Its files are gone.',
+    isKept ? wrote : 'Its files are gone.',
   ];
   return paragraphs(
     facts.filter(Boolean).join(' '),

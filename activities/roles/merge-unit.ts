@@ -19,10 +19,10 @@ export function mergeHandOff(view: RunView, merge: MergeView): string {
 /** What the critic of such an iteration must know. */
 export function mergeReview(view: RunView, n: number, merge: MergeView): string {
   const putOff = clip(handedOffBy(view, n)?.critic?.reply ?? '', 2000);
+  const sound = view.task ? '`done_accepted` if the task is then done, else `continue`,' : '`continue`';
   return paragraphs(
     `To resolve the conflicts from merging ${merge.name} (${merge.commit.slice(0, 12)}) into this branch, in: ${clip(merge.files.join(', '), 2000)}`,
-    `The diff goes from the files with conflict markers to the resolution. The other changes of ${merge.name} are not in it, and are not yours to judge. Say \`continue\` for a sound resolution, and reject one that drops what either side meant. Unlike other work, after \`reject\` or \`revise\` the whole merge is taken back, and tried again with your reason.`,
-    view.task && 'If the task is done with this resolution, say `done_accepted` in place of `continue`.',
+    `The diff goes from the files with conflict markers to the resolution. The other changes of ${merge.name} are not in it, and are not yours to judge. Say ${sound} for a sound resolution, and reject one that drops what either side meant. Unlike other work, after \`reject\` or \`revise\` the whole merge is taken back, and tried again with your reason.`,
     putOff && `This unit was put off for the merge. Hand it off again if it still applies:\n\n${quoted(putOff)}`,
   );
 }

@@ -33,7 +33,7 @@ test('the loop sleeps through a job and the death of its host, repeats nothing, 
         n < 3 ? { verdict: 'stuck', reason: 'Nothing changed.', reply: 'Use the result.' } : undefined,
     },
   });
-  await run.attempt(['run', '--max-iterations', '4'], { env: { GATES: run.folder } });
+  await run.attempt(['run', '--max-iterations', '4', '--for', '3h'], { env: { GATES: run.folder } });
   await waitsAfter(run, 1);
   expect(await run.status()).toMatchObject({
     state: 'waiting',
@@ -43,6 +43,7 @@ test('the loop sleeps through a job and the death of its host, repeats nothing, 
   expect(await run.ouroboros('status')).toMatch(/Jobs +train has run for .*, of at most 2h\. The loop waits for it/);
   expect(await run.ouroboros('job', 'logs', 'train')).toMatch(/\nepoch 2$/);
   expect(run.prompt('critic', 1)).toContain('The loop now sleeps');
+  expect(run.prompt('critic', 1)).toMatch(/The run stops in [23]h.*, and ends every job then/);
 
   await killAll(hostProcesses(home));
   expect(await run.status()).toMatchObject({ state: 'interrupted', jobs: [{ state: 'running' }] });
