@@ -105,10 +105,12 @@ function changedCriteria(
 ): Ruled['criteria'] {
   const charter = charterInForce(launch);
   const inMemory = new Map(criteriaState(launch.dir, charter).map(({ id, met }) => [id, met]));
+  // A baseline changes what the views show, and not the memory.
+  const shown = new Map(viewOf(launch).criteria.map(({ id, met }) => [id, met]));
   const reason = oneLine(critic?.reason || 'The critic found it so.', 500);
   return charter.criteria.flatMap(({ id, check }) => {
     const met = (reverted ? ruling.metIfReverted : ruling.met).includes(id);
-    if (inMemory.get(id) === met) return [];
+    if (inMemory.get(id) === met && (shown.get(id) ?? met) === met) return [];
     const earlier = met && check !== null && ruling.metIfReverted.includes(id);
     let evidence = check ? `Its check ${met ? 'passes' : 'does not pass'}.` : reason;
     if (earlier) evidence = "Its check passes without this iteration's work.";

@@ -57,6 +57,33 @@ test('a script gets JSON alone and an exit code, and its files change only when 
   expect(found).toMatchObject({ run: 'ci', checks: [{ run: 'true' }] });
 });
 
+test('--require-done goes by the last ruling, where the baseline had found otherwise', async () => {
+  const run = night({
+    charter: charterFor('The work is finished\n  - check: `test ! -e broken`'),
+    config: QUICK,
+    script: {
+      actor: ({ fs }) => fs.rmSync('broken', { force: true }),
+      critic: ({ n }) => ({
+        verdict: 'continue',
+        reason: 'I looked.',
+        [n === 1 ? 'unmet' : 'met']: ['gap-work-finished'],
+      }),
+    },
+  });
+  async function launch() {
+    const { exitCode, stdout } = await run.attempt(['run', ...IN_A_SCRIPT]);
+    return { exitCode, ...JSON.parse(stdout).criteria[0] };
+  }
+
+  expect(await launch()).toMatchObject({ exitCode: 1, met: false, heldOpen: true });
+  expect(await launch()).toMatchObject({ exitCode: 0, met: true });
+
+  writeFiles(run.root, { broken: 'by a change on main\n' });
+  run.git('add', 'broken');
+  run.git('commit', '-qm', 'Break it');
+  expect(await launch()).toMatchObject({ exitCode: 0, met: true, metIn: 3 });
+});
+
 test('in a worktree, config apply and charter set change the copies, and the next launch keeps them', async () => {
   const run = night({
     config: null,
