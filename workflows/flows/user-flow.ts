@@ -38,6 +38,8 @@ async function iterate(run: Run<FlowState>, iteration: number): Promise<void> {
   if (entered.next === 'stuck')
     return interruptibleSleep(run, Date.now() + REENTER_STUCK_MS, 'the round is stuck', () => run.news !== news);
   if (entered.next !== 'round' && entered.next !== 'done') return;
+  // The end of the loop would end the job. `runLoop` waits for it, and the round then says `done` again.
+  if (entered.next === 'done' && run.state.awaitsJob) return;
 
   const fruitless = entered.fruitless ? memory.fruitless + 1 : 0;
   update(run, { memory: { ...run.state.memory, fruitless }, ended: entered.next === 'done' ? 'done' : null });

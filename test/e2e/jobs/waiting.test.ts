@@ -149,6 +149,23 @@ test('the deadline ends a wait, and the job with it', async () => {
   expect(jobProcesses(run)).toEqual([]);
 });
 
+test("a user's flow that is done waits for the job of its last turn", async () => {
+  const run = night({
+    files: {
+      ...files,
+      'mine.mjs': "export default { round: ({ ask }) => ask('Start.').then(() => ({ done: true })) };",
+    },
+    script: { actor: ({ sh }) => sh('ouroboros job start train --wait -- sh train.sh') },
+  });
+  await run.attempt(['exec', '-f', './mine.mjs', '-a', 'command', '--detach', 'Work.'], { env: { GATES: run.folder } });
+  await run.when(({ waiting, stopped }) => waiting?.reason === 'job' || stopped);
+  run.open('job');
+
+  expect(await run.stopped()).toMatchObject({ stopReason: 'done', jobs: [{ ending: 'exited', exitCode: 0 }] });
+  expect(run.calls()).toHaveLength(1);
+  expect(run.view().iterations).toHaveLength(1);
+});
+
 test("a user's flow waits between two calls, and its later turns get the result", async () => {
   const flow = `export default { async round({ ask }) {
     await ask('Start.');
