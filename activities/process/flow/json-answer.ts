@@ -19,14 +19,20 @@ export function askForJson<Value>(
   const request = `${prompt}\n\nEnd your answer with JSON that matches this schema, in a code block:\n\n${fenced(JSON.stringify(schema), 'json')}`;
   let answer = turn(request);
   for (let tries = 1; ; tries++) {
-    const found = candidates(answer.text);
+    // What a failed turn has printed may be an error in JSON.
+    const found = answer.ok ? candidates(answer.text) : [];
     const value = found.find((each) => matches(each));
     if (value !== undefined) return { ...answer, value: value as Value };
 
     const isWrong = found.length > 0 && !matches(found[0]);
-    const problem = isWrong ? ajv.errorsText(matches.errors?.slice(0, 10), { dataVar: 'value' }) : 'it holds no JSON';
+    const lack = answer.ok ? 'it holds no JSON' : 'its turn failed or timed out';
+    const problem = isWrong ? ajv.errorsText(matches.errors?.slice(0, 10), { dataVar: 'value' }) : lack;
     if (tries === MAX_TRIES)
-      throw new Error(`ask: ${MAX_TRIES} answers in a row did not match the schema: ${problem}.`);
+      throw new Error(
+        answer.ok
+          ? `ask: ${MAX_TRIES} answers in a row did not match the schema: ${problem}.`
+          : `ask: ${MAX_TRIES} turns in a row gave no value, and the last one failed or timed out. "ouroboros logs" says why.`,
+      );
     const quoted = fenced(clipMiddle(answer.text, 4000));
     answer = turn(
       `${request}\n\nThis was asked before, so do not repeat work that is done. That answer could not be used: ${problem}.\n\n${quoted}`,

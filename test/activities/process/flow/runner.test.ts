@@ -74,3 +74,13 @@ test('a value need not be an object, and the third wrong answer throws', async (
     /^loop.mjs:2: .*3 answers in a row did not match the schema: value\/0 must be integer/,
   );
 });
+
+test('a turn that failed gives no value, and three of them are named as the cause', async () => {
+  const body = "return { state: (await ask(task, { schema: { type: 'object' } })).value };";
+  const failed = { text: '{"error": "overloaded"}', ok: false };
+
+  expect(await enter(body, [failed, said('{"done": true}')])).toHaveProperty('state', { done: true });
+  expect(await enter(body, [failed, failed, failed])).toMatch(
+    /^loop.mjs:2: .*ask: 3 turns in a row gave no value, and the last one failed or timed out/,
+  );
+});
