@@ -16,6 +16,8 @@ import { complain, say, sayJson, styled } from '../terminal/output.ts';
 const WHOLE_LOG = 20 * 2 ** 20;
 /** A private key is known by its first line, which may come before those that are printed. */
 const LONGEST_SECRET_LINES = 200;
+/** `nohup train &`, perhaps followed by `disown` or `echo $!`. */
+const ENDS_IN_BACKGROUND = /(?<![&\\])&\s*(disown|echo \$![^;&\n]*)?\s*$/;
 
 export function start(name: string, command: string[], options: { wait?: boolean; timeout?: string }): Promise<void> {
   const { wait = false, timeout } = options;
@@ -23,6 +25,8 @@ export function start(name: string, command: string[], options: { wait?: boolean
   if (timeoutMs < 1000 || timeoutMs > MAX_JOB_TIMEOUT_MS)
     throw new UsageError(`--timeout must be from 1s to ${formatSpan(MAX_JOB_TIMEOUT_MS)}, found "${timeout}".`);
   if (!command[0]?.trim()) throw new UsageError('The command is empty.');
+  if (command.length === 1 && ENDS_IN_BACKGROUND.test(command[0]))
+    throw new UsageError('Leave out the "&". A job ends when its command returns, and so does all that it started.');
   if (command.join(' ').length > MAX_COMMAND_CHARS)
     throw new UsageError(`A job's command is at most ${MAX_COMMAND_CHARS} characters. Put it in a script.`);
   return request({ action: 'start', name, command, cwd: realpathSync(process.cwd()), wait, timeoutMs });

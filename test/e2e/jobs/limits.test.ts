@@ -83,6 +83,17 @@ test('other units go on beside jobs, which fail, time out, outgrow memory_max, a
   expect(jobProcesses(run)).toEqual([]);
 });
 
+test.each([
+  ['nohup python train.py > train.log 2>&1 &', /Leave out the "&"/],
+  ['python train.py & echo $! > pid', /Leave out the "&"/],
+  ['python a.py & python b.py & wait', /is for an actor's turn/],
+  ['make 2>&1 && echo $!', /is for an actor's turn/],
+])('a job that would end at once, and take its work with it, is refused: %s', async (command, message) => {
+  const { exitCode, stderr } = await night().attempt(['job', 'start', 'train', '--', command]);
+
+  expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: expect.stringMatching(message) });
+});
+
 test.skipIf(!hasSandbox)("a job has its turn's sandbox, and the next turns read its outputs from theirs", async () => {
   const [outside, temp] = [scratchFolder(), scratchFolder()];
   const run = night({
