@@ -22,7 +22,8 @@ export async function pauseRun(run: FoundRun, name: string | undefined): Promise
   await sendControl(run, { kind: 'pause' });
   const { view } = await run.read();
   const resuming = commandLine('ouroboros', 'resume', ...(name === undefined ? [] : [name]));
-  return `"${view.run}" starts no more actor turns until "${resuming}". Any ${iterationWord(view)} in flight is finished.`;
+  const unit = view.userFlow ? 'call' : iterationWord(view);
+  return `"${view.run}" starts no more actor turns until "${resuming}". Any ${unit} in flight is finished.`;
 }
 
 /** Sending the message starts the host, which is all that a run interrupted by a reboot needs. */

@@ -30,7 +30,8 @@ export async function stopRun(run: FoundRun, name: string | undefined, options: 
   const typed = name === undefined ? [] : [name];
   if (!now && status === 'running') {
     const atOnce = commandLine('ouroboros', 'stop', ...typed, '--now');
-    return `"${view.run}" will stop after this ${iterationWord(view)}. To end it at once: ${atOnce}`;
+    const when = view.userFlow ? 'the call in flight, even in the middle of a round' : `this ${iterationWord(view)}`;
+    return `"${view.run}" will stop after ${when}. To end it at once: ${atOnce}`;
   }
 
   for (const deadline = Date.now() + CLOSED_WITHIN_MS; Date.now() < deadline; await sleep(run.launch ? 50 : 500)) {

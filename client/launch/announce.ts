@@ -14,7 +14,7 @@ import { onBattery } from '../../worker/host/power.ts';
 import { say, styled, warn } from '../terminal/output.ts';
 import { tasksLine } from './backlog.ts';
 
-type Settings = LaunchSettings & Pick<Launch, 'flow' | 'startedAt' | 'backlog'>;
+type Settings = LaunchSettings & Pick<Launch, 'flow' | 'flowAgents' | 'startedAt' | 'backlog'>;
 
 /** Prints the launch summary. `otherStops` are a flow's own. */
 export function announce(launch: Launch, resolved: ResolvedChains, otherStops: string[] = []): void {
@@ -85,14 +85,16 @@ function accessText(launch: Launch): string {
   return `Agents and checks run in the sandbox, without your credentials.${names}`;
 }
 
-function stops({ flow, backlog, startedAt, appliedAt = startedAt, deadline, config: { stop } }: Settings): string[] {
+function stops(settings: Settings): string[] {
+  const { flow, flowAgents, backlog, startedAt, appliedAt = startedAt, deadline } = settings;
+  const { stop } = settings.config;
   const iteration = backlog ? 'iteration' : iterationWord({ flow });
   const at = (time: number): string =>
     new Date(time).toLocaleString('en-GB', { weekday: 'short', hour: '2-digit', minute: '2-digit' });
   return [
     backlog && 'when no task is left',
     deadline &&
-      `in ${formatSpan(deadline.at - appliedAt)} (${at(deadline.at)}) once the ${iteration} in flight has ended`,
+      `in ${formatSpan(deadline.at - appliedAt)} (${at(deadline.at)}) once the ${flowAgents ? 'call' : iteration} in flight has ended`,
     stop.max_iterations !== null && `after ${plural(stop.max_iterations, iteration)}`,
     stop.max_usage !== null && `at ${Number((stop.max_usage * 100).toFixed(1))}% of a daily or weekly usage window`,
     stop.max_cost_usd !== null && `at a cost of $${stop.max_cost_usd}`,

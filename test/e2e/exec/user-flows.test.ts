@@ -136,6 +136,20 @@ test('the host is killed between two calls, in a command and in a turn, and noth
   expect(new Set(await replayAll(histories))).toEqual(new Set([undefined]));
 });
 
+test('a pause, a stop and a deadline each say that they wait only for the call in flight', async () => {
+  const loop = workspace(({ gate }) => gate('turn'));
+  loop.write('two.mjs', "export default { async round({ ask }) { await ask('One.'); await ask('Two.'); } };");
+
+  expect(await loop.exec('./two.mjs', '--for', '1h', '--detach')).toContain('once the call in flight has ended');
+  await loop.claude.reached('turn');
+  expect(await loop.ouroboros('stop')).toContain('will stop after the call in flight');
+  expect(await loop.ouroboros('pause')).toContain('Any call in flight is finished.');
+  loop.claude.open('turn');
+
+  await loop.stopped();
+  expect(loop.claude.calls().map(({ prompt }) => prompt)).toEqual(['One.']);
+});
+
 test('a named agent falls back within its own chain, and a read-only call waits out a limit', async () => {
   const loop = workspace(({ hitLimit }) => hitLimit(), { config: {} });
   loop.write(
