@@ -158,8 +158,8 @@ export interface Tasks {
 export interface TaskRow extends Pick<TaskView, 'id' | 'title' | 'state' | 'stage' | 'startedAt' | 'endedAt' | 'n'> {
   detail: string;
   needsYou: boolean;
-  /** Its issue and its pull request. */
-  links: { label: string; url: string }[];
+  /** Its issue and its pull request. `words` follow the label, and `url` is a web address if there is one. */
+  links: { label: string; url: string | null; words: string }[];
   /** It has a run. */
   started: boolean;
 }

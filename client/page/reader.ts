@@ -42,7 +42,7 @@ export function openReader(run: FoundRun): Reader {
     return {
       view,
       repository,
-      parts: { now, overview, history: historyOf(view, memory), tasks: tasksOf(view), memory, figures },
+      parts: { now, overview, history: historyOf(view, memory), tasks: tasksOf(state, at), memory, figures },
     };
   };
 

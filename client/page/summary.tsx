@@ -5,7 +5,7 @@ import { plural } from '../../core/text.ts';
 import { Section } from './browser/section.tsx';
 import { outcomeOf } from './browser/text/format.ts';
 import { InlineText, Markdown } from './browser/text/markdown.tsx';
-import type { Item, Parts } from './data.ts';
+import type { Item, Parts, TaskRow } from './data.ts';
 
 const LISTED = 50;
 
@@ -15,7 +15,7 @@ export function renderSummary(parts: Parts): string {
 }
 
 function Summary({ now, overview, history, tasks }: Parts): VNode {
-  const { run, goal, summary, needs, criteria, problems, jobs, decisions, judged } = overview;
+  const { run, goal, summary, needs, criteria, problems, jobs, decisions, judged, pullRequest } = overview;
   const met = criteria.filter((criterion) => criterion.met).length;
   const rows = history.rows
     .toReversed()
@@ -28,6 +28,12 @@ function Summary({ now, overview, history, tasks }: Parts): VNode {
         {criteria.length > 0 && ` ${met} of ${plural(criteria.length, 'criterion', 'criteria')} met.`}
         {now.next && ` ${now.next.text}${now.next.at === null ? '' : ` at ${utc(now.next.at)}.`}`}
       </p>
+      {pullRequest && (
+        <p>
+          Pull request: {pullRequest.url && <a href={pullRequest.url}>{pullRequest.url}</a>}
+          {pullRequest.words}
+        </p>
+      )}
       <List id="needs" title="Needs you" items={needs} />
       {summary && <Markdown text={summary} />}
       <List
@@ -38,11 +44,7 @@ function Summary({ now, overview, history, tasks }: Parts): VNode {
           text: evidence,
         }))}
       />
-      <List
-        id="tasks"
-        title="Tasks"
-        items={tasks.rows.map(({ state, title, detail }) => ({ title: `${state}: ${title}`, text: detail }))}
-      />
+      <List id="tasks" title="Tasks" items={tasks.rows.map(taskItem)} />
       <List id="problems" title="Open problems" items={problems} />
       <List id="jobs" title="Jobs" items={jobs} />
       <List id="decisions" title="Decided for you" items={decisions} />
@@ -52,6 +54,11 @@ function Summary({ now, overview, history, tasks }: Parts): VNode {
       </p>
     </main>
   );
+}
+
+function taskItem({ state, title, detail, links }: TaskRow): Item {
+  const linked = links.map(({ label, url, words }) => [label, url && `(${url})`, words].filter(Boolean).join(' '));
+  return { title: `${state}: ${title}`, text: [detail, ...linked].filter(Boolean).join(' · ') };
 }
 
 function List({ id, title, items }: { id: string; title: string; items: Item[] }): VNode | null {

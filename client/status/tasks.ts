@@ -2,11 +2,11 @@ import type { TaskState, TaskView } from '../../core/backlog/state.ts';
 import {
   STRANGERS_TITLES,
   taskCount,
-  taskDetail,
-  taskSpan,
+  taskLine,
   tasksByUrgency,
   titleBesideId,
 } from '../../core/journal/facts/tasks.ts';
+import type { RunStatus } from '../../core/journal/select.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import { commandLine } from '../../core/shell.ts';
 import { oneLine } from '../../core/text.ts';
@@ -21,7 +21,7 @@ const ID_WIDTH = 32;
 const STATE_WIDTH = 9;
 
 /** A row for each task, or for those that matter most. Empty for a run that is no backlog. */
-export function taskLines(view: RunView, now: number, width: number): Span[][] {
+export function taskLines(view: RunView, status: RunStatus, now: number, width: number): Span[][] {
   if (!view.backlog) return [];
   const shown = shownTasks(view);
   const idWidth = Math.min(ID_WIDTH, Math.max(0, ...shown.map(({ id }) => id.length)));
@@ -34,11 +34,11 @@ export function taskLines(view: RunView, now: number, width: number): Span[][] {
   ];
   return [
     ...shown.flatMap((task) => {
-      const words = [titleBesideId(task), taskDetail(view, task)].filter(Boolean).join(' — ');
-      const span = taskSpan(task, now);
+      const { state: label, detail, span } = taskLine(view, status, task, now);
+      const words = [titleBesideId(task), detail].filter(Boolean).join(' — ');
       const id = oneLine(task.id, 80).padEnd(words || span ? idWidth : 0);
       const rest = [words && `  ${words}`, span && styled('dim', `${words ? ' ' : '  '}(${span})`)];
-      const state = styled(TASK_COLOURS[task.state], task.state.padEnd(STATE_WIDTH));
+      const state = styled(TASK_COLOURS[task.state], label.padEnd(STATE_WIDTH));
       const lines = wrap([styled('bold', id), ...rest], width - STATE_WIDTH);
       return lines.map((line, at) => [at === 0 ? state : ' '.repeat(STATE_WIDTH), ...line]);
     }),

@@ -44,7 +44,7 @@ export function statusLines(
   const asleep = view.asleepMs > 0 ? `, ${formatSpan(view.asleepMs)} of it asleep` : '';
   const unread = view.steering.filter(({ n }) => n === null).length;
   const last = endedIterations(view).at(-1);
-  const tasks = taskLines(view, now, width - LABEL_WIDTH);
+  const tasks = taskLines(view, status, now, width - LABEL_WIDTH);
   const held = heldIterations(view);
   const rows: [string, Entry[]][] = [
     ['Run', [[styled('bold', view.run), ' is ', styled(STATUS_COLOURS[status], status), flowNote(view)]]],

@@ -2,7 +2,7 @@
 
 import type { TaskState, TaskView } from '../backlog/state.ts';
 import { decisionsOf } from '../journal/facts/decisions.ts';
-import { STRANGERS_TITLES, taskDetail, taskSpan, titleBesideId } from '../journal/facts/tasks.ts';
+import { STRANGERS_TITLES, taskLine, titleBesideId } from '../journal/facts/tasks.ts';
 import type { IterationView, RunView } from '../journal/view.ts';
 import { staysInTree } from '../loop/iteration-outcome.ts';
 import { commandLine } from '../shell.ts';
@@ -31,13 +31,13 @@ const HEADINGS: [TaskState, string][] = [
 
 /** Every task, by state, with what needs a decision first. */
 export function taskSections(sources: Sources): Blocks {
-  const { view, max } = sources;
+  const { view, status, max } = sources;
   const arrivals = new Map(view.iterations.map((iteration) => [iteration.n, iteration]));
   return HEADINGS.flatMap(([state, heading]) => {
     const tasks = view.tasks.filter((task) => task.state === state);
     // What this run did comes before what the list had ticked.
     const shown = tasks.toSorted((a, b) => Number(a.n === null) - Number(b.n === null)).slice(0, max * TASKS_PER_ITEM);
-    return section(heading, [
+    return section(state === 'running' && status === 'interrupted' ? 'Interrupted tasks' : heading, [
       state === 'done' && tasks.length > 0 && branchSummary(sources),
       shown.map((task) => taskItem(sources, task, arrivals.get(task.n ?? 0))).join('\n'),
       leftOut((view.backlog?.counts[state] ?? 0) - shown.length, 'more'),
@@ -57,7 +57,7 @@ export function aboutTasks({ task, tasks, backlog }: RunView): Blocks {
   ];
 }
 
-function taskItem({ view, now }: Sources, task: TaskView, arrival: IterationView | undefined): string {
+function taskItem({ view, status, now }: Sources, task: TaskView, arrival: IterationView | undefined): string {
   const title = titleBesideId(task);
   const name = `${code(task.id)}${title && `: ${text(title, 200)}`}`;
   const links = [task.issue?.url, task.pullRequest?.url].flatMap((url) => (url ? text(url) : []));
@@ -69,9 +69,10 @@ function taskItem({ view, now }: Sources, task: TaskView, arrival: IterationView
       ...links,
     );
   const work = task.state === 'done' && arrival?.work;
+  const { detail, span } = taskLine(view, status, { ...task, pullRequest: null }, now);
   const facts = [
-    text(taskDetail(view, { ...task, pullRequest: null })),
-    taskSpan(task, now),
+    text(detail),
+    span,
     work && `${shortHash(work.commit)}, ${lineCounts(work)}, as iteration ${task.n}`,
     arrival?.outcome === 'unchanged' && 'changed nothing',
     ...links,

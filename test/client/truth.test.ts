@@ -2,14 +2,18 @@ import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { launchWithCharter, setAsideCharterEdit } from '../../activities/store/charter.ts';
+import { printStatus } from '../../client/commands/status.ts';
 import { historyOf } from '../../client/page/model/history.ts';
 import { nowOf } from '../../client/page/model/now.ts';
+import { tasksOf } from '../../client/page/model/tasks.ts';
 import { reportMarkdown } from '../../client/report/report.ts';
+import { localRun } from '../../client/runs/find.ts';
 import { parseCharter } from '../../core/charter/parse.ts';
 import { needsOf } from '../../core/journal/facts/needs.ts';
 import { happeningNow } from '../../core/journal/facts/now.ts';
+import { madeUpBacklog } from '../support/made-up-backlog.ts';
 import { writeFiles } from '../support/scratch.ts';
-import { madeUpRun } from '../support/watching.ts';
+import { madeUpRun, printedBy } from '../support/watching.ts';
 
 async function told(run) {
   const current = await run.read();
@@ -43,6 +47,33 @@ test('a pause is still told of when the host is down', async () => {
   expect(await told(run)).toMatchObject({
     now: expect.stringMatching(/^interrupted while paused/),
     needs: expect.stringContaining('It stays paused'),
+    page: { next: { text: 'Nothing happens until its host is back and you resume it.' } },
+  });
+});
+
+test('the command that resumes a paused task names it', async () => {
+  const { launch } = madeUpBacklog(['cache']).start('cache', { ending: 'paused' });
+  const { now, page } = await told(localRun(launch));
+  for (const words of [now, page.next.text]) expect(words).toContain('"ouroboros resume night.cache"');
+});
+
+test('no task of an interrupted backlog is said to be running', async () => {
+  const { run, start, host } = madeUpBacklog(['cache']);
+  start('cache');
+  host.down();
+  expect(await printedBy(() => printStatus(run))).toMatch(/^ +cut off +cache +in iteration 2$/m);
+  expect(await reportMarkdown(run, {})).toContain('## Interrupted tasks\n\n- `cache` (in iteration 2)\n');
+  expect(tasksOf(await run.read(), Date.now()).rows[0].detail).toBe('in iteration 2');
+});
+
+test('a backlog with only pull requests left says what follows', async () => {
+  const { run, start, end } = madeUpBacklog(['cache']);
+  start('cache');
+  end('cache');
+  const { view, status } = await run.read();
+  expect(nowOf(run, { view: { ...view, keepsPullRequest: true }, status }, Date.now())).toMatchObject({
+    headline: 'Waiting for the pull requests and their CI',
+    next: { text: expect.stringContaining('sends its task back') },
   });
 });
 

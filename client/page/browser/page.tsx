@@ -88,7 +88,8 @@ export function Page({ parts, lost, archive, task, control, printing, heading, i
         </main>
       </Control>
       <footer>
-        {archive ? `Saved ${moment(now.at)}.` : powersOf(control)} Times are in your time zone. {archive?.note}
+        {archive ? `Saved ${moment(now.at)}.` : printing ? `As of ${moment(now.at)}.` : powersOf(control)} Times are in
+        your time zone. {archive?.note}
       </footer>
     </PageContext.Provider>
   );

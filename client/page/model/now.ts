@@ -3,8 +3,10 @@ import { awaitedJobs } from '../../../core/journal/facts/jobs.ts';
 import { afterWait, happeningNow, mayEndEarly, stopDuringWait } from '../../../core/journal/facts/now.ts';
 import { isThreeRoles, iterationWord } from '../../../core/journal/facts/progress.ts';
 import { elapsedMs } from '../../../core/journal/facts/spending.ts';
+import { hasOnlyPullRequestsLeft } from '../../../core/journal/facts/tasks.ts';
 import { STOP_WORDS, WAIT_WORDS } from '../../../core/journal/facts/words.ts';
 import type { RunView } from '../../../core/journal/view.ts';
+import { commandLine } from '../../../core/shell.ts';
 import { formatSpan } from '../../../core/text.ts';
 import type { FoundRun, RunNow } from '../../runs/find.ts';
 import { howToGoOn } from '../../runs/guard.ts';
@@ -53,9 +55,11 @@ function nextOf({ view, status }: RunNow, now: number): Now['next'] {
   if (view.stopped) return untimed(`Nothing more happens by itself. ${howToGoOn(view)}`);
   if (status === 'interrupted') {
     const isLate = stops.deadline && stops.deadline.at <= now;
-    return untimed(`Nothing happens until its host is back.${isLate ? ' Its time is up, so it will then stop.' : ''}`);
+    if (isLate) return untimed('Nothing happens until its host is back. Its time is up, so it will then stop.');
+    return untimed(`Nothing happens until its host is back${view.pause === 'paused' ? ' and you resume it' : ''}.`);
   }
-  if (status === 'paused') return untimed('Nothing starts until you resume it, with "ouroboros resume".');
+  if (status === 'paused')
+    return untimed(`Nothing starts until you resume it, with "${commandLine('ouroboros', 'resume', view.run)}".`);
   if (view.stopping) return untimed(waiting ? 'The run is stopping.' : `The run stops after ${inFlight}.`);
   if (view.userFlow?.stuck) return untimed('The round starts again once its flow is mended.');
   const stopsAt = stopDuringWait(view);
@@ -71,6 +75,8 @@ function nextOf({ view, status }: RunNow, now: number): Now['next'] {
 
 function stepAfter(view: RunView): string {
   const stage = view.stage?.name;
+  if (hasOnlyPullRequestsLeft(view))
+    return 'A failed job or a comment sends its task back. Otherwise the backlog stops.';
   if (view.backlog) return 'Finished tasks are checked and merged, one at a time.';
   if (view.userFlow) return 'Its flow decides what follows.';
   if (!isThreeRoles(view)) return 'Another round follows, unless a stop is reached.';

@@ -1,4 +1,5 @@
 import { agentLabel } from '../../chain.ts';
+import { commandLine } from '../../shell.ts';
 import { formatSpan } from '../../text.ts';
 import { currentIteration, lastEndedNumber, type RunStatus } from '../select.ts';
 import type { RunView, Wait } from '../view.ts';
@@ -28,7 +29,9 @@ export function happeningNow(view: RunView, status: RunStatus, now: number): str
         : `${n ? ` in #${n}` : ''}${view.pause ? ', with a pause asked for' : ''}`;
     return `interrupted${where}; its last step was ${formatSpan(now - view.lastEventAt)} ago`;
   }
-  if (status === 'paused') return `paused; "ouroboros resume" continues it`;
+  // Without a name, the command would go to a task's backlog.
+  if (status === 'paused')
+    return `paused; "${commandLine('ouroboros', 'resume', ...(view.task ? [view.run] : []))}" continues it`;
   if (view.userFlow?.stuck) return `#${view.userFlow.stuck.n} waiting for its flow to be mended`;
   if (status === 'waiting' && !view.waiting) return 'queued for a worker of its pool';
   const next = view.stopping ? '; then it stops' : view.pause ? '; then it pauses' : '';

@@ -35,7 +35,8 @@ export function feedbackWords({ kind, title }: Feedback): string {
   return kind === 'job' ? `The job "${title}" failed.` : `A comment by ${title}.`;
 }
 
-function ciWords(view: RunView): string {
+/** `; CI has passed`, or nothing if CI has not been looked at. */
+export function ciWords(view: RunView): string {
   const { ci } = view.pullRequest ?? {};
   if (!ci) return '';
   const words = { none: 'it has no CI', pending: 'CI is running', passed: 'CI has passed' };

@@ -4,6 +4,7 @@ import { idFromTitle } from '../../backlog/ids.ts';
 import type { TaskPullRequest, TaskStage, TaskState, TaskView } from '../../backlog/state.ts';
 import { pullRequestJson } from '../../forge/state.ts';
 import { formatSpan, oneLine, plural } from '../../text.ts';
+import type { RunStatus } from '../select.ts';
 import type { RunView } from '../view.ts';
 import type { Need } from './needs.ts';
 
@@ -49,6 +50,20 @@ export function titleBesideId({ id, title }: TaskView): string {
   return id === idFromTitle(title) && /^[ -~]*$/.test(title) && title.length <= id.length ? '' : oneLine(title, 200);
 }
 
+/** A task's row in a list. The running tasks of an interrupted backlog are not running, whatever the journal last said. */
+export function taskLine(
+  view: RunView,
+  status: RunStatus,
+  task: TaskView,
+  now: number,
+): { state: string; detail: string; span: string } {
+  const { state, iterations, pullRequest } = task;
+  if (state !== 'running' || status !== 'interrupted')
+    return { state, detail: taskDetail(view, task), span: taskSpan(task, now) };
+  const parts = [iterations > 0 && `in iteration ${iterations}`, pullRequest && pullRequestDetail(pullRequest)];
+  return { state: 'cut off', detail: oneLine(parts.filter(Boolean).join('; '), 900), span: '' };
+}
+
 /** What there is to say of a task beyond its state. It may be empty. */
 export function taskDetail(view: RunView, task: TaskView): string {
   const { state, stage, reason, iterations, pullRequest, needs, branch, jobs } = task;
@@ -85,15 +100,19 @@ function waitsFor({ tasks }: RunView, { after, run }: TaskView): string {
 }
 
 /** From its first start to its end or to `now`. Empty unless it has started in this state. */
-export function taskSpan({ state, startedAt, endedAt }: TaskView, now: number): string {
+function taskSpan({ state, startedAt, endedAt }: TaskView, now: number): string {
   const end = state === 'running' ? now : endedAt;
   return startedAt === null || end === null ? '' : formatSpan(end - startedAt);
 }
 
+export function hasOnlyPullRequestsLeft({ backlog, keepsPullRequest }: RunView): boolean {
+  return Boolean(keepsPullRequest) && backlog?.counts.running === 0 && backlog.counts.queued === 0;
+}
+
 /** What a live backlog is doing, as a phrase. */
-export function backlogActivity({ tasks, backlog, keepsPullRequest }: RunView): string {
-  if (keepsPullRequest && backlog?.counts.running === 0 && backlog.counts.queued === 0)
-    return 'waiting for the pull requests and their CI';
+export function backlogActivity(view: RunView): string {
+  const { tasks, backlog } = view;
+  if (hasOnlyPullRequestsLeft(view)) return 'waiting for the pull requests and their CI';
   const running = tasks.filter(({ state }) => state === 'running');
   const at = (...stages: TaskStage[]): TaskView[] => running.filter(({ stage }) => stage && stages.includes(stage));
   const working = at('starting', 'actor', 'checks', 'critic', 'scribe');

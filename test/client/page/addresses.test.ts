@@ -107,10 +107,17 @@ inChromium('finding your way on the page', (open) => {
     await page.emulateMedia({ media: 'print' });
     await eventually(() => page.locator('.brief').count()).toBe(25);
     expect(await page.locator('.bar').count()).toBe(25);
+    expect(await page.locator('.records li').count()).toBe(25);
+    const isCut = (all) => all.some(({ scrollWidth, clientWidth }) => scrollWidth > clientWidth);
+    expect(await page.locator('.graph .clip').evaluateAll(isCut)).toBe(false);
     expect(await page.evaluate(() => getComputedStyle(document.body).color)).toBe('rgb(0, 0, 0)');
     const right = await page
       .locator('.chart svg')
       .evaluateAll((all) => all.map((svg) => svg.getBoundingClientRect().right));
     expect(Math.max(...right)).toBeLessThanOrEqual(PHONE.viewport.width);
+    // With a row open, the columns still fill a sheet.
+    await page.setViewportSize({ width: 690, height: 1000 });
+    const end = (selector) => page.locator(selector).evaluate((each) => each.getBoundingClientRect().right);
+    expect(await end('thead .record')).toBeCloseTo(await end('.rows'), -1);
   });
 });

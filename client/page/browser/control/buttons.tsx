@@ -32,7 +32,7 @@ export function RunButtons({
             does={{ kind: 'refresh' }}
           />
         )}
-        {isLive && <Button label="Stop…" does={stop(status === 'running' && !stopping, judged, scope)} />}
+        {isLive && <Button label="Stop…" does={stop(status, stopping, judged, scope)} />}
       </div>
     </section>
   );
@@ -43,9 +43,11 @@ type Scope = 'run' | 'backlog' | 'task';
 function steering(isLive: boolean, scope: Scope): Question {
   return {
     title: `Steer the ${scope}`,
-    explanation: isLive
-      ? `The next actor and critic${scope === 'backlog' ? ' of every task' : ''} get your message, and it outranks their plans.`
-      : 'The run has stopped, so your message waits for its next launch.',
+    explanation: [
+      isLive
+        ? `The next actor and critic${scope === 'backlog' ? ' of every task' : ''} get your message, and it outranks their plans.`
+        : 'The run has stopped, so your message waits for its next launch.',
+    ],
     field: { label: 'What should they do?', required: true },
     choices: [{ label: 'Send', action: (text) => ({ kind: 'steer', text }) }],
   };
@@ -57,23 +59,28 @@ const AFTER_STOP: Record<Scope, string> = {
   task: 'Unless it is finished, the task then counts as failed, and blocks those that come after it.',
 };
 
-function stop(canFinish: boolean, judged: boolean, scope: Scope): Question {
-  const atOnce = `ends the agent at once${judged ? ', and holds its work for the next launch to review' : ''}`;
+function stop(status: Now['status'], stopping: boolean, judged: boolean, scope: Scope): Question {
+  const canFinish = status === 'running' && !stopping;
+  const atOnce = `"Stop now" ends any agent at once${judged ? ', and holds its work for the next launch to review' : ''}.`;
   const later = {
-    label: `Stop after this ${judged ? 'iteration' : 'round'}`,
+    label: `Stop after ${scope === 'backlog' ? 'these iterations' : `this ${judged ? 'iteration' : 'round'}`}`,
     action: (): Action => ({ kind: 'stop' }),
   };
   return {
     title: `Stop the ${scope}?`,
-    explanation: `Kept work stays. "Stop now" ${atOnce}. ${AFTER_STOP[scope]}`,
+    explanation: [`Kept work stays. ${atOnce}`, AFTER_STOP[scope]],
     choices: [...(canFinish ? [later] : []), { label: 'Stop now', danger: true, action: () => ({ kind: 'stop_now' }) }],
   };
 }
 
 export function OverruleButton({ decision: { n = 0, title, text } }: { decision: Item }): VNode | null {
   const question: Question = {
-    title: `Overrule the decision of iteration ${n}`,
-    explanation: `${title}${text ? `\nThe critic answered: ${text}` : ''}\nYour decision goes to the next actor and critic. Work that is already kept stays, unless you undo it.`,
+    title: `Overrule the critic in #${n}`,
+    explanation: [
+      title,
+      text ? `The critic answered: ${text}` : '',
+      'Your decision goes to the next actor and critic. Work that is already kept stays, unless you undo it.',
+    ],
     field: { label: 'What should be done instead?', required: true },
     choices: [{ label: 'Overrule', action: (words) => ({ kind: 'overrule', n, text: words }) }],
   };
@@ -85,7 +92,10 @@ export function UndoButton({ n, did, undoes }: { n: number; did: string; undoes:
   const along = undoes.length > 1 ? ` Iterations ${undoes.join(', ')} are one change, and are undone together.` : '';
   const question: Question = {
     title: `Undo iteration ${n}?`,
-    explanation: `${did}\nThis reverts its change on the run's branch, and tells the memory.${along} You are given the command that restores it.`,
+    explanation: [
+      did,
+      `This reverts its change on the run's branch, and tells the memory.${along} You are given the command that restores it.`,
+    ],
     field: { label: 'Why? Later actors are told (optional)', required: false },
     choices: [{ label: 'Undo', danger: true, action: (text) => ({ kind: 'undo', n, text }) }],
   };

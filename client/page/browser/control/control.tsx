@@ -8,7 +8,8 @@ import { reasonOf, request } from '../live.ts';
 /** What is asked before an action is sent. */
 export interface Question {
   title: string;
-  explanation: string;
+  /** In paragraphs. */
+  explanation: string[];
   field?: { label: string; required: boolean };
   choices: { label: string; danger?: boolean; action(text: string): Action }[];
 }
@@ -120,7 +121,7 @@ function Dialog({
   return (
     <dialog ref={ref} class="card" aria-labelledby="question" aria-describedby="explanation" onClose={onClose}>
       <h2 id="question">{title}</h2>
-      <p id="explanation">{explanation}</p>
+      <div id="explanation">{explanation.map((paragraph) => paragraph && <p key={paragraph}>{paragraph}</p>)}</div>
       {field && (
         <label>
           {field.label}

@@ -76,6 +76,7 @@ function Body({ file: start, source }: { file: FileDiff; source: string }): VNod
           {canLoad ? 'Show more of this file' : `Show more (${plural(hidden, 'line')} left)`}
         </button>
       )}
+      {printing && canLoad && <p class="absent">Only the start of this file's change was loaded.</p>}
       {problem && <p class="absent">{problem}</p>}
       {file.cut && hidden === 0 && !canLoad && (
         <p class="absent">

@@ -55,7 +55,7 @@ export function Iterations({
   return (
     <Section
       id="iterations"
-      title={backlog ? 'Merged and failed' : judged ? 'Iterations' : 'Rounds'}
+      title={backlog ? 'Kept and failed' : judged ? 'Iterations' : 'Rounds'}
       aside={rows.length > 0 && <Filters rows={rows} />}
     >
       {unknown !== undefined && (

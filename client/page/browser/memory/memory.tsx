@@ -62,7 +62,7 @@ function Explorer({ graph, rows }: { graph: Graph; rows: Row[] }): VNode {
   const cited = new Set(claim?.cites);
   const listed = claim && graph.records.length > ROWS ? graph.records.filter(({ id }) => cited.has(id)) : graph.records;
   const end = Math.min(pinned ?? Infinity, listed.length);
-  const records = listed.slice(Math.max(0, end - ROWS), end).toReversed();
+  const records = (printing ? graph.records : listed.slice(Math.max(0, end - ROWS), end)).toReversed();
   // The claims stay put while one of them is chosen.
   const claims =
     allClaims || printing ? tree : relevant(tree, claim ? graph.records.slice(-ROWS) : records, claimId, ROWS);

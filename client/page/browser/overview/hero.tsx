@@ -17,7 +17,7 @@ export function Hero({ overview, now }: { overview: Overview; now: Now }): VNode
   const { goal, summary, verdict, pullRequest, branch } = overview;
   const { task } = useContext(PageContext);
   return (
-    <div class="hero">
+    <div class={overview.backlog && !summary ? 'hero across' : 'hero'}>
       <div class="goal">
         <h1 class={goal.title.length > LONG_TITLE ? 'long' : ''} tabIndex={-1}>
           <InlineText text={goal.title} />
@@ -65,10 +65,10 @@ const STEPS = ['actor', 'checks', 'critic', 'scribe'];
 const STEP_OF: Record<string, string> = { orient: 'actor', record: 'scribe' };
 
 function Activity({ now, overview }: { now: Now; overview: Overview }): VNode {
-  const { archive, lost, folder } = useContext(PageContext);
+  const { archive, lost, folder, printing } = useContext(PageContext);
   const { headline, stage, turn, next, stoppedAt, tools, status } = now;
   const { judged, needs, stops } = overview;
-  const isCurrent = !archive && !lost;
+  const isCurrent = !archive && !lost && !printing;
   const when = (at: number): string =>
     `at ${moment(at)}${isCurrent && at > now.at ? ` (in ${formatSpan(at - now.at)})` : ''}`;
   const ends = [...(stops.deadline ? [`at ${moment(stops.deadline.at)}`] : []), ...now.stops];

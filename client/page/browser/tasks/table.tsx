@@ -22,8 +22,7 @@ export function TaskTable({ tasks: { rows, counts }, now }: { tasks: Tasks; now:
   if (!counts) return null;
   const { tasks: words = '', state: wanted } = address;
   const matching = rows.filter(
-    ({ id, title, state, detail }) =>
-      (!wanted || state === wanted) && (!words || mentions(`${id} ${title} ${state} ${detail}`, words)),
+    (row) => (!wanted || row.state === wanted) && (!words || mentions(searchedText(row), words)),
   );
   const omitted = STATES.reduce((sum, state) => sum + counts[state], 0) - rows.length;
   const filters = (
@@ -50,7 +49,9 @@ export function TaskTable({ tasks: { rows, counts }, now }: { tasks: Tasks; now:
   const isAll = count >= matching.length;
   return (
     <Section id="tasks" title="Tasks" aside={filters}>
-      {matching.length === 0 && <p class="faint">None matches.</p>}
+      <p class="faint" aria-live="polite">
+        {(words || wanted) && `${matching.length} of ${rows.length} match.`}
+      </p>
       <ul class="tasks">
         {matching.slice(0, printing ? undefined : count).map((row) => (
           <li key={row.id}>
@@ -73,6 +74,10 @@ export function TaskTable({ tasks: { rows, counts }, now }: { tasks: Tasks; now:
   );
 }
 
+function searchedText({ id, title, state, detail, links }: TaskRow): string {
+  return [id, title, state, detail, ...links.flatMap(({ label, words }) => [label, words])].join(' ');
+}
+
 /** `now` is the backlog's. A task is shown as running only while that is known to be so. */
 export function TaskState({ row: { state, stage, needsYou }, now }: { row: TaskRow; now: Now }): VNode {
   const { archive, lost } = useContext(PageContext);
@@ -88,12 +93,17 @@ export function TaskFacts({ row: { id, state, detail, n, links } }: { row: TaskR
     <p class="faint">
       <code>{id}</code>
       {detail && ` · ${detail}`}
-      {state === 'done' && n !== null && [' · merged as ', <IterationLink key={n} n={n} task={null} />]}
-      {links.map(({ label, url }) => [
+      {state === 'done' && n !== null && [' · kept as ', <IterationLink key={n} n={n} task={null} />]}
+      {links.map(({ label, url, words }) => [
         ' · ',
-        <a key={url} href={url} target="_blank" rel="noopener noreferrer">
-          {label}
-        </a>,
+        url ? (
+          <a key={url} href={url} target="_blank" rel="noopener noreferrer">
+            {label}
+          </a>
+        ) : (
+          label
+        ),
+        words && ` ${words}`,
       ])}
     </p>
   );
