@@ -8,6 +8,7 @@ import { messagesAt } from './findings.ts';
 import type { RunFlags } from './flags.ts';
 import { branchOf } from './place.ts';
 import type { LaunchPlan } from './prepare.ts';
+import { withOpenPullRequests } from './task-list.ts';
 
 /** The plan of a three-role run or a backlog. Throws one `UsageError` with every fault that was found. */
 export function planRun(examination: Examination, { shared }: RunFlags, env: Environment): LaunchPlan {
@@ -17,7 +18,8 @@ export function planRun(examination: Examination, { shared }: RunFlags, env: Env
     throw new UsageError(faults.join('\n\n'));
 
   const runId = runIdOf(place.origin, config.run);
-  const { charterPath, goal, fileConfig, charterFile, configFile, list } = sources;
+  const { charterPath, goal, fileConfig, charterFile, configFile } = sources;
+  const list = sources.list && config.git.pull_request ? withOpenPullRequests(runId, sources.list) : sources.list;
   return {
     ...{
       runId,

@@ -2,7 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import { hasPullRequestsLeft } from '../../core/backlog/pull-requests.ts';
+import { arrivalsOf, hasPullRequestsLeft, keptChanges } from '../../core/backlog/pull-requests.ts';
 import { hasArrived, type TaskSource } from '../../core/backlog/state.ts';
 import type { Charter } from '../../core/charter/charter.ts';
 import { CHARTER_TEMPLATE } from '../../core/charter/template.ts';
@@ -141,6 +141,26 @@ export async function dependencyNotes(root: string, { worktree }: Config, who: s
   return [
     `${who} works in a new worktree, which has no ${missing.join(' and no ')}. To install them there, add to ${CONFIG_FILE}: worktree: { setup: ${setup} }`,
   ];
+}
+
+/**
+ * Adds the tasks that have left the list while their pull request was open, as when a label is removed or a merge closes
+ * the issue. Otherwise its review would go unread, and the tasks that build on it would never learn that it was merged.
+ */
+export function withOpenPullRequests(runId: string, list: TaskList): TaskList {
+  const view = readView(runId);
+  if (!view || !isSameSource(view.backlog?.source, list.source)) return list;
+  const listed = new Set(list.tasks.map(({ id }) => id));
+  const open = new Set<string>();
+  for (const [id, arrived] of arrivalsOf(view)) {
+    const { pullRequest, state } = arrived.task;
+    if (!listed.has(id) && pullRequest?.state === 'open' && state !== 'failed' && keptChanges(arrived).length > 0)
+      open.add(id);
+  }
+  const kept = (open.size > 0 ? readTasks(runId) : [])
+    .filter(({ id }) => open.has(id))
+    .map((task) => ({ ...task, after: task.after.filter((id) => listed.has(id) || open.has(id)) }));
+  return { ...list, tasks: [...kept, ...list.tasks] };
 }
 
 /** Whether the plan is a backlog's whose every task is done, and that has no pull request to open or to read. */

@@ -253,6 +253,35 @@ test.skipIf(NO_GH)('issues are read each night, and a label with none is no faul
   expect(await run.stopped()).toMatchObject({ sandbox: false, tasks: [{ id: 'issue-101', state: 'done' }] });
 });
 
+test.skipIf(NO_GH)("a night reads a task's open pull request, also when its issue has lost the label", async () => {
+  const env = {};
+  const actor = ({ prompt, write }) => {
+    write(prompt.includes('Please add a manual') ? 'manual.txt' : 'fix.txt', 'x\n');
+    return 'Subject: Do it';
+  };
+  const config = { sandbox: false, git: { ci_poll: '0.2s' } };
+  const run = scheduled({ charter: null, config, script: { ...PLAIN, actor }, env });
+  const hub = await github(run.root);
+  Object.assign(env, hub.env);
+  const issue = hub.issue('A crash').did('maintainer', { label: 'ready' });
+  await run.ouroboros('schedule', 'add', clock(ago(HOUR)), '--issues', 'ready', '--pr');
+  const tonight = () => run.ouroboros('schedule', 'run', 'issues-ready');
+  await tonight();
+  await run.stopped();
+
+  issue.labels = [];
+  hub.comment('maintainer', 'Please add a manual.');
+  await tonight();
+  expect(await run.stopped()).toMatchObject({ needs: [], tasks: [{ id: 'issue-101', state: 'done' }] });
+  expect(hub.git('diff', '--name-only', `main...${hub.pulls[0].branch}`)).toBe('fix.txt\nmanual.txt');
+
+  hub.merge();
+  await tonight();
+  expect((await run.stopped()).tasks).toMatchObject([{ pullRequest: { state: 'merged' } }]);
+  expect(await tonight()).toContain('nothing to do');
+  expect(run.calls('actor')).toHaveLength(2);
+});
+
 test('Temporal and the host agree on the times, and bad input is refused when it is added', async () => {
   const run = scheduled({});
   const refusals = [

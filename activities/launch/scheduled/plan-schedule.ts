@@ -42,8 +42,8 @@ export async function planSchedule(request: ScheduleRequest): Promise<{ schedule
   if (base === undefined)
     throw new UsageError('A schedule needs a base to follow. Switch to the branch that its work is meant for.');
 
-  const { goal: source, setsScribe, sandboxOff } = examination.sources ?? {};
-  const list = plan.list?.source.kind === 'file' ? plan.list : undefined;
+  const { goal: source, setsScribe, sandboxOff, list: listed } = examination.sources ?? {};
+  const list = listed?.source.kind === 'file' ? listed : undefined;
   const charterSource = charterFile ?? charterPath ?? fileConfig.goal;
   const configSource = plan.configFile ?? CONFIG_FILE;
   const files = [source ? source.source?.file : charterSource, configSource, list?.source.name].flatMap(
