@@ -12,6 +12,8 @@ import { say } from '../terminal/output.ts';
 export async function steer(words: string[], options: { run?: string }): Promise<void> {
   const text = words.join(' ').trim();
   refuseBadText(text);
+  const named = options.run === undefined && (await taskNamedFirst(words));
+  if (named) return steer(words.slice(1), { run: named });
   const listed = findTask(options.run);
   if (listed?.task.state === 'done')
     throw new UsageError(
@@ -24,6 +26,14 @@ export async function steer(words: string[], options: { run?: string }): Promise
   }
   const goesBack = listed && isIdle(listed.task) && isLive(listed.backlog) ? listed.task.id : undefined;
   say(await sendSteering(await findRun(options.run), text, goesBack));
+}
+
+/** `stop` and `pause` take a task's id first. Read as text, it would send one task's message to every task. */
+async function taskNamedFirst([first, message = '', ...more]: string[]): Promise<string | undefined> {
+  if (more.length > 0 || !message.includes(' ')) return undefined;
+  const { view } = await (await findRun(undefined)).read();
+  const task = view.tasks.find(({ id }) => first === id || first === `${view.run}.${id}`);
+  return task && `${view.run}.${task.id}`;
 }
 
 /** Returns what to tell the user, since the page calls it too. `idleTask` is the run's task, if its backlog will start it again. */

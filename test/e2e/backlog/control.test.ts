@@ -63,7 +63,7 @@ test('pause, steer, stop and undo work on the whole and on one task', async () =
   await Promise.all([run.reached('one'), run.reached('two')]);
   await run.ouroboros('pause');
   await run.ouroboros('steer', 'Use plain words.');
-  await run.ouroboros('steer', 'Mind the gap.', '--run', 'one');
+  await run.ouroboros('steer', 'one', 'Mind the gap.');
   await run.ouroboros('stop', 'night.two', '--now');
   await run.ouroboros('stop', 'skipped');
   await run.ouroboros('steer', 'Keep it short.', '--run', 'night.four');
