@@ -3,6 +3,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isFinished } from '../../core/backlog/progress.ts';
+import { hasUnreadPullRequests } from '../../core/backlog/pull-requests.ts';
 import { MAX_SENT_BACK, nextToMerge, unrecordedFailure } from '../../core/backlog/queue.ts';
 import { hasArrived, type TaskView } from '../../core/backlog/state.ts';
 import { messageOf } from '../../core/errors.ts';
@@ -32,9 +33,16 @@ import { Workspace } from '../workspace/workspace.ts';
 import { checkMerge } from './merge-checks.ts';
 
 const POLL_MS = 40;
+const PULL_REQUESTS_WAIT_MS = 60_000;
 
 /** Before the first task starts, so that it starts from the base as it is now. */
 export async function openBacklog(backlog: Launch, _input: unknown, signal: AbortSignal): Promise<null> {
+  // Only the forge can tell that the base has a task which a reviewer has changed, and which would otherwise conflict.
+  const end = Date.now() + (backlog.config.git.follow_base ? PULL_REQUESTS_WAIT_MS : 0);
+  while (Date.now() < end && !viewOf(backlog).stopping && hasUnreadPullRequests(viewOf(backlog))) {
+    await sleep(POLL_MS, null, { signal });
+    throwIfHalted(backlog);
+  }
   await catchUp(backlog, signal);
   return null;
 }
@@ -88,7 +96,7 @@ async function merge(backlog: Launch, task: TaskView, signal: AbortSignal): Prom
   // An earlier attempt's check may still be running, and this one attaches to it.
   if (!readWindow(workspace.checkout).window) await catchUp(backlog, signal);
   const head = await loopHead(workspace.checkout);
-  const merged = await mergeWithBase(workspace.checkout, head, tip);
+  const merged = await mergeWithBase(workspace.checkout, head, tip, { ofTask: true });
   if (!merged) return fail(backlog, task, `Its branch shares no history with ${backlog.branch}.`);
   const { baseBlocked } = viewOf(launch);
   const objection = (text: string): void =>

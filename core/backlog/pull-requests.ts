@@ -69,6 +69,13 @@ function isUpToDate(view: RunView, { task: { pullRequest: pull }, last }: Arrive
   return pull?.launch === view.launch && pull.arrival === last;
 }
 
+/** Whether one that an earlier launch left open has yet to be looked at in this one. */
+export function hasUnreadPullRequests(view: RunView): boolean {
+  const isUnread = ({ task: { pullRequest: pull } }: Arrived): boolean =>
+    pull?.state === 'open' && pull.launch !== view.launch;
+  return Boolean(view.keepsPullRequest) && [...arrivalsOf(view).values()].some(isUnread);
+}
+
 /** Whether a backlog with no task left must go on: to push, for CI, or for a forge that may be back soon. */
 export function awaitsPullRequests(view: RunView, git: { ci_wait: number; ci_poll: number }, now: number): boolean {
   if (!view.keepsPullRequest) return false;

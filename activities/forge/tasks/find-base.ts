@@ -5,11 +5,12 @@ import { listPaths } from '../../workspace/git/paths.ts';
 import { diffTrees, pathsOf } from '../../workspace/git/trees.ts';
 import { landingBranch } from '../../workspace/land/destination.ts';
 import type { Refusal } from '../../workspace/land/landing.ts';
+import { landingName } from '../../workspace/land/task-landings.ts';
 import { fetchBase } from '../landing.ts';
 import { ForgeError } from '../problem.ts';
 import type { Destination } from '../remote.ts';
 import { fetchBranches } from '../transport.ts';
-import { landingName, landTask, type Prepared, type TaskLanding } from './land-task.ts';
+import { landTask, type Prepared, type TaskLanding } from './land-task.ts';
 
 /** Lands the task on what the remote has now. Until it is first pushed, a refusal is answered by adding earlier tasks. */
 export async function prepareTask(context: TaskLanding, destination: Destination): Promise<Prepared> {

@@ -43,11 +43,6 @@ export interface Prepared {
   needs: string[];
 }
 
-/** Names a task's landing branch and records. It is not its run's name, under which `land` takes the task's own branch. */
-export function landingName(run: string, id: string): string {
-  return `${run}--${id}`;
-}
-
 /** No task's id has a plus sign. */
 const JOINED = '+base';
 

@@ -24,6 +24,7 @@ import { runIdOf } from '../../store/runs.ts';
 import { withGitEnvironment } from '../../workspace/git/command.ts';
 import { isLandingBranch } from '../../workspace/land/destination.ts';
 import { sourceOf } from '../../workspace/land/source.ts';
+import { landingName } from '../../workspace/land/task-landings.ts';
 import { exclusively } from '../../workspace/locks.ts';
 import { withOutsideGit } from '../../workspace/sandbox/outside.ts';
 import { readCi, readReview } from '../feedback.ts';
@@ -35,7 +36,7 @@ import { Session } from '../session.ts';
 import { lookUp, offer, withHead } from '../update.ts';
 import { describeTask } from './description.ts';
 import { prepareTask } from './find-base.ts';
-import { landingName, pushTask, renamed, type TaskLanding } from './land-task.ts';
+import { pushTask, renamed, type TaskLanding } from './land-task.ts';
 
 export interface LookOptions extends ClientOptions {
   /** The backlog is stopping, so CI and reviews are not read. */

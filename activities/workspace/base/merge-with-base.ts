@@ -1,8 +1,9 @@
 import { fields, git, literal, tryGit } from '../git/command.ts';
 import { type Merged, mergeTrees } from '../git/merge-trees.ts';
 import { covering, isOwn } from '../git/paths.ts';
-import { type Change, diffTrees, editTree, parseChange, reversed, treeOf } from '../git/trees.ts';
+import { type Change, diffTrees, editTree, parseChange, pathsOf, reversed, treeOf } from '../git/trees.ts';
 import { changedOnlyByLandings, type Ends, forkWithLandings, landingsSince } from './earlier-landings.ts';
+import { withMergedTasks } from './merged-tasks.ts';
 
 /** A run's repository, and what tells its own files from the product. */
 export interface RunPlace {
@@ -15,9 +16,15 @@ const MAX_FILES_TRACED = 200;
 
 /**
  * What merging the base's commit `tip` into the run's `head` gives, or `null` if they share no history. The charter,
- * the config and the memory stay the run's, whatever the base has there.
+ * the config and the memory stay the run's, whatever the base has there. With `ofTask`, `tip` is a task's branch, which
+ * no pull request has been merged into.
  */
-export async function mergeWithBase(place: RunPlace, head: string, tip: string): Promise<Merged | null> {
+export async function mergeWithBase(
+  place: RunPlace,
+  head: string,
+  tip: string,
+  { ofTask = false } = {},
+): Promise<Merged | null> {
   const { dir, run, charterPath } = place;
   const fork = await tryGit(dir, ['merge-base', head, tip]);
   if (!fork) return null;
@@ -43,11 +50,19 @@ export async function mergeWithBase(place: RunPlace, head: string, tip: string):
     landings.length > 0 ? await changedOnlyByLandings(dir, { ...ends, shared: base }, landings, merged.conflicts) : [];
   const others = merged.conflicts.filter((path) => !formatted.includes(path)).slice(0, MAX_FILES_TRACED);
   const shared = others.length > 0 ? await sharedVersions(dir, ends, others) : [];
-  if (formatted.length + shared.length === 0) return merged;
+  const tasks =
+    others.length > 0 && !ofTask ? await withMergedTasks(place, ends, base, others) : { shared: base, formatted: [] };
+  if (formatted.length + shared.length + tasks.formatted.length === 0 && tasks.shared === base) return merged;
+  // An earlier version that both have had does not replace one with a task that was merged since.
+  const byTasks = covering(pathsOf(await diffTrees(dir, base, tasks.shared)));
   return mergeTrees(dir, {
-    base: await editTree(dir, base, shared),
+    base: await editTree(
+      dir,
+      tasks.shared,
+      shared.filter(({ path }) => !byTasks(path)),
+    ),
     ours,
-    theirs: await withOurs(theirs, covering(formatted)),
+    theirs: await withOurs(theirs, covering([...formatted, ...tasks.formatted])),
   });
 }
 

@@ -29,6 +29,7 @@ import { findLanded, type NewRecord, readRecords, writeRecord } from './records.
 import { openScratch, removeScratch, type Scratch, scratchFor } from './scratch.ts';
 import { readUserSettings } from './sign.ts';
 import { launchOf, type RunSource, sourceOf } from './source.ts';
+import { landedByTasks, readTaskRecords } from './task-landings.ts';
 
 type Keys = Pick<NewRecord, 'inBase' | 'adds' | 'removes'>;
 
@@ -121,6 +122,8 @@ export async function prepareJob(
   const { root, view } = source;
   const [units, records] = await Promise.all([readUnits(source, base.commit), readRecords(root, view.run)]);
   const { inBase, hasLast } = await findLanded(root, records, base.commit);
+  const tasks = await readTaskRecords(root, view.run, view.backlog ? units.map(({ key }) => key) : []);
+  for (const key of await landedByTasks(root, tasks, base.commit)) inBase.add(key);
   const wanted = chooseUnits(source, units, request.only).filter(({ key }) => !inBase.has(key));
 
   const last = records.at(-1);

@@ -8,6 +8,7 @@ import { filesOf, type RunCommit, type Unit } from './history.ts';
 import { type Merged, mergeBase, mergeChange, takeFiles } from './merge-trees.ts';
 import type { LandingRecord } from './records.ts';
 import type { RunSource } from './source.ts';
+import { readTaskRecords } from './task-landings.ts';
 
 export interface Step {
   /** `adapt` is what a merge on the run's branch changed by hand. */
@@ -151,9 +152,13 @@ async function replay(draft: Draft, unit: Unit, kind: 'change' | 'revert'): Prom
 }
 
 /** The run never saw what a hook made of these files in an earlier landing, so its later work fits only the original. */
-async function withoutFormatting({ root, records, tree }: Draft, files: string[]): Promise<string> {
+async function withoutFormatting({ root, source, units, records, tree }: Draft, files: string[]): Promise<string> {
+  const keys = units.flatMap((unit) => (filesOf(unit).some(covering(files)) ? unit.key : []));
+  // The view of a task's landing has that landing's name, and not the backlog's.
+  const ofTasks = source.view.backlog ? await readTaskRecords(root, (source.launch ?? source.view).run, keys) : [];
+  const others = ofTasks.flat().filter(({ id }) => !records.some((own) => own.id === id));
   let raw = tree;
-  for (const { tip, rawTree } of records.toReversed()) {
+  for (const { tip, rawTree } of [...others, ...records].toReversed()) {
     const formatted = await treeOf(root, tip);
     const original = await takeFiles(root, formatted, rawTree, covering(files));
     if (original !== formatted) raw = (await mergeChange(root, raw, tip, original)).tree;

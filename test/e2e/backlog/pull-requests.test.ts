@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { github, NO_GH, TOKEN } from '../../support/github.ts';
@@ -33,6 +33,12 @@ const TASKS = `${boxes('parser', 'lexer', 'broken')}- [ ] printer
 /** The caller needs the lexer, and nobody has said so. */
 const CHECK = `mkdir "$PORT" || exit 9; sleep 0.1; rmdir "$PORT"
 test ! -e broken.txt && { test ! -e caller.txt || test -e lexer.txt; }`;
+
+const FORMATTER = `#!/bin/sh
+for file in $(git diff --cached --name-only); do
+  text=$(tr a-z A-Z < $file | tr -d ' '); echo "$text" > $file; git add $file
+done
+`;
 
 describe.skipIf(NO_GH)('a backlog with --pr', () => {
   test('each task gets a pull request with its change alone, into what it builds on, and no second one', async () => {
@@ -212,5 +218,68 @@ describe.skipIf(NO_GH)('a backlog with --pr', () => {
     await run.ended();
     expect(await run.start('--pr')).toContain('nothing was started');
     expect(hub.pulls).toHaveLength(2);
+  });
+
+  test('what a formatter or a reviewer made of a task is no conflict, for the next task, the base or `land`', async () => {
+    const { run, hub, pull } = await backlogWithForge(`${boxes('one', 'other')}- [ ] two\n  - after: one\n`, {
+      script: {
+        actor: ({ task, sh }) =>
+          sh(`echo '${task} ' >> ${task === 'two' ? 'one' : task}.txt; echo Subject: Add ${task}`),
+      },
+    });
+    writeFiles(run.root, { '.git/hooks/pre-commit': FORMATTER });
+    chmodSync(join(run.root, '.git/hooks/pre-commit'), 0o755);
+    const night = async () => {
+      await run.start('--pr', '--worktree', '--follow-base');
+      return (await run.stopped()).needs;
+    };
+    const shown = (branch, file) => run.git('show', `${branch}:${file}`);
+    expect(await night()).toEqual([]);
+    expect(hub.git('show', `${branchOf('two')}:one.txt`)).toBe('ONE\nTWO');
+
+    hub.merge(pull('one'));
+    pull('two').base = 'main';
+    hub.push('main', (clone) => writeFiles(clone, { 'monday.txt': 'By day.\n' }));
+    expect(await night()).toEqual([]);
+    expect(['monday.txt', 'one.txt'].map((file) => shown('ouroboros/night', file))).toEqual(['By day.', 'one \ntwo']);
+
+    run.git('merge', '-q', '--ff-only', 'origin/main');
+    await run.ouroboros('land');
+    expect(run.git('log', '--format=%s', 'main..ouroboros-land/night').split('\n').sort()).toEqual([
+      'Add other',
+      'Add two',
+    ]);
+    expect(shown('ouroboros-land/night', 'one.txt')).toBe('ONE\nTWO');
+
+    hub.merge(pull('two'));
+    hub.push(branchOf('other'), (clone) => writeFiles(clone, { 'other.txt': 'As the reviewer likes it.\n' }));
+    hub.merge(pull('other'));
+    expect(await night()).toEqual([]);
+    expect(['one.txt', 'other.txt'].map((file) => shown('ouroboros/night', file))).toEqual([
+      'ONE\nTWO',
+      'As the reviewer likes it.',
+    ]);
+  });
+
+  test('a task that conflicts with one that was merged meanwhile is sent back, and does not replace it', async () => {
+    const { run, hub, pull } = await backlogWithForge(boxes('quick', 'slow'), {
+      files: { 'list.txt': 'first\n' },
+      script: {
+        actor: async ({ task, n, write, gate }) => {
+          await gate(task);
+          write('list.txt', n === 1 ? `first\n${task}\n` : 'first\nquick\nslow\n');
+          return `Subject: Add ${task}`;
+        },
+      },
+    });
+    await run.start('--pr', '--parallel', '2');
+    await run.reached('slow');
+    run.open('quick');
+    await run.when(() => run.task('quick').pullRequest?.state === 'open');
+    hub.merge(pull('quick'));
+    await run.when(() => run.task('quick').pullRequest.state === 'merged');
+    run.open('slow');
+    await run.when(() => run.task('slow').state === 'done');
+    expect(run.git('show', 'ouroboros/night:list.txt')).toBe('first\nquick\nslow');
   });
 });
