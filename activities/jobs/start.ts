@@ -157,7 +157,7 @@ function answerFor(launch: Launch, job: Job, paths: JobPaths): JobAnswer {
       ? `The job "${name}" ${jobWords(job, Date.now())}`
       : `The job "${name}" is running, for at most ${formatSpan(timeoutMs)}.`,
     `What it writes is in ${paths.tree}, its copy of the checkout.`,
-    linked.length > 0 && `Too large to copy, so linked to the checkout's, and only to be read: ${listPaths(linked)}.`,
+    linked.length > 0 && `Linked to the checkout's instead of copied, and only to be read: ${listPaths(linked)}.`,
     leftOut.length > 0 && `Too large to copy, and left out, so the job must build its own: ${listPaths(leftOut)}.`,
     !end && earlierStop(launch, timeoutMs),
     !end && `The loop ${wait ? 'sleeps after this iteration until it has ended' : 'goes on with other units'}.`,
