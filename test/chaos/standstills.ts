@@ -15,11 +15,15 @@ function isProgress({ type, ending }) {
  */
 export function standstills(lines, ms, now = Date.now()) {
   const found = [];
-  let [view, after] = [null, null];
+  const steps = lines.filter(isProgress).map(({ at }) => at);
+  let [view, after, passed] = [null, null, 0];
   for (const line of lines) {
     view = reduce(view, line);
+    if (isProgress(line)) passed++;
+    // A shorter gap cannot hold one, and asking for the needs at every line of a long run takes seconds.
+    const isShort = (steps[passed] ?? now) - (steps[passed - 1] ?? 0) < ms;
     // The host counts as running: its absence is not in the journal, and excuses nothing.
-    const isExplained = !view || view.stopped || needsOf(view, statusOf(view, true), line.at).length > 0;
+    const isExplained = isShort || !view || view.stopped || needsOf(view, statusOf(view, true), line.at).length > 0;
     if (after && !isExplained && !isProgress(line)) continue;
     if (after) found.push({ after, ms: line.at - after.at, open: false });
     after = isExplained ? null : line;
