@@ -33,7 +33,7 @@ export interface FoundRun {
 export async function findRun(name: string | undefined): Promise<FoundRun> {
   const runs = allRuns();
   const named = runsNamed(name, runs);
-  const closest = closestTo(realpathSync(process.cwd()), named);
+  const closest = closestOf(named);
   // A task's run is meant only when it is named, or from inside its worktree.
   const here = name === undefined && closest.some(({ task }) => !task) ? closest.filter(({ task }) => !task) : closest;
   const chosen = here.find(isLive) ?? here.find(isLaunched);
@@ -43,8 +43,8 @@ export async function findRun(name: string | undefined): Promise<FoundRun> {
       'No run has been started here. Start one with "ouroboros run", or name one from "ouroboros list".',
     );
   }
-  const unstarted = named.length === 0 && findTask(name);
-  if (unstarted) {
+  const unstarted = findTask(name);
+  if (unstarted && !named.some(({ runId }) => runId === unstarted.task.runId)) {
     const { backlog, task } = unstarted;
     const why = task.state === 'done' ? 'is ticked as done' : 'has not started';
     throw new UsageError(
@@ -67,21 +67,23 @@ export async function findRun(name: string | undefined): Promise<FoundRun> {
   return chooseRun(name, [...local, ...remote]);
 }
 
-/** A backlog's task by its id or its run's name, whether or not it has started. Another run of that name comes first. */
+/**
+ * A backlog's task by its id or its run's name, whether or not it has started. Another run of that name comes first,
+ * unless only the task is this checkout's.
+ */
 export function findTask(name: string | undefined): { backlog: Launch; task: TaskView } | undefined {
   const runs = name === undefined ? [] : allRuns();
-  if (runsNamed(name, runs).some(({ task }) => !task)) return undefined;
+  const others = runsNamed(name, runs).filter(({ task }) => !task);
+  if (closestOf(others).length > 0) return undefined;
   const found = runs.flatMap((backlog) => {
     const tasks = (backlog.backlog && readView(backlog.runId)?.tasks) ?? [];
     const task = tasks.find(({ id, runId }) => name === id || name === `${backlog.run}.${id}` || name === runId);
     return task ? [{ backlog, task }] : [];
   });
-  const closest = closestTo(
-    realpathSync(process.cwd()),
-    found.map(({ backlog }) => backlog),
-  );
+  const closest = closestOf(found.map(({ backlog }) => backlog));
   const chosen = closest.find(isLive) ?? closest[0];
-  return chosen ? found.find(({ backlog }) => backlog === chosen) : found.length === 1 ? found[0] : undefined;
+  if (chosen) return found.find(({ backlog }) => backlog === chosen);
+  return found.length === 1 && others.length === 0 ? found[0] : undefined;
 }
 
 /** This home's runs, newest first, then the cluster's. An unreachable cluster sets exit code 1. */
@@ -114,10 +116,11 @@ async function remoteRuns(own: Launch[]): Promise<Listed[]> {
   return listed.filter(({ runId }) => !own.some((launch) => launch.runId === runId));
 }
 
-/** A task's run also goes by the task's id, when no run has that name. */
+/** A task's run also goes by the task's id, when no run has that name or only another checkout's does. */
 function runsNamed(name: string | undefined, runs: Launch[]): Launch[] {
   const named = runs.filter(({ run, runId }) => name === undefined || name === run || name === runId);
-  return named.length > 0 ? named : runs.filter(({ task }) => task?.id === name);
+  const tasks = runs.filter(({ task }) => task?.id === name);
+  return named.length === 0 || (closestOf(named).length === 0 && closestOf(tasks).length > 0) ? tasks : named;
 }
 
 /** Of several runs with one name, picks the only live one. */
@@ -134,8 +137,9 @@ function isLaunched({ runId }: Launch): boolean {
   return readView(runId) !== null;
 }
 
-/** The runs of the innermost checkout that holds the folder. */
-function closestTo(folder: string, runs: Launch[]): Launch[] {
+/** The runs of the innermost checkout that holds the current folder. */
+function closestOf(runs: Launch[]): Launch[] {
+  const folder = realpathSync(process.cwd());
   const depth = ({ origin, dir }: Launch): number =>
     Math.max(
       0,

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { scratchHome } from '../../support/host.ts';
+import { night } from '../../support/night.ts';
 import { reboot } from '../../support/outage.ts';
 import { until } from '../../support/scratch.ts';
 import { livingAgents } from '../crashes/support.ts';
@@ -132,4 +133,22 @@ test('a killed host costs no turn, a reboot continues every task, and the tasks 
   expect(livingAgents(run)).toEqual([]);
   for (const id of ['three', 'four']) await until(() => isClosed(run, id));
   expect(run.records()).toHaveLength(run.view().backlog.counts.done);
+});
+
+test("a task's id means this checkout's task, though another checkout has a run of that name", async () => {
+  const other = night({ config: { run: 'namesake' }, script: { actor: ({ gate }) => gate('turn') } });
+  await other.ouroboros('run');
+  const run = backlog(boxes('first', 'namesake'), { script: GATED });
+  await run.start('--parallel', '1');
+  await run.reached('first');
+  expect((await run.attempt(['status', 'namesake'])).stderr).toContain('has not started');
+  await run.ouroboros('steer', 'namesake', 'Be brief.');
+
+  run.open('first');
+  await run.reached('namesake');
+  expect(run.turns('namesake')[0].prompt).toContain('Be brief.');
+  await run.ouroboros('stop', 'namesake', '--now');
+  await run.ended();
+  expect(run.states()).toEqual({ first: 'done', namesake: 'failed' });
+  expect(other.view()).toMatchObject({ stopped: null, steering: [] });
 });

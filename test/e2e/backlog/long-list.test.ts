@@ -16,10 +16,10 @@ test('the longest list keeps its histories short, a task outlives them, and the 
     env: claude.env,
     config: { roles: { actor: { harness: 'claude', command: undefined } } },
   });
-  await run.start('--parallel', '3', '--max-cost', '6');
+  await run.start('--parallel', '3', '--max-cost', '12');
   const { workflowId } = run.launch();
   await run.when(({ backlog }) => backlog.counts.done >= 3);
-  await run.when(({ costUsd }) => costUsd >= 6);
+  await run.when(({ costUsd }) => costUsd >= 12);
   await run.when(() => run.viewOf('job-1').stopping);
   claude.open('slow');
 
@@ -30,7 +30,7 @@ test('the longest list keeps its histories short, a task outlives them, and the 
   } = run.view();
   expect(run.task('job-1').state).toBe('done');
   expect(costUsd).toBe(claude.calls().length);
-  expect(costUsd).toBeLessThanOrEqual(6 + 2);
+  expect(costUsd).toBeLessThanOrEqual(12 + 2);
   expect(counts).toMatchObject({ done: costUsd, queued: MAX_TASKS - costUsd });
   expect((await run.status()).tasks).toHaveLength(MAX_TASKS);
 
