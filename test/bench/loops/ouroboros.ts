@@ -17,7 +17,7 @@ export function ouroborosOn(site, home, { config = {}, charter = CHARTER } = {})
   const command = (...args) => home.ouroboros(args, { cwd: site.root, env, extendEnv: false, reject: true });
 
   function view() {
-    const launch = home.launches().find(({ origin }) => origin === site.root);
+    const launch = home.launches().find(({ origin, task }) => origin === site.root && !task);
     return launch && home.view(launch);
   }
 
