@@ -33,12 +33,20 @@ export async function flushGitWrites(dir: string, time: number, refs: string[]):
   await flush(folder, [...recent.map(({ path }) => path), ...refs]);
 }
 
-/** The loose objects that are empty, or were written after the file time `since` and cannot be unpacked. */
+/** For each repository, the file time from which this process has found its loose objects sound. */
+const soundSince = new Map<string, number>();
+
+/**
+ * The loose objects that are empty, or were written after the file time `since` and cannot be unpacked. A power cut ends
+ * this process too, so the worktrees of a backlog share one search, unless `since` is 0 and asks for all.
+ */
 export async function damagedObjects(folder: string, since: number): Promise<string[]> {
+  if (since > 0 && since >= (soundSince.get(folder) ?? Infinity)) return [];
   const damaged: string[] = [];
   for (const { path, size, mtimeMs } of looseObjects(folder, 0)) {
     if (size === 0 || (mtimeMs >= since && !(await canInflate(join(folder, path))))) damaged.push(path);
   }
+  if (damaged.length === 0) soundSince.set(folder, since);
   return damaged;
 }
 
