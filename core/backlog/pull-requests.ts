@@ -19,10 +19,10 @@ export type Arrivals = Map<string, Arrived>;
 /** The last tasks wait out a forge that is down for this many polls. */
 const OUTAGE_POLLS = 5;
 
-export function arrivalsOf({ tasks, iterations }: RunView): Arrivals {
-  const byId = new Map(tasks.map((task) => [task.id, task]));
+export function arrivalsOf(view: RunView): Arrivals {
+  const byId = tasksById(view);
   const arrivals: Arrivals = new Map();
-  for (const iteration of iterations) {
+  for (const iteration of view.iterations) {
     const task = iteration.endedAt === null ? undefined : byId.get(iteration.task ?? '');
     const earlier = (task && arrivals.get(task.id)?.changes) ?? [];
     const changes = iteration.work ? [...earlier, iteration] : earlier;

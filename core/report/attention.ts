@@ -1,5 +1,5 @@
 import { decisionsOf } from '../journal/facts/decisions.ts';
-import { onPresentBranch } from '../journal/facts/deleted-branch.ts';
+import { heldOnPresentBranch, onPresentBranch } from '../journal/facts/deleted-branch.ts';
 import { needsOf } from '../journal/facts/needs.ts';
 import { isThreeRoles, mainReason, verdictOf, whyHeld } from '../journal/facts/progress.ts';
 import { lastTurn } from '../journal/select.ts';
@@ -12,7 +12,7 @@ import { type Blocks, code, item, latest, leftOut, section, text } from './markd
 import { lineCounts, numbered, type Sources, shortHash, titled } from './sources.ts';
 
 export function needsSection({ view, status, now }: Sources): Blocks {
-  const held = onPresentBranch(view).filter(({ outcome }) => outcome === 'held').length;
+  const held = heldOnPresentBranch(view).length;
   const items = needsOf(view, status, now).map(({ text: words, command }) =>
     item(`${text(words, 700)}${command ? ` ${code(command)}` : ''}`),
   );

@@ -73,16 +73,19 @@ export async function pushTask(
 async function landOn(context: TaskLanding, destination: Destination, ids: string[]): Promise<Omit<Prepared, 'needs'>> {
   const { backlog, run, arrived, arrivals, tasks } = context;
   const { baseRemote, pushRemote, base } = destination;
+  const trunk = `${baseRemote}/${base}`;
   const bases = basesOf(tasks, ids);
   const [first] = await Promise.all(bases.map((each) => branchOf(run.root, destination, each)));
   const own = readTasks(backlog.runId).find(({ id }) => id === arrived.task.id)?.checks ?? [];
   const checks = (keptChanges(arrived).length > 0 ? own : []).map((line, at) => ({
-    ...{ name: `check ${at + 1} of the task`, run: line, timeout: CRITERION_TIMEOUT_MS },
+    name: `check ${at + 1} of the task`,
+    run: line,
+    timeout: CRITERION_TIMEOUT_MS,
   }));
   const config = { ...run.source.config, checks: [...run.source.config.checks, ...checks] };
   const landOwn = (onto: string): Promise<Landing> =>
-    landChanges(context, { ...run.source, config }, [arrived], { onto, trunk: `${baseRemote}/${base}` });
-  if (!first) return { landing: await landOwn(`${baseRemote}/${base}`), base, joined: null };
+    landChanges(context, { ...run.source, config }, [arrived], { onto, trunk });
+  if (!first) return { landing: await landOwn(trunk), base, joined: null };
   if (bases.length === 1) return { landing: await landOwn(`${pushRemote}/${first}`), base: first, joined: null };
 
   // One that was merged into another task's branch has not reached the base.
@@ -94,7 +97,6 @@ async function landOn(context: TaskLanding, destination: Destination, ids: strin
   const { source } = renamed(run, `${run.view.run}${JOINED}`);
   // The checks run on the task's landing, which holds this one.
   const unchecked = { ...source, config: { ...config, checks: [] } };
-  const trunk = `${baseRemote}/${base}`;
   const joined = await landChanges(context, unchecked, below, { onto: trunk, trunk });
   if (joined.refusal) return { landing: joined, base, joined: null };
   if (!joined.tip) return { landing: await landOwn(trunk), base, joined: null };

@@ -5,12 +5,11 @@ import { fields, git, literal } from '../git/command.ts';
 import { covering } from '../git/paths.ts';
 import { descends, resolveCommit } from '../git/refs.ts';
 import { diffTrees, pathsOf } from '../git/trees.ts';
+import { trailerFormat } from '../land/history.ts';
 import { takeFiles } from '../land/merge-trees.ts';
 import type { LandingRecord } from '../land/records.ts';
 import { landedByTasks, readTaskRecords } from '../land/task-landings.ts';
 import type { Ends } from './earlier-landings.ts';
-
-const trailer = (name: string): string => `%(trailers:key=Ouroboros-${name},valueonly,separator=%x20)`;
 
 /**
  * `shared` is the tree `base` with what the tasks that were merged since the fork did to these files, as they wrote it.
@@ -69,7 +68,7 @@ async function commitsTo(
   fork: string,
   head: string,
 ): Promise<{ commit: string; key: string | null }[]> {
-  const format = `--format=%H ${trailer('Step')} ${trailer('Launch')}/${trailer('Iteration')}`;
+  const format = `--format=%H ${trailerFormat('Step')} ${trailerFormat('Launch')}/${trailerFormat('Iteration')}`;
   const log = ['log', '--first-parent', '--no-merges', '--reverse', format, head, `^${fork}`];
   return fields(await git(dir, [...log, '--', ...paths.map(literal)]), '\n').map((line) => {
     const [commit = '', step, key = ''] = line.split(' ');

@@ -134,11 +134,7 @@ function findOwners({ view, spansOf }: RunSource, commits: RunCommit[]): Map<str
   return owners;
 }
 
-const FIELDS = [
-  ...['%H', '%P', '%an', '%ae', '%aI'],
-  ...['Launch', 'Iteration', 'Step'].map((key) => `%(trailers:key=Ouroboros-${key},valueonly,separator=%x20)`),
-  '%B',
-];
+const FIELDS = [...['%H', '%P', '%an', '%ae', '%aI'], ...['Launch', 'Iteration', 'Step'].map(trailerFormat), '%B'];
 
 async function readCommits({ root, tip, view, charterPath }: RunSource, onto: string): Promise<RunCommit[]> {
   const start = view.base && (await resolveCommit(root, view.base));
@@ -172,4 +168,9 @@ async function addFiles(root: string, commits: RunCommit[], charterPath: string)
     else if (commit && isOwn(path, charterPath)) commit.changesOwnFiles = true;
     else commit?.files.push(path);
   }
+}
+
+/** The placeholder of `git log --format` for one of the loop's trailers. */
+export function trailerFormat(key: string): string {
+  return `%(trailers:key=Ouroboros-${key},valueonly,separator=%x20)`;
 }

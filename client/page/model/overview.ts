@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { BaseDistance } from '../../../activities/workspace/base/distance.ts';
 import { accountLabel } from '../../../core/chain.ts';
 import { flakyChecks } from '../../../core/journal/facts/checks.ts';
-import { onPresentBranch } from '../../../core/journal/facts/deleted-branch.ts';
+import { heldOnPresentBranch } from '../../../core/journal/facts/deleted-branch.ts';
 import { needsOf } from '../../../core/journal/facts/needs.ts';
 import { isThreeRoles, iterationWord, verdictOf, whyHeld } from '../../../core/journal/facts/progress.ts';
 import { pullRequestWords } from '../../../core/journal/facts/pull-request.ts';
@@ -79,7 +79,7 @@ function failedTasks({ backlog }: RunView): Item[] {
 /** Open problems from the journal. The page adds the memory's frontier. */
 function problemsOf(view: RunView, at: number): Item[] {
   const blocks = view.stopped ? [] : activeBlocks(view, at).filter((block) => !needsUser(block));
-  const held = onPresentBranch(view).filter(({ outcome }) => outcome === 'held');
+  const held = heldOnPresentBranch(view);
   const checked = view.iterations.findLast(
     ({ checks, outcome }) => checks.length > 0 && outcome && outcome !== 'reverted',
   );

@@ -13,3 +13,8 @@ export function onPresentBranch(view: RunView): IterationView[] {
   const after = deletedBranch(view)?.n ?? 0;
   return view.iterations.filter(({ n }) => n > after);
 }
+
+/** Held work that went with a deleted branch needs no review. */
+export function heldOnPresentBranch(view: RunView): IterationView[] {
+  return onPresentBranch(view).filter(({ outcome }) => outcome === 'held');
+}

@@ -17,8 +17,8 @@ export function search(rows: Row[], details: Record<number, Detail>, typed: stri
   if (!query || number)
     return rows.filter(({ n }) => !number || n === Number(number)).map((row) => ({ row, excerpt: '' }));
   const entries = rows.map((row) => {
-    const hidden = hiddenTexts(details[row.n]);
-    return { row, hidden, shown: normal(shownText(row)), all: normal([shownText(row), ...hidden].join(' · ')) };
+    const [shown, hidden] = [shownText(row), hiddenTexts(details[row.n])];
+    return { row, hidden, shown: normal(shown), all: normal([shown, ...hidden].join(' · ')) };
   });
   const words = entries.some(({ all }) => all.includes(query)) ? [query] : query.split(' ');
   return entries
