@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
 
-export const NO_CHROMIUM = 'No Chromium was found. Put "chromium" on PATH, or set OUROBOROS_CHROMIUM to the program.';
+const NO_CHROMIUM = 'No Chromium was found. Put "chromium" on PATH, or set OUROBOROS_CHROMIUM to the program.';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
 const MAC = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';

@@ -8,7 +8,7 @@ import { dueAlerts, newCursor } from '../../core/alerts/due.ts';
 import { commandLine } from '../../core/shell.ts';
 import { CLI } from '../support/host.ts';
 import { madeUpBacklog } from '../support/made-up-backlog.ts';
-import { openTerminal } from '../support/tmux.ts';
+import { NO_TMUX, openTerminal } from '../support/tmux.ts';
 import { HOSTILE, printedBy } from '../support/watching.ts';
 
 const HOUR = 3_600_000;
@@ -94,7 +94,7 @@ test('with thousands of tasks, status and the report stay short and count what t
   expect((await reportMarkdown(run, { all: true })).match(/^- `job-/gm)).toHaveLength(2000);
 });
 
-test('in top, a key opens the selected task and another leads back', async () => {
+test.skipIf(NO_TMUX)('in top, a key opens the selected task and another leads back', async () => {
   const { launch, end } = midNight();
   const terminal = openTerminal(launch.dir, {});
   terminal.type(`${commandLine(process.execPath, CLI, 'top', 'night')}\r`);

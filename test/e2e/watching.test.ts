@@ -4,9 +4,9 @@ import { expect, test } from 'vitest';
 import { commandLine } from '../../core/shell.ts';
 import { CLI } from '../support/host.ts';
 import { night } from '../support/night.ts';
-import { openTerminal } from '../support/tmux.ts';
+import { NO_TMUX, openTerminal } from '../support/tmux.ts';
 
-test("top's keys steer, pause, resume and stop a real run, which ui and report then show", async () => {
+test.skipIf(NO_TMUX)("top's keys steer, pause, resume and stop a real run, which ui and report then show", async () => {
   const project = night({ script: { actor: ({ n, gate }) => gate(`actor-${n}`) } });
   await project.ouroboros('run');
   await project.reached('actor-1');

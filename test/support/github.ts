@@ -1,16 +1,12 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import which from 'which';
 import { endpoint } from './endpoint.ts';
+import { has } from './programs.ts';
 import { git, scratchFolder } from './scratch.ts';
 
-const onPath = (name) =>
-  process.env.PATH.split(delimiter)
-    .map((folder) => join(folder, name))
-    .find(existsSync);
-
-export const NO_GH = !onPath('gh');
-if (NO_GH) console.warn('gh is not installed, so the tests of pull requests are skipped.');
+export const NO_GH = !has('gh');
 
 export const TOKEN = 'made-up-k3Vq9ZtR2vLx7KdW4mN';
 const API = 'http://api.github.localhost';
@@ -18,7 +14,7 @@ const API = 'http://api.github.localhost';
 /** A PATH that has git and a shell, and no `gh`. */
 export function pathWithoutGh() {
   const folder = scratchFolder();
-  for (const name of ['git', 'sh', 'env', 'ps']) symlinkSync(onPath(name), join(folder, name));
+  for (const name of ['git', 'sh', 'env', 'ps']) symlinkSync(which.sync(name), join(folder, name));
   return folder;
 }
 

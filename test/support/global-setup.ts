@@ -1,8 +1,10 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdtempSync, realpathSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { stopHost } from '../../worker/host/state.ts';
 import { findServerBinary } from '../../worker/server/binary.ts';
+import { leftOut } from './programs.ts';
 
 /** Finds or installs the Temporal server once, as the product does, and shuts out the developer's own settings. */
 export default async function setup({ provide, config }) {
@@ -23,6 +25,7 @@ export default async function setup({ provide, config }) {
   return async () => {
     process.env.OUROBOROS_HOME = home;
     await stopHost();
-    rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+    await rm(home, { recursive: true, force: true, maxRetries: 10 });
+    for (const line of await leftOut()) console.warn(line);
   };
 }

@@ -1,13 +1,9 @@
-import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { onTestFinished } from 'vitest';
+import { canSandbox } from './programs.ts';
 
-/** Asked of bubblewrap itself, so that a fault in the product cannot skip its tests. */
-export const hasSandbox =
-  process.platform === 'linux' &&
-  spawnSync('bwrap', ['--unshare-all', '--ro-bind', '/', '/', '--proc', '/proc', 'socat', '-V']).status === 0;
-if (!hasSandbox) console.warn('The sandbox tests are skipped: they need Linux, bubblewrap, socat and user namespaces.');
+export const hasSandbox = canSandbox();
 
 /** An HTTP server on loopback that answers with `words`, also as a proxy. `asked` has each URL or tunnel requested. */
 export async function serve(words) {

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
@@ -7,8 +8,13 @@ import { onTestFinished, vi } from 'vitest';
 /** A folder that is removed when the test ends. */
 export function scratchFolder() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'ouroboros-test-')));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  onTestFinished(() => removeFolder(folder));
   return folder;
+}
+
+/** A process that is exiting may still add a file. `rm` lists the folder again on each try, which `rmSync` does not. */
+function removeFolder(folder) {
+  return rm(folder, { recursive: true, force: true, maxRetries: 10 });
 }
 
 export function writeFiles(folder, files) {

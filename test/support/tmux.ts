@@ -1,7 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
+import { has } from './programs.ts';
 import { scratchFolder } from './scratch.ts';
+
+export const NO_TMUX = !has('tmux');
 
 /** A shell in a real 80x24 terminal, on a tmux server of its own that ends with the test. */
 export function openTerminal(cwd, variables = {}) {

@@ -2,12 +2,12 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { commandLine } from '../../../core/shell.ts';
 import { CLI } from '../../support/host.ts';
-import { openTerminal } from '../../support/tmux.ts';
+import { NO_TMUX, openTerminal } from '../../support/tmux.ts';
 import { blockOn, HOSTILE, madeUpRun } from '../../support/watching.ts';
 
 const TOP = `${commandLine(process.execPath, CLI, 'top')}; echo "exit $?"\r`;
 
-test('top fits 80x24, follows the run and a resize, and gives the terminal back', async () => {
+test.skipIf(NO_TMUX)('top fits 80x24, follows the run and a resize, and gives the terminal back', async () => {
   const { launch, append, callTools } = madeUpRun({ iterations: 300, ending: 'acting' });
   const terminal = openTerminal(launch.dir, { CI: 'true', DEV: 'true' });
   terminal.type(`echo before; ${TOP}`);
@@ -44,7 +44,7 @@ test('top fits 80x24, follows the run and a resize, and gives the terminal back'
   await terminal.shows(/^ icanon$/m);
 });
 
-test("an agent's top refuses the keys that steer, heeds NO_COLOR, and leaves on Ctrl-C", async () => {
+test.skipIf(NO_TMUX)("an agent's top refuses the keys that steer, heeds NO_COLOR, and leaves on Ctrl-C", async () => {
   const { launch } = madeUpRun({ flow: 'ralph_loop', ending: 'acting' });
   const terminal = openTerminal(launch.dir, { OUROBOROS_ROLE: 'actor', NO_COLOR: '1' });
   terminal.type(TOP);

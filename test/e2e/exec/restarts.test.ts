@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { commandLine } from '../../../core/shell.ts';
 import { CLI, scratchHome } from '../../support/host.ts';
 import { until } from '../../support/scratch.ts';
-import { openTerminal } from '../../support/tmux.ts';
+import { NO_TMUX, openTerminal } from '../../support/tmux.ts';
 import { workspace } from './workspace.ts';
 
 test('one budget is shared across restarts and remembered, and a spent loop starts again at round 1', async () => {
@@ -68,7 +68,7 @@ test('the same command attaches to a detached loop, Ctrl-C ends its turn, and th
   expect(loop.view().outputTokens).toBe(300);
 });
 
-test('Esc stops the loop where an arrow key does not, and the terminal is left as it was', async () => {
+test.skipIf(NO_TMUX)('Esc stops the loop where an arrow key does not, and the terminal is left as it was', async () => {
   const loop = workspace(({ n, gate }) => gate(n));
   const exec = commandLine(process.execPath, CLI, 'exec', '-f', 'ralph_loop', '-a', 'claude', 'Go on.');
   const terminal = openTerminal(loop.root, { ...loop.home.env, ...loop.claude.env });

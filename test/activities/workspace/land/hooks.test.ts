@@ -2,11 +2,9 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import which from 'which';
+import { has } from '../../../support/programs.ts';
 import { writeFiles } from '../../../support/scratch.ts';
 import { iterationsOf, LANDED, landable } from './story.ts';
-
-const has = (program) => which.sync(program, { nothrow: true }) !== null;
 
 test('hooks in an ignored folder run with ignored tools; a rewrite is followed, and a refusal changes nothing', async () => {
   const run = await landable({

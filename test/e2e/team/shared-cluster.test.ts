@@ -11,7 +11,7 @@ import { scratchHome } from '../../support/host.ts';
 import { night } from '../../support/night.ts';
 import { loopbackProxy } from '../../support/proxy.ts';
 import { scratchFolder, until, writeFiles } from '../../support/scratch.ts';
-import { expectWorkerServes, freePort, listen, plantLiveRun, up } from '../support.ts';
+import { expectWorkerServes, freePort, listen, plantLiveRun, up } from '../../worker/support.ts';
 
 /** A server that knows nothing of Ouroboros. Its namespace `strict` may have no search attribute of ours. */
 async function teamServer() {
