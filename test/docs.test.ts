@@ -14,7 +14,7 @@ const markdownIn = (folder) =>
     .filter((name) => name.endsWith('.md'))
     .map((name) => join(folder, name));
 
-const PAGES = ['README.md', ...markdownIn('docs')];
+const PAGES = ['README.md', 'CONTRIBUTING.md', 'CHANGELOG.md', ...markdownIn('docs')];
 /** Agents are told of commands too. */
 const TEXTS = [...PAGES, ...['activities', 'client', 'core'].flatMap(markdownIn)];
 

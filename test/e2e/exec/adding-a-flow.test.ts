@@ -10,8 +10,8 @@ import { workspace } from './workspace.ts';
 const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
 const LEFT_OUT = /^(node_modules|dist|test|\.git)$/;
 
-test('the file and the line in docs/flows.md make a flow that the CLI lists, checks and runs', async () => {
-  const docs = readFileSync(join(ROOT, 'docs/flows.md'), 'utf8');
+test('the file and the line in CONTRIBUTING.md make a flow that the CLI lists, checks and runs', async () => {
+  const docs = readFileSync(join(ROOT, 'CONTRIBUTING.md'), 'utf8');
   const [file, line] = [...docs.matchAll(/```ts\n(.*?)```/gs)].map(([, code]) => code);
   const copy = scratchFolder();
   cpSync(ROOT, copy, { recursive: true, filter: (path) => !LEFT_OUT.test(relative(ROOT, path)) });
