@@ -2,19 +2,25 @@ import { availableParallelism, cpus, loadavg, release, totalmem } from 'node:os'
 import { version } from '../../package.json';
 import { findServerBinary } from '../../worker/server/binary.ts';
 import { git } from '../support/scratch.ts';
+import { RELEASE } from './builds.ts';
 import { PINS } from './loops/install.ts';
 
-/** The machine, the versions and the load, in one line. */
+/** The date, the build and the machine; and in `full`, the tools' versions and the load too. */
 export async function conditions(loadBefore) {
   const { serverVersion } = await findServerBinary(null, console.error);
-  const machine = `${availableParallelism()} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB`;
-  const versions = [
-    `Ouroboros ${version}`,
+  const brief = [
+    new Date().toISOString().slice(0, 10),
+    version === RELEASE.version ? `a build after ${version}` : `version ${version}`,
+    `${availableParallelism()} cores of ${cpus()[0].model}`,
+    `${Math.round(totalmem() / 2 ** 30)} GiB`,
+  ];
+  const rest = [
+    `Linux ${release().split('-')[0]}`,
     `Node ${process.versions.node}`,
     `Temporal server ${serverVersion}`,
     git('.', '--version').replace(' version', ''),
     ...Object.entries(PINS).map((pin) => pin.join(' ')),
+    `load average ${loadBefore.toFixed(1)} before and ${loadavg()[0].toFixed(1)} after`,
   ];
-  const load = `Load average ${loadBefore.toFixed(1)} before and ${loadavg()[0].toFixed(1)} after`;
-  return `${machine}, Linux ${release().split('-')[0]}. ${versions.join(', ')}. ${load}.`;
+  return { brief: brief.join(', '), full: [...brief, ...rest].join(', ') };
 }

@@ -22,7 +22,7 @@ function readArguments() {
     if (unknown !== undefined) throw new Error(`"${unknown}" is not a measure. Choose from: ${all.join(', ')}.`);
     if (values.quick && values.write) throw new Error('--write records only full-size figures. Leave out --quick.');
     if (process.platform !== 'linux') throw new Error('The benchmarks read /proc, so they need Linux.');
-    const wanted = (name) => (positionals.length > 0 ? positionals.includes(name) : MEASURES[name] === 'always');
+    const wanted = (name) => (positionals.length > 0 ? positionals.includes(name) : !MEASURES[name].slow);
     return { ...values, names: all.filter(wanted) };
   } catch (error) {
     console.error(`${error.message}\nUsage: npm run bench -- [NAME...] [--quick] [--write]`);

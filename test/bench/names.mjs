@@ -1,19 +1,22 @@
-/** Each has a file in measures/. The table keeps this order. */
+/**
+ * Each has a file in measures/. Its rows go to the page's `costs` table, in this order, unless it has a table of its own.
+ * One that is `slow` runs only when it is named.
+ */
 export const MEASURES = {
-  night: 'always',
-  backlog: 'always',
-  handoff: 'always',
-  iteration: 'always',
-  sandbox: 'always',
-  fallback: 'always',
-  commands: 'always',
-  start: 'always',
-  land: 'always',
-  page: 'by name',
-  endurance: 'by name',
-  memory: 'always',
-  files: 'always',
-  waiting: 'always',
-  recovery: 'by name',
-  pool: 'by name',
+  night: { table: 'night' },
+  backlog: { table: 'backlog' },
+  handoff: { table: 'handoff' },
+  iteration: {},
+  sandbox: {},
+  fallback: {},
+  commands: {},
+  start: {},
+  land: {},
+  page: { slow: true },
+  endurance: { slow: true },
+  memory: {},
+  files: {},
+  waiting: {},
+  recovery: { slow: true },
+  pool: { slow: true },
 };

@@ -1,29 +1,50 @@
 import { expect, test } from 'vitest';
-import { withResults } from './results.ts';
+import { withDetails, withResults } from './results.ts';
 import { cellsOf } from './table.ts';
 
-test('a row says whether its target is met, and by how much', () => {
-  const result = (row) => cellsOf({ label: 'A measure', ...row })[3];
-  expect(result({ value: 130, unit: 'ms', atMost: 100 })).toBe('MISSED by 30 ms');
-  expect(result({ value: 85, unit: '%', atLeast: 90 })).toBe('MISSED by 5 points');
-  expect(result({ value: 1.1, unit: 'x', atMost: 1.25 })).toBe('met, 0.15x to spare');
-  expect(() => result({ value: Number.NaN, unit: 'ms', atMost: 100 })).toThrow('came out as NaN');
+const row = (Name, value, rest) => ({ Name, ...cellsOf({ label: 'Time', value, unit: 'ms', ...rest }) });
+
+test('a missed target says by how much', () => {
+  const target = (measured) => cellsOf({ label: 'A measure', ...measured }).Target;
+  expect(target({ value: 130, unit: 'ms', atMost: 100 })).toBe('≤100 ms, **missed** by 30 ms');
+  expect(target({ value: 85, unit: '%', atLeast: 90 })).toBe('≥90%, **missed** by 5 points');
+  expect(target({ value: 1.1, unit: 'x', atMost: 1.25 })).toBe('≤1.25x');
+  expect(target({ value: 70, unit: '%', others: { twoRoles: 80 }, atLeast: 80, targetFor: 'twoRoles' })).toBe(
+    '≥80% for `scribe: critic`',
+  );
+  expect(() => target({ value: Number.NaN, unit: 'ms', atMost: 100 })).toThrow('came out as NaN');
 });
 
 test('writing results replaces the measures that ran, and keeps the others with their own setting', () => {
-  const row = (name, value) => [name, ...cellsOf({ label: 'A measure', value, unit: 'ms' })];
   const page = [
-    { rows: [row('handoff', 11), row('start', 22)], setting: 'First machine.', startedAt: 0 },
-    { rows: [row('handoff', 33)], setting: 'Second machine.', startedAt: 1000 },
-    { rows: [row('handoff', 44)], setting: 'Third machine.', startedAt: 2000 },
-  ].reduce(withResults, 'Before\n<!-- results -->\n<!-- end of results -->\nAfter');
+    [[row('backlog', 1, { others: { bash: 2, ralphy: 'failed' } }), row('start', 11), row('start', 12)], 'First'],
+    [[row('backlog', 3, { others: { bash: 4 } }), row('iteration', 21), row('iteration', 22)], 'Second'],
+    [[row('backlog', 5, { others: { bash: 6 } }), row('iteration', 31, { atMost: 40 })], 'Third'],
+  ].reduce((text, run) => withResults(text, ...run), '<!--backlog-->\n\nProse.\n\n<!--costs-->\n\n<!--settings-->\n');
 
-  expect(page.match(/\d+ ms|\w+ machine|Before|After/g)).toEqual([
-    'Before',
-    '44 ms',
-    '22 ms',
-    'First machine',
-    'Third machine',
-    'After',
-  ]);
+  expect(page).toBe(`<!--backlog-->
+|Measure|Now|bash|
+|---|---|---|
+|Time|5 ms|6 ms|
+
+Prose.
+
+<!--costs-->
+|Name|Measure|Now|Target|
+|---|---|---|---|
+|iteration|Time|31 ms|≤40 ms|
+|start|Time|11 ms||
+||Time|12 ms||
+
+<!--settings-->
+- First: start.
+- Third: backlog, iteration.
+`);
+});
+
+test('a measure that no longer has details loses those that it had', () => {
+  const details = ['iteration', 'start', 'pool'].map((name) => row(name, 1, { beside: [`of ${name}`] }));
+  const page = withDetails('<!--details-->\n\n<!--settings-->\n', details, 'First');
+
+  expect(withDetails(page, [row('start', 2)], 'Second').match(/of \w+/g)).toEqual(['of iteration', 'of pool']);
 });

@@ -42,5 +42,5 @@ export function startPeer(site, [file, ...args], { restart = false } = {}) {
 /** A peer that cannot run gets no figure. Why it could not goes to stderr. */
 export function couldNotRun(name, error) {
   console.error(`${name} could not run: ${error.message}`);
-  return `${name} could not run here`;
+  return 'could not run';
 }

@@ -2,7 +2,6 @@ import { playOuroboros, playPeer } from '../backlog/play.ts';
 import { backlogScript } from '../backlog/script.ts';
 import { PEERS } from '../loops/peers.ts';
 import { couldNotRun } from '../loops/process.ts';
-import { figure } from '../table.ts';
 
 /** The loops play one after another, since four agents at once keep two cores busy. */
 export async function measure({ quick }) {
@@ -13,23 +12,20 @@ export async function measure({ quick }) {
     peers[name] = await playPeer(script, name).catch((error) => ({ failure: couldNotRun(name, error) }));
   if (!own.killed || !peers.bash.isWhole) throw new Error(`It did not play out: ${JSON.stringify({ own, peers })}`);
 
-  const seconds = (ms) => figure(ms / 1000, 's');
-  const counts = ({ good, broken, ms }) => `${good} good, ${broken} broken, in ${seconds(ms)}`;
-  const changes = {
-    label: `Good changes of ${script.tasks.length}, ${script.parallel} at once`,
-    value: own.good,
-    unit: 'changes',
-    atLeast: script.tasks.length,
-    beside: [counts(own), ...Object.entries(peers).map(([name, score]) => score.failure ?? `${name} ${counts(score)}`)],
-  };
-  function speed(label, waitMs, atLeast) {
-    const [bash, ours] = [peers.bash.ms - waitMs, own.ms - waitMs];
-    return { label, value: bash / ours, unit: 'x', atLeast, beside: [`${seconds(ours)}; bash ${seconds(bash)}`] };
+  function row(label, read, rest) {
+    const others = Object.entries(peers).map(([name, score]) => [name, score.failure ?? read(score)]);
+    return { label, value: read(own), others: Object.fromEntries(others), ...rest };
   }
-  if (!own.isWhole) return [changes];
+  const speed = (label, waitMs, atLeast) =>
+    row(label, ({ ms, isWhole }) => (isWhole ? (peers.bash.ms - waitMs) / (ms - waitMs) : 'unfinished'), {
+      unit: 'x',
+      ...(own.isWhole && { atLeast }),
+    });
   return [
-    changes,
-    speed("Against bash, less the limit's wait", script.limitMs, 2.5),
-    speed("Against bash, with the limit's wait", 0, 1.8),
+    row(`Good changes, of ${script.tasks.length}`, ({ good }) => good, { atLeast: script.tasks.length }),
+    row('Broken changes', ({ broken }) => broken),
+    row('Time', ({ ms }) => ms / 1000, { unit: 's' }),
+    speed('Speed against bash', 0, 1.8),
+    speed("The same, less the limit's wait", script.limitMs, 2.5),
   ];
 }

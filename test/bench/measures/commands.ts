@@ -1,14 +1,17 @@
 import { execa } from 'execa';
-import { scratchHome } from '../../support/host.ts';
 import { instantAgent } from '../agents/instant.ts';
+import { onBothBuilds, sideBySide } from '../builds.ts';
 import { ouroborosOn } from '../loops/ouroboros.ts';
 import { timeOf } from '../samples.ts';
 import { makeSite } from '../site.ts';
 import { figure } from '../table.ts';
 
 export async function measure({ quick }) {
+  return sideBySide(await onBothBuilds((home) => rowsOn(home, quick)));
+}
+
+async function rowsOn(home, quick) {
   const tries = quick ? 3 : 11;
-  const home = scratchHome();
   const site = makeSite();
   const agent = instantAgent(site);
   const run = ouroborosOn(site, home);
@@ -24,5 +27,6 @@ export async function measure({ quick }) {
     const value = await timeOf(tries, () => run.command(...words.split(' ')));
     rows.push({ label: `\`${words}\``, value, unit: 'ms', atMost, beside: [`Node alone ${figure(node, 'ms')}`] });
   }
+  await run.stop();
   return rows;
 }

@@ -1,32 +1,34 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { scratchHome } from '../../support/host.ts';
 import { instantAgent, PAUSE_MS } from '../agents/instant.ts';
+import { onBothBuilds } from '../builds.ts';
 import { ouroborosOn } from '../loops/ouroboros.ts';
 import { PEERS } from '../loops/peers.ts';
 import { couldNotRun, startPeer } from '../loops/process.ts';
 import { handoffs, median } from '../samples.ts';
 import { makeSite } from '../site.ts';
-import { figure } from '../table.ts';
 
 const WARM_UP = 3;
 
 export async function measure({ quick }) {
-  const home = scratchHome();
   const rounds = WARM_UP + (quick ? 4 : 22);
   const all = Object.keys(PEERS);
   // Ralphy leaves commits to the agent, so it has no commit of its own to time.
   const committing = all.filter((name) => name !== 'ralphy');
   const cases = [
-    { label: 'Hand-off in `ralph_loop`', atMost: 100, peers: all },
-    { label: `Hand-off after turns of ${PAUSE_MS} ms`, atMost: 100, peers: [], pauseMs: PAUSE_MS },
-    { label: 'Hand-off with a commit', peers: committing, commit: true },
+    { label: 'After an instant turn', atMost: 100, peers: all },
+    { label: `After a turn of ${PAUSE_MS} ms`, atMost: 100, peers: [], pauseMs: PAUSE_MS },
+    { label: 'With a commit', peers: committing, commit: true },
   ];
+  const [now, released] = await onBothBuilds(async (home) => {
+    const times = [];
+    for (const job of cases) times.push(await ofOuroboros(home, rounds, job));
+    return times;
+  });
   const rows = [];
-  for (const { label, atMost, peers, ...job } of cases) {
-    const value = await ofOuroboros(home, rounds, job);
-    const beside = [];
-    for (const name of peers) beside.push(await ofPeer(name, rounds, job).catch((error) => couldNotRun(name, error)));
-    rows.push({ label, value, unit: 'ms', atMost, beside });
+  for (const [at, { label, atMost, peers, ...job }] of cases.entries()) {
+    const others = { released: released[at] };
+    for (const name of peers) others[name] = await ofPeer(name, rounds, job).catch((error) => couldNotRun(name, error));
+    rows.push({ label, value: now[at], unit: 'ms', atMost, others });
   }
   return rows;
 }
@@ -52,5 +54,5 @@ async function ofPeer(name, rounds, { commit }) {
   while (peer.running() && agent.turns().length < rounds && Date.now() < deadline) await sleep(250);
   await peer.stop();
   if (agent.turns().length < rounds) throw new Error(peer.output());
-  return `${name} ${figure(median(handoffs(agent.turns().slice(WARM_UP, rounds))), 'ms')}`;
+  return median(handoffs(agent.turns().slice(WARM_UP, rounds)));
 }

@@ -2,47 +2,80 @@ import { PEERS } from '../loops/peers.ts';
 import { couldNotRun } from '../loops/process.ts';
 import { prepareOuroboros, preparePeer } from '../night/play.ts';
 import { nightScript } from '../night/script.ts';
+import { median } from '../samples.ts';
 import { figure } from '../table.ts';
+
+const OURS = [
+  { loop: 'now', build: 'now' },
+  { loop: 'twoRoles', build: 'now', config: { scribe: 'critic' } },
+  { loop: 'released', build: 'released' },
+];
 
 export async function measure({ quick }) {
   const script = nightScript(quick);
-  const entrants = [];
-  for (const helped of [false, true]) {
-    for (const name of Object.keys(PEERS)) {
-      const play = await preparePeer(script, name, helped).catch((error) => () => Promise.reject(error));
-      entrants.push({ name, helped, play });
-    }
-  }
-  const [own, ...peers] = await Promise.all([
-    prepareOuroboros(script)(),
-    ...entrants.map(async ({ play, ...peer }) => ({
-      ...peer,
-      ...(await play().catch((error) => ({ failure: couldNotRun(peer.name, error) }))),
-    })),
-  ]);
+  const scores = [];
+  // Each of ours starts first once, while nothing else is running.
+  for (const first of quick ? [0] : OURS.keys())
+    scores.push(...(await playNight(script, [...OURS.slice(first), ...OURS.slice(0, first)])));
 
-  const share = ({ good }) => (100 * good) / script.tasks.length;
-  function row(label, count, helped) {
-    const notes = (score) => [
-      `${score[count].good} good`,
-      `${score[count].broken} broken`,
-      ...(score[count].uncommitted > 0 ? [`${score[count].uncommitted} uncommitted`] : []),
-      ...(count === 'inTime' ? ending(score) : []),
-    ];
-    const describe = (score) =>
-      score.failure ?? `${score.name} ${figure(share(score[count]), '%')} (${notes(score).join(', ')})`;
-    const beside = [notes(own).join(', '), ...peers.filter((peer) => peer.helped === helped).map(describe)];
-    return { label, value: share(own[count]), unit: '%', beside };
+  /** Ouroboros is never helped, so it has the same nights in every row. */
+  function row(label, { helped, read, unit, describe }) {
+    const values = {};
+    const beside = [];
+    for (const loop of [...OURS.map((each) => each.loop), ...Object.keys(PEERS)]) {
+      const nights = scores.filter((score) => score.loop === loop && (score.helped ?? helped) === helped);
+      const failure = nights.find((score) => score.failure)?.failure;
+      values[loop] = failure ?? median(nights.map(read));
+      if (!failure)
+        beside.push(`${loop === 'twoRoles' ? '`scribe: critic`' : loop} ${nights.map(describe ?? read).join(', ')}`);
+    }
+    const { now, ...others } = values;
+    return { label, value: now, unit, others, beside };
   }
-  const within = (ms) => `in ${figure(ms / 1000, 's')}`;
+  function yieldRow(label, count, helped) {
+    const read = (score) => (100 * score[count].good) / script.tasks.length;
+    const describe = (score) => `${score[count].good}${count === 'inTime' ? ending(score) : ''}`;
+    return row(label, { helped, read, unit: '%', describe });
+  }
+  const seconds = (ms) => figure(ms / 1000, 's');
   return [
-    { ...row(`Night yield, ${script.tasks.length} changes ${within(script.budgetMs)}`, 'inTime', false), atLeast: 90 },
-    row('The same, peers with outside help', 'inTime', true),
-    row(`With no slack, ${within(script.perfectMs)}; peers helped`, 'atPace', true),
+    { ...yieldRow(`Good changes in ${seconds(script.budgetMs)}`, 'inTime', false), atLeast: 90 },
+    yieldRow('The same, peers helped', 'inTime', true),
+    {
+      ...yieldRow(`In ${seconds(script.perfectMs)}, peers helped`, 'atPace', true),
+      atLeast: 80,
+      targetFor: 'twoRoles',
+    },
+    row('Broken changes committed', { helped: true, read: ({ inTime }) => inTime.broken }),
   ];
 }
 
-function ending({ endedAt, killed }) {
-  if (endedAt) return [`exited, last mishap: ${endedAt}`];
-  return killed ? [] : ['never reached the kill'];
+/** The loops play together, but each starts only when the one before has begun its first turn. */
+async function playNight(script, ours) {
+  const entrants = [];
+  for (const { loop, ...setup } of ours) entrants.push({ loop, play: await prepareOuroboros(script, setup) });
+  for (const helped of [true, false]) {
+    for (const loop of Object.keys(PEERS)) {
+      const play = await preparePeer(script, loop, helped).catch((error) => () => Promise.reject(error));
+      const orFailure = (begun) => play(begun).catch((error) => ({ failure: couldNotRun(loop, error) }));
+      entrants.push({ loop, helped, play: orFailure });
+    }
+  }
+  const playing = [];
+  for (const { play, ...entrant } of entrants) {
+    await new Promise((begun, failed) => {
+      const scored = play(begun).then((score) => ({ ...entrant, ...score }));
+      scored.then(begun, failed);
+      playing.push(scored);
+    });
+  }
+  return Promise.all(playing);
+}
+
+function ending({ inTime, endedAt, killed }) {
+  const notes = [
+    inTime.uncommitted > 0 && `${inTime.uncommitted} uncommitted`,
+    endedAt ? `exited after the ${endedAt}` : !killed && 'never reached the kill',
+  ].filter(Boolean);
+  return notes.length > 0 ? ` (${notes.join(', ')})` : '';
 }

@@ -1,12 +1,15 @@
-import { scratchHome } from '../../support/host.ts';
 import { instantAgent } from '../agents/instant.ts';
+import { onBothBuilds, sideBySide } from '../builds.ts';
 import { ouroborosOn } from '../loops/ouroboros.ts';
 import { medianOf } from '../samples.ts';
 import { makeSite } from '../site.ts';
 import { figure } from '../table.ts';
 
 export async function measure({ quick }) {
-  const home = scratchHome();
+  return sideBySide(await onBothBuilds((home) => rowsOn(home, quick)));
+}
+
+async function rowsOn(home, quick) {
   const tries = quick ? 1 : 3;
 
   async function start({ down }) {

@@ -1,10 +1,11 @@
 // One turn of the night's `claude`.
 import { writeFileSync } from 'node:fs';
 import { answer, passing429 } from './stream.mjs';
-import { beginTurn, beginWork, commitIfAsked, next, promise, prompt, script, take } from './turn.mjs';
+import { asksForRecord, beginTurn, beginWork, commitIfAsked, next, promise, prompt, script, take } from './turn.mjs';
 
 const QUESTION = 'Should the changes be numbered from one or from zero?';
 const ALL_DONE = 'Every change is written, and the whole goal is done.';
+const RECORD = { title: 'Work on the changes' };
 
 beginTurn();
 if (/^# You are the (?:critic|scribe)/.test(prompt)) await review();
@@ -26,8 +27,9 @@ async function work() {
 /** The critic never spots the broken change: only a loop that runs the tests can catch it. */
 async function review() {
   await take(script.reviewMs);
-  if (prompt.startsWith('# You are the scribe')) answer(JSON.stringify({ title: 'Work on the changes' }));
-  if (next === 0) answer(JSON.stringify({ verdict: 'done_accepted', met: ['gap-work-finished'] }));
+  if (prompt.startsWith('# You are the scribe')) answer(JSON.stringify(RECORD));
+  const judge = (opinion) => answer(JSON.stringify({ ...opinion, ...(asksForRecord && { record: RECORD }) }));
+  if (next === 0) judge({ verdict: 'done_accepted', met: ['gap-work-finished'] });
   const verdict = prompt.includes(QUESTION) ? 'answer' : prompt.includes(ALL_DONE) ? 'done_rejected' : 'continue';
-  answer(JSON.stringify({ verdict, reply: 'Write the first change that is missing, numbered from one.' }));
+  judge({ verdict, reply: 'Write the first change that is missing, numbered from one.' });
 }

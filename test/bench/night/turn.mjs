@@ -13,6 +13,8 @@ export const script = JSON.parse(readFileSync(kept('script.json'), 'utf8'));
 export const prompt = args.at(-2) === '-p' && !args.at(-1).startsWith('-') ? args.at(-1) : readFileSync(0, 'utf8');
 /** The end of an answer that says the work is done, for a loop that asks for one. */
 export const promise = prompt.includes(PROMISE) ? `\n${PROMISE}` : '';
+/** Whether a critic is to write the record too. */
+export const asksForRecord = prompt.includes('The last key is `record`');
 /** The first change that the tree lacks, or 0. */
 export const next = script.tasks.findIndex((_, at) => !existsSync(`changes/${at + 1}`)) + 1;
 
