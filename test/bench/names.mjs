@@ -5,6 +5,7 @@
 export const MEASURES = {
   night: { table: 'night' },
   backlog: { table: 'backlog' },
+  waste: { table: 'waste' },
   handoff: { table: 'handoff' },
   iteration: {},
   sandbox: {},

@@ -33,3 +33,7 @@ export function overheads(turns) {
   const gaps = handoffs(turns);
   return Array.from({ length: turns.length / 3 - 1 }, (_, n) => gaps[3 * n] + gaps[3 * n + 1] + gaps[3 * n + 2]);
 }
+
+export function sum(values) {
+  return values.reduce((total, value) => total + value, 0);
+}

@@ -37,7 +37,7 @@ export function cellsOf({ label, value, unit, others = {}, atMost, atLeast, targ
 
 export function figure(value, unit = '') {
   if (!Number.isFinite(value)) throw new Error(`A figure in "${unit}" came out as ${value}.`);
-  const digits = value.toLocaleString('en-US', { maximumFractionDigits: value < 10 ? 2 : 0 });
+  const digits = value.toLocaleString('en-US', { maximumFractionDigits: Math.abs(value) < 10 ? 2 : 0 });
   return `${digits}${['%', 'x', ''].includes(unit) ? '' : ' '}${unit}`;
 }
 

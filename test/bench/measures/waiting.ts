@@ -3,7 +3,7 @@ import { scratchHome } from '../../support/host.ts';
 import { instantAgent } from '../agents/instant.ts';
 import { ouroborosOn } from '../loops/ouroboros.ts';
 import { cpuBetween, cpuOf, memoryOf } from '../processes.ts';
-import { median } from '../samples.ts';
+import { median, sum } from '../samples.ts';
 import { makeSite } from '../site.ts';
 import { figure } from '../table.ts';
 
@@ -54,8 +54,4 @@ export async function measure({ quick }) {
       ],
     },
   ];
-}
-
-function sum(values) {
-  return values.reduce((total, value) => total + value, 0);
 }
