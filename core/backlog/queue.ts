@@ -32,6 +32,8 @@ function holdsMergeQueue({ state, stage, sentBack }: TaskView): boolean {
 /** The task to start now: one that was sent back, else the first in the list whose `after` tasks are all done. */
 export function nextToStart({ tasks }: RunView, parallel: number): TaskView | undefined {
   if (tasks.filter(isWorking).length >= parallel) return undefined;
+  // One at a time means in order: a list that names no dependencies expects each task to find the last one's work.
+  if (parallel === 1 && tasks.some(isInMergeQueue)) return undefined;
   const queued = tasks.filter(({ state }) => state === 'queued');
   const isHeld = tasks.some(holdsMergeQueue);
   const mending = queued.find(({ sentBack }) => sentBack > 0 && !(isHeld && sentBack >= SENT_BACK_TO_HOLD));

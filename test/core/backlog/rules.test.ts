@@ -22,6 +22,11 @@ describe('the queues', () => {
     expect(nextToStart(viewOf(tasks), 1)).toBeUndefined();
   });
 
+  it('with one slot, start no task until the last has been merged', () => {
+    expect(nextToStart(viewOf({ a: finished(1), b: {} }), 1)).toBeUndefined();
+    expect(nextToStart(viewOf({ a: { state: 'done' }, b: {} }), 1).id).toBe('b');
+  });
+
   it('merge in the order of finishing, and wait for a task that was sent back twice, unless it is paused', () => {
     const tasks = { a: finished(2), b: finished(1) };
     expect(nextToMerge(viewOf({ ...tasks, c: { ...working, sentBack: 1 } })).id).toBe('b');

@@ -99,6 +99,17 @@ test('tasks that conflict or fail together both arrive, a broken one does not, a
   expect(await run.ouroboros('clean', 'night')).toContain('Removed the transcripts of "night.last"');
 });
 
+test("with one slot, each task starts from the last one's work", async () => {
+  const run = backlog(boxes('first', 'second'), {
+    files: { 'list.txt': '' },
+    script: { actor: ({ task, write, fs }) => void write('list.txt', `${fs.readFileSync('list.txt')}${task}\n`) },
+  });
+  await run.start();
+  await run.ended();
+  expect(run.read('list.txt')).toBe('first\nsecond\n');
+  expect(run.task('second').sentBack).toBe(0);
+});
+
 test("a check that cannot pass in a task's worktree still guards the backlog's branch", async () => {
   const run = backlog(boxes('broken'), {
     files: { '.gitignore': 'node_modules/\n', 'package-lock.json': '{}' },
