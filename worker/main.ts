@@ -14,6 +14,7 @@ import { createWorker } from './create.ts';
 import { startJanitor } from './janitor.ts';
 import { log } from './log.ts';
 import { reportToHost } from './report.ts';
+import { retryAbandonedSteps } from './retry-steps.ts';
 import { installRuntime } from './runtime.ts';
 import { scheduleSteps } from './schedules/start-night.ts';
 import { triggerUnlessPaused } from './schedules/temporal-schedule.ts';
@@ -35,7 +36,8 @@ try {
   const [cluster] = (await once(process, 'message')) as [Cluster];
   const connected = connect(cluster);
   const steps = { ...activities, ...scheduleSteps(connected, cluster) };
-  const [client, worker] = await Promise.all([connected, createWorker(cluster, queue, steps)]);
+  const retried = connected.then((client) => retryAbandonedSteps(client, cluster));
+  const [client, worker] = await Promise.all([connected, createWorker(cluster, queue, steps), retried]);
   if (cluster.embedded) await prepareEmbeddedNamespace(client);
   keepSpareSupervisor();
   startJanitor(client, cluster);
