@@ -27,13 +27,19 @@ export async function playOuroboros(script) {
   return score;
 }
 
-/** A peer is started again whenever it ends with changes missing, as after the kill or the limit. */
+/** A peer is started again whenever it ends, as after the kill or the limit, until it finds nothing to do. */
 export async function playPeer(script, name) {
   const { tasks, timeoutMs, limitMs, parallel } = script;
   const job = { tasks, commit: true, check: CHECK, timeoutMs, outageMs: limitMs, parallel };
   const { files, command } = await PEERS[name](job);
   const stage = makeStage(script, { files });
-  const peer = startPeer(stage, command, { restart: true });
+  let last = { turns: 0, at: 0 };
+  function hasMore() {
+    const before = last;
+    last = { turns: stage.turns().length, at: Date.now() };
+    return last.turns > before.turns || before.at < stage.limitedUntil();
+  }
+  const peer = startPeer(stage, command, { restart: true, hasMore });
   const score = await watch(script, stage, { branch: 'HEAD', kill: peer.kill, hasEnded: peer.hasEnded });
   await peer.stop();
   stage.close();

@@ -4,8 +4,11 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { RETRY_MS } from './peers.ts';
 
-/** Starts a peer's loop. With `restart` it is started again whenever it fails, as a service manager would. */
-export function startPeer(site, [file, ...args], { restart = false } = {}) {
+/**
+ * Starts a peer's loop. With `restart` it is started again whenever it fails, as a service manager would, and after
+ * an exit of 0 if it `hasMore` to do.
+ */
+export function startPeer(site, [file, ...args], { restart = false, hasMore = () => false } = {}) {
   const log = join(site.folder, 'peer.log');
   let child = null;
   let timer = null;
@@ -20,8 +23,8 @@ export function startPeer(site, [file, ...args], { restart = false } = {}) {
     running = true;
     exited = new Promise((resolve) => child.on('exit', resolve).on('error', resolve)).then((code) => {
       running = false;
-      succeeded = code === 0;
-      if (restart && code !== 0) timer = setTimeout(start, RETRY_MS);
+      succeeded = code === 0 && !hasMore();
+      if (restart && !succeeded) timer = setTimeout(start, RETRY_MS);
     });
   }
 

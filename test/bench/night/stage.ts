@@ -38,6 +38,7 @@ esac
     landed,
     /** Each working turn so far: its mishap, or `work`. */
     turns: () => readFileSync(join(folder, 'turns'), 'utf8').split('\n').slice(0, -1),
+    limitedUntil: () => Number(readFileSync(join(folder, 'limit'), 'utf8')),
     /** Ends any turn that still runs. */
     close: () => rmSync(join(folder, 'script.json')),
   };
