@@ -1,42 +1,18 @@
 // `npm run fixtures` plays these stories and stores what they leave, for every later version to replay and open.
-import { cpSync, existsSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { gzipSync } from 'node:zlib';
-import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import { expect, onTestFinished, test } from 'vitest';
-import { version } from '../../package.json';
-import { workspace } from '../e2e/exec/workspace.ts';
-import { executionsOf } from '../support/histories.ts';
+import { readScheduleState, scheduleIds } from '../../activities/store/schedule.ts';
+import { backlog, boxes, PLAIN } from '../e2e/backlog/support.ts';
+import { TASK, workspace } from '../e2e/exec/workspace.ts';
+import { EXAMPLES } from '../support/flow-examples.ts';
+import { github } from '../support/github.ts';
+import { scratchHome } from '../support/host.ts';
 import { CHARTER, night } from '../support/night.ts';
 import { until, writeFiles } from '../support/scratch.ts';
 import { machine, poolWorker, pushedProject, startCluster } from '../support/team.ts';
-import { scrub, scrubHistory } from './scrub.ts';
-
-const folder = join(import.meta.dirname, '../fixtures/released', version);
-if (existsSync(folder))
-  throw new Error(`${folder} exists, and stored fixtures are never changed. Raise the version first.`);
-
-async function storeHistories(name, client, workflowId) {
-  await client.workflow.getHandle(workflowId).result();
-  for (const [index, history] of (await executionsOf(client, workflowId)).entries()) {
-    writeFiles(folder, { [`histories/${name}-${index + 1}.json.gz`]: gzipSync(scrubHistory(historyToJSON(history))) });
-  }
-}
-
-async function storeRun(name, run) {
-  const { runId, workflowId } = run.launch();
-  await storeHistories(name, await run.home.client(), workflowId);
-  for (const file of ['launch.json', 'charter.json', 'journal.jsonl']) {
-    const path = join(run.home.folder, 'runs', runId, file);
-    if (existsSync(path)) writeFiles(folder, { [`home/runs/${runId}/${file}`]: scrub(readFileSync(path, 'utf8')) });
-  }
-  const { state, stopReason, outputTokens, criteria, iterations } = await run.report();
-  writeFiles(folder, {
-    [`reports/${runId}.json`]: scrub(
-      JSON.stringify({ state, stopReason, outputTokens, criteria, iterations }, null, 1),
-    ),
-  });
-}
+import { scrub } from './scrub.ts';
+import { folder, storeHistories, storeRun, storeSchedule } from './store.ts';
 
 test('a three-role run that meets everything, over two launches', async () => {
   const run = night({
@@ -112,4 +88,68 @@ test('a pool run is taken over', async () => {
   poolWorker(cluster, 'team', terms);
   first.child.kill('SIGKILL');
   await storeHistories('pool', cluster.client, first.launches()[0].workflowId);
+});
+
+test('a backlog has a conflict, a task that fails and one that is blocked', async () => {
+  const run = backlog(`${boxes('left', 'right', 'broken')}- [ ] follower\n  - after: broken\n`, {
+    config: { checks: ['test ! -e broken.txt'], tasks: { max_iterations: 1 } },
+    script: {
+      actor: async ({ task, write, gate }) => {
+        if (task === 'broken') return void write('broken.txt', 'broken\n');
+        await gate(task);
+        write('list.txt', `${task}\n`);
+      },
+    },
+  });
+  await run.start('--parallel', '2');
+  await Promise.all(['left', 'right'].map(run.reached));
+  for (const task of ['left', 'right']) run.open(task);
+  await run.ended();
+  expect(run.states()).toEqual({ left: 'done', right: 'done', broken: 'failed', follower: 'blocked' });
+  await storeRun('backlog', run);
+  for (const launch of run.home.launches().filter(({ task }) => task?.runId === run.launch().runId))
+    await storeRun(`task-${launch.task.id}`, run, launch);
+});
+
+test('a run with a pull request waits for a job and for CI', async () => {
+  const env = {};
+  const run = night({
+    env,
+    home: scratchHome(),
+    config: { run: 'reviewed', scribe: 'rules', git: { ci_poll: '0.5s' }, stop: { on_done_accepted: 1 } },
+    script: {
+      actor: ({ n, sh, write }) => {
+        if (n === 1) sh('ouroboros job start train --wait -- sleep 3');
+        write(`work-${n}.txt`, `${n}\n`);
+      },
+      critic: ({ n }) => (n > 1 ? { verdict: 'done_accepted', met: ['gap-work-finished'] } : undefined),
+    },
+  });
+  const hub = await github(run.root);
+  hub.ci = () => [{ name: 'test', conclusion: 'success' }];
+  Object.assign(env, hub.env);
+  expect(await run.run('--pr')).toMatchObject({ stopReason: 'on_done_accepted' });
+  await storeRun('pull-request', run);
+});
+
+test("a user's flow ends itself", async () => {
+  const loop = workspace(({ n, model }) => (model === 'other' ? `{"done": ${n > 1}, "missing": "more"}` : undefined));
+  loop.write('review.mjs', EXAMPLES['review.mjs']);
+  loop.write('TASK.md', TASK);
+  await loop.exec('./review.mjs', '-a', 'claude', '-a', 'reviewer=claude/other');
+  await storeRun('user-flow', loop);
+});
+
+test('a schedule has run a backlog', async () => {
+  const home = scratchHome();
+  const run = night({ home, charter: null, script: PLAIN, files: { 'TASKS.md': boxes('one') } });
+  await run.ouroboros('schedule', 'add', '0 0 29 2 * UTC', '--tasks', 'TASKS.md', '--run-name', 'nightly');
+  await run.ouroboros('schedule', 'run', 'nightly');
+  const [id] = home.inside(scheduleIds);
+  await until(() => home.inside(() => readScheduleState(id)).nights.length > 0 && run.view().stopped);
+  storeSchedule(home, id);
+  const client = await home.client();
+  for await (const { workflowId, type } of client.workflow.list())
+    if (!home.launches().some((launch) => launch.workflowId === workflowId))
+      await storeHistories(type, client, workflowId);
 });
