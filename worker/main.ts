@@ -14,6 +14,7 @@ import { createWorker } from './create.ts';
 import { startJanitor } from './janitor.ts';
 import { log } from './log.ts';
 import { reportToHost } from './report.ts';
+import { startRetention } from './retention.ts';
 import { retryAbandonedSteps } from './retry-steps.ts';
 import { installRuntime } from './runtime.ts';
 import { scheduleSteps } from './schedules/start-night.ts';
@@ -41,6 +42,7 @@ try {
   if (cluster.embedded) await prepareEmbeddedNamespace(client);
   keepSpareSupervisor();
   startJanitor(client, cluster);
+  startRetention(client, cluster);
   schedules.onLate = (schedule) => triggerUnlessPaused(client, schedule);
   reportToHost(client, cluster, queue);
   await worker.run();

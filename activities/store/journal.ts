@@ -145,7 +145,7 @@ export function verbatimViewOf(launch: Pick<Launch, 'runId'>): RunView {
 }
 
 /** Beside the transcripts, which hold the same words, and are removed with them. */
-function originalsPath(runId: string, ...file: string[]): string {
+export function originalsPath(runId: string, ...file: string[]): string {
   return runPath(runId, 'turns', 'originals', ...file);
 }
 

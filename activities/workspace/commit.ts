@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { hashProduct, summarize, type Work } from './diff/work-summary.ts';
 import type { Checkout } from './git/checkout.ts';
 import { covering, listPaths } from './git/paths.ts';
-import { resolveCommit } from './git/refs.ts';
+import { acceptedTag, resolveCommit } from './git/refs.ts';
 import { readStatus, snapshot } from './git/status.ts';
 import { type Change, diffTrees, editTree, pathsOf } from './git/trees.ts';
 import { closeAbandonedTurn } from './repair/reconcile-turn.ts';
@@ -68,7 +68,7 @@ export async function tagAccepted(checkout: Checkout, iteration: number): Promis
   const tx = await beginTransaction(checkout, iteration);
   const key = `tag ${iteration}`;
   if (recall(tx.ledger, key)) return;
-  const tag = `refs/tags/ouroboros/${checkout.run}/ok-${iteration}`;
+  const tag = acceptedTag(checkout.run, iteration);
   const earlier = await resolveCommit(tx.dir, tag);
   if (earlier && earlier !== tx.ledger.head) saveCommit(tx, 'tag', earlier);
   tx.plan.refs[tag] = remember(tx.ledger, key, tx.ledger.head);

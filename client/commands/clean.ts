@@ -14,18 +14,23 @@ import { withOutsideGit } from '../../activities/workspace/sandbox/outside.ts';
 import { sandboxFolder } from '../../activities/workspace/sandbox/request.ts';
 import { removeFolder } from '../../activities/workspace/sandbox/turn.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';
+import { cleanRefs } from '../runs/clean-refs.ts';
 import { findRun } from '../runs/find.ts';
 import { say } from '../terminal/output.ts';
 
 interface Options {
   all?: boolean;
   dryRun?: boolean;
+  refs?: boolean;
+  force?: boolean;
 }
 
 /** Removes finished runs' worktrees and transcripts. Journals stay, so `status` and `report` still work. */
-export async function clean(name: string | undefined, { all, dryRun = false }: Options): Promise<void> {
+export async function clean(name: string | undefined, options: Options): Promise<void> {
+  const { all, refs, force } = options;
+  if (force && !refs) throw new UsageError('--force applies only to tags and refs. Give --refs with it.');
   const lines: string[] = [];
-  for (const launch of await chosenRuns(name, all)) lines.push(...(await cleanRun(launch, dryRun)));
+  for (const launch of await chosenRuns(name, all)) lines.push(...(await cleanRun(launch, options)));
   say(lines.join('\n') || `There is nothing to clean${name || all ? '' : ' here. --all looks in every repository'}.`);
 }
 
@@ -42,12 +47,12 @@ async function chosenRuns(name: string | undefined, all = false): Promise<Launch
   return allRuns().filter((launch) => all || isHere(launch));
 }
 
-async function cleanRun(launch: Launch, dryRun: boolean): Promise<string[]> {
+async function cleanRun(launch: Launch, { dryRun = false, refs, force = false }: Options): Promise<string[]> {
   const { run, runId } = launch;
   const folder = worktreePath(runId);
   const worktree = existsSync(folder) ? realpathSync(folder) : null;
   const turns = runPath(runId, 'turns');
-  if (!worktree && !existsSync(turns)) return [];
+  if (!worktree && !existsSync(turns) && !refs) return [];
   // Its backlog may be about to start it again, or to read its reports.
   if (launch.task && liveRunIn(null, launch.task.runId)) return [];
   // The lock keeps the run from being launched again until this command has ended.
@@ -65,10 +70,9 @@ async function cleanRun(launch: Launch, dryRun: boolean): Promise<string[]> {
       obstacle ? `Kept the worktree of "${run}": ${obstacle}` : `${removed} the worktree of "${run}", ${worktree}`,
     );
   }
-  if (existsSync(turns)) {
-    if (!dryRun) rmSync(turns, { recursive: true, force: true });
-    lines.push(`${removed} the transcripts of "${run}"`);
-  }
+  if (refs) lines.push(...(await cleanRefs(launch, { dryRun, force })));
+  if (listFolder(turns).length > 0) lines.push(`${removed} the transcripts of "${run}"`);
+  if (!dryRun) rmSync(turns, { recursive: true, force: true });
   if (listFolder(jobsFolder(runId)).length > 0) {
     if (!dryRun) await removeFolder(jobsFolder(runId));
     lines.push(`${removed} the logs and outputs of the jobs of "${run}"`);

@@ -4,7 +4,7 @@ import { jobWords } from '../../core/journal/facts/jobs.ts';
 import { feedbackWords, pullRequestWords } from '../../core/journal/facts/pull-request.ts';
 import { iterationMs } from '../../core/journal/facts/spending.ts';
 import { HOW_TO_MEND } from '../../core/journal/facts/user-flow.ts';
-import { STOP_WORDS, WAIT_WORDS } from '../../core/journal/facts/words.ts';
+import { SAVED_WORK_REMOVED, STOP_WORDS, WAIT_WORDS } from '../../core/journal/facts/words.ts';
 import { iterationOf } from '../../core/journal/select.ts';
 import type { IterationView, RunView } from '../../core/journal/view.ts';
 import type { Control } from '../../core/run/control.ts';
@@ -147,6 +147,8 @@ export function logEntries(line: JournalLine, view: RunView): LogEntry[] {
         ? entry('job', `${job.name} ${jobWords(job, line.at)}`, line.end.exitCode === 0 ? 'cyan' : 'yellow')
         : [];
     }
+    case 'saved_work_removed':
+      return entry('note', SAVED_WORK_REMOVED, 'yellow');
     case 'slept':
       return entry('asleep', `the machine slept for ${formatSpan(line.ms)}`, 'yellow');
     case 'fault':

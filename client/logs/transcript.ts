@@ -22,7 +22,9 @@ export async function printTranscript(run: FoundRun, wanted: string, raw: boolea
   const turns = turnsOf(view, wanted);
   const { launch } = run;
   if (turns.every(({ id, end }) => end && !existsSync(turnFolder(launch, id))))
-    throw new Error(`That turn's transcript is gone, as after "ouroboros clean".`);
+    throw new Error(
+      `That turn's transcript is gone: "ouroboros clean" removed it, or it was older than the run's retention.`,
+    );
   const section = (heading: string, text: string): void => {
     say(styled('cyan', `── ${heading} ──`));
     say(`${redactFor(launch.runId, text).trimEnd() || '(none)'}\n`);

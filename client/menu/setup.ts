@@ -36,8 +36,10 @@ export function addSetup(program: Command): void {
     .description("Remove finished runs' worktrees and transcripts, never a branch")
     .argument('[run]', "one run (default: all of this checkout's)")
     .option('--all', 'the runs of every repository')
+    .option('--refs', 'remove their git tags and refs too')
+    .option('--force', 'with --refs: also those that hold unmerged or set-aside work')
     .option('-n, --dry-run', 'only say what would be removed')
-    .addHelpText('after', examples('clean --dry-run', 'clean night', 'clean --all'))
+    .addHelpText('after', examples('clean --dry-run', 'clean night', 'clean --all', 'clean --refs --dry-run'))
     .action(async (run, options) => (await import('../commands/clean.ts')).clean(run, options));
 
   program

@@ -1,10 +1,8 @@
-import { wasSquashed } from '../../activities/workspace/branch/start-point.ts';
+import { isSquashedInto } from '../../activities/workspace/branch/squashed.ts';
 import { readChangedFiles } from '../../activities/workspace/diff/changed-files.ts';
-import { fields, git, tryGit } from '../../activities/workspace/git/command.ts';
+import { fields, tryGit } from '../../activities/workspace/git/command.ts';
 import { branchRef } from '../../activities/workspace/git/refs.ts';
 import { isLoopBranch } from '../../activities/workspace/land/base.ts';
-import { isLandedIn } from '../../activities/workspace/land/landed-base.ts';
-import { CONFIG_FILE } from '../../core/config/schema.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import type { BranchFacts } from '../../core/report/sources.ts';
 
@@ -37,18 +35,9 @@ export async function readBranch(
     likelyTarget(atBase) ??
     likelyTarget(fromBase);
   files.sort((a, b) => b.insertions + b.deletions - a.insertions - a.deletions);
-  const merged = target !== null && (holding.includes(target) || (await isSquashedInto(root, run, target, tip)));
+  const merged =
+    target !== null && (holding.includes(target) || (await isSquashedInto(root, run, branchRef(target), tip)));
   return { commits: Number(commits), files, target, merged };
-}
-
-async function isSquashedInto(root: string, run: string, target: string, tip: string): Promise<boolean> {
-  try {
-    const head = await git(root, ['rev-parse', branchRef(target)]);
-    if (await isLandedIn({ dir: root, run, charterPath: CONFIG_FILE }, tip, head)) return true;
-    return await wasSquashed(root, head, await git(root, ['merge-base', head, tip]), tip);
-  } catch {
-    return false;
-  }
 }
 
 function likelyTarget(names: string[]): string | null {

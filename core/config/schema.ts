@@ -132,6 +132,7 @@ export function configSchema(harnesses: readonly string[]): Value<Config> {
     ),
     idle_interval: key(offIs(0, duration), '30m', 'The rest after an accepted "done" under the report_done policy.'),
     memory_max: key(orOff(sizeLimit), null, 'The most memory that a turn or a command may hold, with its children.'),
+    retention: key(orOff(span), '14d', "How long each iteration's transcripts and Temporal history are kept."),
     roles: key(section(roles), {}, 'The harness and model of each role.'),
     git: key(section(git), {}, 'The run branch.'),
     stop: key(section(stop), {}, 'What ends the run. The first condition to be met wins.'),

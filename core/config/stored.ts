@@ -76,6 +76,7 @@ export const storedConfigSchema = section({
   scribe: z._default(z.enum(['agent', 'critic', 'rules']), 'agent'),
   idle_interval: amount(30 * MINUTE),
   memory_max: numberOrNull,
+  retention: numberOrNull,
   roles: section({
     actor: role(45 * MINUTE, 15 * MINUTE),
     critic: role(10 * MINUTE, null),

@@ -203,6 +203,7 @@ type NoticeKind =
   | 'weakened_tests'
   | 'submodule'
   | 'kept_clone'
+  | 'cleaned'
   | 'secret'
   | 'looping'
   | 'escalated'
@@ -300,6 +301,8 @@ export const journalLineSchema = z.discriminatedUnion('type', [
   line('job_started', { job: jobStartSchema }),
   line('job_awaited', { id: text }),
   line('job_ended', { id: text, end: jobEndSchema }),
+  /** `clean --refs --force` has removed these refs, so the commands that restore from them no longer work. */
+  line('saved_work_removed', { refs: listOf(text) }),
   line('stopped', { reason: stopReasonSchema }),
 ]);
 export type JournalLine = z.infer<typeof journalLineSchema>;

@@ -1,8 +1,10 @@
 import { freeze, produce } from 'immer';
 import { covers, outlastsConfig } from '../limits/block.ts';
 import { isSpent } from '../run/stop.ts';
+import { commandLine } from '../shell.ts';
 import type { JournalLine, LineOf } from './events.ts';
 import { addRefusals } from './facts/sandbox.ts';
+import { SAVED_WORK_REMOVED } from './facts/words.ts';
 import { reduceBacklog } from './reduce-backlog.ts';
 import { reduceIteration } from './reduce-iteration.ts';
 import { reduceJobs } from './reduce-jobs.ts';
@@ -117,6 +119,9 @@ function reduceRun(view: ViewDraft, line: JournalLine): void {
     case 'undone':
       undone(view, line);
       break;
+    case 'saved_work_removed':
+      forgetSavedWork(view, line);
+      break;
     case 'push':
       view.push = {
         through: line.problem === null ? line.n : (view.push?.through ?? line.n - 1),
@@ -168,6 +173,14 @@ function undone(view: ViewDraft, { id, iterations, criteria, restore, problem }:
     Object.assign(iteration, { outcome: 'reverted', revertedByUser: true });
   for (const criterion of view.criteria.filter((each) => criteria.includes(each.id)))
     Object.assign(criterion, { met: false, metIn: null, evidence: `You undid iteration ${undo.n}.` });
+}
+
+function forgetSavedWork(view: ViewDraft, { refs, at }: LineOf<'saved_work_removed'>): void {
+  const words = refs.map((ref) => commandLine(ref));
+  for (const holder of [...view.iterations.map(({ ruled }) => ruled), ...view.undos, ...view.notices]) {
+    if (holder && words.some((ref) => holder.restore?.endsWith(ref))) holder.restore = null;
+  }
+  view.notices.push({ kind: 'cleaned', n: 0, text: SAVED_WORK_REMOVED, restore: null, at });
 }
 
 /** A loop that spent its budget or ended itself is finished; its next launch starts fresh. */

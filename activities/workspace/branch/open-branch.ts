@@ -12,7 +12,7 @@ import { branchRef, descends, resolveCommit, runRef } from '../git/refs.ts';
 import { readStatus, snapshot } from '../git/status.ts';
 import { type Change, diffTrees, editTree, pathsOf, treeOf } from '../git/trees.ts';
 import { continueFromLanded } from '../land/landed-base.ts';
-import { forgetSpans, newLedger, readLedger } from '../transaction/ledger.ts';
+import { forgetSpans, newLedger, readCleanedHead, readLedger } from '../transaction/ledger.ts';
 import type { Ledger } from '../transaction/ledger-schema.ts';
 import { finishPending } from '../transaction/plan.ts';
 import { recover } from '../transaction/recover.ts';
@@ -136,10 +136,10 @@ async function inheritEarlierLaunch(tx: Transaction, start: Start, earlier: Ledg
     addNote(tx, 'repaired', 'The last launch ended with uncommitted work, of which a copy was saved.', restore);
   }
   if (!start.continued) {
-    const old = start.tip ?? head;
+    const old = start.tip ?? head ?? readCleanedHead(checkout);
     if (old && !(await descends(dir, start.commit, old))) {
       const text = `The branch ${start.branch} ${start.tip ? 'was merged, so it starts again from HEAD.' : STARTED_AGAIN}`;
-      addNote(tx, 'repaired', text, saveHistory(tx, old));
+      addNote(tx, 'repaired', text, start.tip || head ? saveHistory(tx, old) : null);
     }
     return;
   }

@@ -39,6 +39,10 @@ export function runRef(run: string, name: string): string {
   return `refs/ouroboros/${run}/${name}`;
 }
 
+export function acceptedTag(run: string, iteration: number | string): string {
+  return `refs/tags/ouroboros/${run}/ok-${iteration}`;
+}
+
 /** Never lists tags or the loop's own refs, which grow with the run. */
 export async function readRefs(dir: string): Promise<Refs> {
   const listed = await git(dir, ['for-each-ref', '--format=%(objectname) %(refname) %(HEAD)', HEADS, 'refs/stash']);

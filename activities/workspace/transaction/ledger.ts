@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { removeWithCopies } from '../../store/repair.ts';
 import { readStored, writeStored } from '../../store/stored-file.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { branchRef, resolveCommit, runRef } from '../git/refs.ts';
@@ -15,6 +16,19 @@ export function readLedger(checkout: Checkout): Ledger | null {
 
 export function writeLedger(checkout: Checkout, ledger: Ledger): void {
   writeStored(join(checkout.stateDir, 'ledger.json'), ledger);
+}
+
+/** Keeps only the id of its head, by which the next launch tells that the run had a branch. */
+export function forgetLedger(checkout: Checkout): void {
+  const head = readLedger(checkout)?.head;
+  if (head) writeStored(join(checkout.stateDir, 'cleaned.json'), { head });
+  removeWithCopies(join(checkout.stateDir, 'ledger.json'));
+  forgetSpans(checkout);
+}
+
+/** Where the run's branch stood when `clean` removed its refs. Git may since have pruned the commit. */
+export function readCleanedHead(checkout: Checkout): string | null {
+  return readStored(join(checkout.stateDir, 'cleaned.json'), z.object({ head: z.string() }))?.head ?? null;
 }
 
 /** The stored ledger, or where there is none (a clone on another host) one made from the refs. */

@@ -41,7 +41,7 @@ export function steeringOf(view: RunView): Item[] {
     const title = `Undo ${word} ${n}${reason && `: ${reason}`}`;
     if (after === null) return [at, { mark: 'open', title, text: 'Waiting for the work in flight to end.', n }];
     if (problem) return [at, { mark: 'broken', title, text: problem, n }];
-    return [at, { mark: 'met', title, text: 'Done. To restore it:', command: restore, n }];
+    return [at, { mark: 'met', title, text: restore ? 'Done. To restore it:' : 'Done.', command: restore, n }];
   });
   return [...messages, ...undos]
     .sort(([one], [other]) => other - one)

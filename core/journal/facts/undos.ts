@@ -41,7 +41,7 @@ export function whyNotUndoable(view: RunView, n: number): string | null {
   }
   if (iteration.endedAt === null) return `${named} has not ended, so it cannot be undone yet.`;
   const undo = undoOf(view, n);
-  if (undo) return `${named} is already undone. To restore it: ${undo.restore}`;
+  if (undo) return `${named} is already undone.${undo.restore ? ` To restore it: ${undo.restore}` : ''}`;
   if (iteration.outcome === 'reverted')
     return `${named} was already reverted${iteration.revertedByUser ? ' by hand' : ''}, so there is nothing to undo.`;
   if (iteration.merge)

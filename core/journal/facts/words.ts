@@ -68,3 +68,6 @@ export function blockLine(block: Block, now: number, when: (at: number) => strin
 export function missionBesideTitle({ title, mission }: RunView['goal']): string {
   return mission === title ? '' : mission;
 }
+
+export const SAVED_WORK_REMOVED =
+  '"ouroboros clean --refs --force" removed the saved copies of the work that had been reverted or set aside.';

@@ -27,7 +27,8 @@ function editLaunch(edit) {
 }
 
 test('a stored config has the default of every key that it lacks', () => {
-  expect(storedConfigSchema.parse({})).toEqual(defaultConfig());
+  // An upgrade removes no transcript of an earlier release's run.
+  expect(storedConfigSchema.parse({})).toEqual({ ...defaultConfig(), retention: null });
   editLaunch(({ config }) => {
     delete config.report;
     delete config.git.tag_on_accept;
