@@ -8,6 +8,7 @@ export const MEASURES = {
   waste: { table: 'waste' },
   handoff: { table: 'handoff' },
   iteration: {},
+  history: {},
   sandbox: {},
   fallback: {},
   commands: {},

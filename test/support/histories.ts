@@ -27,3 +27,15 @@ export async function executionsOf(client, workflowId) {
   } while (runId);
   return histories;
 }
+
+/** Each event's size as the server stores it. An activity's events are of its kind, and the others of their type. */
+export function sizesOf(histories) {
+  return histories.flatMap(({ events }) =>
+    events.map((event) => {
+      const scheduled = events[Number(event[event.attributes].scheduledEventId) - 1] ?? event;
+      const type = event.attributes.replace(/(?<=^workflowTask).*|EventAttributes$/, '');
+      const kind = scheduled.activityTaskScheduledEventAttributes?.activityType.name ?? type;
+      return { kind, bytes: event.constructor.encode(event).finish().length };
+    }),
+  );
+}
