@@ -4,7 +4,6 @@ import type { Charter } from './charter/charter.ts';
 import { count, momentSchema } from './fields.ts';
 import { doneOutcomeSchema, newsSchema, type PullRequestNews } from './forge/state.ts';
 import { waitReasonSchema } from './journal/events.ts';
-import type { RunView } from './journal/view.ts';
 import type { Observation } from './limits/board.ts';
 import type { CheckState, Evidence } from './loop/check-state.ts';
 import { findingSchema, idSchema } from './loop/finding.ts';
@@ -13,12 +12,15 @@ import type { Pending } from './loop/pending.ts';
 import { type Change, type CriterionState, type Opinion, rulingSchema } from './loop/ruling.ts';
 import { callSchema, type TurnReport } from './run/call.ts';
 import { controlSchema } from './run/control.ts';
+import type { Publication } from './run/memo.ts';
 import type { Policy } from './run/policy.ts';
 import { stopReasonSchema } from './run/stop.ts';
 
 const nothing = z.object({});
 const ofIteration = z.object({ iteration: count });
 const findings = z.array(findingSchema);
+/** `known` is the digest of the snapshot in the memo. A workflow of 0.1.0 leaves it out. */
+const ofMemo = z.object({ known: z.string().nullish() });
 
 /**
  * What a workflow may ask of a host. Anyone who can reach the cluster can forge these, so the host parses each one,
@@ -30,8 +32,8 @@ export const stepInputs = {
   noteWait: z.object({ until: momentSchema, reason: waitReasonSchema }),
   notePause: nothing,
   awaitJobs: nothing,
-  publish: nothing,
-  closeLaunch: z.object({ reason: stopReasonSchema }),
+  publish: ofMemo,
+  closeLaunch: ofMemo.extend({ reason: stopReasonSchema }),
 
   findHeldWork: nothing,
   orient: ofIteration,
@@ -80,8 +82,8 @@ export interface StepOutputs {
   noteWait: null;
   notePause: null;
   awaitJobs: null;
-  publish: RunView;
-  closeLaunch: RunView;
+  publish: Publication;
+  closeLaunch: Publication;
 
   findHeldWork: HeldWork | null;
   orient: IterationStart;

@@ -9,6 +9,9 @@ import { nextCall, type Run, update } from './run/run.ts';
 import { failureOf } from './run/run-step.ts';
 import { holdWhilePaused, wait, waitForHost } from './run/wait.ts';
 
+/** For the summary of a turn, by which Temporal's UI shows it. */
+const WORK: Record<Role, string> = { actor: 'do the work', critic: 'review the work', scribe: 'write the record' };
+
 interface Request extends Partial<Pick<Call, 'prefer' | 'effort'>> {
   role: Role;
   iteration: number;
@@ -37,11 +40,11 @@ export async function callAgent<Report extends TurnReport>(
       }
     }
 
-    run.unpublished = true;
+    run.progressed = true;
     const { news } = run;
     try {
       const call = { iteration, call: nextCall(run), board: run.state.board, prefer, effort };
-      const report = await turn(call, `${role} #${iteration}`);
+      const report = await turn(call, `${role} #${iteration}: ${WORK[role]}`);
       update(run, afterCall(run.state, report, run.policy));
       return report;
     } catch (error) {

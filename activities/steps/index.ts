@@ -20,7 +20,8 @@ import { actorTurn } from '../roles/actor.ts';
 import { criticTurn, rulesCritic } from '../roles/critic.ts';
 import { scribeTurn } from '../roles/scribe.ts';
 import { type Activity, concurrent, exclusive } from './activity.ts';
-import { notePause, noteWait, openLaunch, publish } from './progress.ts';
+import { notePause, noteWait, openLaunch } from './progress.ts';
+import { closing, publish } from './publish.ts';
 
 /** Every activity that a worker registers. */
 export const activities: Record<StepName, Activity> = {
@@ -30,7 +31,7 @@ export const activities: Record<StepName, Activity> = {
   notePause: concurrent('notePause', notePause),
   awaitJobs: concurrent('awaitJobs', awaitJobs),
   publish: concurrent('publish', publish),
-  closeLaunch: concurrent('closeLaunch', pushAndClose),
+  closeLaunch: concurrent('closeLaunch', closing(pushAndClose)),
 
   findHeldWork: exclusive('findHeldWork', findHeldWork),
   orient: exclusive('orient', orient),

@@ -18,6 +18,7 @@ import { hostQueue } from '../store/machine-id.ts';
 import { poolRunIdOf, workflowIdOf } from '../store/runs.ts';
 import { concurrent, exclusive } from './activity.ts';
 import { activities } from './index.ts';
+import { closing } from './publish.ts';
 
 const HEARTBEAT_MS = 1000;
 
@@ -33,7 +34,7 @@ export function poolActivities(terms: Terms): Pick<LeaseSteps, 'claimRun'> {
 export const leasedActivities: typeof activities & Pick<LeaseSteps, 'keepLease'> = {
   ...activities,
   record: exclusive('record', recordAndPush),
-  closeLaunch: concurrent('closeLaunch', closeAndPush),
+  closeLaunch: concurrent('closeLaunch', closing(closeAndPush)),
   keepLease,
 };
 

@@ -1,6 +1,4 @@
 import { lastEndedNumber } from '../../core/journal/select.ts';
-import { snapshotOf } from '../../core/journal/snapshot.ts';
-import type { RunView } from '../../core/journal/view.ts';
 import { loggedOutAt } from '../../core/limits/observe.ts';
 import type { StepInput, StepOutputs } from '../../core/steps.ts';
 import { policyOf } from '../iteration/settings.ts';
@@ -25,8 +23,4 @@ export async function notePause(launch: Launch): Promise<null> {
   if (viewOf(launch).pause !== 'paused') note(launch, { type: 'paused' });
   await applyUndosWhileIdle(launch);
   return null;
-}
-
-export function publish(launch: Launch): RunView {
-  return snapshotOf(viewOf(launch));
 }

@@ -3,6 +3,7 @@ import { defaultPayloadConverter, type Payload } from '@temporalio/common';
 import * as z from 'zod';
 import { statusOf } from '../../core/journal/select.ts';
 import { type RunView, runViewSchema } from '../../core/journal/view.ts';
+import { compacted } from '../../core/run/memo.ts';
 import { stopReasonSchema } from '../../core/run/stop.ts';
 import type { RunNow } from './find.ts';
 
@@ -35,7 +36,7 @@ export function memoOf({ memo }: Execution): Memo | null {
       key,
       defaultPayloadConverter.fromPayload(payload),
     ];
-    return memoSchema.parse(Object.fromEntries(Object.entries(memo?.fields ?? {}).map(decode)));
+    return memoSchema.parse(compacted(Object.fromEntries(Object.entries(memo?.fields ?? {}).map(decode))));
   } catch {
     return null;
   }

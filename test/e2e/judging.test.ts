@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { snapshotOf } from '../../core/journal/snapshot.ts';
 import { scratchHome } from '../support/host.ts';
 import { CHARTER, FINISHED, night } from '../support/night.ts';
 import { reboot } from '../support/outage.ts';
@@ -307,7 +308,6 @@ test('300 criteria can all be met', async () => {
 
   expect(report.stopReason).toBe('on_done_accepted');
   expect(report.criteria.filter(({ met }) => met)).toHaveLength(300);
-  const { memo } = await (await run.home.client()).workflow.getHandle(report.temporal.workflowId).describe();
-  expect(memo.snapshot.criteria).toHaveLength(300);
+  expect(snapshotOf(run.view()).criteria).toHaveLength(300);
   await run.ouroboros('mem', 'check');
 });

@@ -11,11 +11,12 @@ import type * as z from 'zod';
 import { faultBackoff } from '../../core/limits/backoff.ts';
 import { observeAll } from '../../core/limits/observe.ts';
 import { batchOf } from '../../core/run/control.ts';
+import { compacted } from '../../core/run/memo.ts';
 import { policySchema } from '../../core/run/policy.ts';
 import { parseState, type RunInput, runRefSchema } from '../../core/run/state.ts';
 import type { StopReason } from '../../core/run/stop.ts';
 import { onLeases, underLease } from '../pool/leases.ts';
-import { publishForever, publishSnapshot, publishStopped } from './publish.ts';
+import { applyPublication, knownDigest, publishForever, publishStopped } from './publish.ts';
 import { type OpeningRun, type Run, reasonToStop, Stopping, update } from './run.ts';
 import { failureOf, runStep, runStepOnce } from './run-step.ts';
 import type { Delivery } from './signals.ts';
@@ -65,6 +66,7 @@ export async function runLoop<FlowState>(input: RunInput<FlowState>, flow: Flow<
     news: 0,
     wakes: 0,
     unpublished: true,
+    progressed: false,
   };
   const work = new CancellationScope();
   listen(run, work);
@@ -79,7 +81,7 @@ export async function runLoop<FlowState>(input: RunInput<FlowState>, flow: Flow<
   const reason = reasonToStop(run);
   // Otherwise the next execution would start with this one's initial memo.
   if (!reason && run.policy)
-    return makeContinueAsNewFunc({ memo: workflowInfo().memo })({
+    return makeContinueAsNewFunc({ memo: compacted(workflowInfo().memo ?? {}) })({
       ref: run.ref,
       placement: run.placement,
       pool,
@@ -96,7 +98,7 @@ export async function runLoop<FlowState>(input: RunInput<FlowState>, flow: Flow<
 
 export function finishIteration(run: Run, n: number): void {
   update(run, { iteration: n, worked: run.state.worked + 1 });
-  run.unpublished = true;
+  run.progressed = true;
 }
 
 /** `fresh`: the host has yet to open the launch. */
@@ -136,7 +138,8 @@ async function close(run: OpeningRun, reason: StopReason): Promise<void> {
   for (let tries = 1; tries <= 3; tries++) {
     try {
       await deliverInbox(run, runStepOnce);
-      return publishSnapshot(await runStepOnce(run, 'closeLaunch', { reason }, `stop: ${reason}`));
+      const input = { reason, known: knownDigest() };
+      return applyPublication(run, await runStepOnce(run, 'closeLaunch', input, `stop: ${reason}`));
     } catch (error) {
       if (!failureOf(error, 'Fault')) throw error;
       await sleep(faultBackoff(tries), { summary: 'stopping failed; trying again' });

@@ -1,5 +1,6 @@
 import type { PullRequestNews } from '../../core/forge/state.ts';
 import type { PoolState } from '../../core/pool/lease.ts';
+import type { Headline } from '../../core/run/memo.ts';
 import type { Policy } from '../../core/run/policy.ts';
 import type { Placement, RunRef, RunState } from '../../core/run/state.ts';
 import { type StopReason, stopReason } from '../../core/run/stop.ts';
@@ -20,8 +21,12 @@ export interface OpeningRun<FlowState = unknown> {
   news: number;
   /** Counts the host's `wake` messages, each of which says that a wait is overdue by its clock. */
   wakes: number;
-  /** The snapshot in the memo is out of date. */
+  /** The run's status may have changed since it was published. */
   unpublished: boolean;
+  /** The work has gone on since then, which a snapshot shows and a headline does not. */
+  progressed: boolean;
+  /** Only on the embedded server, where it is all that is published. */
+  headline?: Headline;
   /** The latest from the host. Each execution asks afresh. */
   pullRequest?: PullRequestNews;
 }

@@ -6,6 +6,7 @@ import type { Change } from '../../core/loop/ruling.ts';
 import { assess, type IterationFacts, needsRecheck, type Opinion, type Ruling, rule } from '../../core/loop/ruling.ts';
 import type { TurnReport } from '../../core/run/call.ts';
 import { callAgent } from '../agent-call.ts';
+import { publishRuling } from '../run/publish.ts';
 import type { Run } from '../run/run.ts';
 import { runStep } from '../run/run-step.ts';
 import { check, upgraded } from './evidence.ts';
@@ -33,7 +34,8 @@ export async function judge(
     ? { ...known, evidence: upgraded(run, await check(run, iteration, { forDone: true })) }
     : known;
   const ruling = rule(loop, facts, opinion, run.policy);
-  const { outcome } = await runStep(run, 'enforce', { iteration, ruling }, `#${iteration}: ${ruling.verdict}`);
+  const { outcome } = await runStep(run, 'enforce', { iteration, ruling }, `verdict #${iteration}: ${ruling.verdict}`);
+  publishRuling(run, ruling);
   return { ...facts, ruling, outcome };
 }
 

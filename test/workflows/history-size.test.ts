@@ -1,0 +1,86 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { listRemoteRuns } from '../../client/runs/remote.ts';
+import { snapshotOf } from '../../core/journal/snapshot.ts';
+import { executionsOf, replayAll, sizesOf } from '../support/histories.ts';
+import { scratchHome } from '../support/host.ts';
+import { night } from '../support/night.ts';
+import { until } from '../support/scratch.ts';
+import { startCluster } from '../support/team.ts';
+
+const POLL = { timeout: 90_000, interval: 200 };
+
+/** The events that hold this text in a payload, by their type. */
+function holding(histories, text) {
+  const holds = (event) => Buffer.from(event.constructor.encode(event).finish()).includes(text);
+  return histories.flatMap(({ events }) => events.filter(holds).map(({ attributes }) => attributes));
+}
+
+test('on the embedded server a history has no snapshot but the first, and still says how the run is', async () => {
+  const run = night({
+    script: {
+      actor: async ({ n, gate }) => {
+        if (n === 1) await gate('first');
+        if (n === 3) await gate('third');
+      },
+      critic: ({ n }) => (n === 2 ? { verdict: 'reject', reason: 'Not this way.', reply: 'Try again.' } : null),
+    },
+  });
+  await run.ouroboros('run', '--max-iterations', '3');
+  const client = await run.home.client();
+  const handle = client.workflow.getHandle(run.launch().workflowId);
+  const shows = (attributes) =>
+    expect.poll(async () => (await handle.describe()).searchAttributes, POLL).toMatchObject(attributes);
+
+  await run.reached('first');
+  await run.ouroboros('pause');
+  run.open('first');
+  await shows({ OuroborosState: ['paused'], OuroborosVerdict: ['continue'] });
+  await run.ouroboros('resume');
+  await run.reached('third');
+  await shows({ OuroborosState: ['running'], OuroborosVerdict: ['reject'] });
+  run.open('third');
+  await handle.result();
+  await shows({ OuroborosState: ['stopped'], OuroborosVerdict: ['continue'] });
+
+  const histories = await executionsOf(client, handle.workflowId);
+  expect(holding(histories, '"firstLaunchedAt"')).toEqual(['workflowExecutionStartedEventAttributes']);
+  expect(sizesOf(histories).reduce((total, { bytes }) => total + bytes, 0) / 3).toBeLessThan(28_000);
+  expect(await replayAll(histories)).toEqual(histories.map(() => undefined));
+});
+
+test('on a cluster only what has changed is stored, and another machine reads the whole snapshot from it', async () => {
+  const cluster = await startCluster();
+  onTestFinished(cluster.end);
+  const run = night({
+    home: scratchHome({ TEMPORAL_ADDRESS: cluster.address }),
+    script: { actor: ({ n, gate }) => gate(`actor-${n}`).then(() => undefined) },
+  });
+  await run.ouroboros('run', '--max-iterations', '5');
+  const { found } = await until(
+    async () => (await listRemoteRuns({ address: cluster.address, namespace: 'default' }))[0],
+  );
+  async function isReadWhole() {
+    const { temporal, ...snapshot } = JSON.parse(JSON.stringify(snapshotOf(run.view())));
+    await expect.poll(async () => ({ ...(await found.read()).view, temporal: undefined }), POLL).toEqual(snapshot);
+  }
+
+  for (const n of [1, 2, 3, 4, 5]) {
+    await run.reached(`actor-${n}`);
+    await isReadWhole();
+    run.open(`actor-${n}`);
+  }
+  const handle = cluster.client.workflow.getHandle(run.launch().workflowId);
+  await handle.result();
+  await isReadWhole();
+
+  const histories = await executionsOf(cluster.client, handle.workflowId);
+  expect(histories.length).toBeGreaterThan(1);
+  // Temporal copies the memo into each execution. Besides, there are the host's first snapshot and the last memo.
+  expect(holding(histories, '"firstLaunchedAt"').filter((type) => !type.startsWith('workflowExecution'))).toEqual([
+    'activityTaskCompletedEventAttributes',
+    'workflowPropertiesModifiedEventAttributes',
+    'workflowPropertiesModifiedEventAttributes',
+  ]);
+  expect(Object.keys((await handle.describe()).memo).sort()).toEqual(['digest', 'launch', 'ownerKey', 'snapshot']);
+  expect(await replayAll(histories)).toEqual(histories.map(() => undefined));
+});
