@@ -88,12 +88,13 @@ export interface StepOutputs {
   findHeldWork: HeldWork | null;
   orient: IterationStart;
   runChecks: Evidence;
-  actorTurn: TurnReport;
+  /** `change` and `recorded` are there if the turn's step has also done the one after it. */
+  actorTurn: TurnReport & { change?: Change };
   commitWork: Change;
   criticTurn: TurnReport & { opinion: Opinion | null };
   rulesCritic: Opinion;
   enforce: { outcome: IterationOutcome };
-  scribeTurn: TurnReport & { valid: boolean };
+  scribeTurn: TurnReport & { valid: boolean; recorded?: StepOutputs['record'] };
   record: { frontierMoved: boolean };
 
   /** It returns once the news differs from `known`. */

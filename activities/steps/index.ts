@@ -7,7 +7,6 @@ import { settleDone, watchPullRequest } from '../forge/watch.ts';
 import { awaitJobs } from '../iteration/await-jobs.ts';
 import { commitWork } from '../iteration/commit-work.ts';
 import { enforce } from '../iteration/enforce.ts';
-import { presentConflicts } from '../iteration/follow-base.ts';
 import { findHeldWork } from '../iteration/held-work.ts';
 import { orient } from '../iteration/orient.ts';
 import { record } from '../iteration/record.ts';
@@ -16,12 +15,11 @@ import { flowAsk, flowShell } from '../iteration/user-flow/calls.ts';
 import { enterRound } from '../iteration/user-flow/enter-round.ts';
 import { pushAndClose } from '../launch/close.ts';
 import { deliver } from '../launch/control.ts';
-import { actorTurn } from '../roles/actor.ts';
 import { criticTurn, rulesCritic } from '../roles/critic.ts';
-import { scribeTurn } from '../roles/scribe.ts';
 import { type Activity, concurrent, exclusive } from './activity.ts';
 import { notePause, noteWait, openLaunch } from './progress.ts';
 import { closing, publish } from './publish.ts';
+import { actAndCommit, scribeAndRecord } from './turns.ts';
 
 /** Every activity that a worker registers. */
 export const activities: Record<StepName, Activity> = {
@@ -36,15 +34,12 @@ export const activities: Record<StepName, Activity> = {
   findHeldWork: exclusive('findHeldWork', findHeldWork),
   orient: exclusive('orient', orient),
   runChecks: exclusive('runChecks', runChecks),
-  actorTurn: exclusive('actorTurn', async (launch, input, signal) => {
-    await presentConflicts(launch, input.iteration);
-    return actorTurn(launch, input, signal);
-  }),
+  actorTurn: exclusive('actorTurn', actAndCommit),
   commitWork: exclusive('commitWork', commitWork),
   criticTurn: exclusive('criticTurn', criticTurn),
   rulesCritic: exclusive('rulesCritic', rulesCritic),
   enforce: exclusive('enforce', enforce),
-  scribeTurn: exclusive('scribeTurn', scribeTurn),
+  scribeTurn: exclusive('scribeTurn', scribeAndRecord),
   record: exclusive('record', record),
 
   watchPullRequest: concurrent('watchPullRequest', watchPullRequest),

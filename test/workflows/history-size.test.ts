@@ -44,6 +44,11 @@ test('on the embedded server a history has no snapshot but the first, and still 
 
   const histories = await executionsOf(client, handle.workflowId);
   expect(holding(histories, '"firstLaunchedAt"')).toEqual(['workflowExecutionStartedEventAttributes']);
+  const steps = histories[0].events.flatMap(
+    (event) => event.activityTaskScheduledEventAttributes?.activityType.name ?? [],
+  );
+  const first = steps.filter((name) => !['publish', 'deliver'].includes(name)).slice(2, 8);
+  expect(first).toEqual(['orient', 'actorTurn', 'criticTurn', 'enforce', 'scribeTurn', 'notePause']);
   expect(sizesOf(histories).reduce((total, { bytes }) => total + bytes, 0) / 3).toBeLessThan(28_000);
   expect(await replayAll(histories)).toEqual(histories.map(() => undefined));
 });
@@ -55,7 +60,7 @@ test('on a cluster only what has changed is stored, and another machine reads th
     home: scratchHome({ TEMPORAL_ADDRESS: cluster.address }),
     script: { actor: ({ n, gate }) => gate(`actor-${n}`).then(() => undefined) },
   });
-  await run.ouroboros('run', '--max-iterations', '5');
+  await run.ouroboros('run', '--max-iterations', '7');
   const { found } = await until(
     async () => (await listRemoteRuns({ address: cluster.address, namespace: 'default' }))[0],
   );
@@ -64,7 +69,7 @@ test('on a cluster only what has changed is stored, and another machine reads th
     await expect.poll(async () => ({ ...(await found.read()).view, temporal: undefined }), POLL).toEqual(snapshot);
   }
 
-  for (const n of [1, 2, 3, 4, 5]) {
+  for (const n of [1, 2, 3, 4, 5, 6, 7]) {
     await run.reached(`actor-${n}`);
     await isReadWhole();
     run.open(`actor-${n}`);

@@ -5,6 +5,7 @@ import type { LoopState } from '../../core/loop/loop-state.ts';
 import type { Change } from '../../core/loop/ruling.ts';
 import { assess, type IterationFacts, needsRecheck, type Opinion, type Ruling, rule } from '../../core/loop/ruling.ts';
 import type { TurnReport } from '../../core/run/call.ts';
+import type { StepOutputs } from '../../core/steps.ts';
 import { callAgent } from '../agent-call.ts';
 import { publishRuling } from '../run/publish.ts';
 import type { Run } from '../run/run.ts';
@@ -14,7 +15,11 @@ import { check, upgraded } from './evidence.ts';
 /** An invalid answer is retried once, with its errors. Then the next critic of the chain is asked, and last the rules. */
 const MAX_ATTEMPTS = 2;
 
-export function act(run: Run, iteration: number, { findings, ...choice }: Escalation): Promise<TurnReport | null> {
+export function act(
+  run: Run,
+  iteration: number,
+  { findings, ...choice }: Escalation,
+): Promise<StepOutputs['actorTurn'] | null> {
   return callAgent(run, { role: 'actor', iteration, ...choice }, (call, summary) =>
     runStep(run, 'actorTurn', { ...call, findings }, summary),
   );
@@ -39,14 +44,15 @@ export async function judge(
   return { ...facts, ruling, outcome };
 }
 
-/** The answer stays on the host's disk, where the `record` step reads it or uses a fallback. */
-export async function askScribe(run: Run, iteration: number): Promise<void> {
+/** The answer stays on the host's disk. `null`: it has yet to be recorded, by the `record` step, which has a fallback. */
+export async function askScribe(run: Run, iteration: number): Promise<StepOutputs['record'] | null> {
   for (let asked = 0; asked < MAX_ATTEMPTS; asked++) {
     const report = await callAgent(run, { role: 'scribe', iteration }, (call, summary) =>
       runStep(run, 'scribeTurn', call, summary),
     );
-    if (!report || report.valid) return;
+    if (!report || report.valid) return report?.recorded ?? null;
   }
+  return null;
 }
 
 async function askCritic(run: Run<LoopState>, iteration: number, facts: IterationFacts): Promise<Opinion> {
