@@ -5,6 +5,7 @@ import { RawValue } from '@temporalio/common';
 import { execa } from 'execa';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { hostQueue } from '../../../activities/store/machine-id.ts';
+import { compacted } from '../../../core/run/memo.ts';
 import { SEARCH_ATTRIBUTES } from '../../../worker/cluster/cluster.ts';
 import { connect } from '../../../worker/cluster/connect.ts';
 import { scratchHome } from '../../support/host.ts';
@@ -32,18 +33,19 @@ test("everyone sees and stops a laptop's run, with no search attributes, and onl
   await own.reached('turn-2');
   await teammate.sees('own', { state: 'running', stage: 'actor', iteration: 2, repository: 'project' });
 
-  const { memo } = await client.workflow.getHandle(own.launch().workflowId).describe();
+  const memo = compacted((await client.workflow.getHandle(own.launch().workflowId).describe()).memo);
   const garbage = RawValue.fromPayload({ metadata: { encoding: Buffer.from('json/plain') }, data: Buffer.from('{') });
-  for (const snapshot of [
-    garbage,
-    7,
-    { ...memo.snapshot, iterations: [null] },
-    { ...memo.snapshot, lastEventAt: 'never' },
+  for (const forged of [
+    { snapshot: garbage },
+    { snapshot: 7 },
+    { snapshot: { ...memo.snapshot, iterations: [null] } },
+    { snapshot: { ...memo.snapshot, lastEventAt: 'never' } },
+    { delta1: { lastEventAt: ['never'] } },
   ]) {
     const workflowId = `ouroboros-${randomUUID()}`;
-    await client.workflow.start('ouroboros', { workflowId, taskQueue: 'nobody', memo: { ...memo, snapshot } });
+    await client.workflow.start('ouroboros', { workflowId, taskQueue: 'nobody', memo: { ...memo, ...forged } });
   }
-  await until(async () => (await client.workflow.count('TaskQueue = "nobody"')).count === 4);
+  await until(async () => (await client.workflow.count('TaskQueue = "nobody"')).count === 5);
   const { owner, host } = own.view();
   const rows = (await teammate.ouroboros('list')).split('\n').slice(1);
   expect(rows.map((row) => row.split(/\s+/).slice(0, 6)).sort()).toEqual(
