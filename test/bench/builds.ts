@@ -5,10 +5,10 @@ import { homeWith } from '../upgrade/support.ts';
 export const RELEASE = RELEASES.at(-1);
 
 /** A home of its own whose commands run a build: `now`, this checkout's, or `released`, made from git history. */
-export async function homeOn(build) {
-  if (build === 'now') return homeWith(CLI);
+export async function homeOn(build, variables) {
+  if (build === 'now') return homeWith(CLI, variables);
   await buildRelease(RELEASE);
-  return homeWith(releasedCli(RELEASE));
+  return homeWith(releasedCli(RELEASE), variables);
 }
 
 /** Gives `[now, released]`: what `sample(home)` makes of each build. One host is ended before the other starts. */

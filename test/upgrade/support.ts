@@ -3,8 +3,8 @@ import { scratchHome } from '../support/host.ts';
 import { night } from '../support/night.ts';
 
 /** A home of its own, whose commands run `cli` until `install` names another build's. */
-export function homeWith(cli) {
-  const home = scratchHome();
+export function homeWith(cli, variables) {
+  const home = scratchHome(variables);
   let installed = cli;
   return {
     ...home,

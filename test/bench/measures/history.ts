@@ -1,7 +1,7 @@
 import { executionsOf, sizesOf } from '../../support/histories.ts';
-import { scratchHome } from '../../support/host.ts';
 import { startCluster } from '../../support/team.ts';
 import { instantAgent } from '../agents/instant.ts';
+import { homeOn, sideBySide } from '../builds.ts';
 import { expectKept } from '../iterations.ts';
 import { ouroborosOn } from '../loops/ouroboros.ts';
 import { makeSite } from '../site.ts';
@@ -11,10 +11,14 @@ import { figure } from '../table.ts';
 const TURN_MS = 3000;
 const KINDS_SHOWN = 6;
 
+/** These are sizes and not times, so the builds run together. */
 export async function measure({ quick }) {
-  const iterations = quick ? 2 : 12;
-  const [own, cluster] = [scratchHome(), await startCluster()];
-  const shared = scratchHome({ TEMPORAL_ADDRESS: cluster.address });
+  return sideBySide(await Promise.all(['now', 'released'].map((build) => rowsOn(build, quick ? 2 : 12))));
+}
+
+async function rowsOn(build, iterations) {
+  const [own, cluster] = [await homeOn(build), await startCluster()];
+  const shared = await homeOn(build, { TEMPORAL_ADDRESS: cluster.address });
   try {
     const [embedded, onCluster] = await Promise.all([
       historyOf(own, iterations, own.client),
