@@ -56,14 +56,8 @@ export function unsentAlerts(): { total: number; untried: number } {
 }
 
 /** Keeps the worker and `ouroboros watch` from sending the same message. A lock lapses with its process. */
-export async function withWatchLock<T>(watched: Watched, work: () => T | Promise<T>): Promise<T> {
-  const lock = new ProcessLock(watchPath(watched, 'lock'));
-  while (!lock.tryTake()) await sleep(100);
-  try {
-    return await work();
-  } finally {
-    lock.release();
-  }
+export function withWatchLock<T>(watched: Watched, work: () => T | Promise<T>): Promise<T> {
+  return new ProcessLock(watchPath(watched, 'lock')).hold(work);
 }
 
 async function sendDue(watched: Watched, awakeMs: number): Promise<void> {

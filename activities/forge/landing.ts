@@ -15,7 +15,7 @@ import type { Contents } from './body.ts';
 import type { Pull } from './github/pulls.ts';
 import { ForgeError } from './problem.ts';
 import type { Destination } from './remote.ts';
-import type { PullRequestRun } from './session.ts';
+import { landingNameOf, type PullRequestRun } from './session.ts';
 import { fetchBranches, fetchPull, pushBranch, remoteTip, trackingRef } from './transport.ts';
 
 export interface LandOptions
@@ -48,8 +48,8 @@ export async function baseOf({ root, view }: PullRequestRun, onto: string | unde
 }
 
 /** The landing branch that may have an open pull request. */
-export async function openBranch({ root, view }: PullRequestRun): Promise<string | null> {
-  const last = (await readRecords(root, view.run)).at(-1);
+export async function openBranch(run: PullRequestRun): Promise<string | null> {
+  const last = (await readRecords(run.root, landingNameOf(run))).at(-1);
   return last && last.state !== 'merged' && last.state !== 'closed' ? last.branch : null;
 }
 
@@ -91,14 +91,15 @@ export async function pushLanding(
   { branch, tip }: Landing,
   onProgress?: LandOptions['onProgress'],
 ): Promise<void> {
-  const { root, view, landingEnv: env = run.env } = run;
+  const { root, landingEnv: env = run.env } = run;
+  const name = landingNameOf(run);
   if (!tip) return;
   if ((await resolveCommit(root, trackingRef(pushRemote, branch))) !== tip) {
     onProgress?.(`Pushing ${branch} to ${pushRemote}`);
     const source = 'runId' in run.source ? await sourceOf(run.source) : run.source;
-    await pushBranch(run, { source, env, launch: launchOf(run.source) }, pushRemote, branch);
+    await pushBranch(run, { source, name, env, launch: launchOf(run.source) }, pushRemote, branch);
   }
-  await markLanding(root, view.run, branch, 'pushed');
+  await markLanding(root, name, branch, 'pushed');
 }
 
 export function baseMissing({ baseRemote, base }: Destination): string {
@@ -130,20 +131,21 @@ export async function shareOf(
   { baseRemote }: Destination,
   pull: Pull,
 ): Promise<'all' | 'some' | 'none'> {
-  const { root, view } = run;
+  const { root } = run;
   if (!(await resolveCommit(root, pull.head))) {
     await fetchPull(run, baseRemote, pull.number).catch((error: unknown) => {
       if (!(error instanceof ForgeError) || error.kind === 'down') throw error;
     });
   }
-  const records = (await readRecords(root, view.run)).reverse();
+  const records = (await readRecords(root, landingNameOf(run))).reverse();
   for (const [at, { tip, branch }] of records.entries())
     if (branch === records[0]?.branch && (await descends(root, pull.head, tip))) return at === 0 ? 'all' : 'some';
   return 'none';
 }
 
-export async function contentsOf({ root, view }: PullRequestRun): Promise<Contents> {
-  const records = await readRecords(root, view.run);
+export async function contentsOf(run: PullRequestRun): Promise<Contents> {
+  const { root } = run;
+  const records = await readRecords(root, landingNameOf(run));
   const last = records.at(-1);
   if (!last) return { commits: new Map(), earlier: new Set(), git: null };
   const changes = await readStats(root, last.onto, last.tip, [':/', ':(top,exclude).ouroboros']);

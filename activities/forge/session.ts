@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf, UsageError } from '../../core/errors.ts';
 import { type ForgeProblem, noPullRequest, type PullRequestState } from '../../core/forge/state.ts';
@@ -29,9 +28,14 @@ export interface PullRequestRun extends GitUser {
   landingEnv?: Environment;
   /** The run whose journal keeps the pull request, where that is not `source`: a backlog's task. */
   journal?: Launch;
+  /** As in a `LandRequest`. */
+  name?: string;
 }
 
-const LOCK_POLL_MS = 100;
+/** The name of its landing branch and records. */
+export function landingNameOf({ name, view }: PullRequestRun): string {
+  return name ?? view.run;
+}
 
 /** One visit to the remote and the forge, with what is known of the pull request so far. */
 export class Session {
@@ -55,17 +59,15 @@ export class Session {
    * Runs `work` when no other process is at this pull request. What goes wrong is not thrown: the problem that
    * matters most replaces the one that was stored, and if there is none, that is cleared.
    */
-  static async hold(run: PullRequestRun, work: (session: Session) => Promise<void>): Promise<PullRequestState> {
-    const lock = new ProcessLock(homeFolder('locks', `pr-${digest(`${run.root}\0${run.view.run}`, 16)}`));
-    while (!lock.tryTake()) await sleep(LOCK_POLL_MS, undefined, { signal: run.signal });
-    try {
+  static hold(run: PullRequestRun, work: (session: Session) => Promise<void>): Promise<PullRequestState> {
+    const lock = new ProcessLock(homeFolder('locks', `pr-${digest(`${run.root}\0${landingNameOf(run)}`, 16)}`));
+    const visit = async (): Promise<PullRequestState> => {
       const session = new Session(run);
       await withGitEnvironment(session.run.env, () => session.attempt(() => work(session)));
       session.save({ problem: session.worstProblem() });
       return session.state;
-    } finally {
-      lock.release();
-    }
+    };
+    return lock.hold(visit, { signal: run.signal });
   }
 
   /** Journals a change at once, so that a crash loses none of it. */

@@ -38,6 +38,8 @@ export interface GitUser {
 /** `env` is the user's whole environment, from which the sandbox takes what it allows. */
 interface PushSource {
   source: RunSource;
+  /** The landing's name. */
+  name: string;
   env: Environment;
   launch: Launch | null;
 }
@@ -85,15 +87,17 @@ export async function remoteTip(
 /** Never by force. A pre-push hook runs in a worktree of what is pushed, since an agent may be at work in the checkout. */
 export async function pushBranch(user: GitUser, from: PushSource, remote: string, branch: string): Promise<void> {
   const { root, signal } = user;
-  const { source } = from;
-  const { run } = source.view;
+  const { source, name } = from;
   const ref = branchRef(branch);
   const args = ['push', '--porcelain', '--no-follow-tags', '--', remote, `${ref}:${ref}`];
   const push = (as: GitUser, { runsHooks }: { runsHooks: boolean }): Promise<string> =>
     remoteGit(as, remote, args, { timeout: PUSH_TIMEOUT_MS, runsHooks });
   await withConfinement(source, from, async ({ env, sandbox }) => {
-    const id = `push-${digest(`${root}\0${run}`, 12)}`;
-    const scratch = { ...scratchFor(root, run, id, { env, sandbox, signal }), branch: `${landingBranch(run)}.pushing` };
+    const id = `push-${digest(`${root}\0${name}`, 12)}`;
+    const scratch = {
+      ...scratchFor(root, name, id, { env, sandbox, signal }),
+      branch: `${landingBranch(name)}.pushing`,
+    };
     const { hooksPath } = await readUserSettings(scratch);
     const hookIn = (worktree: string): string => join(hookFolder(root, worktree, hooksPath), 'pre-push');
     const inside = insideWorktree(hooksPath);

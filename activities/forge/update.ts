@@ -9,7 +9,7 @@ import { findPull, type Head, openPull, type Pull, readPull, setBody } from './g
 import { baseOf, contentsOf, type LandOptions, landAndPush, openBranch, shareOf } from './landing.ts';
 import { ForgeError } from './problem.ts';
 import { type Destination, findDestination, notGitHub } from './remote.ts';
-import type { Session } from './session.ts';
+import { landingNameOf, type Session } from './session.ts';
 import { remoteTip } from './transport.ts';
 
 export interface UpdateOptions extends ClientOptions, LandOptions {
@@ -113,7 +113,7 @@ export async function lookUp(session: Session, github: GitHub, destination: Dest
     // What was pushed after the merge is in no pull request, so it lands again.
     ...(pull.state === 'merged' && share !== 'all' && { work: null }),
   });
-  await markLanding(run.root, run.view.run, branch, share === 'all' ? pull.state : 'closed');
+  await markLanding(run.root, landingNameOf(run), branch, share === 'all' ? pull.state : 'closed');
   return null;
 }
 

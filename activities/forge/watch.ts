@@ -12,7 +12,7 @@ import { savedEnvironment } from '../store/environment.ts';
 import { isHalted } from '../store/halt.ts';
 import { note, notice, viewOf } from '../store/journal.ts';
 import { type Launch, readLaunch } from '../store/launch.ts';
-import { readCi, readReview } from './feedback.ts';
+import { asOpenPull, readCi, readReview } from './feedback.ts';
 import { type PullRequestRun, Session } from './session.ts';
 import { updatePullRequest } from './update.ts';
 
@@ -74,9 +74,8 @@ async function look(launch: Launch, last: Look | undefined): Promise<void> {
   const view = viewOf(launch);
   const { problem } = await Session.hold(runOf(launch, view), async (session) => {
     const github = await updatePullRequest(session);
-    const { number, head, state } = session.state;
-    if (!github || state !== 'open' || number === null || head === null) return;
-    const pull = { ...session.state, number, head };
+    const pull = asOpenPull(session.state);
+    if (!github || !pull) return;
     // A token may be allowed to read the one and not the other.
     await session.attempt(() => readReview(launch, github, pull));
     session.save(await readCi(launch, github, pull));

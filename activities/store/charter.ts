@@ -4,6 +4,8 @@ import type { Charter } from '../../core/charter/charter.ts';
 import { MAX_CHARTER_BYTES } from '../../core/charter/charter.ts';
 import { withIds } from '../../core/charter/ids.ts';
 import { charterSchema } from '../../core/charter/stored.ts';
+import type { Notice } from '../../core/journal/events.ts';
+import { whenEdited } from '../../core/journal/facts/charter-edit.ts';
 import { digest } from './digest.ts';
 import { readText, writeWhole } from './files.ts';
 import { loseRun } from './halt.ts';
@@ -63,26 +65,26 @@ export function setAsideCharterEdit(launch: Launch): void {
   if (text === null || text === charterInForce(launch).text || text === nextCharter(launch).text) return;
   if (text === readText(replacedPath(launch.runId))) return;
   writeWhole(editedCharterPath(launch.runId), text);
-  const flag = `${launch.charterPath} was edited${whoseEdit(launch)}. The edit is set aside, and the charter in force is unchanged.`;
+  const editedIn = turnOfEdit(launch);
+  const when = editedIn === undefined ? '' : ` ${whenEdited(editedIn)}`;
+  const flag = `${launch.charterPath} was edited${when}. The edit is set aside, and the charter in force is unchanged.`;
   const n = viewOf(launch).iterations.at(-1)?.n ?? 0;
   note(
     launch,
-    { type: 'notice', kind: 'charter_edit', n, text: flag, restore: 'ouroboros charter adopt' },
+    { type: 'notice', kind: 'charter_edit', n, text: flag, restore: 'ouroboros charter adopt', editedIn },
     `${n}/charter/${digest(text, 12)}`,
   );
 }
 
 /** An edit is attributed by its timestamp. */
-function whoseEdit(launch: Launch): string {
+function turnOfEdit(launch: Launch): Notice['editedIn'] {
   const at = statSync(join(launch.dir, launch.charterPath ?? ''), { throwIfNoEntry: false })?.mtimeMs;
-  if (at === undefined) return '';
+  if (at === undefined) return undefined;
   const turns = viewOf(launch)
     .iterations.slice(-2)
     .flatMap((iteration) => iteration.turns);
   const turn = turns.findLast(({ startedAt }) => startedAt <= at + FILE_CLOCK_LAG_MS);
-  return turn && (!turn.end || at <= turn.end.observation.at)
-    ? ` during the ${turn.role}'s turn in iteration ${turn.n}, so probably by that agent`
-    : ' between turns, when no agent was running';
+  return turn && (!turn.end || at <= turn.end.observation.at) ? { role: turn.role, n: turn.n } : null;
 }
 
 export function editedCharterPath(runId: string): string {

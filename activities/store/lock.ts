@@ -1,5 +1,6 @@
 import { existsSync, rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import { listFolder, writeJson, writeOnce } from './files.ts';
 import { isRunning, ownIdentity, type ProcessIdentity } from './process-identity.ts';
@@ -77,6 +78,15 @@ export class FileLock<Holder> {
   }
 }
 
+const POLL_MS = 50;
+
+/** With neither, the wait for a lock has no end. */
+interface Wait {
+  signal?: AbortSignal;
+  /** The message is that of the error, and is given the holder's process id. */
+  timeout?: { ms: number; message(pid: number | undefined): string };
+}
+
 /** A lock that expires when its holder exits. */
 export class ProcessLock extends FileLock<ProcessIdentity> {
   constructor(folder: string, isLive: (holder: ProcessIdentity) => boolean = isRunning) {
@@ -85,6 +95,25 @@ export class ProcessLock extends FileLock<ProcessIdentity> {
 
   tryTake(): boolean {
     return this.take(ownIdentity()) === null;
+  }
+
+  /** Waits for the lock. The caller releases it. */
+  async acquire({ signal, timeout }: Wait = {}): Promise<void> {
+    // Polls are counted, so that time for which the machine slept is not.
+    for (let waited = 0; !this.tryTake(); waited += POLL_MS) {
+      if (timeout && waited >= timeout.ms) throw new Error(timeout.message(this.holder()?.pid));
+      await sleep(POLL_MS, undefined, { signal });
+    }
+  }
+
+  /** Waits for the lock, and holds it while `work` runs. */
+  async hold<T>(work: () => T | Promise<T>, wait?: Wait): Promise<T> {
+    await this.acquire(wait);
+    try {
+      return await work();
+    } finally {
+      this.release();
+    }
   }
 
   isMine(): boolean {

@@ -1,5 +1,4 @@
 import { existsSync, rmSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import { EMPTY_OUTBOX, outboxSchema } from '../../core/alerts/outbox.ts';
 import { taskSourceSchema } from '../../core/backlog/state.ts';
@@ -62,7 +61,6 @@ const stateSchema = z.object({
 export type ScheduleState = z.infer<typeof stateSchema>;
 
 const LOCK_TIMEOUT_MS = 120_000;
-const LOCK_POLL_MS = 100;
 
 /** Cheap enough to poll. */
 export function scheduleIds(): string[] {
@@ -106,18 +104,10 @@ export function isScheduleLocked(id: string): boolean {
 }
 
 /** Keeps a launch, the noting of a missed night and the user's commands from overlapping. */
-export async function withScheduleLock<T>(id: string, work: () => T | Promise<T>): Promise<T> {
-  const lock = lockOf(id);
-  for (let waited = 0; !lock.tryTake(); waited += LOCK_POLL_MS) {
-    if (waited >= LOCK_TIMEOUT_MS)
-      throw new Error('The schedule is still preparing a launch. If that hangs, end it with "ouroboros down".');
-    await sleep(LOCK_POLL_MS);
-  }
-  try {
-    return await work();
-  } finally {
-    lock.release();
-  }
+export function withScheduleLock<T>(id: string, work: () => T | Promise<T>): Promise<T> {
+  const message = (): string =>
+    'The schedule is still preparing a launch. If that hangs, end it with "ouroboros down".';
+  return lockOf(id).hold(work, { timeout: { ms: LOCK_TIMEOUT_MS, message } });
 }
 
 function lockOf(id: string): ProcessLock {

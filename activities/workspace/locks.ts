@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import { hasCode } from '../../core/errors.ts';
 import { digest } from '../store/digest.ts';
@@ -24,7 +23,6 @@ type Holder = z.infer<typeof holderSchema>;
 
 /** A holder that keeps a run's step lock for longer than this is reported. It is never overridden: it may only be slow. */
 const STEP_LOCK_TIMEOUT_MS = 30_000;
-const POLL_MS = 50;
 
 const stepQueues = new Map<string, Promise<unknown>>();
 
@@ -83,14 +81,10 @@ async function withStepLock<T>(runId: string, step: () => T | Promise<T>): Promi
     (holder) => holder.pid !== process.pid && isRunning(holder),
   );
   if (!existsSync(runPath(runId))) return step();
+  const message = (pid: number | undefined): string =>
+    `Process ${pid} is still in a step of this run. If it hangs, end it with "ouroboros down", and try again.`;
   try {
-    for (let waited = 0; !lock.tryTake(); waited += POLL_MS) {
-      if (waited >= STEP_LOCK_TIMEOUT_MS) {
-        const remedy = 'If it hangs, end it with "ouroboros down", and try again.';
-        throw new Error(`Process ${lock.holder()?.pid} is still in a step of this run. ${remedy}`);
-      }
-      await sleep(POLL_MS);
-    }
+    await lock.acquire({ timeout: { ms: STEP_LOCK_TIMEOUT_MS, message } });
   } catch (error) {
     // A run must be able to stop on a full disk.
     if (hasCode(error, 'ENOSPC', 'EDQUOT')) return step();

@@ -39,6 +39,6 @@ function row({ view, status }: RunNow, now: number): Span[] {
     ...[view.owner, view.host, view.repository, view.flow].map((cell) => oneLine(cell, 40)),
     needed ? styled('red', `${status}, needs you`) : styled(STATUS_COLOURS[status], status),
     `${formatSpan(now - view.lastEventAt).split(' ')[0]} ago`,
-    taskTally(view) ?? [iterationCount(view), criteriaTally(view)].filter(Boolean).join(', '),
+    taskTally(view, status) ?? [iterationCount(view), criteriaTally(view)].filter(Boolean).join(', '),
   ];
 }

@@ -3,7 +3,7 @@ import { isDiskFull } from '../../activities/launch/full-disk.ts';
 import { isLive } from '../../activities/store/runs.ts';
 import { requestStop } from '../../activities/store/task-requests.ts';
 import { isIdle } from '../../core/backlog/queue.ts';
-import { iterationWord } from '../../core/journal/facts/progress.ts';
+import { workInFlight } from '../../core/journal/facts/progress.ts';
 import { commandLine } from '../../core/shell.ts';
 import { sendControl } from '../runs/control.ts';
 import { type FoundRun, findRun, findTask } from '../runs/find.ts';
@@ -30,7 +30,7 @@ export async function stopRun(run: FoundRun, name: string | undefined, options: 
   const typed = name === undefined ? [] : [name];
   if (!now && status === 'running') {
     const atOnce = commandLine('ouroboros', 'stop', ...typed, '--now');
-    const when = view.userFlow ? 'the call in flight, even in the middle of a round' : `this ${iterationWord(view)}`;
+    const when = `${workInFlight(view)}${view.userFlow ? ', even in the middle of a round' : ''}`;
     return `"${view.run}" will stop after ${when}. To end it at once: ${atOnce}`;
   }
 

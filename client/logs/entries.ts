@@ -1,9 +1,10 @@
 import { agentLabel } from '../../core/chain.ts';
 import type { JournalLine, LineOf, TurnEnd } from '../../core/journal/events.ts';
 import { jobWords } from '../../core/journal/facts/jobs.ts';
+import { workInFlight } from '../../core/journal/facts/progress.ts';
 import { feedbackWords, pullRequestWords } from '../../core/journal/facts/pull-request.ts';
 import { iterationMs } from '../../core/journal/facts/spending.ts';
-import { HOW_TO_MEND } from '../../core/journal/facts/user-flow.ts';
+import { howToUnstick } from '../../core/journal/facts/user-flow.ts';
 import { SAVED_WORK_REMOVED, STOP_WORDS, WAIT_WORDS } from '../../core/journal/facts/words.ts';
 import { iterationOf } from '../../core/journal/select.ts';
 import type { IterationView, RunView } from '../../core/journal/view.ts';
@@ -31,10 +32,8 @@ const ENDINGS: Record<Exclude<TurnEnd['ending'], 'ok'>, string> = {
   stale: 'could not continue its session',
 };
 
-const REQUESTS: Record<Control['kind'], string | null> = {
-  stop: 'stop after this iteration',
+const REQUESTS: Record<Exclude<Control['kind'], 'stop' | 'pause'>, string | null> = {
   stop_now: 'stop now',
-  pause: 'pause after this iteration',
   resume: 'resume',
   refresh: 'clear the blocks and try again',
   config: 'apply the config',
@@ -99,6 +98,8 @@ export function logEntries(line: JournalLine, view: RunView): LogEntry[] {
     case 'paused':
       return entry('paused', '"ouroboros resume" continues the run', 'yellow');
     case 'control': {
+      if (line.kind === 'stop' || line.kind === 'pause')
+        return entry('request', `${line.kind} after ${workInFlight(view)}`, 'cyan');
       const request = REQUESTS[line.kind];
       if (line.kind === 'undo')
         return entry('request', `undo #${line.iteration}${line.text ? `: ${line.text}` : ''}`, 'cyan');
@@ -136,7 +137,7 @@ export function logEntries(line: JournalLine, view: RunView): LogEntry[] {
     case 'flow_stuck':
       return entry(
         'stuck',
-        `${line.problem} ${view.userFlow?.stuck ? HOW_TO_MEND : 'It starts again, as edited.'}`,
+        `${line.problem} ${view.userFlow?.stuck ? howToUnstick(line) : 'It starts again, as edited.'}`,
         'red',
       );
     case 'job_started':

@@ -16,14 +16,15 @@ const TOLD_BY_TASK = new Set<JournalLine['type']>([
 
 /** Returns a function that gives the entries for each of a backlog's lines in turn, or `null` for the usual ones. */
 export function taskLog(): (line: JournalLine, view: RunView) => LogEntry[] | null {
-  const last = new Map<string, LineOf<'task'>['progress']>();
+  let last = new Map<string, LineOf<'task'>['progress']>();
   let blocked = 0;
   return (line, view) => {
     if (!view.backlog) return null;
     const newlyBlocked = view.backlog.counts.blocked - blocked;
     blocked = view.backlog.counts.blocked;
     if (line.type === 'tasks') {
-      last.clear();
+      // Tasks that an earlier launch finished are not news when a line about their pull request repeats their state.
+      last = new Map(view.tasks.map((task) => [task.id, { ...task }]));
       return [{ label: 'tasks', text: taskTally(view) ?? '' }];
     }
     if (line.type !== 'task') return TOLD_BY_TASK.has(line.type) ? [] : null;

@@ -78,9 +78,11 @@ export interface Hunk {
   lines: string[];
 }
 
-/** All that `command` would land. */
+/** All that `land` would put on the base. */
 export interface WholeChange extends Diff, Omit<Preview, 'span'> {
-  command: string;
+  /** How to take it: through its pull requests if it has any, or else with `command` alone. */
+  advice: string;
+  command: string | null;
 }
 
 export type Figure = { path: string; caption: string } & ({ url: string } | Missing);

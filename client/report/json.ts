@@ -23,7 +23,7 @@ export async function reportJson(run: FoundRun, now: number): Promise<Record<str
     decisions: view.backlog
       ? runs.flatMap((each) => decisionsOf(each.view).map((decision) => ({ ...decision, task: each.task.id })))
       : decisionsOf(view),
-    notices: view.notices.map((notice) => ({ ...notice, at: isoMoment(notice.at) })),
+    notices: view.notices.map(({ kind, n, text, restore, at }) => ({ kind, n, text, restore, at: isoMoment(at) })),
     refusals: view.refusals.map(({ entry, ...refusal }) => ({
       ...refusal,
       allow: allowingLine({ ...refusal, entry }, view.sandbox?.[refusal.kind] ?? []),

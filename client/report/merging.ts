@@ -1,3 +1,4 @@
+import { pullRequestAdvice } from '../../core/journal/facts/pull-request.ts';
 import { type Blocks, code, commands, section, text } from '../../core/report/markdown.ts';
 import { type Sources, shortHash } from '../../core/report/sources.ts';
 import { commandLine } from '../../core/shell.ts';
@@ -13,18 +14,8 @@ export function mergingSection(sources: Sources): Blocks {
     ]);
   }
   if (root && !git) return section('Review', [`The branch ${code(branch)} is no longer in ${code(root)}.`]);
-  if (view.pullRequest?.state === 'open') {
-    const isKeptUp = view.task || (view.keepsPullRequest && !view.stopped);
-    return section('Review and merge', [
-      `Review and merge it at ${text(view.pullRequest.url ?? '', 320)}.`,
-      !isKeptUp && 'If work was kept or undone since the last push, update it first:',
-      !isKeptUp && commands([commandLine('ouroboros', 'land', view.run, '--pr')]),
-    ]);
-  }
-  if (view.keepsPullRequest && view.tasks.some(({ pullRequest }) => pullRequest?.url))
-    return section('Review and merge', [
-      "Review and merge the tasks' pull requests. One that goes into the branch of another comes after that one.",
-    ]);
+  const advice = pullRequestAdvice(view, (url) => text(url, 320));
+  if (advice) return section('Review and merge', [...advice.sentences, advice.command && commands([advice.command])]);
   const range = `${shortHash(base)}..${branch}`;
   const review = [
     ...(root ? [commandLine('cd', root)] : []),

@@ -86,7 +86,7 @@ function opening({ view, status, now, root }: Sources): Blocks {
   const criteria = criteriaTally(view);
   return [
     `# ${text(view.goal.title, 200)}`,
-    `${criteria ? `**${criteria}.** ` : ''}${taskTally(view) ?? iterationTally(view)}. The run ${code(view.run)} ${state}.`,
+    `${criteria ? `**${criteria}.** ` : ''}${taskTally(view, status) ?? iterationTally(view)}. The run ${code(view.run)} ${state}.`,
     working && `Now: ${text(happeningNow(view, status, now).replace(/^#/, 'iteration '))}.`,
     ...aboutTasks(view),
     root && `Type this report's commands in ${code(existsSync(view.checkout) ? view.checkout : root)}.`,

@@ -54,7 +54,7 @@ export function statusLines(
     ['Retrying', [view.fault?.count === 1 && `${view.fault.step}: ${oneLine(view.fault.message, 200)}`]],
     ['Jobs', jobLines(view, now, 2)],
     ['Criteria', [criteriaTally(view), ...criteria(view)]],
-    [view.backlog ? 'Tasks' : 'Progress', [taskTally(view) ?? iterationTally(view), ...tasks]],
+    [view.backlog ? 'Tasks' : 'Progress', [taskTally(view, status) ?? iterationTally(view), ...tasks]],
     [
       'Held',
       [

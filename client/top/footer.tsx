@@ -1,5 +1,6 @@
 import { Box, Text } from 'ink';
 import type { ReactNode } from 'react';
+import { workInFlight } from '../../core/journal/facts/progress.ts';
 import { oneLine } from '../../core/text.ts';
 import { whyDisabled } from './keys.ts';
 import { type Frame, Row } from './parts.tsx';
@@ -40,7 +41,8 @@ export function Footer(frame: Frame): ReactNode {
 function keysOf(frame: Frame): [string, string][] {
   const { mode } = frame.panel;
   if (mode === 'steering') return Object.entries({ enter: 'send', esc: 'cancel' });
-  if (mode === 'confirming') return Object.entries({ y: 'after this iteration', '!': 'now', 'any other key': 'no' });
+  if (mode === 'confirming')
+    return Object.entries({ y: `after ${workInFlight(frame.view)}`, '!': 'now', 'any other key': 'no' });
   const steering = { p: frame.view.pause ? 'resume' : 'pause', s: 'steer', x: 'stop', r: 'clear blocks' };
   const allowed = Object.entries(steering).filter(([key]) => !whyDisabled(frame, frame.role, key));
   if (frame.view.backlog) return [['q', 'quit'], ['↑↓', 'task'], ['enter', 'open'], ...allowed];

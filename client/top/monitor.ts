@@ -1,5 +1,7 @@
 import { readLaunch } from '../../activities/store/launch.ts';
 import { messageOf } from '../../core/errors.ts';
+import { workInFlight } from '../../core/journal/facts/progress.ts';
+import type { RunView } from '../../core/journal/view.ts';
 import { type FoundRun, findRun, localRun } from '../runs/find.ts';
 import { liveTools } from '../status/live.ts';
 import { handleKey, INITIAL_PANEL, type Panel, type Request } from './keys.ts';
@@ -8,14 +10,6 @@ import { type Keypress, takeTerminal } from './terminal.ts';
 
 const TICK_MS = 1000;
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-const SENT: Record<Request['kind'], string> = {
-  pause: 'The run will pause after this iteration.',
-  resume: 'The run goes on.',
-  refresh: 'The blocks are cleared.',
-  steer: 'Sent. The next actor and critic will read it.',
-  stop: 'The run will stop after this iteration.',
-  stop_now: 'The run is stopping now.',
-};
 
 /** Shows the run on the whole screen until the user quits. */
 export async function monitor(first: FoundRun): Promise<void> {
@@ -39,7 +33,7 @@ export async function monitor(first: FoundRun): Promise<void> {
     const pressed = handleKey(panel, key, current, role);
     opening ??= pressed.open;
     show(pressed.panel);
-    if (pressed.request) void send(run, pressed.request, show).then(terminal.invalidate);
+    if (pressed.request) void send(run, current.view, pressed.request, show).then(terminal.invalidate);
     if (pressed.quit) quit();
   };
   const refresh = async (): Promise<void> => {
@@ -82,14 +76,33 @@ async function findRunById(runId: string): Promise<FoundRun> {
   return launch ? localRun(launch) : findRun(runId);
 }
 
-async function send(run: FoundRun, request: Request, show: (change: Partial<Panel>) => void): Promise<void> {
+async function send(
+  run: FoundRun,
+  view: RunView,
+  request: Request,
+  show: (change: Partial<Panel>) => void,
+): Promise<void> {
   show({ note: { text: 'Sending…', failed: false } });
   try {
     // The run may have been launched again since the monitor was opened.
     const launch = run.launch && readLaunch(run.launch.runId);
     await (await import('../runs/control.ts')).sendControl({ ...run, launch }, request);
-    show({ note: { text: SENT[request.kind], failed: false }, ...(request.kind === 'steer' && { draft: '' }) });
+    show({
+      note: { text: confirmations(view)[request.kind], failed: false },
+      ...(request.kind === 'steer' && { draft: '' }),
+    });
   } catch (error) {
     show({ note: { text: `Not sent: ${messageOf(error)}`, failed: true } });
   }
+}
+
+function confirmations(view: RunView): Record<Request['kind'], string> {
+  return {
+    pause: `The run will pause after ${workInFlight(view)}.`,
+    resume: 'The run goes on.',
+    refresh: 'The blocks are cleared.',
+    steer: 'Sent. The next actor and critic will read it.',
+    stop: `The run will stop after ${workInFlight(view)}.`,
+    stop_now: 'The run is stopping now.',
+  };
 }

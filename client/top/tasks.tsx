@@ -18,7 +18,7 @@ export function Tasks({ view, status, columns, rows, now, panel }: Frame): React
   const idWidth = Math.min(Math.floor(columns / 3), Math.max(0, ...shown.map(({ id }) => id.length)));
   return (
     <>
-      <Rule title={taskTally(view) ?? ''} columns={columns} />
+      <Rule title={taskTally(view, status) ?? ''} columns={columns} />
       {shown.map((task) => {
         const isSelected = task === tasks[selected];
         const { state, detail, span } = taskLine(view, status, task, now);

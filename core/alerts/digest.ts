@@ -31,7 +31,7 @@ export function digestOf({ view, status, now }: AlertContext): Message {
   return messageAbout(view, stopped ? 'stopped' : 'digest', headline, [
     ...needsOf(view, status, now).map(needLine),
     oneLine(view.goal.title, 120),
-    [taskTally(view) ?? iterationTally(view), criteriaTally(view)].filter(Boolean).join('; '),
+    [taskTally(view, status) ?? iterationTally(view), criteriaTally(view)].filter(Boolean).join('; '),
     ...failureLines(failedTasks(view)),
     pullRequestLine(view),
     metric && `Metric: ${metric}`,

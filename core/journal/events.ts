@@ -224,6 +224,8 @@ export const noticeSchema = object({
   text,
   /** The command that brings back what was set aside. */
   restore: textOrNull,
+  /** Of a `charter_edit`: the turn during which the file was written, or `null` between turns. Absent if not known. */
+  editedIn: optional(nullable(object({ role: z.enum(ROLES), n: amount }))),
 });
 export type Notice = z.infer<typeof noticeSchema>;
 
@@ -297,7 +299,8 @@ export const journalLineSchema = z.discriminatedUnion('type', [
   line('flow_call', { n, kind: z.enum(['ask', 'sh']), id: text, summary: words }),
   line('flow_result', { n, id: text, code: amount }),
   line('flow_returned', { n, done: boolean() }),
-  line('flow_stuck', { n, problem: text }),
+  // `agentFailed`: the agent's turns failed, and the flow's code is not at fault.
+  line('flow_stuck', { n, problem: text, agentFailed: optional(boolean()) }),
   line('job_started', { job: jobStartSchema }),
   line('job_awaited', { id: text }),
   line('job_ended', { id: text, end: jobEndSchema }),

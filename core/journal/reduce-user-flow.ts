@@ -36,9 +36,9 @@ export function reduceUserFlow(view: ViewDraft, line: JournalLine): void {
       Object.assign(flow, { returned: { n: line.n, done: line.done }, stuck: null });
       break;
     case 'flow_stuck':
-      // The user may have mended the file already, while the round went on with the old one.
+      // The user may have fixed the file already, while the round went on with the old one.
       if (flow.adopted !== flow.copy) restart(flow);
-      else flow.stuck = { n: line.n, problem: line.problem };
+      else flow.stuck = { n: line.n, problem: line.problem, agentFailed: line.agentFailed };
       break;
   }
 }

@@ -106,10 +106,12 @@ function reduceRun(view: ViewDraft, line: JournalLine): void {
     case 'control':
       control(view, line);
       break;
-    case 'notice':
-      view.notices.push({ kind: line.kind, n: line.n, text: line.text, restore: line.restore, at: line.at });
-      view.charterEdited ||= line.kind === 'charter_edit';
+    case 'notice': {
+      const { kind, n, text, restore, at, editedIn } = line;
+      view.notices.push({ kind, n, text, restore, at, ...(editedIn !== undefined && { editedIn }) });
+      view.charterEdited ||= kind === 'charter_edit';
       break;
+    }
     case 'base_merged':
       Object.assign(view, { base: line.commit, baseMergedAt: line.at, baseBlocked: null });
       break;

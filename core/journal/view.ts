@@ -101,7 +101,7 @@ const userFlowSchema = object({
       result: nullable(object({ id: text, code: amount })),
     }),
   ),
-  stuck: nullable(object({ n: amount, problem: text })),
+  stuck: nullable(object({ n: amount, problem: text, agentFailed: z.optional(boolean()) })),
   returned: nullable(object({ n: amount, done: boolean() })),
 });
 

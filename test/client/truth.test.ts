@@ -3,11 +3,15 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { launchWithCharter, setAsideCharterEdit } from '../../activities/store/charter.ts';
 import { printStatus } from '../../client/commands/status.ts';
+import { feedOf } from '../../client/logs/feed.ts';
 import { historyOf } from '../../client/page/model/history.ts';
 import { nowOf } from '../../client/page/model/now.ts';
 import { tasksOf } from '../../client/page/model/tasks.ts';
 import { reportMarkdown } from '../../client/report/report.ts';
 import { localRun } from '../../client/runs/find.ts';
+import { INITIAL_PANEL } from '../../client/top/keys.ts';
+import { drawScreen } from '../../client/top/screen.tsx';
+import { noTaskPullRequest } from '../../core/backlog/state.ts';
 import { parseCharter } from '../../core/charter/parse.ts';
 import { needsOf } from '../../core/journal/facts/needs.ts';
 import { happeningNow } from '../../core/journal/facts/now.ts';
@@ -61,7 +65,8 @@ test('no task of an interrupted backlog is said to be running', async () => {
   const { run, start, host } = madeUpBacklog(['cache']);
   start('cache');
   host.down();
-  expect(await printedBy(() => printStatus(run))).toMatch(/^ +cut off +cache +in iteration 2$/m);
+  expect(await printedBy(() => printStatus(run))).toMatch(/done; 1 cut off\n +cut off +cache +in iteration 2$/m);
+  expect(await reportMarkdown(run, {})).toContain('0 of 1 task done; 1 cut off.');
   expect(await reportMarkdown(run, {})).toContain('## Interrupted tasks\n\n- `cache` (in iteration 2)\n');
   expect(tasksOf(await run.read(), Date.now()).rows[0].detail).toBe('in iteration 2');
 });
@@ -88,7 +93,66 @@ test.each([
   const editedAt = new Date((await run.read()).view.turn.startedAt + after);
   utimesSync(join(launch.dir, launch.charterPath), editedAt, editedAt);
   setAsideCharterEdit(launch);
-  expect((await told(run)).needs).toContain(`It was made ${whose}.`);
+  const { view, needs } = await told(run);
+  expect(needs).toContain(`It was made ${whose}.`);
+  const reworded = { ...view, notices: view.notices.map((notice) => ({ ...notice, text: 'Set aside.' })) };
+  expect(needsOf(reworded, 'running', Date.now())[0].text).toContain(whose);
+});
+
+test('an edit of the charter that 0.1.0 noted has no known author', async () => {
+  const { run, append } = madeUpRun({ ending: 'acting' });
+  append({ type: 'notice', kind: 'charter_edit', n: 6, text: 'goal.md was edited.', restore: null });
+  expect((await told(run)).needs).toContain('An agent may have made it.');
+});
+
+async function logged(run) {
+  const lines = [];
+  await feedOf(run, 'all', (_at, _n, { label, text }) => lines.push(`${label} ${text}`))();
+  return lines;
+}
+
+function inUserFlow() {
+  const made = madeUpRun({ flow: 'mine.mjs', iterations: 1, ending: 'paused' });
+  made.append(
+    { type: 'control', id: 'r', kind: 'resume' },
+    { type: 'flow_adopted', id: 'a' },
+    { type: 'iteration_started', n: 2 },
+    { type: 'flow_call', n: 2, id: 'c', kind: 'sh', summary: 'npm test' },
+  );
+  return made;
+}
+
+test("a user's flow is said to stop after its call, and not its round", async () => {
+  const { run, append } = inUserFlow();
+  append({ type: 'control', id: 's', kind: 'stop' });
+  expect((await told(run)).page.next.text).toBe('The run stops after the call in flight.');
+  expect((await logged(run)).at(-1)).toBe('request stop after the call in flight');
+  const panel = { ...INITIAL_PANEL, mode: 'confirming' };
+  const frame = { ...(await run.read()), columns: 100, rows: 30, now: Date.now(), tools: [], panel };
+  expect(drawScreen(frame)).toContain('after the call in flight');
+});
+
+test('a round that is stuck on failed turns does not blame the file', async () => {
+  const { run, append } = inUserFlow();
+  append({ type: 'flow_stuck', n: 2, problem: 'No value.', agentFailed: true });
+  const { now, needs, page } = await told(run);
+  expect([now, page.next.text]).toEqual([
+    '#2 waiting for its agent to be fixed',
+    'The round starts again once its agent is fixed.',
+  ]);
+  for (const words of [needs, (await logged(run)).at(-1)]) expect(words).toContain('Fix what makes the agent fail');
+});
+
+test("a backlog's log tells once that a task is done, though a later launch looks at its pull request", async () => {
+  const { run, start, end, set, append } = madeUpBacklog(['cache']);
+  start('cache');
+  end('cache');
+  append({ type: 'tasks', source: { kind: 'file', name: 'TASKS.md' }, tasks: [{ id: 'cache', title: 'cache' }] });
+  set('cache', { pullRequest: { ...noTaskPullRequest(), url: 'https://example.com/1', state: 'open' } });
+  expect((await logged(run)).filter((line) => /^(done|pr) /.test(line))).toEqual([
+    expect.stringMatching(/^done cache/),
+    'pr cache: https://example.com/1',
+  ]);
 });
 
 test('work on a deleted branch has not landed, and its records are not those of the new branch', async () => {

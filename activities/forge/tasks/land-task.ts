@@ -24,10 +24,10 @@ import type { Destination } from '../remote.ts';
 import type { PullRequestRun } from '../session.ts';
 import { trackingRef } from '../transport.ts';
 
-/** A task among the others. `run` is the backlog under the task's `landingName`. */
+/** A task among the others. `run` is the backlog, and `run.name` the task's `landingName`. */
 export interface TaskLanding {
   backlog: Launch;
-  run: PullRequestRun & { source: RunSource };
+  run: PullRequestRun & { source: RunSource; name: string };
   arrived: Arrived;
   arrivals: Arrivals;
   tasks: Map<string, TaskView>;
@@ -50,12 +50,6 @@ export function isJoinedBranch(branch: string): boolean {
   return isLandingBranch(branch) && branch.includes(JOINED);
 }
 
-/** The same work with landing records and a landing branch of its own. */
-export function renamed(run: TaskLanding['run'], name: string): TaskLanding['run'] {
-  const view = { ...run.source.view, run: name };
-  return { ...run, view, source: { ...run.source, view } };
-}
-
 /** Lands the task on the branch of what it builds on. `needs` are tasks beside those that it comes after. */
 export async function landTask(context: TaskLanding, destination: Destination, needs: string[]): Promise<Prepared> {
   return { ...(await landOn(context, destination, [...context.arrived.task.after, ...needs])), needs };
@@ -66,7 +60,7 @@ export async function pushTask(
   destination: Destination,
   { landing, joined }: Prepared,
 ): Promise<void> {
-  if (joined && landing.tip) await pushLanding(renamed(run, `${run.view.run}${JOINED}`), destination, joined);
+  if (joined && landing.tip) await pushLanding({ ...run, name: `${run.name}${JOINED}` }, destination, joined);
   await pushLanding(run, destination, landing);
 }
 
@@ -84,7 +78,7 @@ async function landOn(context: TaskLanding, destination: Destination, ids: strin
   }));
   const config = { ...run.source.config, checks: [...run.source.config.checks, ...checks] };
   const landOwn = (onto: string): Promise<Landing> =>
-    landChanges(context, { ...run.source, config }, [arrived], { onto, trunk });
+    landChanges(context, { ...run.source, config }, [arrived], { name: run.name, onto, trunk });
   if (!first) return { landing: await landOwn(trunk), base, joined: null };
   if (bases.length === 1) return { landing: await landOwn(`${pushRemote}/${first}`), base: first, joined: null };
 
@@ -94,10 +88,9 @@ async function landOn(context: TaskLanding, destination: Destination, ids: strin
   const below = withAllBelow(tasks, ids, isInBase).flatMap((each) =>
     isInBase(each) ? [] : (arrivals.get(each.id) ?? []),
   );
-  const { source } = renamed(run, `${run.view.run}${JOINED}`);
   // The checks run on the task's landing, which holds this one.
-  const unchecked = { ...source, config: { ...config, checks: [] } };
-  const joined = await landChanges(context, unchecked, below, { onto: trunk, trunk });
+  const unchecked = { ...run.source, config: { ...config, checks: [] } };
+  const joined = await landChanges(context, unchecked, below, { name: `${run.name}${JOINED}`, onto: trunk, trunk });
   if (joined.refusal) return { landing: joined, base, joined: null };
   if (!joined.tip) return { landing: await landOwn(trunk), base, joined: null };
   return { landing: await landOwn(joined.branch), base: joined.branch, joined };
@@ -108,7 +101,7 @@ async function landChanges(
   { backlog, run }: TaskLanding,
   source: RunSource,
   arrived: Arrived[],
-  { onto, trunk }: { onto: string; trunk: string },
+  { name, onto, trunk }: { name: string; onto: string; trunk: string },
 ): Promise<Landing> {
   const { root, env, landingEnv = env } = run;
   // The user may have landed the whole backlog, and merged that.
@@ -119,7 +112,7 @@ async function landChanges(
   );
   const only = arrived.flatMap(keptChanges).flatMap(({ launch, n }) => (inBase.has(`${launch}/${n}`) ? [] : n));
   return betweenChecks(backlog, () =>
-    land({ run: source, onto, only, env: landingEnv, unattended: true, keepsBranch: true }),
+    land({ run: source, name, onto, only, env: landingEnv, unattended: true, keepsBranch: true }),
   );
 }
 

@@ -27,7 +27,7 @@ import { sourceOf } from '../../workspace/land/source.ts';
 import { landingName } from '../../workspace/land/task-landings.ts';
 import { exclusively } from '../../workspace/locks.ts';
 import { withOutsideGit } from '../../workspace/sandbox/outside.ts';
-import { readCi, readReview } from '../feedback.ts';
+import { asOpenPull, readCi, readReview } from '../feedback.ts';
 import { type ClientOptions, GitHub } from '../github/client.ts';
 import { type Pull, setBase } from '../github/pulls.ts';
 import { baseOf } from '../landing.ts';
@@ -36,7 +36,7 @@ import { Session } from '../session.ts';
 import { lookUp, offer, withHead } from '../update.ts';
 import { describeTask } from './description.ts';
 import { prepareTask } from './find-base.ts';
-import { pushTask, renamed, type TaskLanding } from './land-task.ts';
+import { pushTask, type TaskLanding } from './land-task.ts';
 
 export interface LookOptions extends ClientOptions {
   /** The backlog is stopping, so CI and reviews are not read. */
@@ -63,14 +63,14 @@ export async function updateTask(backlog: Launch, id: string, options: LookOptio
     if (!own) throw new Error('The files of its run were lost.');
     const env = savedEnvironment(backlog.runId);
     const source = await withGitEnvironment(env, () => withOutsideGit(backlog, env, () => sourceOf(backlog)));
-    const whole = {
+    const run = {
       source: { ...source, launch: backlog },
       view: source.view,
       root: backlog.origin,
       env,
       journal: own,
+      name: landingName(backlog.run, id),
     };
-    const run = renamed(whole, landingName(backlog.run, id));
     const state = await Session.hold(run, (session) =>
       update(
         session,
@@ -122,15 +122,12 @@ async function update(session: Session, context: TaskLanding, own: Launch, optio
   await offer(session, { github, isAnswering, seen: found.pull }, target, () =>
     describeTask(session, { ...context, tasks }, viewOf(own), { destination: target, trunk }),
   );
-  const { number, head, state, base } = session.state;
-  if (!github || !isAnswering || state !== 'open' || number === null || head === null) return;
-  if (base !== target.base && isLandingBranch(base ?? ''))
-    session.save({ base: (await setBase(github, number, target.base)).base });
+  const pull = asOpenPull(session.state);
+  if (!github || !isAnswering || !pull) return;
+  if (pull.base !== target.base && isLandingBranch(pull.base ?? ''))
+    session.save({ base: (await setBase(github, pull.number, target.base)).base });
   if (options.isLast) return;
-  const [launch, pull] = [
-    { ...own, config: backlog.config },
-    { ...session.state, number, head },
-  ];
+  const launch = { ...own, config: backlog.config };
   await session.attempt(() => readReview(launch, github, pull));
   session.save(await readCi(launch, github, pull));
 }

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { RunnerInput, RunnerOutput } from '../../../core/flows/user/protocol.ts';
+import type { FlowFailure, RunnerInput, RunnerOutput } from '../../../core/flows/user/protocol.ts';
 import { iterationOf } from '../../../core/journal/select.ts';
 import type { StepInput, StepOutputs } from '../../../core/steps.ts';
 import { oneLine } from '../../../core/text.ts';
@@ -62,13 +62,14 @@ async function advance(launch: Launch, n: number, signal: AbortSignal): Promise<
     saveState(launch, n, output.state);
     note(launch, { type: 'flow_returned', n, done: output.done });
   } else {
-    const failure = output.kind === 'failed' ? output : { kind: 'failed' as const, problem: 'the round was not run.' };
+    const failure: FlowFailure =
+      output.kind === 'failed' ? output : { kind: 'failed', problem: 'the round was not run.' };
     const problem = describeFailure(
       { ...failure, problem: redactFor(launch.runId, failure.problem) },
       source,
       launch.dir,
     );
-    if (!stuck) note(launch, { type: 'flow_stuck', n, problem });
+    if (!stuck) note(launch, { type: 'flow_stuck', n, problem, agentFailed: failure.agentFailed });
   }
 }
 

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { verdictOf } from '../../../core/journal/facts/progress.ts';
 import { heldIterations } from '../../../core/journal/select.ts';
 import type { RunView } from '../../../core/journal/view.ts';
-import { hasNewFeedback } from '../../forge/new-feedback.ts';
+import { hasNewFeedback } from '../../forge/feedback.ts';
 import { charterInForce } from '../../store/charter.ts';
 import { sealConfig } from '../../store/entry-environment.ts';
 import { readView } from '../../store/journal.ts';

@@ -8,6 +8,9 @@ import { clipMiddle } from '../../../core/text.ts';
 
 const MAX_TRIES = 3;
 
+/** An error that no edit of the flow would prevent. */
+export class AgentFailed extends Error {}
+
 /** Asks until the answer holds JSON that matches the schema. Each try is a call of its own. */
 export function askForJson<Value>(
   turn: (prompt: string) => Answer<Value>,
@@ -27,11 +30,11 @@ export function askForJson<Value>(
     const isWrong = found.length > 0 && !matches(found[0]);
     const lack = answer.ok ? 'it holds no JSON' : 'its turn failed or timed out';
     const problem = isWrong ? ajv.errorsText(matches.errors?.slice(0, 10), { dataVar: 'value' }) : lack;
+    if (tries === MAX_TRIES && answer.ok)
+      throw new Error(`ask: ${MAX_TRIES} answers in a row did not match the schema: ${problem}.`);
     if (tries === MAX_TRIES)
-      throw new Error(
-        answer.ok
-          ? `ask: ${MAX_TRIES} answers in a row did not match the schema: ${problem}.`
-          : `ask: ${MAX_TRIES} turns in a row gave no value, and the last one failed or timed out. "ouroboros logs" says why.`,
+      throw new AgentFailed(
+        `ask: ${MAX_TRIES} turns in a row gave no value, and the last one failed or timed out. "ouroboros logs" says why.`,
       );
     const quoted = fenced(clipMiddle(answer.text, 4000));
     answer = turn(

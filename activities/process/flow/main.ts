@@ -9,6 +9,7 @@ import type { Flow } from '../../../core/flows/user/api.ts';
 import type { FlowFailure, RoundInput, RunnerInput, RunnerOutput } from '../../../core/flows/user/protocol.ts';
 import { plural } from '../../../core/text.ts';
 import { DETERMINISM_RULE, replayCalls } from './calls.ts';
+import { AgentFailed } from './json-answer.ts';
 import { OUTPUT_MARK } from './program.ts';
 import { describeFlow, readResult } from './shape.ts';
 
@@ -35,7 +36,8 @@ function finish(output: RunnerOutput): never {
 
 /** Fails at the flow's innermost line in the stack of `error`. */
 function fail(problem: string, error: unknown = new Error()): never {
-  finish({ kind: 'failed', problem, at: lineIn(error instanceof Error ? String(error.stack) : '') });
+  const at = lineIn(error instanceof Error ? String(error.stack) : '');
+  finish({ kind: 'failed', problem, at, agentFailed: error instanceof AgentFailed || undefined });
 }
 
 function lineIn(stack: string): FlowFailure['at'] {

@@ -49,16 +49,17 @@ export async function land(request: LandRequest): Promise<Landing> {
 function landFrom(source: RunSource, request: LandRequest, { env, sandbox }: Confinement): Promise<Landing> {
   return withGitEnvironment(env, async () => {
     const { root, view } = source;
-    const base = await chooseBase(source, request.onto);
+    const { name = view.run } = request;
+    const base = await chooseBase(source, request);
     const landing: Landing = {
-      ...{ root, branch: landingBranch(view.run), onto: base.name, tip: null, commits: [], added: 0 },
+      ...{ root, branch: landingBranch(name), onto: base.name, tip: null, commits: [], added: 0 },
       ...{ held: [], checks: [], conflicts: [], refusal: null },
     };
-    const id = `land-${digest(`${commonDirOf(root)}\0${view.run}`, 12)}`;
+    const id = `land-${digest(`${commonDirOf(root)}\0${name}`, 12)}`;
     const lock = new ProcessLock(homeFolder('locks', id));
-    const scratch = scratchFor(root, view.run, id, { env, sandbox, signal: request.signal });
+    const scratch = scratchFor(root, name, id, { env, sandbox, signal: request.signal });
     if (!lock.tryTake()) {
-      const text = `Process ${lock.holder()?.pid} is landing "${view.run}" now. Land again when it has ended.`;
+      const text = `Process ${lock.holder()?.pid} is landing "${name}" now. Land again when it has ended.`;
       return { ...landing, refusal: new Refused('busy', text).refusal };
     }
     try {
@@ -81,14 +82,17 @@ function environmentFor({ run, unattended }: LandRequest): Environment {
   return unattended && 'runId' in run && hasEnvironment(run.runId) ? savedEnvironment(run.runId) : ownEnvironment();
 }
 
-export async function chooseBase({ root, view }: RunSource, onto: string | undefined): Promise<Job['base']> {
+export async function chooseBase(
+  { root, view }: RunSource,
+  { onto, name = view.run }: Pick<LandRequest, 'onto' | 'name'> = {},
+): Promise<Job['base']> {
   if (onto !== undefined) {
     const commit = await resolveCommit(root, onto);
     if (commit) return { name: onto, commit };
     throw new UsageError(`--onto: expected a branch or a commit of ${root}, found "${oneLine(onto, 100)}".`);
   }
   const base = await findBase(root, view);
-  if (base) return { name: base.name, commit: (await upstreamOfPushed(root, view.run, base)) ?? base.commit };
+  if (base) return { name: base.name, commit: (await upstreamOfPushed(root, name, base)) ?? base.commit };
   const cause = view.baseBranch
     ? `The branch that "${view.run}" began from, ${view.baseBranch}, is gone.`
     : `It is not known which branch "${view.run}" began from.`;
@@ -120,9 +124,11 @@ export async function prepareJob(
   request: LandRequest,
 ): Promise<{ job: Job; keys: Keys }> {
   const { root, view } = source;
-  const [units, records] = await Promise.all([readUnits(source, base.commit), readRecords(root, view.run)]);
+  const { name = view.run } = request;
+  const [units, records] = await Promise.all([readUnits(source, base.commit), readRecords(root, name)]);
   const { inBase, hasLast } = await findLanded(root, records, base.commit);
-  const tasks = await readTaskRecords(root, view.run, view.backlog ? units.map(({ key }) => key) : []);
+  const isWholeBacklog = view.backlog && name === view.run;
+  const tasks = await readTaskRecords(root, view.run, isWholeBacklog ? units.map(({ key }) => key) : []);
   for (const key of await landedByTasks(root, tasks, base.commit)) inBase.add(key);
   const wanted = chooseUnits(source, units, request.only).filter(({ key }) => !inBase.has(key));
 
@@ -135,7 +141,7 @@ export async function prepareJob(
     (!(last.squash || last.withMemory) || last.whole === source.tip);
   const destination = await chooseDestination({
     root,
-    run: view.run,
+    run: name,
     base,
     last,
     hasLast,
@@ -156,7 +162,7 @@ export async function prepareJob(
     adds: [...has].filter((key) => !inBase.has(key)),
     removes: [...inBase].filter((key) => !has.has(key)),
   };
-  return { job: { source, base, destination, records, units, add, remove, leftOut, isFirstAndFull }, keys };
+  return { job: { source, name, base, destination, records, units, add, remove, leftOut, isFirstAndFull }, keys };
 }
 
 function chooseUnits({ view }: RunSource, units: Unit[], only: number[] | undefined): Unit[] {
@@ -173,8 +179,8 @@ function chooseUnits({ view }: RunSource, units: Unit[], only: number[] | undefi
 }
 
 async function build(job: Job, keys: Keys, request: LandRequest, scratch: Scratch): Promise<Partial<Landing>> {
-  const { source, base, destination, records, leftOut } = job;
-  const { root, view } = source;
+  const { source, name, base, destination, records, leftOut } = job;
+  const { root } = source;
   const { branch, current, grows, start, isPushed } = destination;
   const { steps, stuck } = await planSteps(job);
   if (stuck.length > 0) throw conflictRefusal(job, stuck);
@@ -202,7 +208,7 @@ async function build(job: Job, keys: Keys, request: LandRequest, scratch: Scratc
   };
   request.signal?.throwIfAborted();
   await refuseCheckedOut(root, branch);
-  await writeRecord(root, view.run, records.at(-1), record, { from: current });
+  await writeRecord(root, name, records.at(-1), record, { from: current });
   return { tip: record.commits.length > 0 ? tip : null, commits: record.commits, added: commits.length, checks };
 }
 

@@ -7,6 +7,8 @@ import type { RunSource } from './source.ts';
 export interface LandRequest {
   /** A launch on this disk, or a run that was fetched into a clone. */
   run: Launch | RunSource;
+  /** Names the landing branch and its records, for a landing of one part of a backlog. By default the run's name. */
+  name?: string;
   /** Any name of a commit. By default the run's base branch. */
   onto?: string;
   only?: number[];

@@ -21,6 +21,8 @@ export interface Step {
 
 export interface Job {
   source: RunSource;
+  /** The name of the landing branch and its records. */
+  name: string;
   base: { name: string; commit: string };
   destination: Destination;
   records: LandingRecord[];
@@ -154,8 +156,7 @@ async function replay(draft: Draft, unit: Unit, kind: 'change' | 'revert'): Prom
 /** The run never saw what a hook made of these files in an earlier landing, so its later work fits only the original. */
 async function withoutFormatting({ root, source, units, records, tree }: Draft, files: string[]): Promise<string> {
   const keys = units.flatMap((unit) => (filesOf(unit).some(covering(files)) ? unit.key : []));
-  // The view of a task's landing has that landing's name, and not the backlog's.
-  const ofTasks = source.view.backlog ? await readTaskRecords(root, (source.launch ?? source.view).run, keys) : [];
+  const ofTasks = source.view.backlog ? await readTaskRecords(root, source.view.run, keys) : [];
   const others = ofTasks.flat().filter(({ id }) => !records.some((own) => own.id === id));
   let raw = tree;
   for (const { tip, rawTree } of [...others, ...records].toReversed()) {

@@ -19,7 +19,7 @@ export interface Preview {
 
 /** It moves no ref and takes no lock, but writes objects: give it a scratch folder for them. */
 export async function previewLanding(source: RunSource): Promise<Preview> {
-  const base = await chooseBase(source, undefined);
+  const base = await chooseBase(source);
   const { job, keys } = await prepareJob(source, base, { run: source });
   const whole = await wholeLanding(job);
   const { steps, stuck } = whole ? { steps: [], stuck: [] } : await planSteps(job);

@@ -1,9 +1,10 @@
 import { agentLabel } from '../../../core/chain.ts';
 import { awaitedJobs } from '../../../core/journal/facts/jobs.ts';
 import { afterWait, happeningNow, mayEndEarly, stopDuringWait } from '../../../core/journal/facts/now.ts';
-import { isThreeRoles, iterationWord } from '../../../core/journal/facts/progress.ts';
+import { isThreeRoles, workInFlight } from '../../../core/journal/facts/progress.ts';
 import { elapsedMs } from '../../../core/journal/facts/spending.ts';
 import { hasOnlyPullRequestsLeft } from '../../../core/journal/facts/tasks.ts';
+import { stuckPart } from '../../../core/journal/facts/user-flow.ts';
 import { STOP_WORDS, WAIT_WORDS } from '../../../core/journal/facts/words.ts';
 import type { RunView } from '../../../core/journal/view.ts';
 import { commandLine } from '../../../core/shell.ts';
@@ -51,7 +52,7 @@ function headlineOf({ view, status }: RunNow, at: number): string {
 function nextOf({ view, status }: RunNow, now: number): Now['next'] {
   const untimed = (text: string): Now['next'] => ({ text, at: null });
   const { waiting, stops } = view;
-  const inFlight = view.backlog ? 'the iterations in flight' : `this ${iterationWord(view)}`;
+  const inFlight = workInFlight(view);
   if (view.stopped) return untimed(`Nothing more happens by itself. ${howToGoOn(view)}`);
   if (status === 'interrupted') {
     const isLate = stops.deadline && stops.deadline.at <= now;
@@ -61,7 +62,8 @@ function nextOf({ view, status }: RunNow, now: number): Now['next'] {
   if (status === 'paused')
     return untimed(`Nothing starts until you resume it, with "${commandLine('ouroboros', 'resume', view.run)}".`);
   if (view.stopping) return untimed(waiting ? 'The run is stopping.' : `The run stops after ${inFlight}.`);
-  if (view.userFlow?.stuck) return untimed('The round starts again once its flow is mended.');
+  if (view.userFlow?.stuck)
+    return untimed(`The round starts again once its ${stuckPart(view.userFlow.stuck)} is fixed.`);
   const stopsAt = stopDuringWait(view);
   if (stopsAt !== null) return { text: "The run's time is up before the wait ends, so it stops", at: stopsAt };
   if (waiting) {

@@ -7,6 +7,7 @@ import { type Preview, previewLanding } from '../../../activities/workspace/land
 import { sourceOf } from '../../../activities/workspace/land/source.ts';
 import { withOutsideGit } from '../../../activities/workspace/sandbox/outside.ts';
 import { messageOf } from '../../../core/errors.ts';
+import { pullRequestAdvice } from '../../../core/journal/facts/pull-request.ts';
 import { commandLine } from '../../../core/shell.ts';
 import type { Missing, WholeChange } from '../data.ts';
 import { type DiffPart, readDiff } from './diff.ts';
@@ -31,7 +32,11 @@ export function openLanding(launch: Launch): LandingReader {
       if (known?.stamp !== stamp) known = { stamp, preview: await previewLanding(source) };
       const { span, ...facts } = known.preview;
       const diff = await readDiff(root, span, part, knownSecrets(launch.runId));
-      return { ...facts, ...diff, command: commandLine('ouroboros', 'land', view.run) };
+      const { sentences, command } = pullRequestAdvice(view) ?? {
+        sentences: [],
+        command: commandLine('ouroboros', 'land', view.run),
+      };
+      return { ...facts, ...diff, advice: sentences.join(' '), command };
     });
   };
 

@@ -42,6 +42,8 @@ const failureSchema = z.object({
   at: z.optional(z.object({ url: z.string(), line: z.number() })),
   /** The key of the default export that is at fault. */
   key: z.optional(z.string()),
+  /** The round ended because its agent's turns failed. */
+  agentFailed: z.optional(z.boolean()),
 });
 export type FlowFailure = z.infer<typeof failureSchema>;
 

@@ -6,6 +6,7 @@ import { oneLine } from '../../text.ts';
 import type { RunStatus } from '../select.ts';
 import { lastEndedNumber } from '../select.ts';
 import type { RunView } from '../view.ts';
+import { charterEditNeed } from './charter-edit.ts';
 import { checkNeeds } from './checks.ts';
 import { memoryNeed } from './memory-max.ts';
 import { baseNeeds } from './merges.ts';
@@ -55,13 +56,7 @@ export function needsOf(view: RunView, status: RunStatus, now: number): Need[] {
   needs.push(...sandboxNeeds(view));
   needs.push(...pullRequestNeeds(view, now));
   needs.push(...taskNeeds(view));
-  if (view.charterEdited) {
-    const notice = view.notices.findLast(({ kind }) => kind === 'charter_edit')?.text ?? '';
-    const whose = / was edited (.+)\. The edit is set aside/.exec(notice)?.[1];
-    const made = whose ? `It was made ${whose}.` : 'An agent may have made it.';
-    const text = `An edit to the charter file was set aside, so the run has not followed it. ${made} To apply it, if it is yours:`;
-    needs.push({ kind: 'charter_edit', text, command: 'ouroboros charter adopt' });
-  }
+  needs.push(...charterEditNeed(view));
   return needs;
 }
 

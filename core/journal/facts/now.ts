@@ -6,7 +6,7 @@ import type { RunView, Wait } from '../view.ts';
 import { awaitedJobs } from './jobs.ts';
 import { iterationWord } from './progress.ts';
 import { backlogActivity } from './tasks.ts';
-import { userFlowActivity } from './user-flow.ts';
+import { stuckPart, userFlowActivity } from './user-flow.ts';
 import { STOP_WORDS, WAIT_WORDS } from './words.ts';
 
 const STEPS = {
@@ -32,7 +32,8 @@ export function happeningNow(view: RunView, status: RunStatus, now: number): str
   // Without a name, the command would go to a task's backlog.
   if (status === 'paused')
     return `paused; "${commandLine('ouroboros', 'resume', ...(view.task ? [view.run] : []))}" continues it`;
-  if (view.userFlow?.stuck) return `#${view.userFlow.stuck.n} waiting for its flow to be mended`;
+  if (view.userFlow?.stuck)
+    return `#${view.userFlow.stuck.n} waiting for its ${stuckPart(view.userFlow.stuck)} to be fixed`;
   if (status === 'waiting' && !view.waiting) return 'queued for a worker of its pool';
   const next = view.stopping ? '; then it stops' : view.pause ? '; then it pauses' : '';
   const awaited = view.waiting?.reason === 'job' ? awaitedJobs(view).map(({ name }) => name) : [];

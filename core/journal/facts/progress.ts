@@ -15,6 +15,12 @@ export function iterationWord(run: Pick<RunView, 'flow'>): string {
   return isThreeRoles(run) || run.flow === BACKLOG ? 'iteration' : 'round';
 }
 
+/** What a stop or a pause waits for. Follows "after". */
+export function workInFlight(view: RunView): string {
+  if (view.backlog) return 'the iterations in flight';
+  return view.userFlow ? 'the call in flight' : `this ${iterationWord(view)}`;
+}
+
 /** Oldest first. */
 export function endedIterations(view: RunView): IterationView[] {
   return view.iterations.filter(({ endedAt }) => endedAt !== null);

@@ -11,6 +11,25 @@ export type FeedbackView = RunView['feedback'][number];
 
 const JOBS_NAMED = 5;
 
+/** How to take a run's work when pull requests hold it, and otherwise `null`. `command` follows `sentences`. */
+export function pullRequestAdvice(
+  view: RunView,
+  showUrl = (url: string): string => url,
+): { sentences: string[]; command: string | null } | null {
+  if (view.pullRequest?.state === 'open') {
+    const review = `Review and merge it at ${showUrl(view.pullRequest.url ?? '')}.`;
+    if (view.task || (view.keepsPullRequest && !view.stopped)) return { sentences: [review], command: null };
+    return {
+      sentences: [review, 'If work was kept or undone since the last push, update it first:'],
+      command: commandLine('ouroboros', 'land', view.run, '--pr'),
+    };
+  }
+  if (!view.keepsPullRequest || !view.tasks.some(({ pullRequest }) => pullRequest?.url)) return null;
+  const review =
+    "Review and merge the tasks' pull requests. One that goes into the branch of another comes after that one.";
+  return { sentences: [review], command: null };
+}
+
 /** Where the pull request stands, in a line. `null` when the run has none and wants none. */
 export function pullRequestWords(view: RunView): string | null {
   const { pullRequest: pull, keepsPullRequest, stopped } = view;

@@ -32,10 +32,12 @@ export function taskCount({ backlog }: RunView): number {
 }
 
 /** `12 of 24 tasks done; 4 running, 1 failed, 7 queued`, or `null` for a run that is no backlog. */
-export function taskTally(view: RunView): string | null {
+export function taskTally(view: RunView, status?: RunStatus): string | null {
   if (!view.backlog) return null;
   const { counts } = view.backlog;
-  const others = BY_URGENCY.flatMap((state) => (state !== 'done' && counts[state] ? `${counts[state]} ${state}` : []));
+  const others = BY_URGENCY.flatMap((state) =>
+    state !== 'done' && counts[state] ? `${counts[state]} ${stateWord(state, status)}` : [],
+  );
   return [`${counts.done} of ${plural(taskCount(view), 'task')} done`, others.join(', ')].filter(Boolean).join('; ');
 }
 
@@ -50,18 +52,23 @@ export function titleBesideId({ id, title }: TaskView): string {
   return id === idFromTitle(title) && /^[ -~]*$/.test(title) && title.length <= id.length ? '' : oneLine(title, 200);
 }
 
-/** A task's row in a list. The running tasks of an interrupted backlog are not running, whatever the journal last said. */
+/** The running tasks of an interrupted backlog are not running, whatever the journal last said. */
+function stateWord(state: TaskState, status: RunStatus | undefined): string {
+  return state === 'running' && status === 'interrupted' ? 'cut off' : state;
+}
+
+/** A task's row in a list. */
 export function taskLine(
   view: RunView,
   status: RunStatus,
   task: TaskView,
   now: number,
 ): { state: string; detail: string; span: string } {
-  const { state, iterations, pullRequest } = task;
-  if (state !== 'running' || status !== 'interrupted')
-    return { state, detail: taskDetail(view, task), span: taskSpan(task, now) };
+  const { iterations, pullRequest } = task;
+  const state = stateWord(task.state, status);
+  if (state === task.state) return { state, detail: taskDetail(view, task), span: taskSpan(task, now) };
   const parts = [iterations > 0 && `in iteration ${iterations}`, pullRequest && pullRequestDetail(pullRequest)];
-  return { state: 'cut off', detail: oneLine(parts.filter(Boolean).join('; '), 900), span: '' };
+  return { state, detail: oneLine(parts.filter(Boolean).join('; '), 900), span: '' };
 }
 
 /** What there is to say of a task beyond its state. It may be empty. */

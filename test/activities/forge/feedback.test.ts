@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { readCi, readReview } from '../../../activities/forge/feedback.ts';
+import { hasNewFeedback, readCi, readReview } from '../../../activities/forge/feedback.ts';
 import { GitHub } from '../../../activities/forge/github/client.ts';
 import { settleDone } from '../../../activities/forge/watch.ts';
 import { actorFeedback, deliverFeedback } from '../../../activities/roles/feedback.ts';
@@ -52,7 +52,8 @@ async function setUp() {
     return pull.ci;
   };
   const needs = () => needsOf(view(), 'running', Date.now()).map(({ kind }) => kind);
-  return { hub, launch, view, set, look, iterate, needs, review: () => readReview(launch, client, pull) };
+  const isNews = () => hasNewFeedback(root, 'main', view(), { PATH: process.env.PATH, ...hub.env });
+  return { hub, launch, isNews, view, set, look, iterate, needs, review: () => readReview(launch, client, pull) };
 }
 
 describe.skipIf(NO_GH)('what comes back from a pull request', () => {
@@ -108,6 +109,22 @@ describe.skipIf(NO_GH)('what comes back from a pull request', () => {
     await look({ head: 'd'.repeat(40), through: 8 });
     set({ head: 'e'.repeat(40), ci: 'pending', failed: [] });
     expect([iterate(9), needs()]).toEqual(['', []]);
+  });
+
+  test("a stopped run has news when a look would journal a writer's comment or another failed job", async () => {
+    const { hub, isNews, look, review } = await setUp();
+    const fail = (...names) => Object.assign(hub, { ci: () => names.map((name) => ({ name, conclusion: 'failure' })) });
+    fail('test');
+    await look();
+    hub.comment('stranger', 'Unwanted');
+    expect(await isNews()).toBe(false);
+
+    hub.comment('maintainer', 'Rename it.');
+    expect(await isNews()).toBe(true);
+    await review();
+    expect(await isNews()).toBe(false);
+    fail('test', 'lint');
+    expect(await isNews()).toBe(true);
   });
 
   test('no CI is not red CI, and jobs have time to appear', async () => {

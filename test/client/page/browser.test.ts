@@ -130,7 +130,7 @@ inChromium("the run's page", (open) => {
 
     append({ type: 'flow_stuck', n: 2, problem: 'mine.mjs:3 threw.' });
     await sees('#needs', 'Round 2 is stuck. mine.mjs:3 threw.');
-    expect(await text('#now')).toMatch(/Round 2 is stuck The round starts again once its flow is mended\. Stops/);
+    expect(await text('#now')).toMatch(/Round 2 is stuck The round starts again once its flow is fixed\. Stops/);
     host.down();
     await sees('#jobs', 'train was running when the run was interrupted.');
   });

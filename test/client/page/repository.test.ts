@@ -1,6 +1,10 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { launchWithCharter } from '../../../activities/store/charter.ts';
+import { viewOf } from '../../../activities/store/journal.ts';
+import { parseCharter } from '../../../core/charter/parse.ts';
+import { noPullRequest } from '../../../core/forge/state.ts';
 import { writeRun } from '../../support/journal.ts';
 import { git, makeRepository, writeFiles } from '../../support/scratch.ts';
 import { CHART, writeNight } from './night.ts';
@@ -49,6 +53,18 @@ test('a run outlives its worktree and its branch, and says so when its repositor
   expect(await parts()).toMatchObject({ memory: gone, history: { rows: [{ n: 1, outcome: 'kept' }] } });
   expect(await get('records/r-0002')).toEqual(gone);
   expect((await get('diffs/1')).missing).toMatch(/no longer in the repository/);
+});
+
+test('the whole change points to its open pull request, in place of a new landing', async () => {
+  const { launch, checkout, append } = writeNight(scratchWithHome(), { iterations: 1 });
+  git(checkout, 'branch', '-f', 'main', viewOf(launch).base);
+  launchWithCharter(launch, parseCharter('# Goal: Import\n## Mission\nImport.\n', 'goal.md'));
+  const { get } = await serve(hostedRun(launch));
+  expect(await get('change')).toMatchObject({ advice: '', command: 'ouroboros land night' });
+
+  append({ type: 'pull_request', pullRequest: { ...noPullRequest(), state: 'open', url: 'https://example.com/7' } });
+  const advice = expect.stringContaining('Review and merge it at https://example.com/7.');
+  expect(await get('change')).toMatchObject({ advice, command: 'ouroboros land night --pr' });
 });
 
 test.each(['working tree', 'branch'])(

@@ -26,7 +26,7 @@ export function ChangeView({ history: { rows } }: { history: History }): VNode {
 }
 
 function Change({ change }: { change: WholeChange }): VNode {
-  const { onto, kept, held, conflict, files, command } = change;
+  const { onto, kept, held, conflict, files, advice, command } = change;
   const isEmpty = files.length === 0 && !conflict;
   return (
     <>
@@ -43,7 +43,8 @@ function Change({ change }: { change: WholeChange }): VNode {
           <p>{conflict}</p>
         </div>
       )}
-      {!isEmpty && !conflict && <Command text={command} />}
+      {!isEmpty && advice && <p>{advice}</p>}
+      {!isEmpty && !conflict && command && <Command text={command} />}
       {files.length > 0 && <Files diff={change} source="change" />}
     </>
   );

@@ -13,7 +13,8 @@ async function enter(body, answers = [], calls = []) {
   const folder = join(scratchFolder(), 'turn');
   await startTurn(folder, { ...turn, cwd: '/', env: { PATH: process.env.PATH } });
   const output = runnerOutputOf((await watchTurn(folder, new AbortController().signal)).result);
-  if (output.kind === 'failed') return describeFailure(output, source, '/my project');
+  if (output.kind === 'failed')
+    return `${describeFailure(output, source, '/my project')}${output.agentFailed ? ' (the agent)' : ''}`;
   if (output.kind !== 'call' || answers.length === 0) return output;
   return enter(body, answers.slice(1), [...calls, { digest: output.digest, result: answers[0] }]);
 }
@@ -71,7 +72,7 @@ test('a value need not be an object, and the third wrong answer throws', async (
 
   expect(await enter(body, [said('Found:\n```json\n[\n1, 2]\n```\nThat is all.')])).toMatchObject({ state: [1, 2] });
   expect(await enter(body, [said(''), said('No.'), said('["a"]')])).toMatch(
-    /^loop.mjs:2: .*3 answers in a row did not match the schema: value\/0 must be integer/,
+    /^loop.mjs:2: .*3 answers in a row did not match the schema: value\/0 must be integer\.$/,
   );
 });
 
@@ -81,6 +82,6 @@ test('a turn that failed gives no value, and three of them are named as the caus
 
   expect(await enter(body, [failed, said('{"done": true}')])).toHaveProperty('state', { done: true });
   expect(await enter(body, [failed, failed, failed])).toMatch(
-    /^loop.mjs:2: .*ask: 3 turns in a row gave no value, and the last one failed or timed out/,
+    /^loop.mjs:2: .*ask: 3 turns in a row gave no value, and the last one failed or timed out.* \(the agent\)$/,
   );
 });
