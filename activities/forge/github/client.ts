@@ -115,10 +115,12 @@ export class GitHub {
     const { host, owner, name } = this.repository;
     const { timeout = MINUTE } = this.options;
     const endpoint = path === GRAPHQL ? path : `repos/${owner}/${name}${path && `/${path}`}`;
-    const args = ['api', '--include', '--hostname', host, ...flags, endpoint];
+    const args = ['api', '--include', ...flags, endpoint];
+    // `--hostname` refuses a host that has a port.
+    const env = { ...this.env, GH_HOST: host };
     for (let waits = 0; ; waits++) {
       await this.waitUntil(this.spentUntil, waits <= MAX_WAITS);
-      const result = await gh(args, { env: this.env, input, timeout });
+      const result = await gh(args, { env, input, timeout });
       const response = parseResponse(result.stdout);
       this.spentUntil = (response && limitEnd(response)) ?? 0;
       if (response && response.status < 300 && result.exitCode === 0) return response;
@@ -133,7 +135,8 @@ export class GitHub {
     const status = response?.status;
     if (exitCode === null) return new ForgeError('manual', 'gh is not installed.');
     if (exitCode === NOT_LOGGED_IN || status === 401) {
-      const text = `gh is not logged in to ${host}, or its token has expired. Run "gh auth login --hostname ${host}".`;
+      const remedy = host.includes(':') ? 'Set GH_ENTERPRISE_TOKEN' : `Run "gh auth login --hostname ${host}"`;
+      const text = `gh is not logged in to ${host}, or its token has expired. ${remedy}.`;
       return new ForgeError('blocked', text, { status });
     }
     if (path === GRAPHQL && status === 200)

@@ -139,10 +139,16 @@ function testCaches(dir: string): string[] {
   return TEST_CACHES.map((name) => join(dir, name)).filter((path) => existsSync(path) && realPath(path) === path);
 }
 
+/** The library puts the proxy's socket in a shell line and a socat address, without quoting it. */
+const PLAIN_PATH = /^[\w./+@-]+$/;
+
 /** Not inside a writable folder, where the command could replace the proxy's sockets with links to others. */
 function newTempFolder(writable: string[]): string {
   const isUsable = (folder: string): boolean =>
-    folder.length <= LONGEST_TEMP && existsSync(folder) && !writable.some((root) => isWithin(folder, root));
+    folder.length <= LONGEST_TEMP &&
+    PLAIN_PATH.test(folder) &&
+    existsSync(folder) &&
+    !writable.some((root) => isWithin(folder, root));
   const base = [tmpdir(), '/tmp', '/var/tmp'].map(realPath).find(isUsable);
   if (!base) throw new Error('The sandbox needs a temporary folder that is not in sandbox.write. Set TMPDIR to one.');
   return join(base, `ouroboros-${randomBytes(8).toString('hex')}`);

@@ -1,5 +1,7 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import * as z from 'zod/mini';
 import { GitHub } from '../../../activities/forge/github/client.ts';
 import { readJobs, readLog } from '../../../activities/forge/github/jobs.ts';
@@ -110,6 +112,22 @@ describe.skipIf(NO_GH)('with the real gh', () => {
     }
     hub.stop();
     expect(await failure()).toMatchObject({ kind: 'down', message: expect.stringContaining('cannot be reached') });
+  });
+
+  test('a host that has a port is asked at that port', async () => {
+    const { env } = await setUp();
+    let connections = 0;
+    const server = createServer((socket) => {
+      connections++;
+      socket.destroy();
+    });
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => void server.close());
+    const repository = { ...REPOSITORY, host: `127.0.0.1:${server.address().port}` };
+    const client = new GitHub(repository, { ...env, GH_ENTERPRISE_TOKEN: 'made-up' });
+
+    await expect(client.get('', anything)).rejects.toMatchObject({ kind: 'down' });
+    expect(connections).toBeGreaterThan(0);
   });
 
   test('the destination follows the base, a fork and the hosts that gh knows, with no request', async () => {

@@ -1,4 +1,5 @@
-import { describe, expect, test } from 'vitest';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { networkRules } from '../../../activities/process/sandbox/network-rules.ts';
 import { hasSandbox, serve } from '../../support/sandbox.ts';
 import { sandboxSite } from './site.ts';
@@ -11,6 +12,17 @@ const tunnel = (host, port) =>
   `bash -c 'exec 3<>/dev/tcp/127.0.0.1/3128; printf "CONNECT ${host}:${port} HTTP/1.1\\r\\n\\r\\n" >&3; head -1 <&3' | grep ' 200'`;
 
 describe.skipIf(!hasSandbox)('in the sandbox', () => {
+  test('the proxy is reached although TMPDIR has a space in it', async () => {
+    const site = sandboxSite();
+    const { port, url } = await serve('hello');
+    const temp = mkdtempSync('/tmp/a b-');
+    onTestFinished(() => rmSync(temp, { recursive: true, force: true }));
+    vi.stubEnv('TMPDIR', temp);
+
+    const { output } = await site.run(get(url), { sandbox: { network: [`localhost:${port}`] } });
+    expect(output).toMatch(/^hello/);
+  });
+
   test('an open network leaves out this machine, by any spelling, but for a listed service and its own servers', async () => {
     const site = sandboxSite();
     const [temporal, other, database] = [await serve('hello'), await serve('hello'), await serve('hello')];
