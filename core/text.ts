@@ -71,3 +71,7 @@ export function formatValue(value: number): string {
 export function formatDollars(usd: number): string {
   return `$${usd.toFixed(2)}`;
 }
+
+export function withFullStop(text: string): string {
+  return text.replace(/(?<![.!?])$/, '.');
+}

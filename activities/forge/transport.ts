@@ -7,13 +7,13 @@ import { oneLine } from '../../core/text.ts';
 import { endGroup } from '../pool/remote.ts';
 import { digest } from '../store/digest.ts';
 import type { Environment } from '../store/environment.ts';
-import { readText } from '../store/files.ts';
+import { isExecutable, readText } from '../store/files.ts';
 import type { Launch } from '../store/launch.ts';
 import { git, withGitEnvironment } from '../workspace/git/command.ts';
 import { branchRef, resolveCommit } from '../workspace/git/refs.ts';
 import { withConfinement } from '../workspace/land/confined.ts';
 import { landingBranch } from '../workspace/land/destination.ts';
-import { hookFolder, insideWorktree, isExecutable } from '../workspace/land/hooks.ts';
+import { hookFolder, insideWorktree } from '../workspace/land/hooks.ts';
 import { provideIgnoredFiles } from '../workspace/land/ignored-files.ts';
 import {
   openScratch,

@@ -2,13 +2,12 @@ import { applyChange } from './git/apply-change.ts';
 import type { Checkout } from './git/checkout.ts';
 import { fields, git } from './git/command.ts';
 import { diffTrees } from './git/trees.ts';
-import { readRepairedStatus } from './repair/emptied-files.ts';
 import { closeAbandonedTurn } from './repair/reconcile-turn.ts';
 import { readSpans, recall, remember } from './transaction/ledger.ts';
 import type { Span } from './transaction/ledger-schema.ts';
 import { saveChange } from './transaction/saved-refs.ts';
 import { addCommit, beginTransaction, commitTransaction, type Transaction } from './transaction/transaction.ts';
-import { acceptUserCommits, commitPartial, commitUserEdits, isOnRunBranch } from './user-edits/user-edits.ts';
+import { commitAllPending } from './user-edits/user-edits.ts';
 import { userOnlyPaths } from './user-edits/user-only-paths.ts';
 
 type Reverted = { kind: 'reverted'; iterations: number[]; commit: string | null; restore: string };
@@ -31,10 +30,7 @@ export async function revertWork(checkout: Checkout, revert: Revert): Promise<Re
   if (answer) return answer;
   if (await closeAbandonedTurn(tx)) return revertWork(checkout, revert);
 
-  const status = await readRepairedStatus(tx);
-  const isOnBranch = isOnRunBranch(tx, status);
-  await (isOnBranch ? commitUserEdits(tx, status) : acceptUserCommits(tx));
-  await commitPartial(tx, { step: 'partial', subject: 'Keep unfinished work' });
+  const { isOnBranch } = await commitAllPending(tx, 'Keep unfinished work');
   const rejected = ledger.tree;
   const tree = await treeWithout(tx, revert.iterations);
   if (!tree) return { kind: 'conflict' };

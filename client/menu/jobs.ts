@@ -1,7 +1,5 @@
 import type { Command } from 'commander';
-import { examples } from './options.ts';
-
-const RUN = "the run; by default this checkout's latest";
+import { examples, RUN_HELP } from './options.ts';
 
 export function addJobs(program: Command): void {
   const job = program.command('job').description("Long commands that outlive an actor's turn");
@@ -29,7 +27,7 @@ export function addJobs(program: Command): void {
   job
     .command('list')
     .description("List the run's jobs, and where their outputs are")
-    .option('--run <run>', RUN)
+    .option('--run <run>', RUN_HELP)
     .option('--json', 'print JSON')
     .action(async (options) => (await import('../commands/job.ts')).list(options));
 
@@ -38,7 +36,7 @@ export function addJobs(program: Command): void {
     .description("Print the end of a job's log")
     .argument('<name>')
     .option('--lines <count>', 'how many lines', '100')
-    .option('--run <run>', RUN)
+    .option('--run <run>', RUN_HELP)
     .addHelpText('after', examples('job logs train', 'job logs train --lines 5000'))
     .action(async (name, options) => (await import('../commands/job.ts')).logs(name, options));
 
@@ -46,6 +44,6 @@ export function addJobs(program: Command): void {
     .command('stop')
     .description('End a job; what it has written stays')
     .argument('<name>')
-    .option('--run <run>', RUN)
+    .option('--run <run>', RUN_HELP)
     .action(async (name, options) => (await import('../commands/job.ts')).stop(name, options));
 }

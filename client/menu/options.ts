@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
 
+export const RUN_HELP = "a run's name (default: this checkout's latest run)";
+
 /** The flags that `StopFlags` holds. */
 export function withStopOptions(command: Command): Command {
   return command
@@ -21,10 +23,7 @@ export function collect(value: string, earlier: string[] = []): string[] {
 
 /** A command whose one argument names a run. */
 export function runCommand(program: Command, name: string, description: string): Command {
-  return program
-    .command(name)
-    .description(description)
-    .argument('[run]', "a run's name (default: this checkout's latest run)");
+  return program.command(name).description(description).argument('[run]', RUN_HELP);
 }
 
 /** Takes an argument such as "- [ ] Add a parser" for text. What begins like a flag is still refused as a mistyped one. */

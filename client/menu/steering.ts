@@ -1,7 +1,5 @@
 import type { Command } from 'commander';
-import { allowingLists, examples, runCommand, withStopOptions } from './options.ts';
-
-const RUN = "the run; by default this checkout's latest";
+import { allowingLists, examples, RUN_HELP, runCommand, withStopOptions } from './options.ts';
 
 export function addSteering(program: Command): void {
   runCommand(program, 'stop', 'Stop a run after this iteration')
@@ -23,7 +21,7 @@ export function addSteering(program: Command): void {
   allowingLists(program.command('steer'))
     .description('Send a message to the next actor and critic, live or stopped')
     .argument('<text...>', 'what they should do')
-    .option('--run <run>', RUN)
+    .option('--run <run>', RUN_HELP)
     .addHelpText('after', examples('steer "Leave the parser alone; the lexer is the slow part."'))
     .action(async (words, options) => (await import('../commands/steer.ts')).steer(words, options));
 
@@ -31,7 +29,7 @@ export function addSteering(program: Command): void {
     .description("Revert one iteration's change, and tell the memory why")
     .argument('<n>', 'the number of the iteration')
     .argument('[why...]', 'the reason, which later actors are given')
-    .option('--run <run>', RUN)
+    .option('--run <run>', RUN_HELP)
     .addHelpText('after', examples('undo 7', 'undo 7 "The cache hides stale prices."'))
     .action(async (n, words, options) => (await import('../commands/undo.ts')).undo(n, words, options));
 
@@ -40,7 +38,7 @@ export function addSteering(program: Command): void {
   withStopOptions(program.command('config').description("Change a live run's settings").command('apply'))
     .description('Adopt what has changed in the config: stops, roles, checks and the rest')
     .argument('[file]', 'a copy of the config to read, in place of .ouroboros/config.yml')
-    .option('--run <run>', RUN)
+    .option('--run <run>', RUN_HELP)
     .addHelpText('after', examples('config apply', 'config apply --until 09:00'))
     .action(async (file, options) => (await import('../commands/config.ts')).applyConfig(file, options));
 }
@@ -49,19 +47,19 @@ function addCharter(charter: Command): void {
   charter
     .command('edit')
     .description('Edit a copy in $EDITOR, and apply it')
-    .option('--run <run>', RUN)
+    .option('--run <run>', RUN_HELP)
     .action(async (options) => (await import('../commands/charter.ts')).editCharter(options));
 
   charter
     .command('set')
     .description('Apply the charter in a file')
     .argument('<file>')
-    .option('--run <run>', RUN)
+    .option('--run <run>', RUN_HELP)
     .action(async (file, options) => (await import('../commands/charter.ts')).setCharter(file, options));
 
   charter
     .command('adopt')
     .description('Apply an edit to the charter file, which the run has set aside')
-    .option('--run <run>', RUN)
+    .option('--run <run>', RUN_HELP)
     .action(async (options) => (await import('../commands/charter.ts')).adoptCharter(options));
 }

@@ -7,7 +7,7 @@ import {
   type RunnerOutput,
   runnerOutputSchema,
 } from '../../../core/flows/user/protocol.ts';
-import { formatSpan, oneLine } from '../../../core/text.ts';
+import { formatSpan, oneLine, withFullStop } from '../../../core/text.ts';
 import { isWithin } from '../sandbox/policy.ts';
 import type { TurnRequest, TurnResult } from '../turn.ts';
 import { FLOW_RUNNER } from './program.ts';
@@ -43,7 +43,7 @@ export function runnerOutputOf({ outcome }: TurnResult): RunnerOutput {
 /** `my-loop.mjs:12: the round threw ...`, with the path as seen from `dir`. */
 export function describeFailure({ problem, at }: FlowFailure, { entry, files }: FlowSource, dir: string): string {
   const place = at && Object.hasOwn(files, at.url) ? `${shownPath(at.url, dir)}:${at.line}` : shownPath(entry, dir);
-  return `${place}: ${oneLine(problem, 600).replace(/(?<![.!?])$/, '.')}`;
+  return `${place}: ${withFullStop(oneLine(problem, 600))}`;
 }
 
 export function shownPath(url: string, dir: string): string {

@@ -3,13 +3,14 @@
 // The library's manager is not used: it waits 100 ms for a relay that outlives a killed supervisor, searches the working
 // directory at each start, and opens shared folders for writing.
 
-import { accessSync, constants, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { wrapCommandWithSandboxLinux } from '@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js';
 import { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js';
 import { isLoopback } from '../../../core/sandbox/hosts.ts';
 import { commandLine } from '../../../core/shell.ts';
 import type { Environment } from '../../store/environment.ts';
+import { isExecutable } from '../../store/files.ts';
 import { builtFile } from '../../store/installation.ts';
 import type { Invocation } from '../turn.ts';
 import { rulesOf } from './network-rules.ts';
@@ -137,13 +138,4 @@ function findProgram(name: string, { outside }: SandboxPolicy): string {
     .find(isExecutable);
   if (!found) throw new Error(`The sandbox needs "${name}", which is not on PATH.`);
   return found;
-}
-
-function isExecutable(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -23,7 +23,7 @@ import {
   makeCommit,
   type Transaction,
 } from '../transaction/transaction.ts';
-import { acceptUserCommits, commitPartial, commitUserEdits, isOnRunBranch } from '../user-edits/user-edits.ts';
+import { commitAllPending, commitUserEdits, isOnRunBranch } from '../user-edits/user-edits.ts';
 import { userOnlyPaths } from '../user-edits/user-only-paths.ts';
 import { commitsBehind } from './distance.ts';
 import { mergeWithBase } from './merge-with-base.ts';
@@ -130,10 +130,7 @@ export async function abandonResolution(checkout: Checkout, iteration: number): 
   const { merge } = ledger;
   if (!merge) return recall<string>(ledger, key) ?? null;
   if (await closeAbandonedTurn(tx)) return abandonResolution(checkout, iteration);
-  const status = await readRepairedStatus(tx);
-  const isOnBranch = isOnRunBranch(tx, status);
-  await (isOnBranch ? commitUserEdits(tx, status) : acceptUserCommits(tx));
-  await commitPartial(tx, { step: 'partial', subject: 'Keep an unfinished merge' });
+  const { isOnBranch } = await commitAllPending(tx, 'Keep an unfinished merge');
 
   const attempt = ledger.tree;
   const restore = remember(ledger, key, saveHistory(tx, ledger.head));

@@ -1,10 +1,10 @@
 // Runs the user's commit hooks as `git commit` would, but apart from the commit, which is signed elsewhere.
 
-import { accessSync, constants, rmSync, writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import { commandLine } from '../../../core/shell.ts';
 import type { Environment } from '../../store/environment.ts';
-import { readText } from '../../store/files.ts';
+import { isExecutable, readText } from '../../store/files.ts';
 import { fields, git, nulTerminated } from '../git/command.ts';
 import { commonDirOf, gitDirOf } from '../git/git-folder.ts';
 import { type Ran, runInScratch, type Scratch } from './scratch.ts';
@@ -37,15 +37,6 @@ export function insideWorktree(hooksPath: string | null): string | null {
 
 export function hasHooks(folder: string): boolean {
   return HOOKS.some((name) => isExecutable(join(folder, name)));
-}
-
-export function isExecutable(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 async function runHook(

@@ -85,6 +85,15 @@ export async function commitPartial(tx: Transaction, message: Message): Promise<
   ledger.partial = [];
 }
 
+/** Commits the user's edits and then any unfinished work, so that all of it is in history before some is taken out. */
+export async function commitAllPending(tx: Transaction, subject: string): Promise<{ isOnBranch: boolean }> {
+  const status = await readRepairedStatus(tx);
+  const isOnBranch = isOnRunBranch(tx, status);
+  await (isOnBranch ? commitUserEdits(tx, status) : acceptUserCommits(tx));
+  await commitPartial(tx, { step: 'partial', subject });
+  return { isOnBranch };
+}
+
 /** Resetting the index would lose a version that is only there. */
 export async function saveStaged(tx: Transaction, status: Status, headTree: string): Promise<void> {
   const paths = pathsOf(status.entries.filter(({ isHalfStaged }) => isHalfStaged));

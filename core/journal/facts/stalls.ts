@@ -3,7 +3,7 @@
 import { accountLabel } from '../../chain.ts';
 import { FAILURES_TO_REPORT, isFreeToProbe } from '../../limits/block.ts';
 import { commandLine } from '../../shell.ts';
-import { formatSpan, oneLine, plural } from '../../text.ts';
+import { formatSpan, oneLine, plural, withFullStop } from '../../text.ts';
 import { lastTurn } from '../select.ts';
 import type { RunView } from '../view.ts';
 import type { Need } from './needs.ts';
@@ -35,7 +35,7 @@ export function blockNeed(view: RunView, block: ShownBlock): Need {
 export function faultNeed({ fault, stopped, run }: RunView, now: number): Need[] {
   if (!fault || fault.count < FAULTS_TO_REPORT) return [];
   const failures = `${plural(fault.count, 'time')} in ${formatSpan((stopped?.at ?? now) - fault.since)}`;
-  const cause = oneLine(fault.message, 400).replace(/(?<![.!?])$/, '.');
+  const cause = withFullStop(oneLine(fault.message, 400));
   if (stopped)
     return [
       {
