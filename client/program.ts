@@ -64,9 +64,9 @@ function arrangeHelp(program: Command): void {
   program.addHelpText(
     'after',
     examples(
-      'demo                                    # see a night in a minute, at no cost',
+      'demo                                    # watch a whole run in a minute, at no cost',
       'run "make the tests pass" --for 2h      # a goal in a sentence',
-      'design && ouroboros run --until 07:30   # a charter, and a whole night',
+      'design && ouroboros run --until 07:30   # write a charter (goal file), and run all night',
       'report                                  # in the morning',
       'land                                    # the kept changes, on a branch to merge',
     ),

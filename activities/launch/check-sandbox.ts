@@ -87,8 +87,11 @@ export async function sandboxProblem(env: Environment): Promise<string | null> {
     if (!hasStarted) return UNTRIED;
     const state = await watchTurn(folder, new AbortController().signal);
     const outcome = state.kind === 'finished' ? state.result.outcome : { kind: 'lost', detail: 'It was killed' };
-    if ('detail' in outcome) return `A trial failed: ${oneLine(outcome.detail, 300).replace(/\.$/, '')}. ${remedy()}`;
-    return existsSync(join(dir, 'inside')) && !existsSync(join(root, 'outside')) ? null : 'A trial was not confined.';
+    if ('detail' in outcome)
+      return `A trial command failed: ${oneLine(outcome.detail, 300).replace(/\.$/, '')}. ${remedy()}`;
+    return existsSync(join(dir, 'inside')) && !existsSync(join(root, 'outside'))
+      ? null
+      : 'A trial command was not confined to its folder.';
   } finally {
     for (const each of [root, policy.temp]) rmSync(each, { recursive: true, force: true });
   }

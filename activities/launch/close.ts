@@ -97,7 +97,7 @@ async function closeIteration(launch: Launch): Promise<void> {
     await applyUndos(launch);
   } catch (error) {
     const n = viewOf(launch).iterations.at(-1)?.n ?? 0;
-    const text = `The last iteration could not be closed, so any work of it is still uncommitted in ${launch.dir}: ${messageOf(error)}`;
+    const text = `The last iteration could not be closed, so its work, if any, is still uncommitted in ${launch.dir}: ${messageOf(error)}`;
     notice(launch, n, { kind: 'left_out', text });
   }
 }

@@ -58,8 +58,11 @@ function refusalReason(
   if (lease && !lease.steerable) return "the pool's worker takes no steering.";
   if (ownerKey !== null && !isSignedBy(ownerKey, { run: runId, launch: lease?.launch ?? id }, message))
     return "it is not signed by the run's owner, and the run is not shared.";
-  if (backlog) return charterPath === null && message.kind === 'charter' ? 'the backlog was launched with none.' : null;
-  return charterPath === null && message.kind !== 'undo' ? 'a one-agent loop has only its task.' : null;
+  if (backlog)
+    return charterPath === null && message.kind === 'charter' ? 'the backlog was launched without a charter.' : null;
+  return charterPath === null && message.kind !== 'undo'
+    ? 'a one-agent loop has no charter, and takes no steering.'
+    : null;
 }
 
 /** Anyone can replay a signed message from the history, long after the journal's keys have expired. */

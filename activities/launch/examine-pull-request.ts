@@ -20,7 +20,8 @@ export async function examinePullRequest(
   const launch = { runId: runIdOf(origin, config.run), origin, branch: branchOf(config), startedAt: Date.now() };
   const base = knownBase ?? (await baseNameAtLaunch(launch));
   if (base === undefined) {
-    const text = 'A pull request needs a base, and this run has none. Switch to the branch that its work is meant for.';
+    const text =
+      'A pull request needs a base branch, and this run has none. Switch to the branch that its work is meant for.';
     return findings.add('pull_request', 'fault', text);
   }
   try {

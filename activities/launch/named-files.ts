@@ -54,7 +54,7 @@ export function keptConfig(previous: Launch | undefined, root: string): NamedCon
 }
 
 export function keptNote(kind: 'charter' | 'config', file: string): string {
-  return `The run keeps its copy of the ${kind} in ${file}. To take an edit or another file, name it with --${kind}.`;
+  return `The run keeps its copy of the ${kind} in ${file}. To use an edited or different file, name it with --${kind}.`;
 }
 
 /** Those of the files that are in the checkout. */

@@ -18,7 +18,10 @@ export function readConfig(root: string): ParsedConfig {
   const misnamed = [CONFIG_FILE.replace(/yml$/, 'yaml'), `${CONFIG_FILE}.txt`].find((name) =>
     existsSync(join(root, name)),
   );
-  if (misnamed) throw new UsageError(`${misnamed}: this name is not read. Rename the file to ${CONFIG_FILE}.`);
+  if (misnamed)
+    throw new UsageError(
+      `${misnamed}: Ouroboros does not read a file of this name. Rename the file to ${CONFIG_FILE}.`,
+    );
   return { config: defaultConfig(), notes: [] };
 }
 
@@ -42,7 +45,7 @@ export function insideRepository(root: string, path: string, configFile = CONFIG
   const inside = relative(root, resolve(root, path));
   if (inside.split('/')[0] !== '..' && !isAbsolute(inside)) return inside;
   throw new UsageError(
-    `${configFile}: "goal" is ${path}, outside the repository. The charter is committed with the run: move it in.`,
+    `${configFile}: "goal" is ${path}, outside the repository. The charter is committed with the run, so move it into the repository.`,
   );
 }
 

@@ -36,8 +36,8 @@ export async function hasUnpushableWork(dir: string): Promise<boolean> {
 }
 
 async function hasUnpushedWork(dir: string): Promise<boolean> {
-  // Each claim that fails leaves these two commits, and nothing else.
-  const beyondClaim = ['--invert-grep', '--extended-regexp', '--grep=^Ouroboros-Step: (launch|lease)$'];
-  const commit = await git(dir, ['rev-list', '-1', ...beyondClaim, 'HEAD', '--branches', '--not', '--remotes']);
+  // Each failed attempt at a lease leaves these two commits, and nothing else.
+  const beyondLease = ['--invert-grep', '--extended-regexp', '--grep=^Ouroboros-Step: (launch|lease)$'];
+  const commit = await git(dir, ['rev-list', '-1', ...beyondLease, 'HEAD', '--branches', '--not', '--remotes']);
   return commit !== '' || hasUnpushableWork(dir);
 }

@@ -12,8 +12,8 @@ export function charterText({ text, criteria }: Charter, states: readonly Criter
   for (const { id, line: number } of criteria) {
     const raw = lines[number - 1] ?? '';
     const indent = raw.slice(0, raw.length - raw.trimStart().length);
-    const claim = markerOf({ number, raw, text: raw.trim(), indent: indent.length, code: null })?.text ?? raw.trim();
-    lines[number - 1] = `${indent}- [${stateOf(states.find((state) => state.id === id))}: ${id}] ${claim}`;
+    const wording = markerOf({ number, raw, text: raw.trim(), indent: indent.length, code: null })?.text ?? raw.trim();
+    lines[number - 1] = `${indent}- [${stateOf(states.find((state) => state.id === id))}: ${id}] ${wording}`;
   }
   return TEMPLATE_COMMENTS.reduce((rest: string, comment) => rest.replace(comment, ''), lines.join('\n'));
 }

@@ -42,9 +42,7 @@ export async function editCharter(options: Options): Promise<void> {
       reject: false,
     });
     if (failed)
-      throw new UsageError(
-        `The editor, "${editor}", did not end well. Set EDITOR to one that waits until you are done.`,
-      );
+      throw new UsageError(`The editor, "${editor}", failed. Set EDITOR to one that waits until you are done.`);
     const charter = charterIn(copy);
     if (charter.text === before.text) say('The charter is unchanged.');
     else await send(run, charter);
@@ -67,10 +65,10 @@ export async function adoptCharter(options: Options): Promise<void> {
   const charter = charterIn(edited);
   if (status === 'stopped' && launch.charterFile) {
     proposeCharter(launch, charter);
-    say('The next "ouroboros run" without --charter takes the edit.');
+    say('The next "ouroboros run" without --charter uses the edited charter.');
   } else if (status === 'stopped') {
     writeWhole(join(launch.dir, launch.charterPath ?? ''), charter.text);
-    say(`The edit is back in ${launch.charterPath}, and the next "ouroboros run" takes it.`);
+    say(`The edit is back in ${launch.charterPath}, and the next "ouroboros run" uses it.`);
   } else {
     await send(run, charter);
   }

@@ -34,7 +34,9 @@ export async function applyConfig(file: string | undefined, options: StopFlags &
   const { launch } = run;
   const { view } = await run.read();
   if (!launch)
-    throw new UsageError("Settings hold commands, so they are taken only on the run's own machine. Apply them there.");
+    throw new UsageError(
+      "A config can contain commands, so it can be applied only on the run's own machine. Apply it there.",
+    );
   refuseStopped(view);
   refuseOneAgentLoop(view);
 

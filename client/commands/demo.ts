@@ -48,7 +48,7 @@ export async function demo(): Promise<void> {
   say('  ouroboros mem orient     ', styled('dim', '# the memory, with the dead end'));
   say(`  git log --stat ${landing.branch}  `, styled('dim', '# what you would merge'));
   say('\nThen, in a repository of your own: ouroboros run "your goal" --for 2h');
-  say('The background host leaves after half an hour, or at once with "ouroboros down".');
+  say('The background host exits after half an hour, or at once with "ouroboros down".');
 }
 
 async function scratchRepository(): Promise<string> {

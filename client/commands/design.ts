@@ -35,7 +35,7 @@ export async function design({ harness, plain }: { harness?: string; plain?: boo
     const twoTurns = interviewer ? undefined : await askPlainly(root, charterPath, needsConfig);
     if (needsConfig) await writeConfig(root, twoTurns);
     if (interviewer) {
-      say(`Opening ${interviewer} for the interview. Leave it when the charter is written.`);
+      say(`Opening ${interviewer} for the interview. Quit it when the charter is written.`);
       await runInterview(interviewer, root, charterPath);
     }
   } finally {
@@ -82,6 +82,6 @@ async function validate(root: string): Promise<void> {
   say();
   printFindings(inOrder(findings.filter((finding) => own.includes(finding) || finding.level === 'fault')));
   if (!own.some(({ level }) => level === 'fault')) return say('\nNext: ouroboros run --for 8h');
-  say('\nMend that by hand, or with "ouroboros design" again.');
+  say('\nFix that by hand, or run "ouroboros design" again.');
   process.exitCode = 1;
 }

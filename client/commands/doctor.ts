@@ -21,7 +21,7 @@ export async function doctor(goal: string | undefined, flags: RunFlags & { json?
   if (faults > 0) process.exitCode = 1;
   if (flags.json) return sayJson(doctorJson(examination, findings));
   printFindings(findings);
-  say(faults > 0 ? `\n${plural(faults, 'fault')} to mend before a run.` : '\nReady to run.');
+  say(faults > 0 ? `\n${plural(faults, 'fault')} to fix before a run.` : '\nReady to run.');
 }
 
 /** A launch tries the sandbox only when it is on. */

@@ -18,7 +18,7 @@ export async function exec(words: string[], flags: ExecFlags): Promise<void> {
   const keys = flags.detach ? null : listenForStop(() => haltLoop(request));
   try {
     const launch = (await attach(request)) ?? (await start(request));
-    if (!keys) return say('You can close this terminal. Look in with "ouroboros status", "top" or "logs -f".');
+    if (!keys) return say('You can close this terminal. Check on it with "ouroboros status", "top" or "logs -f".');
     // It loads Temporal's client, which bad input should not wait for.
     await (await import('../exec/foreground.ts')).holdForeground(launch, keys);
   } finally {
@@ -41,7 +41,9 @@ async function start(request: LoopRequest): Promise<Launch> {
   );
   if (flowCopy) {
     const about = summary ? ` (${oneLine(summary, 200)})` : '';
-    say(`It runs a copy of ${shownPath(flowCopy.source.entry, dir)}${about}. The same command takes up an edit.`);
+    say(
+      `It runs a copy of ${shownPath(flowCopy.source.entry, dir)}${about}. After you edit the file, run the same command again.`,
+    );
   }
   return launch;
 }

@@ -72,5 +72,7 @@ export async function writeConfig(root: string, twoTurns?: boolean): Promise<voi
   );
   if (twoTurns === undefined) say(`${TWO_TURN_SAVING} For that, uncomment "scribe: critic".`);
   if (harnesses.length === 0)
-    warn(`No agent is ready. Before a run, make one so:${detected.map(({ problem }) => `\n  ${problem}`).join('')}`);
+    warn(
+      `No agent is ready. Before a run, fix one of these:${detected.map(({ problem }) => `\n  ${problem}`).join('')}`,
+    );
 }

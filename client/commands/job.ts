@@ -48,7 +48,7 @@ export async function list(options: { run?: string; json?: boolean }): Promise<v
   const own = ownJobsFolder(options.run);
   const jobs: ShownJob[] = own ? readJobs(own) : await findJobs(options.run);
   if (options.json) return sayJson(jobs.map((job) => ({ ...jobJson(job), task: job.task })));
-  if (jobs.length === 0) return say('This run has had no job.');
+  if (jobs.length === 0) return say('This run has not started any jobs.');
   for (const job of jobs) {
     const outputs = job.end && outputWords(job.end);
     say(styled('bold', oneLine(job.name, 40)), ` ${oneLine(jobWords(job, Date.now()), 400)}`);
@@ -87,7 +87,8 @@ function ownJobsFolder(run: string | undefined): string | undefined {
 async function request(asked: JobRequest): Promise<void> {
   const { OUROBOROS_ROLE: role, [REQUESTS_VARIABLE]: folder } = process.env;
   const typed = `"ouroboros job ${asked.action}"`;
-  if (!role) throw new UsageError(`${typed} is for an actor's turn. To have it run, use "ouroboros steer".`);
+  if (!role)
+    throw new UsageError(`${typed} works only in an actor's turn. To ask the actor for a job, use "ouroboros steer".`);
   if (role !== 'actor' || !folder)
     throw new UsageError(`The ${role} may not run ${typed} here, only "job list" and "job logs".`);
   if (!JOB_NAME.test(asked.name))

@@ -96,7 +96,7 @@ function onProgress(text: string): void {
 
 export function describeLanding({ branch, onto, tip, commits, added, held, checks }: Landing): void {
   const count = plural(commits.length, 'commit');
-  if (!tip) say(`There is nothing to land: ${onto} lacks none of the kept changes.`);
+  if (!tip) say(`There is nothing to land: ${onto} is not missing any kept change.`);
   else if (added === 0) say(`${branch} is up to date, with ${count} on ${onto}.`);
   else if (added < commits.length) say(styled('bold', `Added ${plural(added, 'commit')} to ${branch}`), `, on ${onto}`);
   else say(styled('bold', `Landed ${count} on ${branch}`), `, from the tip of ${onto}`);

@@ -37,5 +37,5 @@ export async function resumeRun(run: FoundRun): Promise<string> {
 
 export async function refreshRun(run: FoundRun): Promise<string> {
   await sendControl(run, { kind: 'refresh' });
-  return `"${(await run.read()).view.run}" has forgotten its blocks, and tries its preferred agents again.`;
+  return `"${(await run.read()).view.run}" no longer counts any agent as blocked, and tries its preferred agents again.`;
 }

@@ -58,7 +58,7 @@ async function runHere(goal: string | undefined, flags: RunOptions): Promise<Fou
   const launch = await startRun(plan, warn);
   announce(launch, plan.resolved);
   if (!flags.foreground && !launch.backlog) await warnIfAlreadyMet(launch);
-  if (!flags.foreground) say('You can close this terminal. Look in with "ouroboros status", "top" or "view".');
+  if (!flags.foreground) say('You can close this terminal. Check on it with "ouroboros status", "top" or "view".');
   return localRun(launch);
 }
 
@@ -69,6 +69,6 @@ async function runOnPool(goal: string | undefined, flags: PoolFlags): Promise<Fo
   say(`A worker will push ${view.branch} to ${view.repository} after every iteration.`);
   if (Object.keys(alertVariables(ownEnvironment(), process.cwd())).length > 0)
     warn("Alerts are set up here, but a pool's runs send none.");
-  if (!flags.foreground) say(`Look in from any machine: ${commandLine('ouroboros', 'status', view.run)}`);
+  if (!flags.foreground) say(`Check on it from any machine: ${commandLine('ouroboros', 'status', view.run)}`);
   return started;
 }

@@ -80,8 +80,8 @@ async function askMission(prompts: Prompts, hasOne: boolean): Promise<string> {
 
 async function askCriteria(prompts: Prompts): Promise<CharterAnswers['criteria']> {
   const criteria: CharterAnswers['criteria'] = [];
-  let question = 'A claim that is true once the work is done, such as "A 10 MB file parses in under 1 s".';
-  for (; ; question = 'Another claim?') {
+  let question = 'A statement that is true once the work is done, such as "A 10 MB file parses in under 1 s".';
+  for (; ; question = 'Another criterion?') {
     const text = await prompts.line(`${question} An empty line ends.`);
     if (!text) return criteria;
     const check = await prompts.line('A command that exits 0 exactly when it holds? With none, the critic judges.');

@@ -23,7 +23,7 @@ export async function describeMachine(examination: MachineExamination, env: Envi
   findings.add(
     'server',
     'note',
-    ...damagedFiles().map(({ text }) => `${text} Delete what was set aside to dismiss this.`),
+    ...damagedFiles().map(({ text }) => `${text} To dismiss this, delete the file that was set aside.`),
   );
   if (examination.config) {
     const { ok, text } = describeNotifications(examination.config, env, examination.place.origin);
@@ -79,6 +79,6 @@ function describeService(findings: Findings): void {
   else if (!installed)
     note('After a reboot a run waits for "ouroboros up". To have it go on: ouroboros service install');
   else if (lingering === false)
-    note('The service runs only while you are logged in. Mend that: loginctl enable-linger');
+    note('The service runs only while you are logged in. To fix that: loginctl enable-linger');
   else findings.add('service', 'ok', `Runs go on after a reboot, through ${file}.`);
 }

@@ -43,7 +43,9 @@ export function requireSupported(flow: OneAgentFlow, actor: RoleConfig): void {
   const [unfit] = lacking('hasGoal', actor);
   if (!flow.asGoal || !unfit) return;
   const fit = HARNESS_NAMES.filter((name) => adapterFor(name).hasGoal);
-  throw new UsageError(`This flow needs a goal feature, and ${unfit} has none. Choose one of: ${fit.join(', ')}.`);
+  throw new UsageError(
+    `This flow needs a harness with a built-in goal mode, and ${unfit} has none. Choose one of: ${fit.join(', ')}.`,
+  );
 }
 
 /** Warnings for features that the flow needs and a harness of the chain lacks. */
@@ -57,7 +59,9 @@ export function missingFeatureWarnings(
     ...(budget === null ? [] : unmetered).map(
       (name) => `The ${name} harness reports no tokens, so the budget cannot stop it. Use --for or --max-iterations.`,
     ),
-    ...(flow.effort ? unmetered : []).map((name) => `The ${name} harness reports no tokens to set its effort by.`),
+    ...(flow.effort ? unmetered : []).map(
+      (name) => `The ${name} harness reports no tokens, so the flow cannot adjust its effort.`,
+    ),
     ...((flow.sessionSpan ?? 1) > 1 ? lacking('canResume', actor) : []).map(
       (name) => `The ${name} harness has no sessions, so each of its rounds starts afresh.`,
     ),

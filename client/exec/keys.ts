@@ -29,7 +29,7 @@ export function listenForStop(beforeLeaving: () => void): StopKeys {
     asked = true;
     // The same Ctrl-C kills a `tee` that reads our output. The broken pipe must not abort the stop.
     stdout.removeAllListeners('error').on('error', () => {});
-    say('Stopping. Another Ctrl-C leaves without waiting.');
+    say('Stopping. Press Ctrl-C again to exit without waiting.');
     resolve();
   }
 

@@ -83,7 +83,7 @@ export async function planLoop(request: LoopRequest, env: Environment): Promise<
     (branch === null ? undefined : await liveLoopBelow(dir));
   if (other)
     throw new UsageError(`The run "${other.run}" is live in ${other.dir}. End it with "ouroboros stop ${other.run}".`);
-  // A flow's files may be uncommitted, as they are once the user has mended them.
+  // A flow's files may be uncommitted, as they are once the user has fixed them.
   const namedFiles = Object.keys(flowCopy?.source.files ?? {}).map((url) => shownPath(url, dir));
   const options = { allowDirty: config.git.allow_dirty, charterPath: CONFIG_FILE, namedFiles };
   const repository = branch === null ? basename(dir) : (await inspectRepository(dir, options)).name;

@@ -33,9 +33,9 @@ export function announce(launch: Launch, resolved: ResolvedChains, otherStops: s
   if (alerts.channel) say(alerts.text);
   if (!alerts.ok) warn(`${alerts.text} Then run "ouroboros watch".`);
   say(accessText(launch));
-  if (launch.branch && launch.dir === launch.origin) say("This checkout is the run's until it stops.");
+  if (launch.branch && launch.dir === launch.origin) say('The run uses this checkout until it stops.');
   if (onBattery())
-    warn('This machine is on battery. A closed lid stops the night until it is opened: plug in, and leave it open.');
+    warn('This machine is on battery. Closing the lid suspends the run: plug the machine in, and leave the lid open.');
 }
 
 export function describeSettings(settings: Settings, { probes }: ResolvedChains, otherStops: string[] = []): void {
@@ -80,7 +80,7 @@ function accessText(launch: Launch): string {
   const withheld = withheldVariables(savedEnvironment(launch.runId), sandbox.env);
   const names =
     withheld.length > 0
-      ? ` Unless they are a harness's own or in sandbox.env, it keeps out: ${oneLine(withheld.join(', '), 300)}.`
+      ? ` These variables are withheld, unless a harness needs them or sandbox.env lists them: ${oneLine(withheld.join(', '), 300)}.`
       : '';
   return `Agents and checks run in the sandbox, without your credentials.${names}`;
 }

@@ -25,7 +25,7 @@ export function addExec(program: Command): void {
     .option('--commit', 'commit each round that changes something on ouroboros/<run>')
     .option('--allow-dirty', 'with --commit, commit uncommitted changes on the run branch first')
     .option('--sandbox', 'confine the agents and the flow to this folder, without your credentials')
-    .option('--run-name <name>', "the name of the run; by default the flow's")
+    .option('--run-name <name>', "the name of the run (default: the flow's name)")
     // A task may begin with a dash, as a Markdown list does. `readTask` tells it from a mistyped flag.
     .allowUnknownOption()
     .addHelpText(

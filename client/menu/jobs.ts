@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { examples, RUN_HELP } from './options.ts';
 
 export function addJobs(program: Command): void {
-  const job = program.command('job').description("Long commands that outlive an actor's turn");
+  const job = program.command('job').description("Manage jobs: long commands that outlive an actor's turn");
 
   job
     .command('start')
@@ -42,7 +42,7 @@ export function addJobs(program: Command): void {
 
   job
     .command('stop')
-    .description('End a job; what it has written stays')
+    .description('Stop a job, and keep its output')
     .argument('<name>')
     .option('--run <run>', RUN_HELP)
     .action(async (name, options) => (await import('../commands/job.ts')).stop(name, options));

@@ -3,7 +3,7 @@ import { examples, runCommand } from './options.ts';
 
 export function addLanding(program: Command): void {
   runCommand(program, 'land', 'Put the kept changes on a branch that is ready to merge')
-    .option('--onto <ref>', 'build on this (default: the branch that the run began from)')
+    .option('--onto <ref>', 'the branch or commit to build on (default: the branch that the run began from)')
     .option('--only <iterations>', 'take only these iterations, such as 1,5 or 2-4')
     .option('--squash', 'make one commit of all the changes')
     .option('--with-memory', "add the run's charter, config and memory")

@@ -8,8 +8,8 @@ export function withStopOptions(command: Command): Command {
     .option('--for <duration>', 'stop this long after the launch, such as 8h')
     .option('--until <time>', 'stop at this time, such as 07:30')
     .option('--max-iterations <n>', 'stop after this many iterations of this launch')
-    .option('--max-usage <fraction>', 'stop at this much of a daily or weekly usage window, such as 80%')
-    .option('--max-cost <dollars>', 'stop at this cost');
+    .option('--max-usage <fraction>', 'stop when this much of a daily or weekly usage limit is used, such as 80%')
+    .option('--max-cost <dollars>', 'stop once the run has cost this many US dollars');
 }
 
 export function examples(...lines: string[]): string {

@@ -9,9 +9,12 @@ const NAME = "the name of the schedule's run";
 export function addScheduling(program: Command): void {
   const schedule = program.command('schedule').description('Start a run every night');
   const add = allowingLists(schedule.command('add'))
-    .description("Add or replace a run's schedule. It works in a worktree, and follows the base")
+    .description("Add or replace a run's schedule. The run works in a worktree, and merges in its base branch")
     .usage('<when> [goal] [options]')
-    .argument('<when...>', '23:00, "weekdays 23:00" or five cron fields; then any zone; then any goal, as for "run"')
+    .argument(
+      '<when...>',
+      '23:00, "weekdays 23:00" or five cron fields; optionally a time zone, and a goal as for "run"',
+    )
     .addHelpText(
       'after',
       examples(
@@ -34,19 +37,19 @@ export function addScheduling(program: Command): void {
 
   schedule
     .command('list')
-    .description("Show this machine's schedules, each with its next and last time")
+    .description("Show this machine's schedules, with the next and the last launch of each")
     .option('--json', 'print JSON')
     .action(async (options) => (await import('../commands/schedule/list.ts')).listSchedules(options));
 
   schedule
     .command('run')
-    .description('Start one now, and take the edits to its files')
+    .description('Start a scheduled run now, with the current versions of its files')
     .argument('<name>', NAME)
     .action(async (name) => (await import('../commands/schedule/run.ts')).runSchedule(name));
 
   schedule
     .command('remove')
-    .description('Remove one, with its stored environment; a live run goes on')
+    .description('Remove a schedule and its stored environment; a live run continues')
     .argument('<name>', NAME)
     .action(async (name) => (await import('../commands/schedule/remove.ts')).remove(name));
 }

@@ -13,7 +13,7 @@ export function addSetup(program: Command): void {
 
   const doctor = allowingLists(program.command('doctor'))
     .alias('preflight')
-    .description('Make the checks of "run", and give each fault with its remedy')
+    .description('Check that a run can start, and say how to fix each problem')
     .argument('[goal]', 'a goal or @FILE, as for "run"')
     .option('--json', 'print JSON, with the resolved config and criteria')
     .addHelpText('after', examples('doctor', 'doctor --worktree --harness codex', 'doctor --json'))

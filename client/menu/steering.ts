@@ -14,19 +14,19 @@ export function addSteering(program: Command): void {
     (await import('../commands/pause.ts')).resume(name),
   );
 
-  runCommand(program, 'refresh', 'Clear blocks and try again now, as after a new login').action(async (name) =>
+  runCommand(program, 'refresh', 'Retry blocked agents now, such as after you log in again').action(async (name) =>
     (await import('../commands/pause.ts')).refresh(name),
   );
 
   allowingLists(program.command('steer'))
-    .description('Send a message to the next actor and critic, live or stopped')
+    .description('Send a message to the next actor and critic of a live or stopped run')
     .argument('<text...>', 'what they should do')
     .option('--run <run>', RUN_HELP)
     .addHelpText('after', examples('steer "Leave the parser alone; the lexer is the slow part."'))
     .action(async (words, options) => (await import('../commands/steer.ts')).steer(words, options));
 
   allowingLists(program.command('undo'))
-    .description("Revert one iteration's change, and tell the memory why")
+    .description("Revert one iteration's change, and record why")
     .argument('<n>', 'the number of the iteration')
     .argument('[why...]', 'the reason, which later actors are given')
     .option('--run <run>', RUN_HELP)
@@ -36,7 +36,7 @@ export function addSteering(program: Command): void {
   addCharter(program.command('charter').description("Change a live run's charter, from its next iteration"));
 
   withStopOptions(program.command('config').description("Change a live run's settings").command('apply'))
-    .description('Adopt what has changed in the config: stops, roles, checks and the rest')
+    .description("Apply the config's changes to a live run: stop conditions, roles, checks and so on")
     .argument('[file]', 'a copy of the config to read, in place of .ouroboros/config.yml')
     .option('--run <run>', RUN_HELP)
     .addHelpText('after', examples('config apply', 'config apply --until 09:00'))

@@ -3,7 +3,7 @@ import { runCommand } from './options.ts';
 
 /** The commands that show a run. None of them starts or resumes one. */
 export function addWatching(program: Command): void {
-  runCommand(program, 'status', 'Show what a run is for, how far it got and what is in the way')
+  runCommand(program, 'status', "Show a run's goal, its progress and anything that blocks it")
     .option('--json', 'print JSON')
     .action(async (run, options) => (await import('../commands/status.ts')).status(run, options));
   program
@@ -20,27 +20,30 @@ export function addWatching(program: Command): void {
     )
     .option('--raw', 'with --turn: print everything that the harness printed')
     .action(async (run, options) => (await import('../commands/logs.ts')).logs(run, options));
-  runCommand(program, 'report', 'Tell what happened, in Markdown')
-    .option('--all', 'cut no list short')
+  runCommand(program, 'report', 'Print a report of the run, in Markdown')
+    .option('--all', 'print every list in full')
     .option('--html <file>', "write the run's page as one self-contained file")
     .option('--json', 'print JSON')
     .action(async (run, options) => (await import('../commands/report.ts')).report(run, options));
-  runCommand(program, 'top', 'Watch a run on the whole screen, with keys to pause, steer and stop it').action(
-    async (run) => (await import('../commands/top.ts')).top(run),
+  runCommand(program, 'top', 'Watch a run full-screen, with keys to pause, steer and stop it').action(async (run) =>
+    (await import('../commands/top.ts')).top(run),
   );
-  runCommand(program, 'ui', "Open Temporal's UI at a run").action(async (run) =>
+  runCommand(program, 'ui', "Open a run's workflow in Temporal's web UI").action(async (run) =>
     (await import('../commands/ui.ts')).ui(run),
   );
 
   runCommand(program, 'view', "Serve the run's live page, and print its URL")
     .option('--port <number>', 'the port to listen on (default: any free one)')
-    .option('--host <address>', 'listen here and not on loopback, such as 0.0.0.0 for a phone; the URL gets a token')
+    .option(
+      '--host <address>',
+      'listen on this address instead of localhost, such as 0.0.0.0 for a phone; the URL gets a token',
+    )
     .option('--control', 'give the page buttons to pause, steer, stop and undo; the URL gets a token')
     .action(async (run, options) => (await import('../commands/view.ts')).view(run, options));
 
-  runCommand(program, 'watch', "Send a run's alerts and digests to your phone")
+  runCommand(program, 'watch', "Send a run's alerts and periodic digests to your phone or chat")
     .addOption(new Option('--test', "send one test message now, and report the service's answer").conflicts('once'))
-    .option('--once', 'send what is due and a digest, and exit')
+    .option('--once', 'send pending alerts and a digest, and exit')
     .option('--console', 'print the messages instead of sending them')
     .action(async (run, options) => (await import('../commands/watch.ts')).watch(run, options));
 }

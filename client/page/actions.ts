@@ -34,7 +34,7 @@ export async function readAction(request: IncomingMessage): Promise<Action> {
 }
 
 /** Does what the command of that name does, and returns what it would print. */
-export async function perform(found: FoundRun, action: Action): Promise<string> {
+export async function runAction(found: FoundRun, action: Action): Promise<string> {
   // The run may have been launched again since the page was opened.
   const launch = found.launch && readLaunch(found.launch.runId);
   const run = launch ? localRun(launch) : found;

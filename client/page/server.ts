@@ -7,7 +7,7 @@ import { hasCode, messageOf, UsageError } from '../../core/errors.ts';
 import { printable } from '../../core/text.ts';
 import type { FoundRun } from '../runs/find.ts';
 import { type Access, type AccessOptions, accessFor, isOwnHost, mayRead, whyNotAllowed } from './access.ts';
-import { perform, readAction } from './actions.ts';
+import { readAction, runAction } from './actions.ts';
 import { lockedDocument, NEEDS_TOKEN } from './document.ts';
 import { openReader } from './reader.ts';
 import { plain, type Reply, route } from './routes.ts';
@@ -35,7 +35,7 @@ export async function servePage(run: FoundRun, options: AccessOptions & { port: 
       const refusal = whyNotAllowed(access, headers);
       return refusal
         ? plain(403, refusal)
-        : plain(200, printable(await perform(task ? await taskRun(run, task) : run, await readAction(request))));
+        : plain(200, printable(await runAction(task ? await taskRun(run, task) : run, await readAction(request))));
     }
     if (!mayRead(access, query.get('token'))) return path === '/' ? locked() : plain(403, NEEDS_TOKEN);
     if (method !== 'GET' && method !== 'HEAD') return plain(405, 'The page is read-only.');

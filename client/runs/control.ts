@@ -34,7 +34,10 @@ export async function sendControl(run: FoundRun, message: Message, id: string = 
   const { launch } = run;
   if (message.kind !== 'stop_now') refuseLost(view);
   refuseStopped(view);
-  if (launch?.lease) throw new UsageError("This is a pool worker's home. Steer its runs from any other.");
+  if (launch?.lease)
+    throw new UsageError(
+      'This OUROBOROS_HOME belongs to a pool worker. Steer its runs from another machine or OUROBOROS_HOME.',
+    );
   if ('text' in message) refuseSecrets(run, message.text);
   const control = { id, ...message };
   if (!launch) {

@@ -35,7 +35,7 @@ export function editedNote(schedule: Schedule): string | null {
   const edited = editedFiles(schedule);
   if (edited.length === 0) return null;
   const now = commandLine('ouroboros', 'schedule', 'run', schedule.run);
-  return `The schedule "${schedule.run}" has not taken the edits to ${edited.join(' and ')}. Add it again, or start it now: ${now}`;
+  return `The schedule "${schedule.run}" does not have your edits to ${edited.join(' and ')}. Add it again, or start it now: ${now}`;
 }
 
 export function hostDownNote(): string | null {

@@ -65,7 +65,7 @@ function attachSettings(items: Item[], file: string): Item[] {
       throw errorAt(
         file,
         item.line.number,
-        'this line belongs to no criterion. Put it under the claim that it checks.',
+        'this line belongs to no criterion. Put it under the criterion that it checks.',
       );
   }
   return owners;
@@ -86,9 +86,9 @@ function criterionOf(item: Item, file: string): Omit<Criterion, 'id'> | null {
     .trim()
     .normalize();
   if (text === '' && !check) return null;
-  if (text === '') throw errorAt(file, line, 'this criterion has a check but no claim. Say what the check shows.');
+  if (text === '') throw errorAt(file, line, 'this criterion has a check but no text. Say what the check shows.');
   if (isPlaceholder(text))
-    throw errorAt(file, line, 'this criterion is still the template. Write a claim in its place, or remove it.');
+    throw errorAt(file, line, 'this criterion is still the template. Replace it with what must be true, or remove it.');
   if (check && isPlaceholder(check.run)) {
     const at = item.body.find((inner) => !rest.includes(inner))?.number ?? line;
     throw errorAt(file, at, 'this check is still the template. Write a command in its place, or remove the line.');

@@ -26,7 +26,8 @@ const TITLE_LENGTH = 60;
 export function charterForGoal(goal: Goal): string {
   const { text, source } = goal;
   if (inline(text) === '' || isPlaceholder(inline(text))) {
-    if (source?.file) throw new UsageError(`${source.file}: the goal says nothing yet. Write in it what you want.`);
+    if (source?.file)
+      throw new UsageError(`${source.file}: the goal says nothing yet. Write what you want in that file.`);
     throw new UsageError('The goal says nothing yet. Say what you want, as in: ouroboros run "make the tests pass".');
   }
   const open = boxesOf(goal).filter(({ ticked }) => !ticked);
@@ -52,7 +53,7 @@ export function goalWarnings(goal: Goal): string[] {
   const name = goal.source.file ?? 'the goal';
   return [
     unread &&
-      `${labelOf(goal)}:${unread.number}: a box in a heading, a quotation, a table or bold text is no criterion. Start its line with "- [ ] ".`,
+      `${labelOf(goal)}:${unread.number}: a checkbox in a heading, a quotation, a table or bold text does not count as a criterion. Start its line with "- [ ] ".`,
     boxes.length > 0 &&
       boxes.every(({ ticked }) => ticked) &&
       `Every box of ${name} is ticked, so the whole of it is one criterion. Untick those that are still to be met.`,

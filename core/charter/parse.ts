@@ -57,7 +57,7 @@ function refuseStrayBoxes(lines: Line[], file: string): void {
   const box = lines.find((line) => markerOf(line)?.box === 'open');
   if (!box) return;
   const remedy = 'Put "## Done criteria" above the criteria, or add that section empty for an open-ended run.';
-  throw errorAt(file, box.number, `the charter has boxes but no "Done criteria" section. ${remedy}`);
+  throw errorAt(file, box.number, `the charter has checkboxes but no "Done criteria" section. ${remedy}`);
 }
 
 function titleOf(headings: Heading[]): string | null {

@@ -19,7 +19,8 @@ export function charterWarnings(charter: Charter): string[] {
     return problem ? [`line ${criterion.line}: "${oneLine(criterion.text, 60)}" ${problem}`] : [];
   });
   const [first] = charter.criteria;
-  if (!first) return ['The charter has no done criteria, so the run is open-ended. Give it a stop, such as --for 8h.'];
+  if (!first)
+    return ['The charter has no done criteria, so the run is open-ended. Give it a stop condition, such as --for 8h.'];
   if (open.length === 0)
     return [`line ${first.line}: every criterion is ticked already. Untick those that are still to be met.`];
   if (advice.length === 0 && !charter.criteria.some(({ check }) => check)) {

@@ -42,7 +42,11 @@ export const metricSchema: Value<Config['metric']> = section(
       'max',
       'Whether more is better (max) or less (min).',
     ),
-    margin: key(orOff(fraction), null, 'The fraction of a change that is noise. null tells it from repeated readings.'),
+    margin: key(
+      orOff(fraction),
+      null,
+      'A difference below this fraction is noise. null estimates the noise from repeated readings.',
+    ),
     require_gain: key(flag, false, 'Also revert a change that makes the measure no better.'),
     timeout,
   },

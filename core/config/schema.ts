@@ -53,7 +53,7 @@ export function configSchema(harnesses: readonly string[]): Value<Config> {
     pull_request: key(
       flag,
       false,
-      'Keep one pull request up to date, or one for each task of a backlog, and see it through CI and review.',
+      'Keep one pull request up to date, or one for each task of a backlog, and act on its CI failures and review comments.',
     ),
     ci_wait: key(span, '30m', 'How long an accepted "done" waits for CI on the pull request.'),
     ci_poll: key(span, '1m', "How often the pull request's CI and comments are read."),
@@ -68,15 +68,19 @@ export function configSchema(harnesses: readonly string[]): Value<Config> {
     max_stuck: key(orOff(count), null, 'Stop after this many "stuck" verdicts in a row.'),
   };
   const graph = {
-    reconcile_every: key(orOff(count), 5, 'Fold after this many worked iterations.'),
-    pressure: key(orOff(count), 3, 'Fold once this many records are unfolded.'),
+    reconcile_every: key(
+      orOff(count),
+      5,
+      'Update the claims in the memory from its records after this many iterations that did work.',
+    ),
+    pressure: key(orOff(count), 3, 'Update the claims once this many records are waiting.'),
   };
   const backoff = list(duration).transform((waits) => (waits.length > 0 ? waits : [0]));
   const limits = {
     cooldown: key(span, '30m', 'How long a limit blocks a harness when no reset time is given. Doubles each time.'),
-    max_cooldown: key(span, '3h', 'Where the doubling of the cooldown ends.'),
+    max_cooldown: key(span, '3h', 'The longest that the cooldown can grow.'),
     transient_strikes: key(orOff(count), 3, 'After this many errors in a row, the next agent of the chain takes over.'),
-    reserve: key(reserve(harnesses), {}, 'Leave a harness alone past this fraction of a long usage window.'),
+    reserve: key(reserve(harnesses), {}, 'Stop using a harness past this fraction of a daily or weekly usage limit.'),
     grace: key(offIs(0, duration), '15s', 'Wait this long past a stated reset.'),
     backoff: key(
       backoff,
@@ -91,8 +95,16 @@ export function configSchema(harnesses: readonly string[]): Value<Config> {
     ),
   };
   const loop = {
-    product_after: key(orOff(count), 8, 'Name a loop after this many iterations that keep only bookkeeping.'),
-    frontier_after: key(orOff(count), 30, 'Name a loop after this many iterations that move no claim or metric.'),
+    product_after: key(
+      orOff(count),
+      8,
+      'Tell the agents that they are looping after this many iterations that change only bookkeeping files.',
+    ),
+    frontier_after: key(
+      orOff(count),
+      30,
+      'Tell the agents that they are looping after this many iterations that change no claim and improve no metric.',
+    ),
     escalate_every: key(orOff(count), 5, 'Escalate each time a loop has lasted this many more iterations.'),
     rotate: key(flag, true, 'Let an escalation move the actor to the next model in its chain.'),
     bookkeeping: key(
@@ -117,7 +129,7 @@ export function configSchema(harnesses: readonly string[]): Value<Config> {
     ),
     every: key(orOff(span), '4h', 'Send a digest this often.'),
     on: key(list(choice([...USUAL_TRIGGERS, 'reject', 'revise'])), USUAL_TRIGGERS, 'The events that send an alert.'),
-    silent_after: key(orOff(span), '2h', 'A working run that shows no sign of life for this long is silent.'),
+    silent_after: key(orOff(span), '2h', 'Alert when a running run has shown no activity for this long.'),
     max_chars: key(count, 1000, 'The longest a message may be.'),
     url: key(orOff(pageUrl), null, "Where the run's page is served. Alerts link to it."),
   };
@@ -130,15 +142,19 @@ export function configSchema(harnesses: readonly string[]): Value<Config> {
       'agent',
       'Who writes the memory: agent; critic, which saves one turn of three; or rules, which call no model.',
     ),
-    idle_interval: key(offIs(0, duration), '30m', 'The rest after an accepted "done" under the report_done policy.'),
-    memory_max: key(orOff(sizeLimit), null, 'The most memory that a turn or a command may hold, with its children.'),
+    idle_interval: key(
+      offIs(0, duration),
+      '30m',
+      'How long to wait after an accepted "done" under the report_done policy.',
+    ),
+    memory_max: key(orOff(sizeLimit), null, 'The most RAM that a turn or a command may use, with its children.'),
     retention: key(orOff(span), '14d', "How long each iteration's transcripts and Temporal history are kept."),
     roles: key(section(roles), {}, 'The harness and model of each role.'),
     git: key(section(git), {}, 'The run branch.'),
     stop: key(section(stop), {}, 'What ends the run. The first condition to be met wins.'),
     graph: key(section(graph), {}, 'When records are folded into claims.'),
     limits: key(section(limits), {}, 'Usage limits and temporary errors.'),
-    loop: key(section(loop), {}, 'Noticing work that goes nowhere. None of these ends a run.'),
+    loop: key(section(loop), {}, 'Detecting iterations that make no progress. None of these ends a run.'),
     checks: key(checksSchema, [], 'Commands that the loop runs after each change. Breaking one rejects the change.'),
     metric: key(orOff(metricSchema), null, 'A number to improve. A change that makes it worse is reverted.'),
     protect: key(list(text), [], 'Globs of files that no agent may change.'),

@@ -75,7 +75,7 @@ roles:
   }
   const fallback =
     others.length > 0 ? `\n    fallback: [${others.map((name) => `{ harness: ${name} }`).join(', ')}]` : '';
-  return `# A role can also take a model, an effort and a timeout. A fallback plays it while its harness is out of usage.
+  return `# A role can also take a model, an effort and a timeout. A fallback takes over while the harness is at its usage limit.
 roles:
 ${ROLES.map((role) => `  ${role}:\n    harness: ${first}${fallback}`).join('\n')}`;
 }

@@ -10,11 +10,15 @@ interface JuiceSettings {
 }
 
 export const fixed_juice_ralph: OneAgentFlow<JuiceSettings> = {
-  summary: 'ralph_loop, with the effort moved to hold the output tokens per request',
+  summary: 'ralph_loop, adjusting the effort to keep output tokens per request on target',
   settings: {
     juice: { summary: 'output tokens per model request to aim for', byDefault: '2000', parse: parseCount },
     over: { summary: 'seconds to average over', byDefault: '300', parse: parseWindow },
-    slack: { summary: 'fraction of juice within which the effort stays', byDefault: '0.15', parse: parseFraction },
+    slack: {
+      summary: 'fraction by which juice may be missed before the effort changes',
+      byDefault: '0.15',
+      parse: parseFraction,
+    },
   },
   prompt: ({ task }) => task,
   effort,

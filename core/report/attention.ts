@@ -89,7 +89,10 @@ function concernsOf(view: RunView, iteration: IterationView, unreviewed: boolean
       verdict !== 'revise' &&
       !isInconclusive(iteration) &&
       '**Never reviewed.**',
-    !unreviewed && outcome === 'kept' && critic?.by === 'rules' && '**Never reviewed:** fixed rules passed it.',
+    !unreviewed &&
+      outcome === 'kept' &&
+      critic?.by === 'rules' &&
+      '**Never reviewed:** only the built-in rules passed it.',
     text(noted('weakened_tests').join(' '), 400),
     noted('restored').length > 0 && 'Guarded files were changed, and put back.',
     timedOut.length > 0 && `Checks timed out, and so proved nothing: ${text(timedOut.join(', '))}.`,

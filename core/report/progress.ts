@@ -16,9 +16,9 @@ const FLAKES_NAMED = 5;
 
 export function criteriaSection({ view }: Sources): Blocks {
   const group = (heading: string, belongs: (criterion: CriterionView) => boolean): Blocks => {
-    const items = view.criteria.filter(belongs).map(({ text: claim, met, metIn, evidence, checked }) => {
+    const items = view.criteria.filter(belongs).map(({ text: wording, met, metIn, evidence, checked }) => {
       const how = metIn === null ? '' : `${numbered(view, metIn)}${checked ? '' : ", in the critic's judgement"}. `;
-      return item(`[${met ? 'x' : ' '}] ${text(claim)}`, `${how}${text(evidence)}`.trim());
+      return item(`[${met ? 'x' : ' '}] ${text(wording)}`, `${how}${text(evidence)}`.trim());
     });
     return items.length > 0 ? [heading, items.join('\n')] : [];
   };

@@ -51,7 +51,7 @@ const sharedStateSchema = z.object({
   seen: z.array(z.string()).default([]),
 });
 
-/** `memory` is the flow's own state. */
+/** `memory` is the flow's own state, and has nothing to do with the agents' memory. Stored histories fix the name. */
 export type RunState<FlowState = unknown> = z.infer<typeof sharedStateSchema> & { memory: FlowState };
 
 /** A change to the part of the state that all flows share. */

@@ -35,7 +35,7 @@ export function parseWhen(typed: string, machineZone: string): When {
   try {
     nextTime(when, Date.now());
   } catch (error) {
-    throw new UsageError(`The cron fields "${cron}" name no time: ${oneLine(messageOf(error), 200)}.`);
+    throw new UsageError(`The cron fields "${cron}" do not give a valid time: ${oneLine(messageOf(error), 200)}.`);
   }
   return when;
 }
@@ -84,7 +84,7 @@ function splitZone(text: string, machineZone: string): [string, string] {
   }
   const vague = /(?:[:.]\d\d|\d ?[ap]m) ?([a-z]{2,3}t|(?:utc|gmt)?[+-]\d\d?(?::?\d\d)?)$/.exec(text)?.[1];
   if (vague && !isDay(vague))
-    throw new UsageError(`"${vague.toUpperCase()}" does not say when the clocks change. ${remedy}`);
+    throw new UsageError(`"${vague.toUpperCase()}" does not say when daylight saving time applies. ${remedy}`);
   if (!/^[A-Z]/.test(machineZone) || !Info.isValidIANAZone(machineZone))
     throw new UsageError(`This machine's time zone has no name. ${remedy}`);
   return [text, machineZone];

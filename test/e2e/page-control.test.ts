@@ -85,7 +85,7 @@ inChromium('view --control', (open) => {
     await answer('Tabs.', 'Overrule');
     await sees('#decisions', 'You have overruled this.');
     await press('Refresh');
-    await sees('.toast', 'has forgotten its blocks');
+    await sees('.toast', 'no longer counts any agent as blocked');
     await press('Pause');
     await sees('#now', 'The run pauses after this iteration.');
     run.open(2);

@@ -39,7 +39,7 @@ describe.skipIf(!hasSandbox)('with the sandbox on', () => {
     writeFiles(run.root, { '.ouroboros/config.yml': run.configText(config) });
     const flags = ['--sandbox', '--worktree', '--max-iterations', '2'];
     const started = await run.attempt(['run', ...flags], { env: { ATTEMPTS: join(run.folder, 'attempts.sh') } });
-    expect(started.stdout, started.stderr).toMatch(/run in the sandbox.*keeps out: .*DEPLOY_TOKEN/);
+    expect(started.stdout, started.stderr).toMatch(/run in the sandbox.*are withheld, .*: .*DEPLOY_TOKEN/);
     await run.reached('working');
     const { uiUrl, address } = run.view().temporal;
     const commands = {

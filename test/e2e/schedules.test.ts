@@ -80,7 +80,7 @@ test('Temporal starts a night from the base and the copies, on a host that would
   expect(run.git('ls-tree', '--name-only', 'ouroboros/run')).toBe('.ouroboros\nREADME.md\nkey-1.txt\nwork-1.txt');
   expect(run.git('show', 'ouroboros/run:key-1.txt')).toBe(String(KEY.length));
   expect([run.launch().config.checks, run.git('status', '--porcelain', '--branch')]).toEqual([[], before]);
-  expect((await run.attempt(['status'])).stderr).toContain('has not taken the edits to .ouroboros/goal.md and');
+  expect((await run.attempt(['status'])).stderr).toContain('does not have your edits to .ouroboros/goal.md and');
   expect(await run.listed()).toMatchObject([
     { name: 'run', last: { outcome: 'started' }, next: new Date(due + HOUR).toISOString().replace('.000', '') },
   ]);
@@ -199,7 +199,7 @@ test('a backlog is read from its copy, takes an edit only by a command, and does
 
   run.backdate(tonight + 60_000);
   expect((await run.nights(2))[1]).toMatchObject({ outcome: 'idle', reason: 'No task is left.' });
-  expect((await run.attempt(['status'])).stderr).toMatch(/had nothing to do.*not taken the edits to TASKS.md/s);
+  expect((await run.attempt(['status'])).stderr).toMatch(/had nothing to do.*not have your edits to TASKS.md/s);
 
   writeFiles(run.root, { 'day.txt': 'By day.\n' });
   run.git('add', 'TASKS.md', 'day.txt');

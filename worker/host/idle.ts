@@ -16,7 +16,7 @@ export function watchIdleness(host: HostContext): (openWorkflows: number | null)
     if (openWorkflows !== 0) busyAt = Date.now();
     const isIdle = (): boolean => Date.now() - Math.max(busyAt, wantedAt()) > idleLimitMs();
     if (!isIdle()) return;
-    // Unpublish the cluster, then check again: a racing command has either marked it wanted, or will find none.
+    // Take the cluster out of the host's record, then check again: a racing command has either marked it wanted, or will find none.
     const { cluster } = host.record;
     updateRecord(host, { cluster: null });
     if (isIdle()) host.ending.abort('it was idle');

@@ -40,7 +40,7 @@ export async function planSchedule(request: ScheduleRequest): Promise<{ schedule
   const { runId, run, origin, repository, branch, charter, charterPath, charterFile, fileConfig } = plan;
   const base = request.base ?? (await baseNameAtLaunch({ runId, origin, branch, startedAt: Date.now() }));
   if (base === undefined)
-    throw new UsageError('A schedule needs a base to follow. Switch to the branch that its work is meant for.');
+    throw new UsageError('A schedule needs a base branch to follow. Switch to the branch that its work is meant for.');
 
   const { goal: source, setsScribe, sandboxOff, list: listed } = examination.sources ?? {};
   const list = listed?.source.kind === 'file' ? listed : undefined;

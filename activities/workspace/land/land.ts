@@ -99,7 +99,7 @@ export async function chooseBase(
   throw new UsageError(`${cause} Name one: ${commandLine('ouroboros', 'land', view.run)} --onto BRANCH`);
 }
 
-/** A branch that is pushed goes on from the base's upstream, or it would publish commits that the user has not. */
+/** A branch that is pushed goes on from the base's upstream, or it would push commits that the user has not. */
 async function upstreamOfPushed(root: string, run: string, base: Job['base']): Promise<string | null> {
   const last = (await readRecords(root, run)).at(-1);
   if (last?.state !== 'pushed' || (await descends(root, base.commit, last.tip))) return null;

@@ -18,10 +18,10 @@ export async function followLatestRun(root: string, access: 'read' | 'write'): P
 
   const where = location.live ? `in its worktree, ${location.dir}` : `on its branch, ${launch?.branch}`;
   if (hasOwn || access === 'write') {
-    warn(`This is the checkout's own memory. That of the run "${launch?.run}" is ${where}.`);
+    warn(`This is the checkout's own memory. The memory of the run "${launch?.run}" is ${where}.`);
     return root;
   }
-  warn(`This checkout has no memory, so this is that of the run "${launch?.run}", ${where}.`);
+  warn(`This checkout has no memory, so this shows the memory of the run "${launch?.run}", ${where}.`);
   if (location.live) return location.dir;
   const copy = await unpackMemory(location.dir, location.commit);
   process.once('exit', () => rmSync(copy, { recursive: true, force: true }));

@@ -83,7 +83,7 @@ async function writableRoot(): Promise<string> {
   for (const launch of liveRuns().filter(({ dir, branch }) => dir === root && branch !== null)) {
     if ((await localRun(launch).read()).status !== 'running') continue;
     throw new UsageError(
-      `The run "${launch.run}" is at work here, and would undo this. Run "${commandLine('ouroboros', 'pause', launch.run)}" and wait until it has paused, or tell it with "ouroboros steer".`,
+      `The run "${launch.run}" is live in this checkout, and would undo this. Run "${commandLine('ouroboros', 'pause', launch.run)}" and wait until it has paused, or tell it with "ouroboros steer".`,
     );
   }
   return root;

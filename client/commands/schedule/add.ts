@@ -64,14 +64,15 @@ function describeStored({ id, run, env, digests }: Schedule): void {
   say(
     `This shell's environment (${plural(Object.keys(env).length, 'variable')}, with any keys) is stored in ${scheduleFolder(id)}, which only you can read, until "${remove}".`,
   );
-  if (files.length > 0) say(`It has its own copy of ${files.join(' and ')}. After an edit, give this command again.`);
+  if (files.length > 0) say(`It has its own copy of ${files.join(' and ')}. After an edit, run this command again.`);
 }
 
 function describeReboot(): void {
   const { manager, installed, lingering } = serviceState();
-  say('The host stays up for it, but wakes no sleeping machine.');
+  say('The background host keeps running for it, but cannot wake a sleeping machine.');
   if (!manager) warn('After a reboot nothing starts until "ouroboros up". Have cron or your init run that.');
-  else if (!installed) warn('After a reboot nothing starts until "ouroboros up". Mend that: ouroboros service install');
+  else if (!installed)
+    warn('After a reboot nothing starts until "ouroboros up". To fix that: ouroboros service install');
   else if (lingering === false)
-    warn('The service runs only while you are logged in. Mend that: loginctl enable-linger');
+    warn('The service runs only while you are logged in. To fix that: loginctl enable-linger');
 }

@@ -35,14 +35,14 @@ export async function runSchedule(name: string): Promise<void> {
     amendScheduleState(id, { requested });
     return requested;
   });
-  if (edited.length > 0) say(`Took the edits to ${edited.join(' and ')}, for the nights to come too.`);
+  if (edited.length > 0) say(`Took the edits to ${edited.join(' and ')}. Later launches use them too.`);
   await withClient(cluster, (client) => triggerTemporalSchedule(client, schedule));
 
   const { outcome, reason } = await outcomeOf(id, due);
   if (outcome === 'idle') return say(`"${run}" has nothing to do. ${reason}`);
   if (outcome !== 'started') throw new Error(`"${run}" was not started. ${reason}`);
   say(styled('bold', `Started "${run}"`), ` in ${readLaunch(id)?.dir}`);
-  say(`You can close this terminal. Look in with: ${commandLine('ouroboros', 'status', run)}`);
+  say(`You can close this terminal. Check on it with: ${commandLine('ouroboros', 'status', run)}`);
 }
 
 /** Reads the files again. The environment stays the one that was stored. */

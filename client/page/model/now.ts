@@ -81,12 +81,12 @@ function stepAfter(view: RunView): string {
     return 'A failed job or a comment sends its task back. Otherwise the backlog stops.';
   if (view.backlog) return 'Finished tasks are checked and merged, one at a time.';
   if (view.userFlow) return 'Its flow decides what follows.';
-  if (!isThreeRoles(view)) return 'Another round follows, unless a stop is reached.';
+  if (!isThreeRoles(view)) return 'Another round follows, unless a stop condition is met.';
   if (stage === 'actor') return 'Its change is then checked and judged.';
   if (stage === 'checks')
     return view.iterations.at(-1)?.turns.length ? 'The critic then judges the change.' : 'The actor then starts.';
   if (stage === 'critic') return 'The change is then kept, held or reverted.';
-  return stage === 'orient' ? 'The actor then starts.' : 'Another iteration follows, unless a stop is reached.';
+  return stage === 'orient' ? 'The actor then starts.' : 'Another iteration follows, unless a stop condition is met.';
 }
 
 function capitalized(text: string): string {

@@ -21,6 +21,6 @@ export function memoryNeed(view: RunView): Need[] {
   if (!last || view.iterations.some(({ n, endedAt }) => n > last.n && endedAt !== null)) return [];
   const streak = Array.from({ length: FAILURES_TO_REPORT }, (_, back) => last.n - back);
   if (!streak.every((n) => notices.some((notice) => notice.n === n))) return [];
-  const text = `Something outgrew memory_max in each of the last ${FAILURES_TO_REPORT} ${iterationWord(view)}s. ${oneLine(last.text, 300)} Raise memory_max, or ask for work that needs less.`;
+  const text = `A process exceeded memory_max in each of the last ${FAILURES_TO_REPORT} ${iterationWord(view)}s. ${oneLine(last.text, 300)} Raise memory_max, or ask for work that needs less.`;
   return [{ kind: 'memory', text, command: null }];
 }

@@ -27,6 +27,6 @@ export function sandboxNeeds(view: RunView): Need[] {
       !since.some((check) => check.id === id && check.status === 'passed'),
   );
   if (!sandbox || !failing[0]) return [];
-  const text = `${checkNames(view, failing)} failed inside the sandbox before any change, and so guards nothing. If it passes in your own shell, give it what it lacks with sandbox.write, sandbox.env or sandbox.network. It printed: ${oneLine(failing[0].output.slice(-200), 200) || 'nothing'}`;
+  const text = `${checkNames(view, failing)} failed inside the sandbox before any change, so it cannot catch a regression. If it passes in your own shell, give it what it lacks with sandbox.write, sandbox.env or sandbox.network. It printed: ${oneLine(failing[0].output.slice(-200), 200) || 'nothing'}`;
   return [{ kind: 'check_in_sandbox', text, command: null }];
 }

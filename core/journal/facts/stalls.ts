@@ -28,7 +28,7 @@ export function blockNeed(view: RunView, block: ShownBlock): Need {
   if (isThreeRoles(view) || view.backlog)
     return { kind, text: `${cause} ${remedy} in the config, then:`, command: 'ouroboros config apply' };
   // A one-agent loop has no config to apply.
-  const text = `${cause} ${remedy} and start the loop again, after:`;
+  const text = `${cause} ${remedy} and start the loop again. To stop it first:`;
   return { kind, text, command: commandLine('ouroboros', 'stop', view.run) };
 }
 
@@ -58,7 +58,7 @@ export function timeoutNeed(view: RunView): Need[] {
   const timeouts = ends.filter((end) => end?.ending === 'timeout' && end.observation.sign === 'worked');
   const since = Math.max(view.launchedAt, view.appliedAt);
   if (timeouts.length < FAILURES_TO_REPORT || (latest[0]?.startedAt ?? 0) < since) return [];
-  const text = `The actor's last ${FAILURES_TO_REPORT} turns ran out of time with nothing to keep (${oneLine(timeouts.at(-1)?.detail ?? '', 200)}). Raise roles.actor.timeout, or ask for smaller units.`;
+  const text = `The actor's last ${FAILURES_TO_REPORT} turns ran out of time with nothing to keep (${oneLine(timeouts.at(-1)?.detail ?? '', 200)}). Raise roles.actor.timeout, or ask for smaller steps in the charter.`;
   return [{ kind: 'failing', text, command: null }];
 }
 
@@ -86,7 +86,7 @@ function explain(block: ShownBlock): { problem: string; remedy: string } {
       return { problem: `${name} could not reach its provider ${times}`, remedy: 'Check the network and any proxy' };
     case 'transient':
       return {
-        problem: `The provider of ${name} has turned it away ${times}`,
+        problem: `The provider of ${name} has refused its requests ${times}`,
         remedy: 'Wait for the provider or add a fallback',
       };
     default:

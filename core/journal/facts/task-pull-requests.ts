@@ -61,7 +61,12 @@ export function taskPullRequestNeeds(view: RunView, now: number): Need[] {
   tell('ci', red, (ids) => `CI has failed on the pull request of ${ids}, and the backlog has not fixed it.`, null);
   if (!stopped) return needs;
   const unread = open.filter(({ pullRequest }) => pullRequest?.unread === 'comment');
-  tell('pull_request', unread, (ids) => `A comment on the pull request of ${ids} was not taken up. To go on:`, retry);
+  tell(
+    'pull_request',
+    unread,
+    (ids) => `A comment on the pull request of ${ids} has not been addressed. To address it:`,
+    retry,
+  );
   const behind = [...arrivalsOf(view).values()].flatMap(({ task, last }) =>
     task.pullRequest?.arrival === last ? [] : task,
   );

@@ -84,7 +84,7 @@ export function taskDetail(view: RunView, task: TaskView): string {
     queued: () => [reason ? `sent back: ${reason}` : waitsFor(view, task)],
     blocked: () => [reason],
     failed: () => [[reason, branch && `Its branch is ${branch}`].filter(Boolean).join(' ')],
-    done: () => [task.n === null ? 'the list says so' : iterations > 0 && plural(iterations, 'iteration')],
+    done: () => [task.n === null ? 'ticked in the task list' : iterations > 0 && plural(iterations, 'iteration')],
   }[state]();
   return oneLine([...parts, pullRequest && pullRequestDetail(pullRequest)].filter(Boolean).join('; '), 900);
 }
@@ -103,7 +103,7 @@ function stageWords({ iterations }: TaskView, stage: TaskStage): string {
 function waitsFor({ tasks }: RunView, { after, run }: TaskView): string {
   const named = new Set(after);
   const open = after.length > 0 ? tasks.filter(({ id, state }) => state !== 'done' && named.has(id)) : [];
-  return open.length > 0 ? `after ${someIds(open)}` : run ? 'begun, and goes on from its branch' : '';
+  return open.length > 0 ? `after ${someIds(open)}` : run ? 'started earlier, and continues from its branch' : '';
 }
 
 /** From its first start to its end or to `now`. Empty unless it has started in this state. */

@@ -34,7 +34,7 @@ export function whyNotUndoable(view: RunView, n: number): string | null {
   const word = iterationWord(view);
   const named = `${word.replace(/^./, (letter) => letter.toUpperCase())} ${n}`;
   const iteration = iterationOf(view, n);
-  if (view.branch === null) return `"${view.run}" makes no commits, so there is nothing to undo a ${word} from.`;
+  if (view.branch === null) return `"${view.run}" makes no commits, so no ${word} can be undone.`;
   if (!iteration) {
     const last = view.iterations.at(-1)?.n;
     return `"${view.run}" has no ${word} ${n}. ${last ? `Its latest is ${last}.` : 'It has none yet.'}`;

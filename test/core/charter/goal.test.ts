@@ -84,7 +84,7 @@ test.each(['### [ ] Two', '> - [ ] Two', '- **[ ] Two**', '| [ ] | Two |'])(
   (line) => {
     for (const first of ['- [ ] One', 'Prose.'])
       expect(goalWarnings(goal(`${first}\n\n${line}`, { file: 'PLAN.md' }))).toEqual([
-        expect.stringMatching(/^PLAN.md:3: a box/),
+        expect.stringMatching(/^PLAN.md:3: a checkbox/),
       ]);
   },
 );

@@ -104,7 +104,7 @@ test('after a dead machine the same command goes on and another replaces it, and
   expect(loop.rounds()).toEqual([1, 2, 2, 3]);
 
   loop.home.kill(['host', 'worker'], 'SIGSTOP');
-  const stopping = printing(again, 'Another Ctrl-C');
+  const stopping = printing(again, 'Press Ctrl-C again');
   again.kill('SIGINT');
   await stopping;
   again.kill('SIGINT');

@@ -86,8 +86,8 @@ test('other units go on beside jobs, which fail, time out, outgrow memory_max, a
 test.each([
   ['nohup python train.py > train.log 2>&1 &', /Leave out the "&"/],
   ['python train.py & echo $! > pid', /Leave out the "&"/],
-  ['python a.py & python b.py & wait', /is for an actor's turn/],
-  ['make 2>&1 && echo $!', /is for an actor's turn/],
+  ['python a.py & python b.py & wait', /works only in an actor's turn/],
+  ['make 2>&1 && echo $!', /works only in an actor's turn/],
 ])('a job that would end at once, and take its work with it, is refused: %s', async (command, message) => {
   const { exitCode, stderr } = await night().attempt(['job', 'start', 'train', '--', command]);
 

@@ -67,7 +67,7 @@ test('doctor and run give all faults at once, and the same ones', async () => {
   const faults = JSON.parse(json.stdout).findings.filter(({ level }) => level === 'fault');
   expect(faults.map(({ check }) => check)).toEqual(['git', 'charter', 'harness']);
   expect(launch.stderr).toBe(`error: ${faults.map(({ message }) => message).join('\n\n')}`);
-  expect(text.stdout).toMatch(/^fault +git .*notes.txt.*"claude auth login".*3 faults to mend/s);
+  expect(text.stdout).toMatch(/^fault +git .*notes.txt.*"claude auth login".*3 faults to fix/s);
   expect([text, json, launch].map(({ exitCode }) => exitCode)).toEqual([1, 1, 2]);
   expect(await run.attempt(['doctor', '--for', 'ever'])).toMatchObject({ exitCode: 2, stdout: '' });
 });

@@ -28,7 +28,7 @@ export function RunButtons({
         {isLive && status !== 'interrupted' && (
           <Button
             label="Refresh"
-            hint="Clear blocks and try again now, as after a new login"
+            hint="Retry blocked agents now, such as after you log in again"
             does={{ kind: 'refresh' }}
           />
         )}
@@ -45,7 +45,7 @@ function steering(isLive: boolean, scope: Scope): Question {
     title: `Steer the ${scope}`,
     explanation: [
       isLive
-        ? `The next actor and critic${scope === 'backlog' ? ' of every task' : ''} get your message, and it outranks their plans.`
+        ? `The next actor and critic${scope === 'backlog' ? ' of every task' : ''} get your message, and it overrides their plans.`
         : 'The run has stopped, so your message waits for its next launch.',
     ],
     field: { label: 'What should they do?', required: true },
@@ -94,7 +94,7 @@ export function UndoButton({ n, did, undoes }: { n: number; did: string; undoes:
     title: `Undo iteration ${n}?`,
     explanation: [
       did,
-      `This reverts its change on the run's branch, and tells the memory.${along} You are given the command that restores it.`,
+      `This reverts its change on the run's branch, and records that in the memory.${along} You are given the command that restores it.`,
     ],
     field: { label: 'Why? Later actors are told (optional)', required: false },
     choices: [{ label: 'Undo', danger: true, action: (text) => ({ kind: 'undo', n, text }) }],
