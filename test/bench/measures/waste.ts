@@ -11,7 +11,6 @@ import { luckOf, wasteScript } from '../waste/script.ts';
 
 const PATIENCE_MS = 15 * 60_000;
 
-/** The release has no `scribe: critic`, so that is only among the details. */
 export async function measure({ quick }) {
   const script = wasteScript(quick);
   const seeds = quick ? [1] : [1, 2, 3];
@@ -32,13 +31,19 @@ export async function measure({ quick }) {
           .join(' / ')}`,
     );
     return [
-      { label: `${label} for each change`, value: cost(now), unit, others: { released: cost(released) }, beside: each },
+      {
+        label: `${label} for each change`,
+        value: cost(now),
+        unit,
+        others: { twoRoles: cost(twoRoles), released: cost(released) },
+        beside: each,
+      },
       {
         label: `${label} saved`,
         value: saving(now),
         unit: '%',
         atLeast: 35,
-        beside: [`with \`scribe: critic\` ${figure(saving(twoRoles), '%')}`],
+        others: { twoRoles: saving(twoRoles) },
       },
     ];
   }
@@ -49,7 +54,7 @@ export async function measure({ quick }) {
     {
       label: `Iterations for ${script.tasks.length} changes`,
       value: iterations(now),
-      others: { released: iterations(released) },
+      others: { twoRoles: iterations(twoRoles), released: iterations(released) },
       beside: [`now ${describe(now)}`, `released ${describe(released)}`],
     },
   ];
