@@ -4,7 +4,9 @@ import { repairEarlierRun } from '../../activities/launch/repair-earlier-run.ts'
 import { hasNothingToDo } from '../../activities/launch/task-list.ts';
 import { ownEnvironment } from '../../activities/store/environment.ts';
 import { UsageError } from '../../core/errors.ts';
+import { pullRequestAdvice } from '../../core/journal/facts/pull-request.ts';
 import { commandLine } from '../../core/shell.ts';
+import { oneLine } from '../../core/text.ts';
 import { startRun } from '../../worker/start-run.ts';
 import { warnIfAlreadyMet } from '../launch/already-met.ts';
 import { announce } from '../launch/announce.ts';
@@ -40,7 +42,9 @@ async function followToEnd(started: FoundRun, { requireDone }: RunOptions): Prom
   const view = await follow(started, {});
   const undone = requireDone ? whyNotDone(view) : null;
   process.exitCode = undone || view.stopped?.reason === 'lost' ? 1 : 0;
-  if (view.omitted > 0 || view.iterations.some(({ outcome, work }) => outcome === 'kept' && work))
+  const advice = pullRequestAdvice(view);
+  if (advice) say(`\n${oneLine([...advice.sentences, advice.command ?? ''].join(' '), 600)}`);
+  else if (view.omitted > 0 || view.iterations.some(({ outcome, work }) => outcome === 'kept' && work))
     say(`\nTo put the kept changes on a branch that is ready to merge: ${commandLine('ouroboros', 'land', view.run)}`);
   if (undone) complain(undone);
 }

@@ -174,6 +174,13 @@ describe.skipIf(NO_GH)('a run with --pr', () => {
     expect((await run.status()).needs).toEqual([]);
   });
 
+  test('in the foreground, ends by pointing to the pull request', async () => {
+    const { run } = await nightWithForge({ config: { scribe: 'rules' } });
+    const printed = await run.ouroboros('run', '--pr', '--foreground', '--max-iterations', '1');
+    expect(printed).toMatch(/Review and merge it at \S+\/team\/app\/pull\/1\./);
+    expect(printed).not.toContain('ready to merge');
+  });
+
   test('waits for CI only so long, is woken by a comment, and opens another pull request after a merge', async () => {
     const { run, hub } = await nightWithForge({
       config: { scribe: 'rules', git: { ci_poll: '0.5s', ci_wait: '2s' }, limits: { backoff: ['1h'] } },
