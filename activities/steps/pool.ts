@@ -53,7 +53,7 @@ function leaseAttemptOf(payload: unknown, after: unknown, terms: Terms): LeaseAt
   if (workflowExecution?.workflowId !== workflowId || last === undefined)
     throw ApplicationFailure.nonRetryable('This workflow is not the run that it asks for.', 'Refused');
   if (!isAllowed(terms, request.repo)) throw retryableFailure(`it does not allow ${request.repo}.`);
-  if (leasing.has(runId)) throw retryableFailure('it is still at an earlier claim.');
+  if (leasing.has(runId)) throw retryableFailure('it is still busy with an earlier lease request.');
   // If an attempt pushed and then died, the next needs a higher epoch.
   return { runId, request, epoch: last + attempt };
 }
