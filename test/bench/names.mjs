@@ -9,6 +9,7 @@ export const MEASURES = {
   handoff: { table: 'handoff' },
   iteration: {},
   history: {},
+  disk: {},
   sandbox: {},
   fallback: {},
   commands: {},
