@@ -20,7 +20,7 @@ describe.each(readdirSync(RELEASED))('what %s stored', (version) => {
   test('replays, and would not if a step had been renamed', async () => {
     const names = readdirSync(stored('histories'));
     const texts = names.map((name) => gunzipSync(readFileSync(stored('histories', name))).toString());
-    const altered = texts[names.indexOf('ouroboros-stopped-1.json.gz')].replace('"commitWork"', '"commitAll"');
+    const altered = texts[names.indexOf('ouroboros-stopped-1.json.gz')].replace('"actorTurn"', '"actorsTurn"');
 
     const errors = await replayAll([...texts, altered].map((text) => JSON.parse(text)));
 
