@@ -2,20 +2,25 @@
 
 import { randomUUID } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
+import { heldIterations } from '../../core/journal/select.ts';
 import { hasEnvironment } from '../store/environment.ts';
 import { listFolder } from '../store/files.ts';
-import { forgetJournal, journalPath, originalsPath } from '../store/journal.ts';
+import { forgetJournal, journalPath, originalsPath, readView } from '../store/journal.ts';
 import { type Launch, runPath, turnFolder } from '../store/launch.ts';
 import { lockLaunch } from '../workspace/locks.ts';
 import { sandboxFolder } from '../workspace/sandbox/request.ts';
-import { removeFolder } from '../workspace/sandbox/turn.ts';
+import { removeFolder, SET_ASIDE } from '../workspace/sandbox/turn.ts';
 
 /** The time before which the run's files have expired, or `null` if none may go. */
 export function expiryOf({ config, task }: Launch, now: number): number | null {
-  // A backlog reads the reports of all of a task's iterations when it merges the task.
-  if (config.retention === null || (task && hasEnvironment(task.runId))) return null;
-  return now - config.retention;
+  return config.retention === null || (task && mayBeMerged(task)) ? null : now - config.retention;
+}
+
+/** A backlog reads the reports of all of a task's iterations when it merges the task, in this launch or a later one. */
+function mayBeMerged({ id, runId }: NonNullable<Launch['task']>): boolean {
+  const state = readView(runId)?.tasks.find((task) => task.id === id)?.state;
+  return hasEnvironment(runId) || state === 'queued' || state === 'running';
 }
 
 /** Worktrees and jobs' outputs may hold the user's work, so only `clean` removes those. */
@@ -30,12 +35,29 @@ export async function removeExpiredFiles(launch: Launch, now: number): Promise<v
     if (folder === originalsPath(runId)) continue;
     const names = listFolder(folder);
     const isInUse = isOpen && id === launch.id;
-    const expired = (isInUse ? ofEndedIterations(names) : names).map((name) => join(folder, name)).filter(isExpired);
+    const old = (isInUse ? ofEndedIterations(names) : names).map((name) => join(folder, name)).filter(isExpired);
+    const expired = old.filter((path) => !isOfHeldWork(runId, path) && !hasSetAsideFiles(path));
     // An empty folder may be that of a launch which is just starting.
     const isAll = !isInUse && expired.length === names.length && (names.length > 0 || isExpired(folder));
     for (const path of isAll ? [folder] : expired) await removeFolder(path);
   }
   if (!isOpen && isExpired(journalPath(runId))) await removeSharedFiles(launch);
+  if (!isOpen) forgetJournal(runId);
+}
+
+/** The critic that reviews it, however much later, is given its actor's report. */
+function isOfHeldWork(runId: string, path: string): boolean {
+  const view = readView(runId);
+  return view !== null && heldIterations(view).some(({ n }) => n === iterationOf(basename(path)));
+}
+
+/** What the sandbox moved out of the checkout may be the user's only copy. */
+function hasSetAsideFiles(path: string): boolean {
+  return ['', ...listFolder(path)].some((name) => existsSync(join(path, name, SET_ASIDE)));
+}
+
+function iterationOf(name: string): number {
+  return Number(/^(\d+)-/.exec(name)?.[1]);
 }
 
 /**
@@ -43,7 +65,6 @@ export async function removeExpiredFiles(launch: Launch, now: number): Promise<v
  * flight again. The baseline of the next can already be there, so the latest two stay.
  */
 function ofEndedIterations(names: string[]): string[] {
-  const iterationOf = (name: string): number => Number(/^(\d+)-/.exec(name)?.[1]);
   const latest = names.reduce((most, name) => Math.max(most, iterationOf(name) || 0), 0);
   return names.filter((name) => iterationOf(name) < latest - 1);
 }
@@ -57,6 +78,5 @@ async function removeSharedFiles({ runId, run }: Launch): Promise<void> {
     if (!heldBy) for (const folder of folders) await removeFolder(folder);
   } finally {
     handOver();
-    forgetJournal(runId);
   }
 }

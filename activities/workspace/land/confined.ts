@@ -14,7 +14,7 @@ import { commonDirOf, gitDirOf } from '../git/git-folder.ts';
 import { outsideEnvironment, wrappedCommand } from '../sandbox/outside.ts';
 import { planSandbox, type SandboxRequest } from '../sandbox/plan.ts';
 import { sandboxRequestOf, temporalEndpoints } from '../sandbox/request.ts';
-import { enforceGuards, removeFolder } from '../sandbox/turn.ts';
+import { enforceGuards, removeFolder, SET_ASIDE } from '../sandbox/turn.ts';
 import type { RunSource } from './source.ts';
 
 /** `env` is for git and for signing. `sandbox` is for `confineCommand`. */
@@ -65,7 +65,7 @@ export async function confineCommand(
   return {
     line: `exec ${wrappedCommand(file, 0)}`,
     async finish() {
-      await enforceGuards(dir, guards, join(folder, 'set-aside'));
+      await enforceGuards(dir, guards, join(folder, SET_ASIDE));
       // A command that was killed has left its temporary folder.
       for (const name of listFolder(dirname(policy.temp)).filter((each) => each.startsWith(basename(policy.temp))))
         await removeFolder(join(dirname(policy.temp), name));

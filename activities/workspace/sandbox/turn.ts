@@ -22,6 +22,8 @@ import { existingPaths, realPath } from './paths.ts';
 import { planSandbox } from './plan.ts';
 import { entrySandboxRequest, sandboxFolder } from './request.ts';
 
+/** In a turn's folder, what it may not leave in the checkout. */
+export const SET_ASIDE = 'set-aside';
 /** In a turn's folder, from before it starts until what it left has been dealt with. */
 const RECORD = 'sandbox.json';
 
@@ -67,7 +69,7 @@ export async function closeSandbox(launch: Launch, folder: string | null): Promi
   const refusals: Refusal[] = [];
   if (readTurn(folder).kind !== 'absent') {
     await stopTurn(folder);
-    const kept = join(folder, 'set-aside');
+    const kept = join(folder, SET_ASIDE);
     const moved = existsSync(dir) ? await enforceGuards(dir, guards, kept) : [];
     const names = listPaths(moved.map((path) => relative(dir, path)));
     const text = `The ${role} made ${names}, which would steer git or a harness outside the sandbox. That was moved to ${kept}.`;

@@ -5,6 +5,7 @@ import { removeExpiredFiles } from '../../../activities/launch/retention.ts';
 import { runPath } from '../../../activities/store/launch.ts';
 import { lockLaunch } from '../../../activities/workspace/locks.ts';
 import { defaultConfig } from '../../../core/config/schema.ts';
+import { writeRun } from '../../support/journal.ts';
 import { scratchFolder, writeFiles } from '../../support/scratch.ts';
 
 const DAY = 86_400_000;
@@ -80,4 +81,40 @@ test('nothing goes with the retention off, or from a task whose backlog is live'
   await removeExpiredFiles({ ...launch, task: { runId: 'backlog-1' } }, Date.now());
 
   expect(existing(all)).toEqual(all);
+});
+
+test('what the sandbox moved out of the checkout stays', async () => {
+  const moved = ['turns/second/1-actor-1/1/set-aside/.claude/notes.md', 'turns/second/setup/set-aside/.mcp.json'];
+  leave(30, ...moved, ...turns('second/2-actor-2'));
+
+  await removeExpiredFiles(launch, Date.now());
+
+  expect([left('second'), existing(moved)]).toEqual([['1-actor-1', 'setup'], moved]);
+});
+
+test('the turns of work that awaits its review stay', async () => {
+  const run = writeRun({ checkout: scratchFolder(), iterations: 1, ending: 'acting' });
+  run.append({ type: 'ruled', n: 2, verdict: null, action: 'hold', outcome: 'held' });
+  const folder = runPath(run.launch.runId, 'turns', run.launch.id);
+  writeFiles(folder, { '1-actor-1/1/output.log': '', '2-actor-4/1/output.log': '' });
+
+  await removeExpiredFiles(run.launch, Date.now() + 30 * DAY);
+
+  expect(readdirSync(folder)).toEqual(['2-actor-4']);
+});
+
+test("a stopped backlog's task keeps its turns until it is done", async () => {
+  const backlog = writeRun({ checkout: scratchFolder(), iterations: 1 });
+  const list = (ticked) =>
+    backlog.append({ type: 'tasks', source: { kind: 'file', name: 'a' }, tasks: [{ id: 'a', title: 'A', ticked }] });
+  const task = { ...launch, task: { id: 'a', runId: backlog.launch.runId } };
+  leave(30, ...turns('second/1-actor-1'));
+
+  list(false);
+  await removeExpiredFiles(task, Date.now());
+  expect(left()).toEqual(['second']);
+
+  list(true);
+  await removeExpiredFiles(task, Date.now());
+  expect(left()).toEqual([]);
 });
