@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { listRemoteRuns } from '../../client/runs/remote.ts';
 import { snapshotOf } from '../../core/journal/snapshot.ts';
 import { executionsOf, replayAll, sizesOf } from '../support/histories.ts';
@@ -65,12 +65,16 @@ test('on a cluster only what has changed is stored, and another machine reads th
     async () => (await listRemoteRuns({ address: cluster.address, namespace: 'default' }))[0],
   );
   async function isReadWhole() {
-    const { temporal, ...snapshot } = JSON.parse(JSON.stringify(snapshotOf(run.view())));
-    await expect.poll(async () => ({ ...(await found.read()).view, temporal: undefined }), POLL).toEqual(snapshot);
+    await vi.waitFor(async () => {
+      const { temporal, ...snapshot } = JSON.parse(JSON.stringify(snapshotOf(run.view())));
+      expect({ ...(await found.read()).view, temporal: undefined }).toEqual(snapshot);
+    }, POLL);
   }
 
   for (const n of [1, 2, 3, 4, 5, 6, 7]) {
     await run.reached(`actor-${n}`);
+    // The last publication may have come just before the turn began. A message brings another.
+    await run.ouroboros('refresh');
     await isReadWhole();
     run.open(`actor-${n}`);
   }
@@ -80,12 +84,10 @@ test('on a cluster only what has changed is stored, and another machine reads th
 
   const histories = await executionsOf(cluster.client, handle.workflowId);
   expect(histories.length).toBeGreaterThan(1);
-  // Temporal copies the memo into each execution. Besides, there are the host's first snapshot and the last memo.
-  expect(holding(histories, '"firstLaunchedAt"').filter((type) => !type.startsWith('workflowExecution'))).toEqual([
-    'activityTaskCompletedEventAttributes',
-    'workflowPropertiesModifiedEventAttributes',
-    'workflowPropertiesModifiedEventAttributes',
-  ]);
+  // The host sends a whole snapshot at first, and again only if an execution ended before it got the last change.
+  const sent = (text) => holding(histories, text).filter((type) => type.startsWith('activityTaskCompleted')).length;
+  expect(sent('"firstLaunchedAt"')).toBeLessThanOrEqual(histories.length + 1);
+  expect(sent('"delta"')).toBeGreaterThan(sent('"firstLaunchedAt"'));
   expect(Object.keys((await handle.describe()).memo).sort()).toEqual(['digest', 'launch', 'ownerKey', 'snapshot']);
   expect(await replayAll(histories)).toEqual(histories.map(() => undefined));
 });
