@@ -37,7 +37,7 @@ try {
   const [cluster] = (await once(process, 'message')) as [Cluster];
   const connected = connect(cluster);
   const steps = { ...activities, ...scheduleSteps(connected, cluster) };
-  const retried = connected.then((client) => retryAbandonedSteps(client, cluster));
+  const retried = connected.then((client) => retryAbandonedSteps(client, cluster)).catch(() => {});
   const [client, worker] = await Promise.all([connected, createWorker(cluster, queue, steps), retried]);
   if (cluster.embedded) await prepareEmbeddedNamespace(client);
   keepSpareSupervisor();

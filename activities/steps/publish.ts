@@ -26,7 +26,10 @@ export function closing(
 
 function publicationOf({ runId, cluster }: Launch, snapshot: RunView, known: string | null | undefined): Publication {
   // In a pool that is being upgraded, a worker of 0.1.0 may run the workflow.
-  if (known === undefined) return snapshot;
+  if (known === undefined) {
+    published.delete(runId);
+    return snapshot;
+  }
   if (cluster === null) return { headline: headlineOf(snapshot) };
   const [last, next] = [published.get(runId), { digest: digest(JSON.stringify(snapshot), 12), snapshot }];
   published.delete(runId);

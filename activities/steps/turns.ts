@@ -13,6 +13,8 @@ import type { Step } from './activity.ts';
 export const actAndCommit: Step<'actorTurn'> = async (launch, input, signal) => {
   await presentConflicts(launch, input.iteration);
   const report = await actorTurn(launch, input, signal);
+  // In a pool that is being upgraded, a worker of 0.1.0 may run the workflow, and its history must replay here.
+  if (isLeased(launch)) return report;
   return { ...report, change: await tryNow(launch, () => commitWork(launch, input), signal) };
 };
 

@@ -209,6 +209,8 @@ test("a worker whose clock is behind the cluster's waits for a reset once", asyn
   expect(await handle.result()).toBe('max_iterations');
   const { events } = await handle.fetchHistory();
   const steps = events.map((event) => event.activityTaskScheduledEventAttributes?.activityType.name);
+  // A worker of 0.1.0, which a pool may still have, always asks for this step.
+  expect(steps).toContain('commitWork');
   expect(steps.filter((name) => name === 'actorTurn' || name === 'noteWait')).toEqual([
     'actorTurn',
     'noteWait',
