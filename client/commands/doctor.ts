@@ -35,7 +35,7 @@ async function unusedSandbox({ findings }: Examination, env: Environment): Promi
 }
 
 const DURATION_KEY =
-  /^(after|backoff|ci_(wait|poll)|(max_)?cooldown|every|grace|idle_interval|silent_after|(idle_)?timeout)$/;
+  /^(after|backoff|ci_(wait|poll)|(max_)?cooldown|every|grace|idle_interval|retention|silent_after|(idle_)?timeout)$/;
 
 /** `doctor --json`. Durations are seconds, as a bare number is in the config, so `config` is itself a valid config. */
 function doctorJson({ config, charter, resolved }: Examination, findings: Finding[]): object {

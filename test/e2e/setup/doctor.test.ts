@@ -32,7 +32,7 @@ test('doctor gives the resolved config and criteria, who pays and its advice, an
 
   expect(found).toMatchObject({
     ok: true,
-    config: { stop: { after: 8 * 3600, max_usage: 0.8 }, limits: { backoff: [0.5, 60] } },
+    config: { retention: 14 * 86_400, stop: { after: 8 * 3600, max_usage: 0.8 }, limits: { backoff: [0.5, 60] } },
     criteria: [
       { id: 'gap-work-finished', check: { run: 'true', timeout: 1200 } },
       { text: 'Add a parser', check: null },
