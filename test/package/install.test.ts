@@ -42,7 +42,7 @@ test('in a fresh clone, npm start and npm test do all the set-up, and npm pack m
 
   expect((await user.run(['npm', 'start'], { cwd })).stdout).toContain('What to look at');
   rmSync(join(cwd, 'dist'), { recursive: true });
-  const tested = await user.run(['npm', 'test', '--', 'test/e2e/setup/help.test.ts', '-t', 'mistyped'], { cwd });
+  const tested = await user.run(['npm', 'test', '--', 'test/client/commands/help.test.ts', '-t', 'mistyped'], { cwd });
   expect(tested.stdout).toContain('1 passed');
   expect(tested.stderr).not.toContain('Installing the dependencies');
 
