@@ -32,8 +32,7 @@ export function startJanitor(client: Client, cluster: Cluster): void {
   const round = async (lastRound: number): Promise<void> => {
     const askAlways = rounds++ % IDLE_ROUNDS === 0;
     const asleepMs = Date.now() - lastRound - ROUND_MS;
-    const runs = liveRuns().filter((launch) => launch.cluster === (cluster.embedded ? null : cluster.address));
-    for (const launch of runs) {
+    for (const launch of liveRunsOn(cluster)) {
       await checkRun(client, launch, asleepMs, askAlways).catch((error) =>
         log('warn', 'A run could not be checked', { run: launch.runId, error: messageOf(error) }),
       );
@@ -50,6 +49,10 @@ export function startJanitor(client: Client, cluster: Cluster): void {
     ).unref();
   };
   schedule();
+}
+
+export function liveRunsOn(cluster: Cluster): Launch[] {
+  return liveRuns().filter((launch) => launch.cluster === (cluster.embedded ? null : cluster.address));
 }
 
 async function checkRun(client: Client, launch: Launch, asleepMs: number, askAlways: boolean): Promise<void> {

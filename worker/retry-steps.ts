@@ -1,7 +1,7 @@
 import type { Client } from '@temporalio/client';
 import { ApplicationFailure } from '@temporalio/common';
-import { liveRuns } from '../activities/store/runs.ts';
 import type { Cluster } from './cluster/cluster.ts';
+import { liveRunsOn } from './janitor.ts';
 
 const DEADLINE_MS = 1000;
 /** `PENDING_ACTIVITY_STATE_STARTED` in Temporal's API. */
@@ -12,7 +12,7 @@ const STARTED = 2;
  * their heartbeat timeout. Call it before `worker.run()`. If it fails, the timeout still applies.
  */
 export async function retryAbandonedSteps(client: Client, cluster: Cluster): Promise<void> {
-  const own = liveRuns().filter((run) => !run.lease && run.cluster === (cluster.embedded ? null : cluster.address));
+  const own = liveRunsOn(cluster).filter((run) => !run.lease);
   await client.withDeadline(Date.now() + DEADLINE_MS, () =>
     Promise.allSettled(own.map(({ workflowId }) => retryStartedSteps(client, workflowId))),
   );
