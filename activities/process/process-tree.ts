@@ -50,20 +50,22 @@ const KILL_TIMEOUT_MS = 2000;
 /** Ends processes until `find` finds none, since they may start others as they go. */
 export async function killAll(find: () => ProcessIdentity[]): Promise<void> {
   const terminated = new Set<number>();
-  const began = performance.now();
-  const giveUpAt = began + TERM_GRACE_MS + KILL_TIMEOUT_MS;
+  let graceBegan: number | null = null;
   let kills = 0;
   for (let found = find(), pause = 2; found.length > 0; found = find(), pause = Math.min(pause * 2, 100)) {
-    if (performance.now() - began >= TERM_GRACE_MS) {
+    const waited = graceBegan === null ? 0 : performance.now() - graceBegan;
+    if (waited >= TERM_GRACE_MS) {
       for (const member of found) signalProcess(member, 'SIGKILL');
       // Tries are counted too: after a suspend, the time is up before anything was killed.
-      if (++kills > 10 && performance.now() > giveUpAt) return;
+      if (++kills > 10 && waited > TERM_GRACE_MS + KILL_TIMEOUT_MS) return;
     } else {
       for (const member of found.filter(({ pid }) => !terminated.has(pid))) {
         terminated.add(member.pid);
         signalProcess(member, 'SIGTERM');
         signalProcess(member, 'SIGCONT');
       }
+      // Only now, since the first scan can take longer than the grace on a busy machine.
+      graceBegan ??= performance.now();
     }
     await sleep(pause);
   }
