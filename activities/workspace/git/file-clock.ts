@@ -38,14 +38,22 @@ export function changedAfter(dir: string, time: number): (path: string) => boole
 
 function measureOffset(file: string, flag: 'w' | 'r+'): number {
   try {
-    const before = Date.now();
-    writeFileSync(file, 'g', { flag });
-    const stamp = Math.floor(lstatSync(file).ctimeMs);
-    const [least, most] = [stamp - Date.now(), stamp - before + (stamp % 1000 ? FINE_TICK_MS : COARSE_TICK_MS)];
-    // The upper bound, so that an agent's last edit is never dated after its turn.
-    return least <= 0 && most >= 0 ? 0 : most;
+    const { least, most } = offsetBounds(file, flag);
+    if (least <= 0 && most >= 0) return 0;
+    // The upper bound, so that an agent's last edit is never dated after its turn. A stall raises it, so take two.
+    return Math.min(most, offsetBounds(file, flag).most);
   } catch {
     // A run must be able to stop on a disk that is full or read-only.
     return 0;
   }
+}
+
+function offsetBounds(file: string, flag: 'w' | 'r+'): { least: number; most: number } {
+  const before = Date.now();
+  writeFileSync(file, 'g', { flag });
+  const { ctimeMs } = lstatSync(file);
+  // Before rounding, or a fine clock would pass for a coarse one in the first millisecond of each second.
+  const tick = ctimeMs % 1000 ? FINE_TICK_MS : COARSE_TICK_MS;
+  const stamp = Math.floor(ctimeMs);
+  return { least: stamp - Date.now(), most: stamp - before + tick };
 }

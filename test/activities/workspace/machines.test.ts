@@ -1,11 +1,18 @@
 import { execSync, spawnSync } from 'node:child_process';
-import { chmodSync, existsSync, mkdirSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, mkdirSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openBranch } from '../../../activities/workspace/branch/open-branch.ts';
 import { addWorktree, removeWorktree } from '../../../activities/workspace/branch/worktree.ts';
+import { gitFolderTime } from '../../../activities/workspace/git/file-clock.ts';
 import { closeTurn, isOnBranch } from '../../../activities/workspace/turn-window.ts';
+import { scratchFolder } from '../../support/scratch.ts';
 import { BRANCH, kinds, LINES, night, project, storyIn } from './story.ts';
+
+vi.mock('node:fs', async (original) => {
+  const real = await original();
+  return { ...real, lstatSync: vi.fn(real.lstatSync) };
+});
 
 const gitVersion = Number(execSync('git version', { encoding: 'utf8' }).match(/2\.(\d+)/)[1]);
 
@@ -31,6 +38,22 @@ describe.each([5000, -5000])('where file times are %i ms ahead of the clock', (a
     expect([kinds(notes), kinds((await run.open()).notes)]).toEqual([['restored'], ['person_edit']]);
     expect([run.read('guarded.txt'), run.read('app.txt'), run.status()]).toEqual(['Guarded\n', 'Mine\n', '']);
   });
+});
+
+test.each([
+  ['a stall in the first write', [15_900, 15_100], 5120],
+  ['a stall in the second write', [15_100, 15_900], 5120],
+  ['a fine clock at the start of a second', [15_000.4, 15_000.4], 5020],
+  ['a clock of whole seconds', [15_000, 15_000], 7000],
+])('file times are ahead by no more than they may be, with %s', (_, stamps, ahead) => {
+  const folder = scratchFolder();
+  const clock = vi.spyOn(Date, 'now').mockReturnValue(10_000);
+  onTestFinished(() => {
+    clock.mockRestore();
+    lstatSync.mockReset();
+  });
+  for (const ctimeMs of stamps) lstatSync.mockReturnValueOnce({ ctimeMs });
+  expect(gitFolderTime(folder, 0)).toBe(ahead);
 });
 
 describe('for a user who is not root', () => {
