@@ -20,7 +20,7 @@ test('a delta turns any value into any other', () => {
       const delta = stored(deltaBetween(before, after));
       expect(withDelta(stored(before), delta)).toSatisfy((got) => sorted(got) === sorted(after));
     }),
-    { numRuns: 2000 },
+    { seed: 1, numRuns: 2000 },
   );
 });
 

@@ -13,7 +13,7 @@ export function scratchFolder() {
 }
 
 /** A process that is exiting may still add a file. `rm` lists the folder again on each try, which `rmSync` does not. */
-function removeFolder(folder) {
+export function removeFolder(folder) {
   return rm(folder, { recursive: true, force: true, maxRetries: 10 });
 }
 

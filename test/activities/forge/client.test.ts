@@ -66,7 +66,7 @@ describe.skipIf(NO_GH)('with the real gh', () => {
   test('a rate limit is waited out or reported with its end, and nothing is sent before then', async () => {
     const { hub, client, failure } = await setUp();
     const limit = (status, headers, message = 'You have exceeded a secondary rate limit.') => {
-      hub.intercept = () => hub.json({ message }, status, headers);
+      hub.intercept = () => hub.json({ message }, status, headers());
     };
     const secondsLeft = async () => {
       const { kind, until } = await failure();
@@ -78,13 +78,13 @@ describe.skipIf(NO_GH)('with the real gh', () => {
       'X-RateLimit-Reset': Math.ceil(Date.now() / 1000) + 600,
     });
 
-    limit(429, { 'Retry-After': 300 });
+    limit(429, () => ({ 'Retry-After': 300 }));
     expect(await secondsLeft()).toBeGreaterThanOrEqual(300);
-    limit(403, inTenMinutes());
+    limit(403, inTenMinutes);
     expect(await secondsLeft()).toBeGreaterThanOrEqual(599);
-    limit(403, {});
+    limit(403, () => ({}));
     expect(await secondsLeft()).toBeGreaterThanOrEqual(60);
-    limit(403, {}, 'Resource not accessible by personal access token');
+    limit(403, () => ({}), 'Resource not accessible by personal access token');
     expect(await failure()).toMatchObject({ kind: 'blocked', message: expect.stringContaining('not accessible') });
 
     hub.requests.length = 0;

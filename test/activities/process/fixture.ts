@@ -1,4 +1,4 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test as base } from 'vitest';
@@ -7,7 +7,7 @@ import { endTurn } from '../../../activities/process/stop-turn.ts';
 import { readOwner } from '../../../activities/process/turn-folder.ts';
 import { listFolder, readText } from '../../../activities/store/files.ts';
 import { identify } from '../../../activities/store/process-identity.ts';
-import { until } from '../../support/scratch.ts';
+import { removeFolder, until } from '../../support/scratch.ts';
 
 /** Gives each test a `site` of its own, safe for concurrent tests, whose turns are all ended afterwards. */
 export const test = base.extend({
@@ -16,7 +16,7 @@ export const test = base.extend({
     const cwd = realpathSync(mkdtempSync(join(tmpdir(), 'ouroboros-test-')));
     await use(siteIn(cwd));
     for (const name of listFolder(join(cwd, 'turns'))) await endTurn(join(cwd, 'turns', name), { background: true });
-    rmSync(cwd, { recursive: true, force: true, maxRetries: 5 });
+    await removeFolder(cwd);
   },
 });
 

@@ -19,10 +19,15 @@ function supervisorsOf(parent) {
     .map(([pid]) => pid);
 }
 
+/** A spare that was dismissed earlier may still be exiting, so only new ones are counted. */
+function supervisorsSince(before) {
+  return supervisorsOf(process.pid).filter((pid) => !before.includes(pid));
+}
+
 function startSpare() {
   const before = supervisorsOf(process.pid);
   keepSpareSupervisor();
-  return supervisorsOf(process.pid).find((pid) => !before.includes(pid));
+  return supervisorsSince(before)[0];
 }
 
 /** Builds a stand-in for the worker that keeps a spare, starts a turn, and ends when its input does. */
@@ -50,10 +55,13 @@ describe('a spare supervisor', () => {
   });
 
   test('takes the next turn, and another is started', async ({ site }) => {
+    // With its timer stopped, the worker waits for the spare however slowly that starts.
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
     const spare = startSpare();
+    const before = supervisorsOf(process.pid);
     const folder = await site.start(HANG);
     expect(supervisorOf(folder)).toBe(spare);
-    expect(supervisorsOf(process.pid).filter((pid) => pid !== spare)).not.toEqual([]);
+    expect(supervisorsSince(before)).toHaveLength(1);
   });
 
   test('that has died costs no turn', async ({ site }) => {
@@ -70,8 +78,9 @@ describe('a spare supervisor', () => {
     vi.useRealTimers();
     await until(() => !isAlive(spare));
 
+    const before = supervisorsOf(process.pid);
     const watching = ended(folder);
-    expect(supervisorsOf(process.pid).filter((pid) => pid !== supervisorOf(folder))).toHaveLength(1);
+    expect(supervisorsSince(before)).toHaveLength(1);
     await endTurn(folder);
     await watching;
   });
@@ -81,7 +90,11 @@ describe('a spare supervisor', () => {
       const folder = site.newFolder();
       const worker = spawn(process.execPath, [await buildWorker(site, folder, site.spec(HANG))]);
       await once(worker.stdout, 'data');
-      const spare = supervisorsOf(worker.pid).find((pid) => pid !== supervisorOf(folder));
+      // If the first spare was slow, a second supervisor was asked too, and the one that lost is exiting.
+      const spare = await until(() => {
+        const idle = supervisorsOf(worker.pid).filter((pid) => pid !== supervisorOf(folder));
+        return idle.length === 1 && idle[0];
+      });
       expect(isAlive(spare)).toBe(true);
 
       if (how === 'exits') worker.stdin.end();

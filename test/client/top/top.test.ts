@@ -10,6 +10,7 @@ const TOP = `${commandLine(process.execPath, CLI, 'top')}; echo "exit $?"\r`;
 test.skipIf(NO_TMUX)('top fits 80x24, follows the run and a resize, and gives the terminal back', async () => {
   const { launch, append, callTools } = madeUpRun({ iterations: 300, ending: 'acting' });
   const terminal = openTerminal(launch.dir, { CI: 'true', DEV: 'true' });
+  await terminal.shows(/^ready>/);
   terminal.type(`echo before; ${TOP}`);
   const rows = (await terminal.shows(/q quit/)).split('\n');
   expect(rows).toHaveLength(24);
@@ -37,7 +38,7 @@ test.skipIf(NO_TMUX)('top fits 80x24, follows the run and a resize, and gives th
   terminal.resize(80, 24);
 
   terminal.type('q');
-  await terminal.shows(/exit 0/);
+  await terminal.shows(/exit 0\nready>/);
   expect(terminal.screen('-S', '-')).toMatch(/^before$/m);
   expect(terminal.ask('#{alternate_on} #{cursor_flag} #{wrap_flag}')).toBe('0 1 1');
   terminal.type('stty -a | grep -o ".icanon"\r');

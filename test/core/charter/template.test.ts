@@ -70,7 +70,7 @@ test('any goal that 0.1.0 launched is the mission and exactly one criterion, wit
       });
       expect(squeeze(charter.mission)).toBe(squeeze(goal));
     }),
-    { numRuns: 300 },
+    { seed: 1, numRuns: 300 },
   );
 });
 
@@ -93,6 +93,6 @@ test('the answers of an interview come back as they were given', () => {
       });
       expect(squeeze(charter.ladder)).toBe(squeeze(text));
     }),
-    { numRuns: 300 },
+    { seed: 1, numRuns: 300 },
   );
 });

@@ -29,15 +29,18 @@ beforeAll(async () => {
   return () => rmSync(dist, { recursive: true });
 });
 
+/** The pid is noted first, since the answer starts the time that the agent has left. */
+const ANSWER_AND_HANG = 'echo $$ > agent.pid; echo answer; exec sleep 600';
+
 describe.concurrent("what the agent's events make the supervisor do", () => {
   test('a CLI that answers and never exits is ended, past its timeout, with the answer kept', async ({ site }) => {
-    const result = await site.run(`echo answer; ${HANG}`, { timeoutMs: 2000, idleTimeoutMs: 2000 });
+    const result = await site.run(ANSWER_AND_HANG, { timeoutMs: 2000, idleTimeoutMs: 2000 });
     expect(result).toMatchObject({ outcome: { kind: 'ok', text: 'answer' }, exitCode: null, cutShort: false });
     expect(isAlive(await site.pidOf('agent'))).toBe(false);
   });
 
   test('ending a CLI that lingers spares the background it was to keep', async ({ site }) => {
-    const script = `${tool('server')}; sleep 600 & echo $! > launched.pid; echo answer; ${HANG}`;
+    const script = `${tool('server')}; sleep 600 & echo $! > launched.pid; ${ANSWER_AND_HANG}`;
     await site.run(script, { keepBackground: true });
     const pids = await Promise.all(['agent', 'launched', 'server'].map(site.pidOf));
     expect(pids.map(isAlive)).toEqual([false, false, true]);

@@ -1,5 +1,10 @@
 import { command } from '../../../../activities/agents/harness/command.ts';
 
+// The supervisor's clock starts at the agent's first line, so that a slow start counts toward no timeout.
+const now = performance.now.bind(performance);
+let firstLineAt = null;
+performance.now = () => (firstLineAt === null ? 0 : now() - firstLineAt);
+
 /** The command harness, with a stream in which each line is a word for what a real CLI's event would show. */
 export function adapterFor() {
   return { ...command, reducer };
@@ -27,6 +32,7 @@ function reducer(request, site) {
   };
   return {
     push(stream, line) {
+      firstLineAt ??= now();
       plain.push(stream, line);
       events[line]?.();
     },

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, vi } from 'vitest';
 import { readTurn } from '../../../../activities/process/turn-folder.ts';
-import { ended, HANG, isAlive, supervisorOf, test, waitFor } from '../fixture.ts';
+import { ended, HANG, isAlive, test, waitFor } from '../fixture.ts';
 
 /** Starts a turn whose supervisor sees some clocks leap an hour once the file `leap` exists. */
 function startWithLeap(site, clocks) {
@@ -22,30 +22,32 @@ function startWithLeap(site, clocks) {
   return starting;
 }
 
+/** Far longer than a busy machine keeps an agent's shell waiting. */
+const LIMIT_MS = 10_000;
+
 describe.concurrent('timeouts', () => {
   test('time spent frozen counts toward no timeout, and is reported', async ({ site }) => {
-    const script = `echo $$ > agent.pid; ${waitFor('go')}; sleep 0.2`;
-    const folder = await site.start(script, { timeoutMs: 3000, idleTimeoutMs: 3000 });
+    const script = `kill -STOP $PPID; echo $$ > agent.pid; ${waitFor('go')}; kill -CONT $PPID; sleep 0.2`;
+    const folder = await site.start(script, { timeoutMs: LIMIT_MS, idleTimeoutMs: LIMIT_MS });
     await site.pidOf('agent');
-    process.kill(supervisorOf(folder), 'SIGSTOP');
-    await sleep(3200);
+    await sleep(LIMIT_MS + 200);
     expect(readTurn(folder).kind).toBe('running');
-    process.kill(supervisorOf(folder), 'SIGCONT');
     writeFileSync(join(site.cwd, 'go'), 'go');
 
     const { result } = await ended(folder);
     expect(result.outcome.kind).toBe('ok');
-    expect(result.asleepMs).toBeGreaterThan(3000);
+    expect(result.asleepMs).toBeGreaterThan(LIMIT_MS);
   });
 
   test('output holds off the idle timeout but not the timeout of the turn', async ({ site }) => {
-    const result = await site.run('while :; do echo busy; sleep 0.1; done', { timeoutMs: 3000, idleTimeoutMs: 2000 });
+    const limits = { timeoutMs: LIMIT_MS + 2000, idleTimeoutMs: LIMIT_MS };
+    const result = await site.run('while :; do echo busy; sleep 0.1; done', limits);
     expect(result).toMatchObject({ outcome: { kind: 'timeout', cause: 'turn' }, cutShort: false });
     expect(result.outcome.text).toContain('busy');
   });
 
   test('a silent agent is ended as idle', async ({ site }) => {
-    const { outcome } = await site.run(HANG, { idleTimeoutMs: 1000, keepBackground: true });
+    const { outcome } = await site.run(HANG, { idleTimeoutMs: LIMIT_MS, keepBackground: true });
     expect(outcome).toMatchObject({ kind: 'timeout', cause: 'idle' });
     expect(isAlive(await site.pidOf('agent'))).toBe(false);
   });
