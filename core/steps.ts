@@ -133,3 +133,8 @@ export interface HeldWork extends IterationStart {
   change: Change;
   proof: CheckState;
 }
+
+/** In ms. On a shared cluster `publish` is open all the time and holds up no work, so it reports less often. */
+export function heartbeatTimeoutOf(name: StepName): number {
+  return name === 'publish' ? 30_000 : 5000;
+}

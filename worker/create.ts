@@ -20,8 +20,8 @@ export async function createWorker(
     stickyQueueScheduleToStartTimeout: '1s',
     maxHeartbeatThrottleInterval: '1s',
     defaultHeartbeatThrottleInterval: '1s',
-    // A turn holds its slot for as long as it lasts, and does nothing but watch a folder.
-    ...(!options.tuner && { maxConcurrentActivityTaskExecutions: 200 }),
+    // A turn, like a wait for news to publish, holds its slot for as long as it lasts and only watches a file.
+    ...(!options.tuner && { maxConcurrentActivityTaskExecutions: 1000 }),
     maxCachedWorkflows: 200,
     // Activities are cancelled at once. Their supervisors go on, and the next worker attaches to them.
     shutdownGraceTime: 0,

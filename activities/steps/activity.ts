@@ -2,7 +2,7 @@ import { ApplicationFailure, Context } from '@temporalio/activity';
 import { messageOf } from '../../core/errors.ts';
 import { StepFailure } from '../../core/run/failure.ts';
 import { callerSchema } from '../../core/run/state.ts';
-import { type StepInput, type StepName, type StepOutputs, stepInputs } from '../../core/steps.ts';
+import { heartbeatTimeoutOf, type StepInput, type StepName, type StepOutputs, stepInputs } from '../../core/steps.ts';
 import { oneLine } from '../../core/text.ts';
 import { redactFor } from '../store/environment.ts';
 import { throwIfHalted } from '../store/halt.ts';
@@ -19,7 +19,7 @@ export type Step<Name extends StepName> = (
 
 export type Activity = (ref: unknown, input: unknown) => Promise<unknown>;
 
-const HEARTBEAT_MS = 500;
+const HEARTBEATS_PER_TIMEOUT = 10;
 
 /** A step that touches the checkout, so it runs alone. */
 export function exclusive<Name extends StepName>(name: Name, step: Step<Name>): Activity {
@@ -40,7 +40,8 @@ export function concurrent<Name extends StepName>(name: Name, step: Step<Name>):
     const launch = boundLaunch(ref, context.info.workflowExecution?.workflowId, name);
     const input = stepInputs[name].safeParse(payload);
     if (!input.success) throw ApplicationFailure.nonRetryable(`The input of ${name} is malformed.`, 'Refused');
-    const heartbeat = setInterval(() => context.heartbeat(heartbeatDetails(launch)), HEARTBEAT_MS);
+    const every = heartbeatTimeoutOf(name) / HEARTBEATS_PER_TIMEOUT;
+    const heartbeat = setInterval(() => context.heartbeat(heartbeatDetails(launch)), every);
     try {
       const output = await step(launch, input.data as StepInput<Name>, context.cancellationSignal);
       if (name !== 'closeLaunch') noteRecovery(launch, name);

@@ -7,6 +7,9 @@ import type { RunView } from '../journal/view.ts';
 
 type Memo = Record<string, unknown>;
 
+/** How long after a change it is published, so that a burst of changes is published once. */
+export const GATHER_MS = 2000;
+
 /** What Temporal's UI says of a run. */
 export interface Headline {
   status: RunStatus;

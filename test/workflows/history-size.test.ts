@@ -58,7 +58,15 @@ test('on a cluster only what has changed is stored, and another machine reads th
   onTestFinished(cluster.end);
   const run = night({
     home: scratchHome({ TEMPORAL_ADDRESS: cluster.address }),
-    script: { actor: ({ n, gate }) => gate(`actor-${n}`).then(() => undefined) },
+    script: {
+      actor: async ({ n, name, gate, fail }) => {
+        await gate(name === 'first' ? `actor-${n}` : 'fallback');
+        if (name === 'first' && n === 7) fail("You've hit your usage limit. Try again in 3 hours.");
+      },
+    },
+    config: (agent) => ({
+      roles: { actor: { fallback: [agent('second')] }, critic: agent('second'), scribe: agent('second') },
+    }),
   });
   await run.ouroboros('run', '--max-iterations', '7');
   const { found } = await until(
@@ -73,11 +81,13 @@ test('on a cluster only what has changed is stored, and another machine reads th
 
   for (const n of [1, 2, 3, 4, 5, 6, 7]) {
     await run.reached(`actor-${n}`);
-    // The last publication may have come just before the turn began. A message brings another.
-    await run.ouroboros('refresh');
     await isReadWhole();
     run.open(`actor-${n}`);
   }
+  // The workflow does not learn of this until the turn is over.
+  await run.reached('fallback');
+  await isReadWhole();
+  run.open('fallback');
   const handle = cluster.client.workflow.getHandle(run.launch().workflowId);
   await handle.result();
   await isReadWhole();

@@ -10,7 +10,15 @@ import {
 import { withDelta } from '../../core/delta.ts';
 import type { RunView } from '../../core/journal/view.ts';
 import type { Ruling } from '../../core/loop/ruling.ts';
-import { compacted, deltaKey, deltaKeysOf, type Headline, headlineOf, type Publication } from '../../core/run/memo.ts';
+import {
+  compacted,
+  deltaKey,
+  deltaKeysOf,
+  GATHER_MS,
+  type Headline,
+  headlineOf,
+  type Publication,
+} from '../../core/run/memo.ts';
 import type { StopReason } from '../../core/run/stop.ts';
 import type { OpeningRun, Run } from './run.ts';
 import { runStep } from './run-step.ts';
@@ -24,12 +32,17 @@ const MAX_DELTAS = 30;
 
 /** Updates the memo and the headline in the background, so that no step waits for it and a burst is published once. */
 export async function publishForever(run: Run): Promise<never> {
-  for (;;) {
-    // A headline that says "running" stays true as the work goes on.
-    await condition(() => run.unpublished || (run.progressed && run.headline?.status !== 'running'));
-    await sleep('2 seconds', { summary: 'gathering news to publish' });
-    Object.assign(run, { unpublished: false, progressed: false });
-    applyPublication(run, await runStep(run, 'publish', { known: knownDigest() }, 'publish the status'));
+  // A step changes the snapshot at times that the workflow cannot know, so a host that gave a digest waits for the next change.
+  for (let hostWaits = false; ; ) {
+    if (!hostWaits) {
+      // A headline that says "running" stays true as the work goes on.
+      await condition(() => run.unpublished || (run.progressed && run.headline?.status !== 'running'));
+      await sleep(GATHER_MS, { summary: 'gathering news to publish' });
+      Object.assign(run, { unpublished: false, progressed: false });
+    }
+    const publication = await runStep(run, 'publish', { known: knownDigest() }, 'publish the status');
+    applyPublication(run, publication);
+    hostWaits = 'digest' in publication;
   }
 }
 

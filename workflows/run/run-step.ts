@@ -7,7 +7,7 @@ import {
 } from '@temporalio/workflow';
 import { faultBackoff } from '../../core/limits/backoff.ts';
 import type { FailureType } from '../../core/run/failure.ts';
-import type { StepInput, StepName, StepOutputs } from '../../core/steps.ts';
+import { heartbeatTimeoutOf, type StepInput, type StepName, type StepOutputs } from '../../core/steps.ts';
 import { interruptibleSleep } from './interruptible-sleep.ts';
 import { type OpeningRun, Stopping, update } from './run.ts';
 
@@ -46,7 +46,7 @@ export function runStepOnce<Name extends StepName>(
     taskQueue: run.placement.queue,
     // The supervisor times a turn, in awake time. Temporal has only to notice a worker that is gone.
     startToCloseTimeout: '365 days',
-    heartbeatTimeout: '5 seconds',
+    heartbeatTimeout: heartbeatTimeoutOf(name),
     retry: { initialInterval: '100 milliseconds', maximumInterval: '2 seconds' },
     cancellationType: ActivityCancellationType.TRY_CANCEL,
   });
