@@ -27,12 +27,12 @@ const RUN_ENDED = 'It ended with the run.';
 
 /** Ends a launch at any step, leaving no agent running and losing no work. It needs only the disk. */
 export async function closeLaunch(launch: Launch, { reason }: StepInput<'closeLaunch'>): Promise<RunView> {
-  if (!viewOf(launch).stopped) {
+  if (isOpen(launch)) {
     // Stop the agent first: the step that monitors it holds the run's lock.
     await endAgent(launch);
     if (launch.backlog) await closeTasks(launch);
     await exclusively(launch.runId, async () => {
-      if (viewOf(launch).stopped) return;
+      if (!isOpen(launch)) return;
       // The step before this one may have moved the run.
       await closeIteration(Object.assign(launch, readLaunch(launch.runId)));
       // The step that held the lock may have started one more.
@@ -42,7 +42,7 @@ export async function closeLaunch(launch: Launch, { reason }: StepInput<'closeLa
     });
   }
   const view = viewOf(launch);
-  if (view.launch === launch.id) {
+  if (view.launch === launch.id && !isReplaced(launch)) {
     removeReserve(launch.runId);
     removeEnvironment(launch.runId);
   }
@@ -52,12 +52,11 @@ export async function closeLaunch(launch: Launch, { reason }: StepInput<'closeLa
 
 /** How a workflow closes its launch. The last kept work is pushed first, while the launch still has its environment. */
 export async function pushAndClose(launch: Launch, input: StepInput<'closeLaunch'>): Promise<RunView> {
-  const { keepsPullRequest, stopped } = viewOf(launch);
-  if (keepsPullRequest && !stopped && !lostCause(launch)) {
+  if (viewOf(launch).keepsPullRequest && isOpen(launch) && !lostCause(launch)) {
     await endAgent(launch);
     // An undo that came during the last iteration must reach the pull request too.
     await exclusively(launch.runId, async () => {
-      if (!viewOf(launch).stopped) await closeIteration(Object.assign(launch, readLaunch(launch.runId)));
+      if (isOpen(launch)) await closeIteration(Object.assign(launch, readLaunch(launch.runId)));
     });
     await (launch.backlog ? finishTaskPullRequests(launch) : finishPullRequest(launch, input.reason));
   }
@@ -76,6 +75,15 @@ export async function endAgent(launch: Launch): Promise<void> {
       ...(launch.backlog ? liveTasksOf(launch) : []).map(endAgent),
     ]);
   }
+}
+
+function isOpen(launch: Launch): boolean {
+  return !viewOf(launch).stopped && !isReplaced(launch);
+}
+
+/** A command and the worker can both close a launch, and the run may be launched again before the second is done. */
+function isReplaced({ runId, id }: Launch): boolean {
+  return (readLaunch(runId)?.id ?? id) !== id;
 }
 
 async function closeTasks(backlog: Launch): Promise<void> {
