@@ -44,8 +44,8 @@ export function listenForStop(beforeLeaving: () => void): StopKeys {
 
   function onKeys(bytes: Buffer): void {
     const keys = [...bytes.toString('latin1')];
-    // An arrow key begins with the same byte as Esc, and arrives with more.
-    if (keys.every((key) => key === ESCAPE)) ask();
+    // An arrow key begins with the same byte as Esc, and more follow it.
+    if (keys.at(-1) === ESCAPE) ask();
     for (const key of keys) if (key === CTRL_C) interrupt();
   }
 

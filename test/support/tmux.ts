@@ -21,7 +21,7 @@ export function openTerminal(cwd, variables = {}) {
     screen,
     resize,
     type: (text) => tmux('send-keys', '-l', text),
-    press: (key) => tmux('send-keys', key),
+    press: (...keys) => tmux('send-keys', ...keys),
     /** One of tmux's formats, such as `#{alternate_on}`. */
     ask: (format) => tmux('display', '-p', format).trim(),
     /** Waits until the screen matches, and gives it. */

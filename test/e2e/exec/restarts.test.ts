@@ -78,7 +78,8 @@ test.skipIf(NO_TMUX)('Esc stops the loop where an arrow key does not, and the te
   terminal.press('Up');
   loop.claude.open(1);
   await loop.claude.reached(2);
-  terminal.press('Escape');
+  // Sent together, they are read together.
+  terminal.press('Up', 'Escape');
 
   await terminal.shows(/goes on from round\s+3\.\nexit 0\nas it was/);
   expect(loop.view().iterations.map(({ did }) => did)).toEqual(['Did round 1.', 'Cut short by a stop.']);
@@ -100,7 +101,8 @@ test('after a dead machine the same command goes on and another replaces it, and
   for (const each of [supervisor, pid]) process.kill(each, 'SIGKILL');
 
   const again = loop.start('ralph_loop');
-  await Promise.all([printing(again, 'was interrupted, and goes on'), loop.claude.reached('alive')]);
+  const said = ['was interrupted, and goes on', 'stops the loop.'].map((text) => printing(again, text));
+  await Promise.all([...said, loop.claude.reached('alive')]);
   expect(loop.rounds()).toEqual([1, 2, 2, 3]);
 
   loop.home.kill(['host', 'worker'], 'SIGSTOP');
