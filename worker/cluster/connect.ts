@@ -6,7 +6,7 @@ import type { Cluster } from './cluster.ts';
 /** Connects, or says within seconds why it cannot. Close it with `client.connection.close()`. */
 export async function connect(cluster: Cluster): Promise<Client> {
   const options = clientOptions(cluster);
-  const connection = Connection.lazy({
+  const settings = {
     ...options,
     // The embedded server may be restarting, and is back within a second.
     connectTimeout: cluster.embedded ? 15_000 : 4000,
@@ -15,12 +15,16 @@ export async function connect(cluster: Cluster): Promise<Client> {
       'grpc.max_reconnect_backoff_ms': 1000,
       ...options.channelArgs,
     },
-  });
+  };
+  const connection = Connection.lazy(settings);
   try {
     await connection.ensureConnected();
   } catch (error) {
     await connection.close();
-    throw unreachable(cluster, (await underlyingFault(cluster)) ?? error);
+    const fault = cluster.embedded ? error : await underlyingFault(cluster);
+    if (fault) throw unreachable(cluster, fault);
+    // It answers now, so one side or the other had only stalled.
+    return new Client({ connection: Connection.lazy(settings), namespace: cluster.namespace });
   }
   return new Client({ connection, namespace: cluster.namespace });
 }
@@ -53,7 +57,6 @@ export function unreachable(cluster: Cluster, error: unknown): Error {
 
 /** Connecting only says that time ran out. One call without retries says why: a refusal, a name, a certificate. */
 async function underlyingFault(cluster: Cluster): Promise<unknown> {
-  if (cluster.embedded) return null;
   const connection = Connection.lazy({ ...clientOptions(cluster), interceptors: [] });
   try {
     await connection.withDeadline(Date.now() + 1000, () => connection.workflowService.getSystemInfo({}));

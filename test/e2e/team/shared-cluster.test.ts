@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
-import { connect as connectTcp } from 'node:net';
+import { connect as connectTcp, createServer as createTcpServer } from 'node:net';
 import { join } from 'node:path';
 import { createServer } from 'node:tls';
 import { execa } from 'execa';
@@ -133,6 +133,21 @@ test("a profile's cluster that does not answer is an error, and nothing starts i
   expect(stderr).toContain(`Cannot reach Temporal at ${address}`);
   expect(stderr).toContain('ECONNREFUSED');
   expect(home.state().running).toBe(false);
+});
+
+test('a cluster that is silent for longer than the timeout, and then answers, is connected to', async () => {
+  const { port } = await teamServer();
+  let connections = 0;
+  const slow = createTcpServer((outer) => {
+    outer.on('error', () => {});
+    if (connections++ > 0) outer.pipe(connectTcp(port, '127.0.0.1').on('error', () => {})).pipe(outer);
+  });
+  onTestFinished(() => void slow.close());
+
+  const client = await connect({ address: `127.0.0.1:${await listen(slow)}`, namespace: 'team', embedded: false });
+  onTestFinished(() => client.connection.close());
+
+  expect((await client.workflow.count()).count).toBe(0);
 });
 
 test('a profile that cannot be parsed is refused without quoting its key', async () => {
