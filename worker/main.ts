@@ -1,5 +1,4 @@
 // The worker process. The host starts it beside the server, and names the cluster once that answers.
-import { once } from 'node:events';
 import { keepSpareSupervisor } from '../activities/process/start-turn.ts';
 import { activities } from '../activities/steps/index.ts';
 import { currentBuild } from '../activities/store/installation.ts';
@@ -30,11 +29,18 @@ try {
   installRuntime();
   // The SDK shuts the worker down. The host needs to know that its own SIGTERM did not come alone.
   process.on('SIGTERM', () => process.send?.('SIGTERM', () => {}));
+  const named = new Promise<Cluster>((resolve) =>
+    process.on('message', (message: Cluster | 'ping') => {
+      // A signal that is pending is handled first.
+      if (message === 'ping') setImmediate(() => process.send?.('pong', () => {}));
+      else resolve(message);
+    }),
+  );
   keepPresent(ownIdentity().namespace);
   startWatcher();
   const schedules = watchSchedules();
   const queue = hostQueue();
-  const [cluster] = (await once(process, 'message')) as [Cluster];
+  const cluster = await named;
   const connected = connect(cluster);
   const steps = { ...activities, ...scheduleSteps(connected, cluster) };
   const retried = connected.then((client) => retryAbandonedSteps(client, cluster)).catch(() => {});

@@ -22,6 +22,8 @@ export interface HostContext {
   listeners: Set<() => void>;
   /** When the worker last got SIGTERM, by `performance.now()`. */
   workerTerminatedAt: number;
+  /** Resolves once the worker has reported all that has happened to it so far, or has ended. */
+  hearFromWorker?: () => Promise<void>;
 }
 
 export function newContext(host: ProcessIdentity): HostContext {

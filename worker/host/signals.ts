@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process'; // execa would add 7 MB to the waiting host.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { log } from '../log.ts';
 import type { HostContext } from './context.ts';
 
@@ -22,14 +23,15 @@ export function endOnSignals(host: HostContext, { foreground }: { foreground: bo
     sentinelKilledAt = performance.now();
     endIfShuttingDown();
   });
-  process.on('SIGTERM', () => {
+  process.on('SIGTERM', async () => {
     terminatedAt = performance.now();
     endIfShuttingDown();
-    setTimeout(() => {
-      const cameAlone = host.workerTerminatedAt < terminatedAt - TOGETHER_MS;
-      if (foreground && cameAlone) host.ending.abort('it got SIGTERM');
-      if (!host.ending.signal.aborted) log('warn', 'Ignoring SIGTERM. "ouroboros down" stops the host');
-    }, TOGETHER_MS);
+    await sleep(TOGETHER_MS);
+    // A busy worker reports its own signal late.
+    if (foreground) await Promise.race([host.hearFromWorker?.(), sleep(SHUTDOWN_MS, null, { ref: false })]);
+    const cameAlone = host.workerTerminatedAt < terminatedAt - TOGETHER_MS;
+    if (foreground && cameAlone) host.ending.abort('it got SIGTERM');
+    if (!host.ending.signal.aborted) log('warn', 'Ignoring SIGTERM. "ouroboros down" stops the host');
   });
 }
 

@@ -73,7 +73,8 @@ async function runWorker(
   child.on('exit', (_code, signal) => {
     if (signal === 'SIGTERM') host.workerTerminatedAt = performance.now();
   });
-  child.on('message', (report: WorkerReport | 'SIGTERM') => {
+  child.on('message', (report: WorkerReport | 'SIGTERM' | 'pong') => {
+    if (report === 'pong') return;
     if (report === 'SIGTERM') {
       host.workerTerminatedAt = performance.now();
       return;
@@ -84,6 +85,11 @@ async function runWorker(
     }
     onReport(report);
   });
+  host.hearFromWorker = () =>
+    new Promise((resolve) => {
+      child.on('message', (report) => report === 'pong' && resolve()).send('ping', () => {});
+      void exited.then(() => resolve());
+    });
   try {
     // The worker idles until it is sent the cluster, by which time its pid is recorded.
     host.listeners.add(followCluster);

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { digest } from '../../../activities/store/digest.ts';
@@ -64,7 +65,10 @@ test('SIGTERM to the host and the worker leaves the run going, and a shutdown or
     const { host, worker } = home.state().pids;
     const names = await execa('ps', ['-o', 'comm=,command=', '-p', `${host},${worker}`]);
     expect(names.stdout).not.toContain('node');
+    // The worker is slow to notice its signal, as a busy one is.
+    process.kill(worker, 'SIGSTOP');
     home.kill(['host', 'worker'], 'SIGTERM');
+    await sleep(700).finally(() => process.kill(worker, 'SIGCONT'));
     await until(() => home.state().workerReady && home.state().pids.worker !== worker);
     expect(home.state().pids.host).toBe(host);
   };
