@@ -2,7 +2,7 @@ import { basename, dirname, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readOwner } from '../../activities/process/turn-folder.ts';
 import { isRunning } from '../../activities/store/process-identity.ts';
-import { freezeEverything, hostProcesses, killAll, latestClaim, reboot, signalAll } from '../support/outage.ts';
+import { freezeEverything, hostProcesses, killAll, killAtOnce, latestClaim, signalAll } from '../support/outage.ts';
 import { git, until } from '../support/scratch.ts';
 import { loseNetwork } from './cast.ts';
 import { chooseDamage } from './state-files.ts';
@@ -21,7 +21,7 @@ const supervisor = ({ run }) => [latestClaim(run)?.supervisor ?? []].flat();
 const kill =
   (...targets) =>
   async (scene) => ({ killed: await killAll(targets.flatMap((target) => target(scene))) });
-const killEverything = async ({ home, runs }) => ({ killed: await reboot(home, runs) });
+const killEverything = async ({ home, runs }) => ({ killed: await killAtOnce(home, runs) });
 
 function freeze(target) {
   return async (scene) => {
@@ -33,7 +33,7 @@ function freeze(target) {
 }
 
 async function cutPower({ home, runs, disk, dice }) {
-  const killed = await reboot(home, runs);
+  const killed = await killAtOnce(home, runs);
   return { killed: [...killed, ...(await disk.cutPower({ afterJournalCommit: dice.chance(0.5) }))], powerCut: true };
 }
 

@@ -28,7 +28,8 @@ test('a checkout admits no second run from another home, or after it is renamed'
 
   await run.attempt(stderr.match(/`ouroboros (stop .*)`/)[1].split(' '), { cwd: renamed });
   expect(identify(run.calls()[0].pid)).toBeNull();
-  expect((await run.attempt(['doctor'], { cwd: renamed })).stdout).not.toContain('already live');
+  const doctor = async () => (await run.attempt(['doctor'], { cwd: renamed })).stdout;
+  await expect.poll(doctor, { timeout: 90_000 }).not.toContain('already live');
 });
 
 test("the loop's git has the environment of the launch, which the host lacks", async () => {

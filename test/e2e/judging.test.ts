@@ -61,13 +61,13 @@ test('work is held while a check fails without it too, and a check stays guarded
 
 test('a change that hangs the tests, the criterion and the metric is reverted, and the goal is not met', async () => {
   const run = night({
-    charter: withCheck('sh hang.sh').replace('hang.sh`', 'hang.sh`\n  - timeout: 2s'),
+    charter: withCheck('sh hang.sh').replace('hang.sh`', 'hang.sh`\n  - timeout: 6s'),
     files: { 'hang.sh': '[ ! -e work-1.txt ] || sleep 600' },
     script: { critic: () => ({ verdict: 'done_accepted' }) },
     config: {
       scribe: 'rules',
-      checks: [{ name: 'tests', run: 'sh hang.sh', timeout: 2 }],
-      metric: { run: 'sh hang.sh && echo 1', margin: 0, timeout: 2 },
+      checks: [{ name: 'tests', run: 'sh hang.sh', timeout: 6 }],
+      metric: { run: 'sh hang.sh && echo 1', margin: 0, timeout: 6 },
       stop: { on_done_accepted: 1 },
     },
   });
@@ -283,7 +283,7 @@ test('a check that never exits needs the user, and is run less and less often', 
     config: {
       critic: 'rules',
       scribe: 'rules',
-      checks: [{ name: 'watch', run: 'echo $OUROBOROS_ITERATION >> ../runs; sleep 600', timeout: 1 }],
+      checks: [{ name: 'watch', run: 'echo $OUROBOROS_ITERATION >> ../runs; sleep 600', timeout: 4 }],
     },
   });
 

@@ -40,7 +40,7 @@ function scheduled(options) {
 
 test('Temporal starts a night from the base and the copies, on a host that would have gone idle, and removal leaves no key', async () => {
   const run = scheduled({
-    hostEnv: { OUROBOROS_HOST_IDLE_MS: '4000' },
+    hostEnv: { OUROBOROS_HOST_IDLE_MS: '12000' },
     config: UNTIL_DONE,
     script: { ...ACCEPTS, actor: ({ n, write }) => write(`key-${n}.txt`, `${process.env.NIGHT_KEY?.length}\n`) },
   });
@@ -290,7 +290,10 @@ test('Temporal and the host agree on the times, and bad input is refused when it
     [['23:00', '--for', 'long'], /--for: expected a duration/],
     [['23:00', '--foreground'], /unknown option/],
     [['23:00', '--config', 'nowhere.yml'], /no such file/],
-    [['0 0 1 1 *', '--until', new Date(Date.now() + 60_000).toISOString()], /has passed/],
+    [
+      [`0 0 1 ${((new Date().getMonth() + 6) % 12) + 1} *`, '--until', new Date(Date.now() + 60_000).toISOString()],
+      /has passed/,
+    ],
   ];
   for (const [words, stderr] of refusals)
     expect(await run.attempt(['schedule', 'add', ...words])).toMatchObject({

@@ -65,6 +65,7 @@ test('an edit to the charter file is flagged at once and set aside, until it is 
   expect(run.read('.ouroboros/goal.md')).toBe(CHARTER);
 
   await run.ouroboros('charter', 'adopt');
+  await run.when(({ charterEdited }) => !charterEdited);
   const told = await run.attempt(['steer', 'Use q8ZtR2vLx9KdW4mN.'], { env: { API_TOKEN: 'q8ZtR2vLx9KdW4mN' } });
   expect(told).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('the secret in API_TOKEN') });
   const emptied = await run.attempt(['charter', 'edit'], { env: { VISUAL: 'cp /dev/null' } });

@@ -7,11 +7,11 @@ import { afterAll, expect, test } from 'vitest';
 import { installRealClis } from '../../scripts/real-clis.mjs';
 import { EXAMPLES } from '../support/flow-examples.ts';
 import { night } from '../support/night.ts';
-import { git, until, writeFiles } from '../support/scratch.ts';
+import { git, removeFolder, until, writeFiles } from '../support/scratch.ts';
 import { machine, makeCache, publishSource } from './machine.ts';
 
 const shelf = realpathSync(mkdtempSync(join(tmpdir(), 'ouroboros-package-')));
-afterAll(() => rmSync(shelf, { recursive: true, force: true, maxRetries: 5 }));
+afterAll(() => removeFolder(shelf));
 
 const cache = makeCache(join(shelf, 'cache'));
 const tarball = join(shelf, 'ouroboros-loop-1.0.0.tgz');

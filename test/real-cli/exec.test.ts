@@ -1,8 +1,9 @@
-import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { homeAt } from '../support/host.ts';
+import { removeFolder } from '../support/scratch.ts';
 import { CLIS, openLab } from './support/lab.ts';
 import { answer, goalMetAfter, inOrder, writeFile } from './support/steps.ts';
 
@@ -18,7 +19,7 @@ beforeAll(async () => {
 
 afterAll(async () => {
   await home.end();
-  rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  await removeFolder(folder);
 });
 
 /** Runs a loop to its end through the built CLI, and gives its view. */

@@ -76,9 +76,13 @@ test('an expired login is shown first and waited on by a durable timer; a critic
   const status = await run.status();
   expect(status).toMatchObject({ state: 'waiting', blocked: [{ reason: 'auth' }], waitingUntil: expect.any(String) });
   expect((await run.ouroboros('status')).split('\n').slice(0, 2).join('\n')).toMatch(/log/i);
-  const { events } = await (await run.home.client()).workflow.getHandle(status.temporal.workflowId).fetchHistory();
-  const timers = events.map((event) => Number(event.timerStartedEventAttributes?.startToFireTimeout.seconds ?? 0));
-  expect(Math.round(Math.max(...timers) / 600)).toBe(3);
+  const workflow = (await run.home.client()).workflow.getHandle(status.temporal.workflowId);
+  const timers = async () =>
+    (await workflow.fetchHistory()).events.map(({ timerStartedEventAttributes: timer }) =>
+      Number(timer?.startToFireTimeout.seconds ?? 0),
+    );
+  // The journal has the wait before its timer is set.
+  await expect.poll(async () => Math.round(Math.max(...(await timers())) / 600), { timeout: 90_000 }).toBe(3);
   await run.ouroboros('refresh');
 
   expect(await run.stopped()).toMatchObject({ blocked: [{ reason: 'credits' }], iterations: [{ outcome: 'held' }] });

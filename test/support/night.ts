@@ -88,7 +88,9 @@ export function night({
     }
   }
 
-  const stopped = () => when((run) => run.stopped).then(report);
+  /** The environment goes a moment after the journal's last line, and until then the checkout counts as in use. */
+  const hasEnvironment = () => existsSync(join(home.folder, 'runs', launch().runId, 'environment.json'));
+  const stopped = () => when((run) => run.stopped && !hasEnvironment()).then(report);
 
   function calls(role, n) {
     const all = readFileSync(join(folder, 'calls.jsonl'), 'utf8').split('\n').slice(0, -1).map(JSON.parse);

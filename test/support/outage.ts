@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { processesSince } from '../../activities/process/process-table.ts';
 import { findMembers } from '../../activities/process/process-tree.ts';
-import { readOwner } from '../../activities/process/turn-folder.ts';
+import { readHeartbeat, readOwner } from '../../activities/process/turn-folder.ts';
 import { readText } from '../../activities/store/files.ts';
 import { identify, isRunning, signalProcess } from '../../activities/store/process-identity.ts';
 import { checkoutFolder } from '../../activities/workspace/locks.ts';
@@ -13,9 +13,11 @@ export function hostProcesses(home, names = ['host', 'worker', 'server']) {
   return names.flatMap((name) => (pids[name] && identify(pids[name])) || []);
 }
 
+const latestFolder = (run) => run.home.inside(() => readText(join(checkoutFolder(run.launch().dir), 'turn')));
+
 /** The claim on the latest turn or check of a run, if a supervisor made one. */
 export function latestClaim(run) {
-  const folder = run.home.inside(() => readText(join(checkoutFolder(run.launch().dir), 'turn')));
+  const folder = latestFolder(run);
   const claim = folder && readOwner(folder);
   return claim?.kind === 'supervised' ? claim : null;
 }
@@ -52,6 +54,14 @@ export async function killAll(processes) {
 }
 
 /** Kills everything at one instant, as a power cut does. */
-export function reboot(home, runs) {
+export function killAtOnce(home, runs) {
   return killAll(freezeEverything(home, runs));
+}
+
+/** Cuts the power after each turn's next heartbeat, so that all that its agent has written so far counts as the agent's. */
+export async function reboot(home, runs) {
+  const now = Date.now();
+  const isSupervised = (run) => latestClaim(run) && isRunning(latestClaim(run).supervisor);
+  await until(() => runs.every((run) => !isSupervised(run) || readHeartbeat(latestFolder(run))?.at >= now));
+  return killAtOnce(home, runs);
 }

@@ -64,6 +64,7 @@ test('pause, steer, stop and undo work on the whole and on one task', async () =
   await Promise.all([run.reached('one'), run.reached('two')]);
   await run.ouroboros('pause');
   await run.ouroboros('steer', 'Use plain words.');
+  await run.when(() => run.viewOf('one').steering.length > 0);
   await run.ouroboros('steer', 'one', 'Mind the gap.');
   await run.ouroboros('stop', 'night.two', '--now');
   await run.ouroboros('stop', 'skipped');

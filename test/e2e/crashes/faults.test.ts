@@ -1,4 +1,4 @@
-import { cpSync, existsSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { homeAt } from '../../support/host.ts';
@@ -45,7 +45,7 @@ test('a deleted checkout is reported and waited for, and does not keep stop or a
   const away = (run, ...args) => run.attempt([...args, run.launch().runId], { cwd: run.folder });
   await restored.when(({ fault }) => fault?.count >= 2);
   expect((await away(restored, 'status')).stdout.replace(/\s+/g, ' ')).toMatch(/Needs you.*The checkout .* is missing/);
-  cpSync(join(restored.folder, 'backup'), restored.root, { recursive: true });
+  renameSync(join(restored.folder, 'backup'), restored.root);
   expect(await away(stopped, 'stop')).toMatchObject({ exitCode: 0 });
 
   expect(await finished(restored, 1)).toMatchObject({ stopReason: 'max_iterations', iterations: [{ n: 1 }] });

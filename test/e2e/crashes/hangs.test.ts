@@ -10,8 +10,8 @@ test('a turn that runs too long, or falls silent, is ended, and its work is comm
     return night({ config: { scribe: 'rules', roles: { actor: { command, ...timeouts } } } });
   };
   const cases = [
-    [hanging({ timeout: '2s' }, 'while sleep 0.2; do echo busy; done'), 'still running after 2s'],
-    [hanging({ idle_timeout: '2s' }, 'sleep 600'), 'printed nothing and ran no tool for 2s'],
+    [hanging({ timeout: '8s' }, 'while sleep 0.2; do echo busy; done'), 'still running after 8s'],
+    [hanging({ idle_timeout: '8s' }, 'sleep 600'), 'printed nothing and ran no tool for 8s'],
   ];
 
   await Promise.all(cases.map(([run]) => run.ouroboros('run', '--max-iterations', '1')));

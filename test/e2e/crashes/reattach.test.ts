@@ -43,13 +43,13 @@ test('one agent works on while the worker, the server, both, and the host are ki
 test('a freeze past the heartbeat timeout repeats no turn, and a turn frozen with it is asleep, not timed out', async () => {
   const home = scratchHome();
   const awake = night({ home, script: HALF_WAY, config: ACTOR_ONLY });
-  const asleep = night({ home, script: HALF_WAY, config: { ...ACTOR_ONLY, roles: { actor: { timeout: '7s' } } } });
+  const asleep = night({ home, script: HALF_WAY, config: { ...ACTOR_ONLY, roles: { actor: { timeout: '15s' } } } });
   await launchTo('half', awake);
   await launchTo('half', asleep);
 
   const frozen = [...hostProcesses(home, ['worker', 'server']), ...turnProcesses(asleep)];
   signalAll(frozen, 'SIGSTOP');
-  await sleep(7500).finally(() => signalAll(frozen, 'SIGCONT'));
+  await sleep(15_500).finally(() => signalAll(frozen, 'SIGCONT'));
   // A timeout would fire at the supervisor's first look at its clock.
   await sleep(300);
   for (const run of [awake, asleep]) run.open('half');
@@ -58,6 +58,6 @@ test('a freeze past the heartbeat timeout repeats no turn, and a turn frozen wit
     expect((await finished(run, 1)).iterations).toMatchObject([{ outcome: 'kept' }]);
     expect(endings(run)).toEqual(['ok']);
   }
-  expect((await asleep.report()).asleepSeconds).toBeGreaterThanOrEqual(7);
+  expect((await asleep.report()).asleepSeconds).toBeGreaterThanOrEqual(15);
   expect(await asleep.ouroboros('report')).toMatch(/The machine was asleep for \d+s/);
 });

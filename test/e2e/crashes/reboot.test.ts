@@ -16,7 +16,7 @@ test('after a reboot runs go on from a turn, a check and a wait, and a person’
   const inWait = night({
     home,
     script: {
-      actor: ({ again, fail }) => void (again || fail('You have hit your usage limit. Try again in 8 seconds.')),
+      actor: ({ again, fail }) => void (again || fail('You have hit your usage limit. Try again in 20 seconds.')),
     },
     config: ACTOR_ONLY,
   });

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { hasSandbox } from '../../support/sandbox.ts';
 import { scratchFolder, writeFiles } from '../../support/scratch.ts';
 import { backlog, boxes } from '../backlog/support.ts';
+import { logShows } from './support.ts';
 
 const JOB = `git rev-parse HEAD || exit
 echo "for $OUROBOROS_TASK" | tee model.txt
@@ -39,7 +40,7 @@ test('each task of a backlog has its own jobs, in the sandbox where there is one
     exitCode: 2,
     stderr: expect.stringContaining('Several tasks have a job named "train"'),
   });
-  expect(await run.ouroboros('job', 'logs', 'train', '--run', 'two')).toMatch(/for two$/);
+  await logShows(run, /for two$/, '--run', 'two');
   await run.ouroboros('job', 'stop', 'train', '--run', 'two');
   run.open('one');
 

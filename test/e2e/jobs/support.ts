@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { expect } from 'vitest';
 import { findMembers } from '../../../activities/process/process-tree.ts';
 import { readOwner } from '../../../activities/process/turn-folder.ts';
 import { isRunning } from '../../../activities/store/process-identity.ts';
@@ -22,3 +23,7 @@ export function jobProcesses(run) {
 }
 
 export const waitsAfter = (run, n) => run.when(({ waiting }) => waiting?.reason === 'job' && waiting.after === n);
+
+/** A job counts as started before it has printed anything. */
+export const logShows = (run, pattern, ...flags) =>
+  expect.poll(() => run.ouroboros('job', 'logs', 'train', ...flags), { timeout: 90_000 }).toMatch(pattern);

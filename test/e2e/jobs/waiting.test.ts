@@ -6,7 +6,7 @@ import { scratchHome } from '../../support/host.ts';
 import { night } from '../../support/night.ts';
 import { freezeEverything, hostProcesses, killAll } from '../../support/outage.ts';
 import { ACTOR_ONLY, committedBy } from '../crashes/support.ts';
-import { jobProcesses, TRAIN, waitsAfter } from './support.ts';
+import { jobProcesses, logShows, TRAIN, waitsAfter } from './support.ts';
 
 const TOKEN = '9fceb02d0ae598e95dc970b74767f19372d61af8';
 const files = { 'train.sh': TRAIN, 'train.log': 'old\n', 'input.txt': 'committed\n' };
@@ -41,7 +41,7 @@ test('the loop sleeps through a job and the death of its host, repeats nothing, 
     jobs: [{ name: 'train', state: 'running', exitCode: null, wait: true, timeoutSeconds: 7200 }],
   });
   expect(await run.ouroboros('status')).toMatch(/Jobs +train has run for .*, of at most 2h\. The loop waits for it/);
-  expect(await run.ouroboros('job', 'logs', 'train')).toMatch(/\nepoch 2$/);
+  await logShows(run, /\nepoch 2$/);
   expect(run.prompt('critic', 1)).toContain('The loop now sleeps');
   expect(run.prompt('critic', 1)).toMatch(/The run stops in [23]h.*, and ends every job then/);
 
@@ -121,6 +121,7 @@ test('a reboot loses a job, and the next round is told; a request outlives the w
   await killAll(hostProcesses(home, ['worker']));
   run.open('asking');
   await waitsAfter(run, 1);
+  await logShows(run, /epoch 2$/);
 
   await killAll([...freezeEverything(home, [run]), ...jobProcesses(run)]);
   expect((await run.status()).jobs).toMatchObject([{ state: 'lost', exitCode: null }]);
@@ -139,7 +140,7 @@ test('the deadline ends a wait, and the job with it', async () => {
   });
   await run.ouroboros('run');
   await waitsAfter(run, 1);
-  await run.ouroboros('config', 'apply', '--until', new Date(Date.now() + 12_000).toISOString());
+  await run.ouroboros('config', 'apply', '--until', new Date(Date.now() + 20_000).toISOString());
 
   expect(await run.stopped()).toMatchObject({
     stopReason: 'until',

@@ -11,7 +11,7 @@ import { freePort } from '../../worker/support.ts';
 vi.setConfig({ testTimeout: 240_000 });
 
 const RULES = { critic: 'rules', scribe: 'rules' };
-const LEASE_MS = 5000;
+const LEASE_MS = 9000;
 const terms = ({ url }) => ['--allow', url, '--lease', `${LEASE_MS / 1000}s`];
 const reached = (project, gate) => until(() => existsSync(join(project.folder, `at-${gate}`)), 120_000);
 const subjects = (project) => project.remote('log', '--reverse', '--format=%s', 'main..ouroboros/run').split('\n');
@@ -193,13 +193,13 @@ test('runs queue for a slot, a repository that is not allowed is left alone, and
 test("a worker whose clock is behind the cluster's waits for a reset once", async () => {
   const project = pushedProject({
     script: {
-      actor: ({ again, fail }) => void (again === 0 && fail("You've hit your usage limit. Try again in 3 seconds.")),
+      actor: ({ again, fail }) => void (again === 0 && fail("You've hit your usage limit. Try again in 12 seconds.")),
     },
     config: RULES,
   });
   const slowClock = `const { now } = Date;
     globalThis.Date = new Proxy(Date, { construct: (Real, args) => new Real(...(args.length ? args : [Date.now()])) });
-    Date.now = () => now() - 30_000;`;
+    Date.now = () => now() - 60_000;`;
   writeFileSync(join(project.folder, 'slow.cjs'), slowClock);
   const variables = { NODE_OPTIONS: `--require ${join(project.folder, 'slow.cjs')}` };
   const worker = poolWorker(cluster, 'slow', ['--allow', project.url], { variables });

@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { identify } from '../../../activities/store/process-identity.ts';
 import { prepareDatabase } from '../../../worker/server/database.ts';
 import { scratchHome } from '../../support/host.ts';
-import { scratchFolder, until, writeFiles } from '../../support/scratch.ts';
+import { removeFolder, scratchFolder, until, writeFiles } from '../../support/scratch.ts';
 import { expectWorkerServes, freePort, installPackage, openWorkflow, plantLiveRun, up } from '../support.ts';
 
 const living = (pids) => Object.values(pids).filter((pid) => identify(pid));
@@ -44,7 +44,7 @@ test('commands at once get one working host, over a stale lock and a database wh
 
   await until(() => existsSync(join(home.folder, 'bin/ouroboros')));
   const { pids } = home.state();
-  rmSync(home.folder, { recursive: true, maxRetries: 10 });
+  await removeFolder(home.folder);
   await until(() => living(pids).length === 0);
 });
 
