@@ -17,6 +17,7 @@ import { CONTROL_SIGNAL } from '../core/run/control.ts';
 import { type StopReason, stopReasonSchema } from '../core/run/stop.ts';
 import type { Cluster } from './cluster/cluster.ts';
 import { log } from './log.ts';
+import { repeat } from './repeat.ts';
 import { noteStuckWorkflow, WORKFLOW_STEP } from './stuck-workflow.ts';
 
 const ROUND_MS = 2000;
@@ -29,26 +30,15 @@ const MIN_SLEEP_MS = 30_000;
 /** Does for this home's live runs what their workflows cannot: above all, it closes one that was terminated. */
 export function startJanitor(client: Client, cluster: Cluster): void {
   let rounds = 0;
-  const round = async (lastRound: number): Promise<void> => {
+  const round = async (asleepMs: number): Promise<void> => {
     const askAlways = rounds++ % IDLE_ROUNDS === 0;
-    const asleepMs = Date.now() - lastRound - ROUND_MS;
     for (const launch of liveRunsOn(cluster)) {
       await checkRun(client, launch, asleepMs, askAlways).catch((error) =>
         log('warn', 'A run could not be checked', { run: launch.runId, error: messageOf(error) }),
       );
     }
   };
-  const schedule = (): void => {
-    const now = Date.now();
-    setTimeout(
-      () =>
-        round(now)
-          .catch((error) => log('warn', messageOf(error)))
-          .finally(schedule),
-      ROUND_MS,
-    ).unref();
-  };
-  schedule();
+  void repeat(round, ROUND_MS);
 }
 
 export function liveRunsOn(cluster: Cluster): Launch[] {

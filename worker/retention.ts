@@ -6,6 +6,7 @@ import { allRuns } from '../activities/store/runs.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Cluster } from './cluster/cluster.ts';
 import { log } from './log.ts';
+import { repeat } from './repeat.ts';
 
 const ROUND_MS = 3_600_000;
 /** A worker is started because a run wants it, and that run goes first. */
@@ -21,18 +22,9 @@ export function startRetention(client: Client, cluster: Cluster): void {
       if (launch) await removeExpiredFiles(launch, Date.now()).catch((error) => warn(error, runId));
     }
     // A shared cluster's retention is its administrator's to set.
-    if (cluster.embedded) await removeExpiredHistories(client);
+    if (cluster.embedded) await removeExpiredHistories(client).catch(warn);
   };
-  const schedule = (ms: number): void => {
-    setTimeout(
-      () =>
-        round()
-          .catch(warn)
-          .finally(() => schedule(ROUND_MS)),
-      ms,
-    ).unref();
-  };
-  schedule(FIRST_ROUND_MS);
+  void repeat(round, ROUND_MS, FIRST_ROUND_MS);
 }
 
 /** The namespace has one retention for all runs, so a run's shorter one is applied to each of its closed executions. */
