@@ -80,6 +80,7 @@ export async function readRunRefs(launch: Launch, ledger: Ledger | null): Promis
 }
 
 async function listRefs(dir: string, patterns: string[]): Promise<Listed[]> {
+  // Not `trailerFormat`: in `for-each-ref`, older gits give each such field the trailers of all the keys.
   const format = '--format=%(refname) %(objectname) %(objecttype)%(symref)%0a%(trailers)%00';
   return fields(`${await git(dir, ['for-each-ref', format, ...patterns])}\n`, '\0\n').flatMap((entry) => {
     const [, name, commit = '', type] = /^(\S+) (\w+) (\S+)/.exec(entry) ?? [];
