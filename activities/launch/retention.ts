@@ -41,7 +41,7 @@ export async function removeExpiredFiles(launch: Launch, now: number): Promise<v
     const isAll = !isInUse && expired.length === names.length && (names.length > 0 || isExpired(folder));
     for (const path of isAll ? [folder] : expired) await removeFolder(path);
   }
-  if (!isOpen && isExpired(journalPath(runId))) await removeSharedFiles(launch);
+  if (!isOpen && isExpired(journalPath(runId))) await removeSharedFiles(launch, isExpired);
   if (!isOpen) forgetJournal(runId);
 }
 
@@ -70,8 +70,8 @@ function ofEndedIterations(names: string[]): string[] {
 }
 
 /** What all launches of a run use. The lock keeps a new one from starting meanwhile. */
-async function removeSharedFiles({ runId, run }: Launch): Promise<void> {
-  const folders = [originalsPath(runId), sandboxFolder(runId)].filter((folder) => existsSync(folder));
+async function removeSharedFiles({ runId, run }: Launch, isExpired: (path: string) => boolean): Promise<void> {
+  const folders = [originalsPath(runId), sandboxFolder(runId)].filter(isExpired);
   if (folders.length === 0) return;
   const { heldBy, handOver } = lockLaunch({ runId, id: randomUUID(), run, dir: runPath(runId) });
   try {

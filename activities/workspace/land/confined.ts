@@ -13,7 +13,7 @@ import { git } from '../git/command.ts';
 import { commonDirOf, gitDirOf } from '../git/git-folder.ts';
 import { outsideEnvironment, wrappedCommand } from '../sandbox/outside.ts';
 import { planSandbox, type SandboxRequest } from '../sandbox/plan.ts';
-import { sandboxRequestOf, temporalEndpoints } from '../sandbox/request.ts';
+import { markSandboxUsed, sandboxRequestOf, temporalEndpoints } from '../sandbox/request.ts';
 import { enforceGuards, removeFolder, SET_ASIDE } from '../sandbox/turn.ts';
 import type { RunSource } from './source.ts';
 
@@ -29,6 +29,7 @@ export async function withConfinement<T>(
   work: (confinement: Confinement) => Promise<T>,
 ): Promise<T> {
   if (!config.sandbox.enabled) return work({ env });
+  if (launch) markSandboxUsed(launch.runId);
   const folder = mkdtempSync(join(homeFolder('landings'), 'sandbox-'));
   const sandbox: SandboxRequest = {
     caches: join(folder, 'caches'),

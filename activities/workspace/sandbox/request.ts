@@ -1,3 +1,4 @@
+import { existsSync, utimesSync } from 'node:fs';
 import { ROLES } from '../../../core/chain.ts';
 import type { ChainEntry } from '../../../core/chain-schema.ts';
 import type { RunView } from '../../../core/journal/view.ts';
@@ -11,6 +12,11 @@ import type { SandboxRequest } from './plan.ts';
 /** The run's caches and its harnesses' sessions. `clean` removes it. */
 export function sandboxFolder(runId: string, ...parts: string[]): string {
   return runPath(runId, 'sandbox', ...parts);
+}
+
+/** For a use after the run has stopped. The retention counts from the latest. */
+export function markSandboxUsed(runId: string): void {
+  if (existsSync(sandboxFolder(runId))) utimesSync(sandboxFolder(runId), new Date(), new Date());
 }
 
 /** How a command of this launch is confined. */

@@ -4,6 +4,7 @@ import { beforeEach, expect, test, vi } from 'vitest';
 import { removeExpiredFiles } from '../../../activities/launch/retention.ts';
 import { runPath } from '../../../activities/store/launch.ts';
 import { lockLaunch } from '../../../activities/workspace/locks.ts';
+import { markSandboxUsed } from '../../../activities/workspace/sandbox/request.ts';
 import { defaultConfig } from '../../../core/config/schema.ts';
 import { writeRun } from '../../support/journal.ts';
 import { scratchFolder, writeFiles } from '../../support/scratch.ts';
@@ -70,6 +71,15 @@ test('a run that is being launched again keeps its sandbox', async () => {
   await removeExpiredFiles(launch, Date.now());
 
   expect(existing(SHARED)).toEqual(SHARED);
+});
+
+test('the caches stay once a landing has begun to use them', async () => {
+  leave(30, 'journal.jsonl', ...SHARED);
+  markSandboxUsed(launch.runId);
+
+  await removeExpiredFiles(launch, Date.now());
+
+  expect(existing(SHARED)).toEqual(['sandbox/caches/npm']);
 });
 
 test('nothing goes with the retention off, or from a task whose backlog is live', async () => {
