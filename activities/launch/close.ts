@@ -30,7 +30,7 @@ export async function closeLaunch(launch: Launch, { reason }: StepInput<'closeLa
   if (isOpen(launch)) {
     // Stop the agent first: the step that monitors it holds the run's lock.
     await endAgent(launch);
-    if (launch.backlog) await closeTasks(launch);
+    if (launch.backlog && !isReplaced(launch)) await closeTasks(launch);
     await exclusively(launch.runId, async () => {
       if (!isOpen(launch)) return;
       // The step before this one may have moved the run.
@@ -58,7 +58,8 @@ export async function pushAndClose(launch: Launch, input: StepInput<'closeLaunch
     await exclusively(launch.runId, async () => {
       if (isOpen(launch)) await closeIteration(Object.assign(launch, readLaunch(launch.runId)));
     });
-    await (launch.backlog ? finishTaskPullRequests(launch) : finishPullRequest(launch, input.reason));
+    if (!isReplaced(launch))
+      await (launch.backlog ? finishTaskPullRequests(launch) : finishPullRequest(launch, input.reason));
   }
   return closeLaunch(launch, input);
 }
