@@ -26,7 +26,7 @@ const QUIET_MS = 1000;
 
 /**
  * Follows the tasks' runs, and prepares the next when a slot is free. It returns only when the workflow has something
- * to do, so a quiet night adds nothing to the history.
+ * to do, so following them adds no steps to the history.
  */
 export async function dispatchTasks(
   backlog: Launch,

@@ -6,6 +6,7 @@ import type { RunView } from '../../core/journal/view.ts';
 import { GATHER_MS, headlineOf, type Publication } from '../../core/run/memo.ts';
 import type { StepInput } from '../../core/steps.ts';
 import { digest } from '../store/digest.ts';
+import { hasEnvironment } from '../store/environment.ts';
 import { forgetJournal, viewOf } from '../store/journal.ts';
 import type { Launch } from '../store/launch.ts';
 import type { Step } from './activity.ts';
@@ -27,14 +28,17 @@ const published = new Map<string, Published[]>();
 /** If the workflow has a snapshot, this returns only once that is out of date. */
 export const publish: Step<'publish'> = async (launch, { known }, signal) => {
   if (!known) return publicationOf(launch, snapshotOf(viewOf(launch)), known);
-  await untilChanged(launch, known, signal);
-  await sleep(GATHER_MS, null, { signal });
-  const view = viewOf(launch);
-  if (view.launch === launch.id && !view.stopped) return publicationOf(launch, snapshotOf(view), known);
-  // `closeLaunch` publishes the last one. This step learns of its workflow's end only at its next heartbeat.
-  forgetJournal(launch.runId);
-  await aborted(signal, launch);
-  throw signal.reason;
+  try {
+    await untilChanged(launch, known, signal);
+    await sleep(GATHER_MS, null, { signal });
+    const view = viewOf(launch);
+    if (view.launch === launch.id && !view.stopped) return publicationOf(launch, snapshotOf(view), known);
+    // `closeLaunch` publishes the last one. This step learns of its workflow's end only at its next heartbeat.
+    await aborted(signal, launch);
+    throw signal.reason;
+  } finally {
+    if (!hasEnvironment(launch.runId)) forgetJournal(launch.runId);
+  }
 };
 
 /** The step that closes a launch, and publishes its last snapshot. */

@@ -82,7 +82,7 @@ test('a lost network is named, probed by the host without filling the history, a
   const steps = events.map((event) => event.activityTaskScheduledEventAttributes?.activityType.name);
   // The first block is so short that it can be over before anything waits for it.
   const byWorkflow = steps.filter((name) => name === 'noteWait').length;
-  expect(byWorkflow).toBeLessThanOrEqual(3);
+  expect([2, 3]).toContain(byWorkflow);
   expect(run.view().waits).toHaveLength(byWorkflow + 1);
 });
 

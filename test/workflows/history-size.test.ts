@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { listRemoteRuns } from '../../client/runs/remote.ts';
 import { snapshotOf } from '../../core/journal/snapshot.ts';
+import { compacted } from '../../core/run/memo.ts';
 import { executionsOf, replayAll, sizesOf } from '../support/histories.ts';
 import { scratchHome } from '../support/host.ts';
 import { night } from '../support/night.ts';
@@ -100,4 +101,27 @@ test('on a cluster only what has changed is stored, and another machine reads th
   expect(sent('"delta"')).toBeGreaterThan(sent('"firstLaunchedAt"'));
   expect(Object.keys((await handle.describe()).memo).sort()).toEqual(['digest', 'launch', 'ownerKey', 'snapshot']);
   expect(await replayAll(histories)).toEqual(histories.map(() => undefined));
+});
+
+test('in a history that has grown long, what a step writes to the journal adds no more to it', async () => {
+  const cluster = await startCluster();
+  onTestFinished(cluster.end);
+  const run = night({
+    home: scratchHome({ TEMPORAL_ADDRESS: cluster.address }),
+    script: { actor: ({ name, gate, fail }) => gate(name).then(() => fail("You've hit your usage limit.")) },
+    config: (agent) => ({ roles: { actor: { fallback: [agent('second')] } } }),
+  });
+  await run.ouroboros('run');
+  await run.reached('first');
+  const handle = cluster.client.workflow.getHandle(run.launch().workflowId);
+  const open = async () => (await handle.describe()).raw.pendingActivities.map(({ activityType }) => activityType.name);
+  await until(async () => compacted((await handle.describe()).memo).snapshot.turn && (await open()).length === 2);
+
+  while ((await handle.describe()).historyLength < 2000)
+    await Promise.all(Array.from({ length: 50 }, () => handle.signal('unheard of')));
+  run.open('first');
+  await run.reached('second');
+
+  await expect.poll(open, POLL).toEqual(['actorTurn']);
+  await run.ouroboros('stop', '--now');
 });

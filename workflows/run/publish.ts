@@ -29,6 +29,8 @@ const HOST = defineSearchAttributeKey('OuroborosHost', 'KEYWORD');
 
 /** Continue-as-new compacts the memo. This bounds it in an iteration that lasts, as through a night of waits. */
 const MAX_DELTAS = 30;
+/** An iteration can probe a lost network for days, and cannot continue as new. Past this, only the workflow's own news is published. */
+const MAX_EVENTS_FOR_EACH_CHANGE = 2000;
 
 /** Updates the memo and the headline in the background, so that no step waits for it and a burst is published once. */
 export async function publishForever(run: Run): Promise<never> {
@@ -38,11 +40,11 @@ export async function publishForever(run: Run): Promise<never> {
       // A headline that says "running" stays true as the work goes on.
       await condition(() => run.unpublished || (run.progressed && run.headline?.status !== 'running'));
       await sleep(GATHER_MS, { summary: 'gathering news to publish' });
-      Object.assign(run, { unpublished: false, progressed: false });
     }
+    Object.assign(run, { unpublished: false, progressed: false });
     const publication = await runStep(run, 'publish', { known: knownDigest() }, 'publish the status');
     applyPublication(run, publication);
-    hostWaits = 'digest' in publication;
+    hostWaits = 'digest' in publication && workflowInfo().historyLength < MAX_EVENTS_FOR_EACH_CHANGE;
   }
 }
 
