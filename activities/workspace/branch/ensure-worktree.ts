@@ -19,7 +19,10 @@ export async function ensureWorktree(root: string, target: string, commit: strin
   }
   const operation = await operationIn(target);
   if (operation) throw new UsageError(`A git ${operation} is in progress in ${target}. Finish it or call it off.`);
-  if (!statOf(gitDirOf(target), 'index')) await fill(target);
+  if (statOf(gitDirOf(target), 'index')) return;
+  // The process that linked it may have been killed before it got this far.
+  await flushLinks(target);
+  await fill(target);
 }
 
 async function link(root: string, target: string, commit: string): Promise<void> {
@@ -27,6 +30,9 @@ async function link(root: string, target: string, commit: string): Promise<void>
   mkdirSync(dirname(target), { recursive: true });
   // Forced twice, git replaces its record of a worktree whose folder is gone.
   await porcelain(root).raw(['worktree', 'add', '--force', '--force', '--no-checkout', '--detach', target, commit]);
+}
+
+async function flushLinks(target: string): Promise<void> {
   const common = commonDirOf(target);
   const links = [...LINKS, ...listFolder(join(gitDirOf(target), 'reftable')).map((name) => `reftable/${name}`)];
   await flush(
@@ -36,7 +42,7 @@ async function link(root: string, target: string, commit: string): Promise<void>
   await flush(dirname(target), [`${basename(target)}/.git`]);
 }
 
-/** A power cut during `link` leaves files empty, and an empty `commondir` fails git commands in the whole repository. */
+/** A power cut before `flushLinks` leaves files empty, and an empty `commondir` fails git commands in the whole repository. */
 export function removeIfHalfLinked(root: string, target: string): void {
   const gitDir = join(commonDirOf(root), 'worktrees', basename(target));
   const isEmpty = (file: string): boolean => /^\0*$/.test(readText(file) ?? 'absent');

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
+import { execa, execaSync } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { commitJournal, copyMounted, format, mount } from '../../support/ext4-image.ts';
 import { CLI } from '../../support/host.ts';
@@ -76,5 +76,25 @@ test.skipIf(!canMount)(
     const { iterations, notices } = JSON.parse(report);
     expect(iterations.map(({ outcome }) => outcome)).toEqual(['reverted', 'kept', 'kept']);
     expect(notices.map(({ text }) => text).join('\n')).toMatch(/have been repaired.*had emptied same\.txt/s);
+  },
+);
+
+test.skipIf(!canMount)(
+  'a worktree that a killed launch began and the next one finished outlasts a power cut',
+  async () => {
+    const project = night({ script: { actor: ({ gate }) => gate('working') } });
+    const git = execaSync('sh', ['-c', 'command -v git']).stdout;
+    const killing = `#!/bin/sh\n${git} "$@" || exit\ncase "$*" in *'worktree add'*) kill -9 $PPID;; esac\n`;
+    mkdirSync(join(project.folder, 'bin'));
+    writeFileSync(join(project.folder, 'bin/git'), killing, { mode: 0o755 });
+    const boot = machineFor(project);
+
+    const first = await boot(`
+    PATH=${project.folder}/bin:$PATH ouroboros run --worktree || echo "exit $?"
+    ouroboros run --worktree
+    until [ -e ${project.folder}/at-working ]; do sleep 0.05; done`);
+
+    expect(first).toContain('exit 137');
+    expect(await boot('git -C "$OUROBOROS_HOME"/worktrees/*/ branch --show-current')).toBe('ouroboros/run');
   },
 );
